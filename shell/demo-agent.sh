@@ -1,0 +1,57 @@
+#!/bin/sh
+# A scripted agent for `ad demo`. It fires the real hook with payloads in Claude Code's form.
+for prompt; do :; done
+prompt=$(printf %s "${prompt#/* }" | tr -cd 'A-Za-z0-9 .,')
+turn=0
+
+fire() {
+  printf '{"session_id":"%s","hook_event_name":"%s","prompt_id":"turn-%s"%s}\n' \
+    "$AD_LAUNCH" "$1" "$turn" "${2:+,$2}" | /bin/sh "$DEMO_HOOK" claude $$
+}
+say() { printf '\033[32m*\033[0m %s\n' "$1"; }
+ask() {
+  fire PermissionRequest "$1"
+  printf '\n\033[1;33m%s\033[0m ' "$2"
+  read -r answer || exit
+  fire PostToolUse "$1"
+}
+begin() {
+  turn=$((turn + 1))
+  fire UserPromptSubmit "\"prompt\":\"$prompt\""
+}
+
+fire SessionStart
+printf '\033[1mA scripted agent\033[0m\n\n> %s\n\n' "$prompt"
+begin
+
+case $AD_TASK in
+  login)
+    say 'I need to create a file.'
+    ask '"tool_name":"Write","tool_input":{"file_path":"login.js"}' 'Write login.js? [y/n]'
+    case $answer in
+      n*) say 'Then I will leave it.' ;;
+      *) echo 'export const login = () => true; // TODO: check the user' >login.js && say 'Wrote login.js.' ;;
+    esac
+    ;;
+  search)
+    question='Search titles only, or descriptions too?'
+    ask "\"tool_name\":\"AskUserQuestion\",\"tool_input\":{\"questions\":[{\"question\":\"$question\"}]}" "$question"
+    say 'Thank you. That settles it.'
+    ;;
+  cart)
+    for part in totals discounts shipping taxes storage rendering; do
+      say "Moving $part into a file of its own"
+      sleep 20
+    done
+    ;;
+  prices)
+    echo 'export const cents = (price) => Math.round(price * 100);' >prices.js
+    git add . && git commit -qm 'fix: round prices to cents'
+    say 'Prices are rounded, and the change is committed.'
+    ;;
+esac
+
+while fire Stop && printf '\n> ' && read -r _; do
+  begin
+  say 'My script ends here.'
+done

@@ -1,0 +1,33 @@
+#!/bin/sh
+# The command of every pane that ad opens: pane.sh <launch file>.
+# The file sets the environment and the arguments, which may be too long for a tmux command.
+ad_file=$1
+ad_hook=${0%/*}/hook.sh
+ad_directory='' ad_opening='' ad_leftover='' ad_shell=''
+# shellcheck disable=SC1090
+. "$ad_file"
+
+report() { printf '%s' "$1" | /bin/sh "$ad_hook" ad; }
+suspended() { [ "$1" -gt 128 ] && [ "$(kill -l "$1" 2>/dev/null)" = TSTP ]; }
+
+cd "$ad_directory" || exit
+report "$ad_opening"
+# ad waits for this file to go, and it may hold secrets.
+rm -f "$ad_file"
+
+# Job control makes tmux see the program as the pane's command; the trap survives its Ctrl-C.
+set -m
+trap : INT
+"$@"
+ad_code=$?
+# There is no prompt here to come back from, so Ctrl-Z would strand the program.
+while suspended "$ad_code"; do
+  fg >/dev/null
+  ad_code=$?
+done
+set +m
+
+report "{\"session\":\"$AD_LAUNCH\",\"event\":{\"type\":\"exited\",\"code\":$ad_code}}"
+rm -f "$ad_leftover"
+unset AD_LAUNCH
+[ -z "$ad_shell" ] || exec "$ad_shell"

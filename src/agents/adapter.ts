@@ -1,0 +1,58 @@
+import type { Report, Sighting } from './events.ts';
+
+export interface LaunchRequest {
+  /** The id under which the session is known until the agent reports one of its own. */
+  sessionId: string;
+  directory: string;
+  /** The user's own arguments for the agent. */
+  args: string[];
+  prompt?: string;
+  model?: string;
+  effort?: string;
+  /** False when the agent must start unmodified. */
+  hooks: boolean;
+}
+
+export interface Launch {
+  args: string[];
+  env?: Record<string, string>;
+}
+
+/** What an adapter may look at to find an agent's status file. */
+export interface Whereabouts {
+  session_id: string;
+  pid: number | null;
+  conversation: string | null;
+}
+
+/** Each source of evidence returns nothing for what it does not recognise. They are tried in this order. */
+export interface Observer {
+  hook?(payload: unknown): Report | undefined;
+  statusFile?(session: Whereabouts): Sighting | undefined;
+  pane?(pane: { title: string; command: string }): Sighting | undefined;
+  screen?(screen: string): Sighting | undefined;
+  /** The part of the terminal's title that names the conversation. */
+  title?(pane: { title: string; command: string }): string | undefined;
+}
+
+/** All that `ad` knows about one agent. */
+export interface Adapter {
+  /** As users write it, and as records store it. */
+  name: string;
+  label: string;
+  /** The program that starts it. */
+  command: string;
+  /** It is a shell or a plain command: it takes no prompt, and waiting at its own asks for no attention. */
+  plain?: boolean;
+  /** Variables that the agent sets for its own children, which a new agent must not inherit. */
+  ownVariables?: RegExp;
+  launch(request: LaunchRequest): Launch;
+  /** The prompt that invokes a skill, or nothing if the agent lacks it. */
+  invokeSkill?(skill: string, text: string): string | undefined;
+  observe?: Observer;
+}
+
+/** A flag with its value, or nothing if there is no value. */
+export function flag(name: string, value: string | undefined): string[] {
+  return value === undefined ? [] : [name, value];
+}

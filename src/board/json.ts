@@ -1,0 +1,26 @@
+import { isAlive } from '../sessions/record.ts';
+import { MEANING } from '../sessions/states.ts';
+import type { Row } from './rows.ts';
+
+/** A row as `--json` prints it. Scripts rely on these fields: add to them, never change them. */
+export function rowAsJson({ name, task, session, state, group, since }: Row): Record<string, unknown> {
+  return {
+    name,
+    kind: task?.kind ?? null,
+    repo: task?.repository.name ?? null,
+    branch: task?.branch ?? session?.branch ?? null,
+    directory: task?.directory ?? session?.directory ?? null,
+    agent: session?.agent ?? task?.agent ?? null,
+    session_id: session?.session_id ?? null,
+    pane: session?.tmux_pane_id ?? null,
+    state,
+    group,
+    status: MEANING[state].status,
+    reason: session?.reason ?? null,
+    title: session?.title ?? null,
+    since,
+    unread: session?.unread ?? false,
+    alive: session ? isAlive(session) : false,
+    pr_url: session?.pr_url ?? null,
+  };
+}

@@ -1,0 +1,17 @@
+import { loadSessions } from '../sessions/current.ts';
+import type { Session } from '../sessions/record.ts';
+import type { Warn } from '../store/read.ts';
+import { loadTasks, type Task } from '../tasks/record.ts';
+import { buildRows, type Row } from './rows.ts';
+
+export interface Board {
+  tasks: Task[];
+  sessions: Session[];
+  rows: Row[];
+}
+
+export async function loadBoard(warn: Warn, options?: { all?: boolean }): Promise<Board> {
+  const tasks = loadTasks(warn);
+  const sessions = await loadSessions(tasks, warn);
+  return { tasks, sessions, rows: buildRows(tasks, sessions, options) };
+}

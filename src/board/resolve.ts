@@ -1,0 +1,56 @@
+import { Failure, Misuse } from '../errors.ts';
+import { isWithin, realPath } from '../host/files.ts';
+import type { Session } from '../sessions/record.ts';
+import { slugOf } from '../tasks/names.ts';
+import type { Task } from '../tasks/record.ts';
+import type { Board } from './load.ts';
+import { buildRows, type Row } from './rows.ts';
+
+/** The row that a reference means: a task's name, `repo/name`, a branch, or a session's id or its start. */
+export function resolveRow(board: Board, ref: string): Row {
+  const rows = buildRows(board.tasks, board.sessions, { all: true });
+  const ofSessions = (test: (session: Session) => boolean) =>
+    board.sessions.filter(test).flatMap((session) => {
+      const task = board.tasks.filter(({ id }) => id === session.task_id);
+      return buildRows(task, [session], { all: true });
+    });
+  const ways = [
+    () => rows.filter(({ task }) => task?.name === ref),
+    () => rows.filter(({ task }) => task && `${task.repository.name}/${task.name}` === ref),
+    () => rows.filter(({ task }) => task?.branch === ref),
+    () => ofSessions(({ session_id }) => session_id === ref),
+    () => rows.filter(({ task, name, session }) => !task && name === ref && !session?.ended),
+    () => rows.filter(({ task, name }) => !task && name === ref),
+    () => rows.filter(({ task }) => task?.name === slugOf(ref)),
+    () => ofSessions(({ session_id }) => ref !== '' && session_id.startsWith(ref)),
+  ];
+  for (const way of ways) {
+    const [row, ...others] = way();
+    if (row && others.length === 0) return row;
+    if (row) {
+      throw new Failure(`"${ref}" could mean several things:`, {
+        details: [row, ...others].map(describe),
+        hint: 'Name one of them in full.',
+      });
+    }
+  }
+  throw new Failure(`There is no task or session called "${ref}".`, {
+    hint: 'See what there is with: ad ls',
+  });
+}
+
+function describe({ task, session, name }: Row): string {
+  const id = session ? `  ${session.session_id}` : '';
+  return task ? `${task.repository.name}/${task.name}${id}  ${task.directory}` : `${id.trim()}  ${name}`;
+}
+
+/** The row of the task whose worktree holds the current directory. */
+export function rowHere({ rows }: Board): Row | undefined {
+  const here = realPath(process.cwd());
+  return rows.find(({ task }) => task && isWithin(here, task.directory));
+}
+
+export function requireTask({ task, name }: Row): Task {
+  if (task) return task;
+  throw new Misuse(`"${name}" is a session that has no task.`, { hint: 'See the tasks with: ad ls' });
+}

@@ -1,0 +1,113 @@
+import { basename } from 'node:path';
+import { isAlive, type Session } from '../sessions/record.ts';
+import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
+import type { Task } from '../tasks/record.ts';
+import { oneLine } from '../text/plain.ts';
+
+/** A task with the session that speaks for it, or a session that has no task. */
+export interface Row {
+  /** Stays the same while the row moves and changes. */
+  key: string;
+  name: string;
+  /** The name, with the repository where another row has the same one. */
+  label: string;
+  task: Task | undefined;
+  session: Session | undefined;
+  /** After pins. */
+  state: State;
+  group: Group;
+  since: string;
+  /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
+  dormant: boolean;
+}
+
+export interface Section {
+  group: Group;
+  header: string;
+  rows: Row[];
+}
+
+/** Rows in display order: by group, then the longest wait, with what is dormant last in its group. */
+export function buildRows(tasks: Task[], sessions: Session[], { all = false } = {}): Row[] {
+  const byTask = new Map<string, Session[]>(tasks.map((task) => [task.id, []]));
+  const rows: Row[] = [];
+  for (const session of sessions) {
+    const siblings = byTask.get(session.task_id ?? '');
+    if (siblings) siblings.push(session);
+    else if (all || isAlive(session)) rows.push(toRow(undefined, session));
+  }
+  rows.push(...tasks.map((task) => toRow(task, spokesman(byTask.get(task.id) ?? []))));
+
+  const uses = new Map<string, number>();
+  for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
+  for (const row of rows) {
+    if (row.task && uses.get(row.name) !== 1) row.label = `${oneLine(row.task.repository.name)}/${row.label}`;
+  }
+  return rows.sort(
+    (a, b) =>
+      priorityOf(a.state) - priorityOf(b.state) ||
+      Number(a.dormant) - Number(b.dormant) ||
+      Date.parse(a.since) - Date.parse(b.since) ||
+      (a.key < b.key ? -1 : 1),
+  );
+}
+
+/** A task's most urgent live session, else its latest. */
+function spokesman(sessions: Session[]): Session | undefined {
+  const urgency = (session: Session) => (isAlive(session) ? priorityOf(shownState(session)) : 9);
+  const standing = (session: Session) => Number(session.ended === 'replaced') + Number(!session.tmux_pane_id);
+  return sessions.toSorted(
+    (a, b) =>
+      urgency(a) - urgency(b) || standing(a) - standing(b) || Date.parse(b.since) - Date.parse(a.since),
+  )[0];
+}
+
+function toRow(task: Task | undefined, session: Session | undefined): Row {
+  const state = session ? shownState(session) : 'done';
+  const name =
+    task?.name ?? session?.name ?? (basename(session?.directory ?? '') || (session?.session_id ?? ''));
+  return {
+    key: task?.id ?? session?.session_id ?? '',
+    name,
+    label: oneLine(name),
+    task,
+    session,
+    state,
+    group: MEANING[state].group,
+    since: session?.since ?? task?.created_at ?? '',
+    dormant: !session || (state !== 'pr' && state !== 'merged' && isDormant(session)),
+  };
+}
+
+function isDormant(session: Session): boolean {
+  return isAlive(session) ? session.quiet && session.state === 'idle_prompt' : !session.unread;
+}
+
+/** Rows that wait for the user, most urgent first. */
+export function needingUser(rows: Row[]): Row[] {
+  const waiting = rows.filter((row) => !row.dormant && ['BLOCKED', 'WAITING', 'REVIEW'].includes(row.group));
+  const alreadyRead = (row: Row) => Number(row.group === 'REVIEW' && !row.session?.unread);
+  return waiting.sort((a, b) => alreadyRead(a) - alreadyRead(b));
+}
+
+export function sectionsOf(rows: Row[]): Section[] {
+  return [...new Set(rows.map((row) => row.group))].map((group) => {
+    const members = rows.filter((row) => row.group === group);
+    return {
+      group,
+      header: headerOf(
+        group,
+        members.map((row) => row.state),
+      ),
+      rows: members,
+    };
+  });
+}
+
+/** What a row is about just now: why it waits, else its title. */
+export function gistOf({ session, group }: Row): string {
+  if (!session) return '';
+  const urgent = group === 'BLOCKED' || group === 'WAITING';
+  const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;
+  return oneLine((urgent ? (session.reason ?? title) : (title ?? session.reason)) ?? '');
+}

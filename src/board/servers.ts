@@ -1,0 +1,41 @@
+import * as z from 'zod/mini';
+import type { Settings } from '../config/schema.ts';
+import { wakeWatcher } from '../sessions/wake.ts';
+import { digest } from '../store/digest.ts';
+import { ensureLauncher } from '../store/launcher.ts';
+import { statePath } from '../store/paths.ts';
+import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
+import { saveRecord } from '../store/write.ts';
+import { type Wiring, wireServer } from '../tmux/wiring.ts';
+
+export const SERVERS_FOLDER = statePath('servers');
+
+const serverSchema = z.object({ schema_version: z.literal(1), socket: z.string(), wired: z.boolean() });
+
+function serverPath(socket: string): string {
+  return statePath('servers', `${digest(socket)}.json`);
+}
+
+/** Whether the user wanted `ad` in this tmux server; nothing if they have not been asked. */
+export function wiringChoice(socket: string, warn: Warn): boolean | undefined {
+  return loadRecord(serverPath(socket), serverSchema, warn)?.wired;
+}
+
+export function rememberWiringChoice(socket: string, wired: boolean): void {
+  const record: z.infer<typeof serverSchema> = { schema_version: 1, socket, wired };
+  saveRecord(serverPath(socket), record);
+}
+
+/** The servers that show the segment, whether or not a session runs on them. */
+export function wiredSockets(warn: Warn): string[] {
+  return loadRecords(SERVERS_FOLDER, serverSchema, warn).flatMap(({ socket, wired }) =>
+    wired ? socket : [],
+  );
+}
+
+export async function wire(socket: string, settings: Settings): Promise<Wiring> {
+  const wiring = await wireServer(socket, ensureLauncher(), { pick: 'a', next: 'A', ...settings.tmux?.keys });
+  rememberWiringChoice(socket, true);
+  wakeWatcher();
+  return wiring;
+}

@@ -1,0 +1,52 @@
+import { age } from '../text/age.ts';
+import type { Colours } from '../text/colours.ts';
+import { clip, fit, widthOf } from '../text/columns.ts';
+import { oneLine } from '../text/plain.ts';
+import { LOOKS, wordFor } from './looks.ts';
+import { gistOf, type Row, type Section } from './rows.ts';
+
+const STATE_COLUMNS = 10;
+const AGE_COLUMNS = 3;
+
+/** Column widths that suit a set of rows in a given room. A column of width 0 is left out. */
+export interface Layout {
+  columns: number;
+  name: number;
+  repo: number;
+  agent: number;
+}
+
+const repoOf = (row: Row): string => oneLine(row.task?.repository.name ?? '');
+const agentOf = (row: Row): string => oneLine(row.session?.agent ?? row.task?.agent ?? '');
+
+export function layoutFor(rows: Row[], columns: number): Layout {
+  const widest = (cell: (row: Row) => string, limit: number) =>
+    Math.min(limit, Math.max(0, ...[...new Set(rows.map(cell))].map(widthOf)));
+  return {
+    columns,
+    name: widest((row) => row.label, Math.max(12, Math.floor(columns / 3))),
+    repo: columns >= 76 ? widest(repoOf, 16) : 0,
+    agent: columns >= 68 ? widest(agentOf, 10) : 0,
+  };
+}
+
+export function headerLine({ group, header, rows }: Section, colours: Colours): string {
+  return `${colours.bold(colours[LOOKS[group].colour](header))} ${colours.dim(String(rows.length))}`;
+}
+
+export function rowLine(row: Row, layout: Layout, colours: Colours, now: number): string {
+  const look = LOOKS[row.group];
+  const tint = row.dormant ? colours.dim : colours[look.colour];
+  const name = fit(row.label, layout.name);
+  const details = [fit(repoOf(row), layout.repo), fit(agentOf(row), layout.agent)].filter(Boolean);
+  const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent].filter(Boolean);
+  const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
+  const cells = [
+    row.session?.unread ? colours.bold(name) : name,
+    tint(fit(wordFor(row.state), STATE_COLUMNS)),
+    age(row.since, now).padStart(AGE_COLUMNS),
+    ...details.map(colours.dim),
+    clip(gistOf(row), room),
+  ];
+  return `${tint(look.icon)}${row.session?.unread ? colours.bold('*') : ' '} ${cells.join('  ')}`.trimEnd();
+}

@@ -1,0 +1,74 @@
+import { Failure } from '../errors.ts';
+import { loadServers, paneOf, socketsOf } from '../sessions/evidence.ts';
+import { markSeen } from '../sessions/seen.ts';
+import { showPane, viewedPane } from '../tmux/focus.ts';
+import { currentServer } from '../tmux/here.ts';
+import { readOption, writeOption } from '../tmux/options.ts';
+import { loadServer } from '../tmux/panes.ts';
+import { needingUser, type Row } from './rows.ts';
+
+export interface Place {
+  socket: string;
+  pane: string;
+}
+
+/** Where a row is on the screen: its session's pane, else any pane of its task's window. */
+export async function placeOf({ session, task }: Row): Promise<Place | undefined> {
+  if (session?.tmux_pane_id && !session.tmux_server) {
+    // A record that another program wrote names no server.
+    const server = await loadServer(undefined);
+    if (server?.panes.has(session.tmux_pane_id)) return { socket: server.socket, pane: session.tmux_pane_id };
+  }
+  const servers = await loadServers([
+    ...socketsOf(session ? [session] : []),
+    ...(task?.tmux_socket ? [task.tmux_socket] : []),
+  ]);
+  const own = session && paneOf(session, servers);
+  if (own && session.tmux_server) return { socket: session.tmux_server.socket, pane: own.id };
+  const panes = [...(servers.get(task?.tmux_socket ?? '')?.panes.values() ?? [])];
+  const pane = panes.find((each) => each.task === task?.id);
+  return pane && task?.tmux_socket ? { socket: task.tmux_socket, pane: pane.id } : undefined;
+}
+
+/** Takes the user to a row's pane. A task whose window is gone gets a new one, with a shell. */
+export async function visit(row: Row): Promise<void> {
+  let place = await placeOf(row);
+  if (!place && row.task) {
+    const { reopenTask } = await import('../tasks/window.ts');
+    place = await reopenTask(row.task);
+  }
+  if (row.session) markSeen(row.session);
+  if (!place)
+    throw new Failure(`${row.label} has no pane to go to.`, { hint: 'See what is open with: ad ls' });
+  await showPane(place.socket, place.pane);
+}
+
+const ROUND = '@ad_next_round';
+const ROUND_LENGTH = 200;
+
+/**
+ * The most urgent row that this round of `ad next` has not been to.
+ * The round is kept in tmux, and starts again once the user has gone elsewhere.
+ */
+export async function chooseNext(rows: Row[]): Promise<Row | undefined> {
+  const waiting = needingUser(rows).filter((row) => row.session?.tmux_pane_id);
+  const here = currentServer();
+  if (!here) return waiting[0];
+  const viewed = await viewedPane();
+  const stopOf = ({ session, since }: Row) => `${session?.tmux_pane_id}@${Date.parse(since)}`;
+  const isViewed = ({ session }: Row) =>
+    session?.tmux_pane_id === viewed && (session?.tmux_server ?? here).socket === here.socket;
+
+  const stored = (await readOption(undefined, ROUND)).split(' ');
+  const round = stored.at(-1)?.startsWith(`${viewed}@`) ? stored : [];
+  const elsewhere = waiting.filter((row) => !isViewed(row));
+  const fresh = elsewhere.find((row) => !round.includes(stopOf(row)));
+  const next = fresh ?? elsewhere[0] ?? waiting[0];
+  if (next)
+    await writeOption(
+      undefined,
+      ROUND,
+      [...(fresh ? round : []), stopOf(next)].slice(-ROUND_LENGTH).join(' '),
+    );
+  return next;
+}

@@ -1,0 +1,138 @@
+import { Option } from 'commander';
+import { type Agent, firstInstalledAgent, requireAgent } from '../../agents/choose.ts';
+import { rowAsJson } from '../../board/json.ts';
+import { loadBoard } from '../../board/load.ts';
+import { agentCommand, describeCommand, setupCommands } from '../../config/commands.ts';
+import { DEFAULT_KIND, type Kind, kindsIn } from '../../config/kinds.ts';
+import type { Project } from '../../config/load.ts';
+import { untrusted } from '../../config/trust.ts';
+import { Failure, Misuse } from '../../errors.ts';
+import { createTask } from '../../tasks/create.ts';
+import { requireName, slugOf } from '../../tasks/names.ts';
+import { requireBase } from '../../tasks/plan.ts';
+import { showPane } from '../../tmux/focus.ts';
+import { askChoice, askText, canAsk, offerTrust } from '../ask.ts';
+import { define } from '../define.ts';
+import { requireProject } from '../here.ts';
+import { readInput } from '../input.ts';
+import { note, print, printJson, warn } from '../output.ts';
+import { splitOperands } from '../passthrough.ts';
+import { withSteps } from '../steps.ts';
+import { offerWiring } from '../wiring.ts';
+
+interface Options {
+  prompt?: string;
+  promptFile?: string;
+  agent?: string;
+  base?: string;
+  model?: string;
+  effort?: string;
+  skill: boolean;
+  setup: boolean;
+  detach?: boolean;
+  json?: boolean;
+  yes?: boolean;
+}
+
+export const command = define(
+  'new',
+  'Give a task its own branch, worktree, window and agent',
+  'ad new feature login -p "Add a login form"',
+  'ad new fix "Crash on save" --detach -- --permission-mode plan',
+)
+  .usage('[options] [kind] <name> [-- agent arguments]')
+  .argument('[kind]', 'feature (the default), fix, chore, refactor, investigate, rca, or one of your own')
+  .argument('[name]', 'words become a-name-like-this')
+  .allowExcessArguments()
+  .option('-p, --prompt <text>', "the agent's first prompt")
+  .addOption(
+    new Option('--prompt-file <file>', 'read the prompt from a file; - is stdin').conflicts('prompt'),
+  )
+  .option('-a, --agent <name>', 'the agent to start')
+  .option('--base <branch>', 'the branch to start from and land on')
+  .option('--model <model>', "the agent's model")
+  .option('--effort <level>', "the agent's reasoning effort")
+  .option('--no-skill', "do not invoke the kind's skill")
+  .option('--no-setup', 'do not run the set-up command')
+  .option('-d, --detach', 'stay where you are')
+  .option('--json', "print the task's row")
+  .action(() => create(command.opts<Options>()));
+
+async function create(options: Options): Promise<void> {
+  const { own, passed } = splitOperands(command);
+  const { project } = await requireProject();
+  const base = await requireBase(project, options.base, note);
+  const { kind, name, asked } = await kindAndName(project, own);
+  const agent = await chooseAgent(project, options.agent ?? kind.agent ?? project.settings.agent, options);
+  let prompt = options.promptFile === undefined ? options.prompt : await readInput(options.promptFile);
+  if (agent.adapter.plain && prompt) note('A shell takes no prompt, so yours was not used.');
+  if (asked && !agent.adapter.plain)
+    prompt ??= await askText('What should the agent do? (Enter lets it ask you)');
+  if (options.setup) await offerTrust(project.repository, await setupCommands(project), options);
+
+  const withArguments = { ...agent, args: [...agent.args, ...passed] };
+  const request = {
+    ...options,
+    kind,
+    name,
+    base,
+    agent: withArguments,
+    prompt: prompt?.trim() ? prompt : undefined,
+  };
+  const { task, window } = await withSteps((progress) => createTask(project, request, progress));
+
+  const row = options.json && (await loadBoard(warn)).rows.find(({ key }) => key === task.id);
+  if (row) printJson(rowAsJson(row));
+  else print(`${task.name} is on ${task.branch} in ${task.directory}`);
+  await offerWiring(window, options);
+  if (!options.detach) await showPane(window.socket, window.pane);
+}
+
+async function kindAndName(
+  { settings }: Project,
+  words: string[],
+): Promise<{ kind: Kind; name: string; asked: boolean }> {
+  const kinds = kindsIn(settings);
+  const [first, second, extra] = words;
+  const startsWithKind = second !== undefined || kinds.has(first ?? '');
+  const name = startsWithKind ? second : first;
+  if (name === undefined && !canAsk())
+    throw new Misuse('The task needs a name.', { hint: 'Try: ad new feature <name>' });
+
+  const choices = [...kinds.values()].map((each) => ({
+    value: each.name,
+    label: each.name,
+    hint: each.summary,
+  }));
+  const kindName =
+    first === undefined
+      ? await askChoice('What kind of task?', choices)
+      : startsWithKind
+        ? first
+        : DEFAULT_KIND;
+  const kind = kinds.get(kindName.toLowerCase());
+  const quoting = 'A name of several words goes in quotes: ad new feature "add login"';
+  if (!kind)
+    throw new Misuse(`"${kindName}" is not a kind. The kinds are ${[...kinds.keys()].join(', ')}.`, {
+      hint: quoting,
+    });
+  if (extra !== undefined) throw new Misuse('There are too many arguments.', { hint: quoting });
+
+  const typed =
+    name ??
+    (await askText('What is it called?', (text) => (slugOf(text) ? undefined : 'Use a letter or a digit.')));
+  return { kind, name: requireName(typed), asked: name === undefined };
+}
+
+async function chooseAgent(project: Project, wanted: string | undefined, options: Options): Promise<Agent> {
+  const agent = wanted ? requireAgent(wanted, project.settings) : firstInstalledAgent(project.settings);
+  if (!wanted && agent.adapter.plain) note('No coding agent was found on PATH, so the task gets a shell.');
+  const commands = agentCommand(project, agent.adapter.name);
+  await offerTrust(project.repository, commands, options);
+  const details = untrusted(project.repository, commands).map(describeCommand);
+  if (details.length === 0) return agent;
+  throw new Failure('The repository says how to start the agent, and you have not accepted that:', {
+    details,
+    hint: 'To accept it, run: ad trust',
+  });
+}

@@ -1,0 +1,9 @@
+import { loadBoard } from '../../board/load.ts';
+import { visit } from '../../board/visit.ts';
+import { define, REF } from '../define.ts';
+import { warn } from '../output.ts';
+import { requireRow } from '../refs.ts';
+
+export const command = define('open', "Go to a task's pane", 'ad open login')
+  .argument('[ref]', REF)
+  .action(async (ref: string | undefined) => visit(await requireRow(await loadBoard(warn), ref)));

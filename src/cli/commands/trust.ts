@@ -1,0 +1,25 @@
+import { allCommands, describeCommand } from '../../config/commands.ts';
+import { grantTrust, untrusted } from '../../config/trust.ts';
+import { Cancelled } from '../../errors.ts';
+import { plain } from '../../text/plain.ts';
+import { canAsk, confirm } from '../ask.ts';
+import { define } from '../define.ts';
+import { requireProject } from '../here.ts';
+import { note, print } from '../output.ts';
+
+export const command = define(
+  'trust',
+  "Show this repository's set-up and test commands, and accept them",
+  'ad trust',
+).action(async (options: { yes?: boolean }) => {
+  const { project, worktree } = await requireProject();
+  const commands = [...(await allCommands(project)), ...(await allCommands(project, worktree))];
+  const lines = new Set(commands.map(describeCommand));
+  for (const line of lines) print(plain(line));
+  const unseen = untrusted(project.repository, commands);
+  if (unseen.length === 0)
+    return note(lines.size > 0 ? 'Nothing new to accept.' : 'This repository names no commands.');
+  if (canAsk() && !(await confirm('Let ad run them?', options))) throw new Cancelled();
+  grantTrust(project.repository, unseen);
+  note('Accepted. You are asked again if one changes.');
+});

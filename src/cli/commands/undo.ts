@@ -1,0 +1,50 @@
+import { loadProject } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
+import { type Keepsake, loadKeepsakes } from '../../tasks/keepsakes.ts';
+import { restoreTask } from '../../tasks/undo.ts';
+import { age } from '../../text/age.ts';
+import { oneLine } from '../../text/plain.ts';
+import { define } from '../define.ts';
+import { note, print, printJson, warn } from '../output.ts';
+
+export const command = define(
+  'undo',
+  'Bring back a removed task, with all its work',
+  'ad undo',
+  'ad undo login',
+)
+  .argument('[name]', 'a task or repo/task; left out, the last one removed')
+  .option('--list', 'show what is kept (30 days)')
+  .option('--json', 'with --list, print an array')
+  .action(async (name: string | undefined, { list, json }: { list?: boolean; json?: boolean }) => {
+    const kept = loadKeepsakes(warn);
+    if (list) return json ? printJson(kept.map(asJson)) : show(kept);
+    const keepsake = kept.find(({ task }) =>
+      [undefined, task.name, `${task.repository.name}/${task.name}`].includes(name),
+    );
+    if (!keepsake) {
+      throw new Failure(name ? `No removed task is called "${name}".` : 'No removed task is kept.', {
+        hint: 'See what is kept with: ad undo --list',
+      });
+    }
+    const project = await loadProject(keepsake.task.repository, warn);
+    const task = await restoreTask(project, keepsake, { note, warn, step: (_title, work) => work() });
+    print(`${task.name} is back in ${task.directory}`);
+  });
+
+function asJson({ task, removed_at }: Keepsake): object {
+  return {
+    name: task.name,
+    repo: task.repository.name,
+    branch: task.branch,
+    directory: task.directory,
+    removed_at,
+  };
+}
+
+function show(kept: Keepsake[]): void {
+  if (kept.length === 0) note('No removed task is kept.');
+  for (const { task, removed_at } of kept) {
+    print(`${oneLine(task.repository.name)}/${task.name}  removed ${age(removed_at, Date.now())} ago`);
+  }
+}

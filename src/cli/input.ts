@@ -1,0 +1,26 @@
+import { createReadStream } from 'node:fs';
+import { Failure, hasCode, Misuse, messageOf } from '../errors.ts';
+
+const LIMIT = 1024 * 1024;
+
+/** Text for an agent, from a file or, for `-`, from stdin. Stops reading at the limit. */
+export async function readInput(file: string): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LIMIT) break;
+    }
+  } catch (error) {
+    throw new Failure(
+      `Cannot read ${file}: ${hasCode(error, 'ENOENT') ? 'there is no such file' : messageOf(error)}.`,
+    );
+  }
+  if (size > LIMIT)
+    throw new Misuse('The text is larger than 1 MiB.', { hint: 'Name the file in a short prompt instead.' });
+  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  if (text.includes('\0')) throw new Failure(`${file} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
+  return text.replaceAll('\r\n', '\n').trimEnd();
+}

@@ -1,0 +1,7 @@
+import { judgeGitHook } from '../../gates/git-hooks/judge.ts';
+import { warn } from '../output.ts';
+
+/** `ad gate <hook> [its arguments]`, called by git. */
+export function run([hook = '', ...args]: string[]): Promise<void> {
+  return judgeGitHook(hook, args, warn);
+}

@@ -1,0 +1,25 @@
+import { hasCode } from '../errors.ts';
+import { report } from './output.ts';
+
+/** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
+const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
+  ['gate', () => import('./internal/gate.ts')],
+  ['seen', () => import('./internal/seen.ts')],
+  ['watch', () => import('./internal/watch.ts')],
+]);
+
+// `ad ls | head` closes the pipe early, and a closed pane takes the terminal with it.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
+  });
+}
+
+const args = process.argv.slice(2);
+try {
+  const internal = INTERNAL.get(args[0] ?? '');
+  if (internal) await (await internal()).run(args.slice(1));
+  else await (await import('./program.ts')).run(args);
+} catch (error) {
+  process.exitCode = report(error);
+}

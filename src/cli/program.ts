@@ -1,0 +1,42 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+
+/** In the order of the help. Only the command that was asked for is loaded. */
+const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
+  ['new', () => import('./commands/new.ts')],
+  ['ls', () => import('./commands/ls.ts')],
+  ['pick', () => import('./commands/pick.ts')],
+  ['next', () => import('./commands/next.ts')],
+  ['open', () => import('./commands/open.ts')],
+  ['path', () => import('./commands/path.ts')],
+  ['status', () => import('./commands/status.ts')],
+  ['merge', () => import('./commands/merge.ts')],
+  ['rm', () => import('./commands/rm.ts')],
+  ['undo', () => import('./commands/undo.ts')],
+  ['init', () => import('./commands/init.ts')],
+  ['trust', () => import('./commands/trust.ts')],
+  ['tmux', () => import('./commands/tmux.ts')],
+  ['demo', () => import('./commands/demo.ts')],
+]);
+
+export async function run(args: string[]): Promise<void> {
+  const program = new Command('ad')
+    .description('Run many coding agents in tmux, see which one needs you, and land their work safely.')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride();
+  const wanted = COMMANDS.get(args[0] ?? '');
+  for (const { command } of await Promise.all(
+    (wanted ? [wanted] : [...COMMANDS.values()]).map((load) => load()),
+  )) {
+    program.addCommand(command.exitOverride().showHelpAfterError(`See: ad ${command.name()} --help`));
+  }
+  try {
+    await program
+      .showHelpAfterError('See: ad --help')
+      .parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  }
+}

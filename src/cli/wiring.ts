@@ -1,0 +1,35 @@
+import { rememberWiringChoice, wire, wiringChoice } from '../board/servers.ts';
+import { loadUserSettings } from '../config/load.ts';
+import type { OpenedWindow } from '../tmux/windows.ts';
+import { isWired } from '../tmux/wiring.ts';
+import { canAsk, confirm } from './ask.ts';
+import { note, warn } from './output.ts';
+
+export async function wireAndTell(socket: string): Promise<void> {
+  const { keys } = await wire(socket, loadUserSettings(warn));
+  const bound = keys
+    .filter((each) => each.bound)
+    .map(({ key, command }) => `prefix ${key} runs "ad ${command}"`);
+  note(`${["The status line shows ad's segment", ...bound].join('; ')}.`);
+  for (const { key, command } of keys.filter((each) => !each.bound)) {
+    warn(
+      `prefix ${key} is yours and was left alone. Choose another key in settings.toml: [tmux.keys] ${command} = "…"`,
+    );
+  }
+}
+
+/** Wires a server that we started. The user's own is theirs to decide on, and they are asked once. */
+export async function offerWiring(
+  { socket, startedServer }: OpenedWindow,
+  options: { yes?: boolean },
+): Promise<void> {
+  if (startedServer) return wireAndTell(socket);
+  if (await isWired(socket)) return;
+  const choice = wiringChoice(socket, warn);
+  if (choice === false) return;
+  if (choice || (await confirm("Add ad's status segment and two keys to this tmux server?", options))) {
+    return wireAndTell(socket);
+  }
+  if (canAsk()) rememberWiringChoice(socket, false);
+  note('To see your agents in the status line, run: ad tmux');
+}

@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { readText } from '../host/files.ts';
+import { shellLine } from '../text/shell.ts';
+import { PROJECT_FILE, type Project, readProjectFile } from './load.ts';
+import { inferCommand } from './recipes.ts';
+
+/** A shell command that `ad` would run for a project. */
+export interface ProjectCommand {
+  purpose: 'test' | 'set-up' | 'agent';
+  command: string;
+  /** The repository's file that it comes from. The user's own settings need no trust, and have none. */
+  file?: string;
+}
+
+/** `worktree` is consulted last, for the task that brings a project its first tests. */
+export async function testCommand(project: Project, worktree?: string): Promise<ProjectCommand | undefined> {
+  const { settings, own, repository } = project;
+  const command = settings.test?.command;
+  if (command) return { purpose: 'test', command, file: own.test?.command ? PROJECT_FILE : undefined };
+  const inferred =
+    (await inferCommand('test', (name) => readProjectFile(repository, name))) ??
+    (worktree ? await inferCommand('test', readerIn(worktree)) : undefined);
+  return inferred && { purpose: 'test', ...inferred };
+}
+
+export async function setupCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
+  const { settings, own, repository } = project;
+  const file = own.worktrees?.setup ? PROJECT_FILE : undefined;
+  const configured = settings.worktrees?.setup;
+  if (configured) return configured.map((command) => ({ purpose: 'set-up', command, file }));
+  const read = worktree ? readerIn(worktree) : (name: string) => readProjectFile(repository, name);
+  const inferred = await inferCommand('setup', read);
+  return inferred ? [{ purpose: 'set-up', ...inferred }] : [];
+}
+
+/** How the project's own file starts an agent, if it says. */
+export function agentCommand({ own, settings }: Project, agent: string): ProjectCommand[] {
+  if (!own.agents?.[agent]) return [];
+  const { command = agent, args = [] } = settings.agents?.[agent] ?? {};
+  return [{ purpose: 'agent', command: shellLine([command, ...args]), file: PROJECT_FILE }];
+}
+
+export async function allCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
+  const test = await testCommand(project, worktree);
+  return [
+    ...(await setupCommands(project, worktree)),
+    ...(test ? [test] : []),
+    ...Object.keys(project.own.agents ?? {}).flatMap((agent) => agentCommand(project, agent)),
+  ];
+}
+
+export function describeCommand({ purpose, command, file }: ProjectCommand): string {
+  return `${purpose}: ${command}${file ? `  (from ${file})` : ''}`;
+}
+
+function readerIn(directory: string): (name: string) => Promise<string | undefined> {
+  return async (name) => readText(join(directory, name));
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+
+/** A schema's own message finishes the sentence "<key> must be …". */
+const text = z.string('text in quotes').check(z.trim(), z.minLength(1, 'text that is not empty'));
+const flag = z.boolean('true or false');
+const list = z.array(text, 'a list of texts, such as ["a", "b"]');
+const seconds = z
+  .number('a number of seconds')
+  .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
+const colour = z
+  .string('text in quotes')
+  .check(z.regex(/^(#[0-9a-f]{6}|[a-z]+\d*)$/i, 'a tmux colour, such as "red", "colour208" or "#ff8800"'));
+
+function oneOf<const T extends readonly string[]>(values: T) {
+  return z.enum(values, `one of ${values.map((value) => `"${value}"`).join(', ')}`);
+}
+
+function table<T extends z.core.$ZodShape>(shape: T) {
+  return z.partial(z.object(shape, 'a table'));
+}
+
+function tablesByName<T extends z.ZodMiniType>(entry: T) {
+  return z.record(z.string(), entry, 'a table');
+}
+
+function perGroup<T extends z.ZodMiniType>(value: T) {
+  return table({ blocked: value, waiting: value, running: value, review: value, pr: value, merged: value });
+}
+
+export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
+export type Strategy = (typeof STRATEGIES)[number];
+
+export const settingsSchema = table({
+  agent: text,
+  worktrees: table({ dir: text, base: text, setup: list }),
+  test: table({ command: text, timeout: seconds }),
+  merge: table({ strategy: oneOf(STRATEGIES) }),
+  gates: table({ protected: list, main_commit: flag, commit_lint: flag, test: flag }),
+  tmux: table({ keys: table({ pick: text, next: text }), icons: perGroup(text), colours: perGroup(colour) }),
+  kinds: tablesByName(table({ prefix: z.string('text in quotes'), skill: text, agent: text })),
+  agents: tablesByName(
+    table({ command: text, args: z.array(z.string('text in quotes'), 'a list of texts') }),
+  ),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

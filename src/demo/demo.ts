@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process';
+import { Failure } from '../errors.ts';
+import { until } from '../host/processes.ts';
+import { shellLine } from '../text/shell.ts';
+import { tmux, tmuxArguments } from '../tmux/run.ts';
+import { Stage } from './stage.ts';
+
+type Print = (text: string) => void;
+
+/** `shell/demo-agent.sh` plays each of these by its name, up to this state. */
+const TASKS = [
+  { kind: 'feature', name: 'login', prompt: 'Add a login form', state: 'permission' },
+  { kind: 'feature', name: 'search', prompt: 'Search the catalogue', state: 'question' },
+  { kind: 'refactor', name: 'cart', prompt: 'Split up the cart', state: 'running' },
+  { kind: 'fix', name: 'prices', prompt: 'Round prices to cents', state: 'idle_prompt' },
+];
+const PATIENCE_MS = 30_000;
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+export async function runDemo({ interactive, print }: { interactive: boolean; print: Print }): Promise<void> {
+  const stage = new Stage();
+  const abandon = () => void stage.strike().finally(() => process.exit(1));
+  for (const name of INTERRUPTS) process.once(name, abandon);
+  try {
+    await stage.build();
+    for (const command of ['tmux', 'trust', 'init']) await stage.require('ad', [command]);
+    for (const { kind, name, prompt } of TASKS)
+      await stage.require('ad', ['new', kind, name, '-d', '-p', prompt]);
+    if (interactive) attach(stage);
+    else await playThrough(stage, print);
+  } finally {
+    await stage.strike();
+  }
+  print('The demo is over, and has left nothing behind.');
+}
+
+function attach({ socket, env }: Stage): void {
+  spawnSync('tmux', tmuxArguments(socket, [['attach-session']]), {
+    stdio: 'inherit',
+    env: { ...env, TMUX: undefined },
+  });
+}
+
+async function playThrough(stage: Stage, print: Print): Promise<void> {
+  const show = async (expected: 'works' | 'refused', [program = '', ...args]: string[], cwd?: string) => {
+    const { ok, output } = await stage.run(program, args, cwd);
+    print(`$ ${shellLine([program, ...args])}\n${output}\n`);
+    if (ok !== (expected === 'works')) throw new Failure('The demo did not go as written.');
+  };
+  const login = stage.worktree('login');
+
+  for (const { name, state } of TASKS) await reach(stage, name, state);
+  print('# Four scripted agents are at work, each in its own worktree and tmux window.\n');
+  await show('works', ['ad', 'ls']);
+  print('# This is what the status line says.\n');
+  await show('works', ['ad', 'status']);
+
+  print('# We approve what login asks for. It writes its file, and we commit that.\n');
+  await tmux(stage.socket, [['send-keys', '-t', 'demo:=login', 'y', 'Enter']]);
+  await reach(stage, 'login', 'idle_prompt');
+  await show('refused', ['ad', 'rm', 'login']);
+  await stage.run('git', ['add', '.'], login);
+  await show('refused', ['git', 'commit', '-m', 'stuff'], login);
+  await show('works', ['git', 'commit', '-m', 'feat: add login'], login);
+
+  print('# It left a TODO, which the tests do not allow. We mend that.\n');
+  await show('refused', ['ad', 'merge', 'login']);
+  stage.write('worktrees/shop/login/login.js', 'export const login = (user) => user.isKnown;\n');
+  await show('works', ['git', 'commit', '-am', 'fix: check the user'], login);
+  await show('works', ['ad', 'merge', 'login']);
+
+  print('# Work reaches main only that way.\n');
+  await show('refused', ['git', 'commit', '--allow-empty', '-m', 'feat: skip the queue']);
+  await show('works', ['ad', 'ls']);
+}
+
+async function reach(stage: Stage, name: string, state: string): Promise<void> {
+  const isThere = async () => {
+    const rows: { name: string; state: string }[] = JSON.parse(await stage.require('ad', ['ls', '--json']));
+    return rows.some((row) => row.name === name && row.state === state);
+  };
+  if (!(await until(isThere, PATIENCE_MS, 100)))
+    throw new Failure(`In the demo, ${name} never reached "${state}".`);
+}

@@ -1,0 +1,118 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { Failure } from '../errors.ts';
+import { readText, realPath } from '../host/files.ts';
+import { shipped } from '../host/installation.ts';
+import { isRunning, signal, until } from '../host/processes.ts';
+import { userShell } from '../host/programs.ts';
+import { tmux, tryTmux } from '../tmux/run.ts';
+
+/** A home, a repository and a tmux server of the demo's own. Nothing of the user's is read or changed. */
+export class Stage {
+  private readonly root = realPath(mkdtempSync(join(tmpdir(), 'ad-demo-')));
+  private readonly state = join(this.root, '.agent-dashboard');
+  readonly socket = join(this.root, 'tmux');
+  readonly repository = join(this.root, 'shop');
+  readonly env: Record<string, string> = {
+    HOME: this.root,
+    PATH: [join(this.state, 'bin'), process.env.PATH].join(delimiter),
+    SHELL: userShell(),
+    TERM: process.env.TERM ?? 'xterm-256color',
+    LANG: process.env.LANG ?? 'C.UTF-8',
+    GIT_CONFIG_NOSYSTEM: '1',
+    DEMO_HOOK: shipped('shell', 'hook.sh'),
+  };
+
+  async build(): Promise<void> {
+    this.write('.gitconfig', '[user]\nname = Demo\nemail = demo@example.com\n');
+    this.write('.zshrc', '');
+    this.write(
+      '.agent-dashboard/settings.toml',
+      `[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
+    );
+    this.write('shop/.ad.toml', '[test]\ncommand = "sh test.sh"\n');
+    this.write('shop/test.sh', '! grep -n TODO ./*.js\n');
+    this.write('shop/shop.js', 'export const shop = {};\n');
+    for (const args of [
+      ['init', '-b', 'main'],
+      ['add', '.'],
+      ['commit', '-m', 'chore: open the shop'],
+    ]) {
+      await this.require('git', args);
+    }
+    const welcome = ['/bin/sh', '-c', 'cat "$0"; exec "$SHELL"', shipped('shell', 'demo-welcome.txt')];
+    const server = await tmux(
+      this.socket,
+      [
+        [
+          '-f',
+          '/dev/null',
+          'new-session',
+          '-dP',
+          '-F',
+          '#{pid}',
+          '-s',
+          'demo',
+          '-n',
+          'shop',
+          '-x',
+          '120',
+          '-y',
+          '32',
+          ...welcome,
+        ],
+      ],
+      { cwd: this.repository, env: this.env },
+    );
+    this.env.TMUX = `${this.socket},${server},0`;
+    await tmux(this.socket, [
+      ['set-option', '-g', 'status-right', ''],
+      ['set-option', '-g', 'escape-time', '10'],
+    ]);
+  }
+
+  write(path: string, text: string): void {
+    mkdirSync(dirname(join(this.root, path)), { recursive: true });
+    writeFileSync(join(this.root, path), text);
+  }
+
+  worktree(task: string): string {
+    return join(this.root, 'worktrees', 'shop', task);
+  }
+
+  async run(
+    program: string,
+    args: string[],
+    cwd = this.repository,
+  ): Promise<{ ok: boolean; output: string }> {
+    const [file, ...first] = program === 'ad' ? [process.execPath, shipped('bin', 'ad.js')] : [program];
+    const options = {
+      cwd,
+      env: this.env,
+      extendEnv: false,
+      stdin: 'ignore',
+      all: true,
+      reject: false,
+    } as const;
+    const { failed, all } = await execa(file ?? program, [...first, ...args], options);
+    return { ok: !failed, output: (all ?? '').replaceAll(this.root, '~') };
+  }
+
+  async require(program: string, args: string[]): Promise<string> {
+    const { ok, output } = await this.run(program, args);
+    if (ok) return output;
+    throw new Failure(`The demo could not run: ${program} ${args[0]}`, { details: output.split('\n') });
+  }
+
+  async strike(): Promise<void> {
+    // With no launcher, a last hook starts no new watcher.
+    rmSync(join(this.state, 'bin'), { recursive: true, force: true });
+    await tryTmux(this.socket, [['kill-server']]).catch(() => {});
+    const watcher = Number(readText(join(this.state, 'watcher.pid')));
+    if (isRunning(watcher)) signal(watcher, 'SIGTERM');
+    await until(() => !isRunning(watcher), 3000);
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,28 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Checkout, type Repository, repositoryPath } from '../git/repository.ts';
+
+const TASK_MARKER = 'ad-task';
+
+/** Gates act in task worktrees and for agents that `ad` started; after `ad init`, for everyone. */
+export function gatesApply({ repository, gitDir }: Checkout): boolean {
+  return (
+    Boolean(process.env.AD_LAUNCH) ||
+    isTaskWorktree(gitDir) ||
+    existsSync(repositoryPath(repository, 'everyone'))
+  );
+}
+
+export function isTaskWorktree(gitDir: string): boolean {
+  return existsSync(join(gitDir, TASK_MARKER));
+}
+
+/** The marker lives in the worktree's git folder, and so goes when the worktree does. */
+export function markTaskWorktree(gitDir: string, taskId: string): void {
+  writeFileSync(join(gitDir, TASK_MARKER), `${taskId}\n`);
+}
+
+export function gateEveryone(repository: Repository): void {
+  mkdirSync(repositoryPath(repository), { recursive: true });
+  writeFileSync(repositoryPath(repository, 'everyone'), '');
+}

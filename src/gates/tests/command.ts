@@ -1,0 +1,84 @@
+import { execa } from 'execa';
+import { Cancelled } from '../../errors.ts';
+import { withoutRepositoryVariables } from '../../git/run.ts';
+import { signal } from '../../host/processes.ts';
+import { plain } from '../../text/plain.ts';
+
+export interface CommandOptions {
+  directory: string;
+  timeoutSeconds: number;
+  env?: Record<string, string>;
+  /** Gets the output as it comes. */
+  echo?: NodeJS.WritableStream;
+}
+
+export interface Outcome {
+  /** Nothing if it succeeded; else how it failed, to follow the command in a sentence. */
+  fault: string | undefined;
+  /** The last lines of its output. */
+  tail: string[];
+}
+
+const TAIL_CHARACTERS = 16_000;
+const TAIL_LINES = 40;
+const GRACE_MS = 2000;
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** The gates must not take git commands that the project's own tests run for the agent's, or for a landing. */
+const OURS = /^(AD_LAUNCH|AD_LANDING|AD_GIT_PID|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;
+
+/** Runs one of a project's commands in a process group of its own, of which nothing is left afterwards. */
+export async function runCommand(command: string, options: CommandOptions): Promise<Outcome> {
+  const inherited = Object.entries(withoutRepositoryVariables(process.env)).filter(
+    ([name]) => !OURS.test(name),
+  );
+  const child = execa('/bin/sh', ['-c', command], {
+    cwd: options.directory,
+    env: { ...Object.fromEntries(inherited), PWD: options.directory, ...options.env },
+    extendEnv: false,
+    stdin: 'ignore',
+    all: true,
+    buffer: false,
+    detached: true,
+    reject: false,
+  });
+  let output = '';
+  child.all.setEncoding('utf8').on('data', (text: string) => {
+    output = (output + text).slice(-TAIL_CHARACTERS);
+    options.echo?.write(text);
+  });
+
+  let stoppedBy: 'timeout' | 'user' | undefined;
+  let force: NodeJS.Timeout | undefined;
+  const signalGroup = (name: NodeJS.Signals) => child.pid && signal(-child.pid, name);
+  const endGroup = () => {
+    signalGroup('SIGTERM');
+    force ??= setTimeout(() => {
+      signalGroup('SIGKILL');
+      // A daemon that left the group may still hold the pipes.
+      for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    }, GRACE_MS);
+  };
+  const stop = (by: typeof stoppedBy) => () => {
+    stoppedBy ??= by;
+    endGroup();
+  };
+  const interrupt = stop('user');
+  const timer = setTimeout(stop('timeout'), options.timeoutSeconds * 1000);
+  for (const name of INTERRUPTS) process.on(name, interrupt);
+  child.on('exit', () => {
+    clearTimeout(timer);
+    endGroup();
+  });
+
+  const { exitCode, signal: killedBy, originalMessage } = await child;
+  signalGroup('SIGKILL');
+  for (const each of [timer, force]) clearTimeout(each);
+  for (const name of INTERRUPTS) process.off(name, interrupt);
+  if (stoppedBy === 'user') throw new Cancelled();
+
+  const tail = plain(output).split('\n').filter(Boolean).slice(-TAIL_LINES);
+  if (stoppedBy) return { fault: `did not finish in ${options.timeoutSeconds} seconds`, tail };
+  if (exitCode !== undefined) return { fault: exitCode ? `exited with code ${exitCode}` : undefined, tail };
+  return { fault: killedBy ? `was killed by ${killedBy}` : `could not start: ${originalMessage}`, tail };
+}

@@ -1,0 +1,19 @@
+import { Failure } from '../errors.ts';
+
+/** What a gate has to say. One that lets something pass returns nothing. */
+export interface Verdict {
+  gate: string;
+  decision: 'deny' | 'ask' | 'warn';
+  message: string;
+  details?: string[];
+  /** How to go on. */
+  hint?: string;
+}
+
+/** Throws for a refusal, and passes on a warning. */
+export function enforce(verdict: Verdict | undefined, warn: (message: string) => void): void {
+  if (!verdict) return;
+  const { gate, decision, message, details = [], hint } = verdict;
+  if (decision !== 'warn') throw new Failure(`${message} (${gate})`, { details, hint });
+  warn([message, ...details, hint].filter(Boolean).join(' '));
+}

@@ -1,0 +1,75 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { readText } from '../host/files.ts';
+import { type Repository, repositoryPath } from './repository.ts';
+import { askGit, git, tryGit } from './run.ts';
+
+const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
+
+export function headsRef(branch: string): string {
+  return `refs/heads/${branch}`;
+}
+
+export function resolveCommit(cwd: string, revision: string): Promise<string | undefined> {
+  return askGit(cwd, ['rev-parse', '--quiet', '--verify', '--end-of-options', `${revision}^{commit}`]);
+}
+
+export function treeOf(cwd: string, commit: string): Promise<string> {
+  return git(cwd, ['rev-parse', `${commit}^{tree}`]);
+}
+
+/** Nothing when HEAD is detached. */
+export async function currentBranch(cwd: string): Promise<string | undefined> {
+  return (await askGit(cwd, ['symbolic-ref', '--quiet', 'HEAD']))?.replace('refs/heads/', '');
+}
+
+export async function localBranches(cwd: string): Promise<string[]> {
+  const names = await git(cwd, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads']);
+  return names.split('\n').filter(Boolean);
+}
+
+export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
+  return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).code === 0;
+}
+
+export async function isValidBranchName(cwd: string, branch: string): Promise<boolean> {
+  return !branch.startsWith('-') && (await tryGit(cwd, ['check-ref-format', headsRef(branch)])).code === 0;
+}
+
+/** The default branch where something says which it is: the remote, an earlier run, or its name. */
+export async function knownDefaultBranch(repository: Repository): Promise<string | undefined> {
+  const refs = await git(repository.commonDir, [
+    'for-each-ref',
+    '--format=%(refname) %(symref:lstrip=3)',
+    'refs/heads',
+    'refs/remotes/origin/HEAD',
+  ]);
+  const lines = refs.split('\n');
+  const ofRemote = lines.find((line) => line.startsWith('refs/remotes/'))?.split(' ')[1];
+  const remembered = readText(repositoryPath(repository, 'default-branch'))?.trim();
+  return [ofRemote, remembered, ...USUAL_DEFAULTS].find(
+    (name) => name && lines.includes(`${headsRef(name)} `),
+  );
+}
+
+/** Failing all else it is the branch first seen checked out, remembered so that a later switch does not move it. */
+export async function settleDefaultBranch(repository: Repository): Promise<string | undefined> {
+  const known = await knownDefaultBranch(repository);
+  if (known) return known;
+  const current = await currentBranch(repository.commonDir);
+  if (!current || !(await resolveCommit(repository.commonDir, headsRef(current)))) return undefined;
+  mkdirSync(repositoryPath(repository), { recursive: true });
+  writeFileSync(repositoryPath(repository, 'default-branch'), `${current}\n`);
+  return current;
+}
+
+export async function commitsBehindUpstream(cwd: string, branch: string): Promise<number> {
+  return Number(
+    (await askGit(cwd, ['rev-list', '--count', `${headsRef(branch)}..${branch}@{upstream}`])) ?? 0,
+  );
+}
+
+/** Deletes a branch only if it still points at `tip`. */
+export async function deleteBranch(cwd: string, branch: string, tip: string): Promise<void> {
+  await git(cwd, ['update-ref', '-d', headsRef(branch), tip]);
+  await tryGit(cwd, ['config', '--remove-section', `branch.${branch}`]);
+}

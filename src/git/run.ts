@@ -1,0 +1,40 @@
+import { Failure } from '../errors.ts';
+import { capture, type Result } from '../host/run.ts';
+
+/** git gives these to its hooks. Inherited, they point every other git command at the hook's repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|IMPLICIT_WORK_TREE|GRAFT_FILE|SHALLOW_FILE|NO_REPLACE_OBJECTS|REPLACE_REF_BASE|INTERNAL_SUPER_PREFIX|CONFIG|CONFIG_PARAMETERS)$/;
+
+export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+}
+
+export interface GitOptions {
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+}
+
+/** For questions that git answers with its exit code. */
+export function tryGit(cwd: string, args: string[], { env, input }: GitOptions = {}): Promise<Result> {
+  // Optional locks would make our reads collide with an agent's own git commands.
+  const inherited = { ...withoutRepositoryVariables(process.env), GIT_OPTIONAL_LOCKS: '0' };
+  return capture('git', args, { cwd, input, env: { ...inherited, ...env } });
+}
+
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const { code, stdout, stderr } = await tryGit(cwd, args, options);
+  if (code === 0) return stdout.replace(/\n$/, '');
+  const verb = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
+  throw new Failure(`git ${verb} failed.`, { details: (stderr || stdout).trim().split('\n') });
+}
+
+/** git's answer, or nothing if it has none. */
+export async function askGit(cwd: string, args: string[], options?: GitOptions): Promise<string | undefined> {
+  const { code, stdout } = await tryGit(cwd, args, options);
+  return code === 0 ? stdout.replace(/\n$/, '') : undefined;
+}
+
+/** Splits the output of a command that was given `-z`. */
+export function entries(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}

@@ -1,0 +1,37 @@
+import { readdirSync, readFileSync, realpathSync, rmdirSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { hasCode } from '../errors.ts';
+
+/** The result of a file operation, or nothing if the file is not there. */
+export function ifPresent<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function readText(path: string): string | undefined {
+  return ifPresent(() => readFileSync(path, 'utf8'));
+}
+
+export function namesIn(folder: string): string[] {
+  return ifPresent(() => readdirSync(folder)) ?? [];
+}
+
+/** A path without symlinks, as far as it exists. */
+export function realPath(path: string): string {
+  const absolute = resolve(path);
+  return (
+    ifPresent(() => realpathSync.native(absolute)) ?? join(realPath(dirname(absolute)), basename(absolute))
+  );
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (ifPresent(() => readdirSync(folder))?.length === 0) rmdirSync(folder);
+}

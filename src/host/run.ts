@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { Failure, hasCode } from '../errors.ts';
+
+export interface RunOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  timeout?: number;
+}
+
+export interface Result {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs git or tmux to its end. Loading execa would cost more than most of these calls take. */
+export function capture(
+  program: string,
+  args: string[],
+  { input, ...options }: RunOptions = {},
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(program, args, {
+      ...options,
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    });
+    const result = { stdout: '', stderr: '' };
+    for (const stream of ['stdout', 'stderr'] as const) {
+      child[stream]?.setEncoding('utf8').on('data', (text: string) => {
+        result[stream] += text;
+      });
+    }
+    // A program that exits without reading its input explains itself by its exit code.
+    child.stdin?.on('error', () => {}).end(input);
+    child.on('close', (code) => resolve({ ...result, code: code ?? 1 }));
+    child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? missing(program, options.cwd) : error));
+  });
+}
+
+function missing(program: string, cwd: string | undefined): Failure {
+  return cwd && !existsSync(cwd)
+    ? new Failure(`The folder ${cwd} does not exist.`)
+    : new Failure(`${program} is not on PATH.`, { hint: `Install ${program}, then try again.` });
+}

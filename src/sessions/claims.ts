@@ -1,0 +1,47 @@
+import { isWithin, realPath } from '../host/files.ts';
+import type { Origin } from './inbox.ts';
+import { isAlive, type Session } from './record.ts';
+
+/** As much of a task as a claim needs. */
+export interface Workplace {
+  id: string;
+  name: string;
+  branch: string;
+  directory: string;
+}
+
+/** The live session that holds the pane which an event came from. */
+export function holderOf(sessions: Iterable<Session>, { server, pane }: Origin): Session | undefined {
+  if (!server || !pane) return undefined;
+  for (const session of sessions) {
+    const sameServer =
+      session.tmux_server?.socket === server.socket && session.tmux_server.pid === server.pid;
+    if (isAlive(session) && sameServer && session.tmux_pane_id === pane) return session;
+  }
+  return undefined;
+}
+
+export function inPane({ server, pane, launch }: Origin): Partial<Session> {
+  return {
+    tmux_server: server && pane ? { ...server, start_time: null } : null,
+    tmux_pane_id: pane ?? null,
+    target: null,
+    launch_id: launch ?? null,
+  };
+}
+
+/** The task that the environment names, else the innermost one whose worktree holds the directory. */
+export function workplaceOf(
+  workplaces: Workplace[],
+  origin: Origin,
+  directory: string | undefined,
+): Workplace | undefined {
+  const named = workplaces.filter(
+    (each) => each.name === origin.task && (!origin.worktree || each.directory === origin.worktree),
+  );
+  if (named.length === 1) return named[0];
+  const real = directory && realPath(directory);
+  return workplaces
+    .filter((each) => real && isWithin(real, each.directory))
+    .sort((a, b) => b.directory.length - a.directory.length)[0];
+}

@@ -1,0 +1,77 @@
+import { isRunning } from '../host/processes.ts';
+import { holderOf, inPane, type Workplace, workplaceOf } from './claims.ts';
+import type { Delivery, Origin } from './inbox.ts';
+import { blankSession, isAlive, type Session } from './record.ts';
+import { transition } from './transition.ts';
+
+export type Sessions = Map<string, Session>;
+
+/** Applies one delivery to the session it is about, and to any other whose pane that session takes. */
+export function fold(sessions: Sessions, delivery: Delivery, workplaces: () => Workplace[]): void {
+  const known = recipientOf(sessions, delivery);
+  const arrives = isArrival(known, delivery);
+  const session = arrives ? claim(sessions, known, delivery, workplaces()) : known;
+  if (session) sessions.set(session.session_id, transition(session, delivery));
+}
+
+function recipientOf(sessions: Sessions, { session, event }: Delivery): Session | undefined {
+  if (event.type !== 'exited') return sessions.get(session);
+  // A pane knows only its launch, in which one conversation may have followed another.
+  const ofLaunch = [...sessions.values()].filter((each) => each.launch_id === session);
+  return ofLaunch.find((each) => each.ended !== 'replaced');
+}
+
+/** Whether this is the first word from the process that now runs the session. */
+function isArrival(known: Session | undefined, { event, source, origin }: Delivery): boolean {
+  if (event.type === 'launched') return true;
+  if (source !== 'hook' || event.type === 'ended') return false;
+  if (!known) return true;
+  if (isAlive(known)) return known.pid !== (origin?.pid ?? null);
+  return event.type === 'opened' || (event.type === 'prompted' && known.pid !== origin?.pid);
+}
+
+function claim(
+  sessions: Sessions,
+  known: Session | undefined,
+  delivery: Delivery,
+  workplaces: Workplace[],
+): Session {
+  const { at, source, facts, origin = {} } = delivery;
+  const pid = source === 'hook' ? (origin.pid ?? null) : null;
+  const others = [...sessions.values()].filter((each) => each.session_id !== delivery.session);
+  const sameProcess = (each: Session) =>
+    isAlive(each) && pid !== null && each.pid === pid && !each.tmux_pane_id;
+  const holder = holderOf(others, origin) ?? others.find(sameProcess);
+  const nested = source === 'hook' && holder !== undefined && startedAnother(holder, origin);
+
+  let session = known ?? blankSession(delivery.session, at);
+  if (holder && !nested) {
+    const standIn =
+      holder.pid === null && holder.launch_id === origin.launch && holder.agent === facts?.agent;
+    if (standIn) {
+      // It stood for this very session, until the agent told its id.
+      sessions.delete(holder.session_id);
+      session = { ...holder, session_id: session.session_id };
+    } else {
+      const event = { type: 'ended', how: 'replaced' } as const;
+      sessions.set(holder.session_id, transition(holder, { event, source: 'process', at }));
+    }
+  }
+  if (!isAlive(session)) session = transition(session, { event: { type: 'opened' }, source, at });
+
+  const directory = facts?.directory ?? session.directory ?? undefined;
+  const workplace = workplaceOf(workplaces, origin, directory);
+  return {
+    ...session,
+    ...inPane(nested ? {} : origin),
+    pid,
+    directory: directory ?? null,
+    task_id: workplace?.id ?? session.task_id,
+    branch: workplace?.branch ?? session.branch,
+  };
+}
+
+/** An agent that an agent starts inherits its pane's variables, but not its pane. */
+function startedAnother(holder: Session, origin: Origin): boolean {
+  return holder.pid !== null && holder.pid !== origin.pid && isRunning(holder.pid);
+}

@@ -1,0 +1,88 @@
+import * as z from 'zod/mini';
+import { DIALOGS, ENDINGS, PINS, sessionIdSchema, TITLE_SOURCES } from '../agents/events.ts';
+import { MEANING, STATES, STATUSES } from './states.ts';
+
+const SCHEMA_VERSION = 1;
+
+/** Where a state came from. */
+export const SOURCES = ['ad', 'hook', 'status-file', 'pane', 'screen', 'process', 'file'] as const;
+export type Source = (typeof SOURCES)[number];
+
+const orNull = <T extends z.ZodMiniType>(schema: T) => z._default(z.nullable(schema), null as never);
+const text = orNull(z.string());
+const time = z.string().check(z.refine((value) => !Number.isNaN(Date.parse(value))));
+
+const shape = {
+  schema_version: z._default(z.literal(SCHEMA_VERSION), SCHEMA_VERSION),
+  session_id: sessionIdSchema,
+  name: text,
+  agent: text,
+  state: z.enum(STATES),
+  status: z.optional(z.enum(STATUSES)),
+  pinned_state: orNull(z.enum(PINS)),
+  reason: text,
+  since: z.optional(time),
+  source: z._default(z.enum(SOURCES), 'file'),
+  unread: z._default(z.boolean(), false),
+  quiet: z._default(z.boolean(), false),
+  title: text,
+  title_source: orNull(z.enum(TITLE_SOURCES)),
+  directory: text,
+  branch: text,
+  task_id: text,
+  conversation: text,
+  model: text,
+  permission_mode: text,
+  pr_url: text,
+  subagents: z._default(z.array(z.object({ id: z.string(), name: text })), []),
+  dialogs: z._default(
+    z.array(z.object({ kind: z.enum(DIALOGS), call: z.string(), reason: z.string(), subagent: text })),
+    [],
+  ),
+  phase: z._default(z.enum(['starting', 'awaiting_prompt', 'in_turn', 'between_turns']), 'between_turns'),
+  turn: text,
+  outcome: orNull(z.enum(['finished', 'interrupted'])),
+  ended: orNull(z.enum(ENDINGS)),
+  pid: orNull(z.int()),
+  launch_id: text,
+  tmux_server: orNull(z.object({ socket: z.string(), pid: z.int(), start_time: orNull(z.int()) })),
+  tmux_pane_id: text,
+  target: text,
+  started_at: z.optional(time),
+  updated_at: time,
+};
+
+/** What `agents/<session-id>.json` may hold. Fields that another writer adds are kept. */
+export const sessionFileSchema = z.looseObject({ ...shape, cwd: z.optional(z.string()) });
+
+type Stored = z.infer<z.ZodMiniObject<typeof shape>>;
+export type Session = Required<Stored>;
+
+/** Fills in what a third-party writer may leave out. */
+export function completeSession(stored: Stored & { cwd?: string }): Session {
+  return {
+    ...stored,
+    status: MEANING[stored.state].status,
+    directory: stored.directory ?? stored.cwd ?? null,
+    since: stored.since ?? stored.updated_at,
+    started_at: stored.started_at ?? stored.updated_at,
+    ended: stored.ended ?? (stored.state === 'done' ? 'exit' : null),
+  };
+}
+
+/** A session of which nothing is known yet but that it exists. */
+export function blankSession(session_id: string, at: number): Session {
+  const updated_at = new Date(at).toISOString();
+  return completeSession(
+    sessionFileSchema.parse({ session_id, state: 'idle_prompt', source: 'ad', updated_at }),
+  );
+}
+
+export function isAlive(session: Session): boolean {
+  return session.ended === null;
+}
+
+/** In the middle of work that taking its worktree away would ruin. */
+export function isBusy(session: Session): boolean {
+  return isAlive(session) && ['running', 'permission', 'plan'].includes(session.state);
+}

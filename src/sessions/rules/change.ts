@@ -1,0 +1,48 @@
+import { oneLine } from '../../text/plain.ts';
+import type { Session } from '../record.ts';
+
+export type Change = Partial<Session>;
+
+const REASON_LENGTH = 120;
+
+/** A reason is all of a conversation that is kept, so it is short. */
+export function brief(text: string): string {
+  return oneLine(text, REASON_LENGTH);
+}
+
+export function working(reason: string | null = null): Change {
+  return { state: 'running', reason, dialogs: [], outcome: null, unread: false };
+}
+
+/** The agent is at its prompt. With no outcome there was no turn, and nothing to read. */
+export function resting(session: Session, outcome: Session['outcome']): Change {
+  const news = outcome !== null && !session.quiet;
+  return {
+    state: 'idle_prompt',
+    reason: news ? outcome : null,
+    dialogs: [],
+    subagents: [],
+    phase: 'between_turns',
+    outcome,
+    unread: news,
+  };
+}
+
+export function failing(reason: string): Change {
+  return {
+    state: 'error',
+    reason: brief(reason),
+    dialogs: [],
+    phase: 'between_turns',
+    outcome: null,
+    unread: true,
+  };
+}
+
+/** The oldest open dialog is the one on the screen. With none left, the agent works on. */
+export function showing(dialogs: Session['dialogs']): Change {
+  const [first] = dialogs;
+  return first
+    ? { state: first.kind, reason: first.reason, dialogs, outcome: null, unread: false }
+    : working();
+}

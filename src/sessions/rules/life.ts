@@ -1,0 +1,53 @@
+import { constants } from 'node:os';
+import type { EventOf } from '../../agents/events.ts';
+import { isAlive, type Session } from '../record.ts';
+import { type Change, failing, resting, working } from './change.ts';
+
+const STARTING = 'starting';
+/** A shell adds this to the number of the signal that ended a program. */
+const SIGNALLED = 128;
+const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
+
+export function onLaunched(session: Session, { withPrompt }: EventOf<'launched'>): Change {
+  if (session.quiet) return { ...resting(session, null), ended: null };
+  return {
+    ...working(STARTING),
+    ended: null,
+    turn: null,
+    phase: withPrompt ? 'awaiting_prompt' : 'starting',
+  };
+}
+
+export function onOpened(session: Session): Change {
+  if (!isAlive(session)) return { ...resting(session, null), ended: null, turn: null };
+  // Its prompt is about to be submitted, so it must not look finished meanwhile.
+  if (session.phase === 'awaiting_prompt') return working(STARTING);
+  return session.phase === 'starting' ? resting(session, null) : {};
+}
+
+export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>, 'type'>): Change {
+  return isAlive(session) ? ending(session, how, reason) : {};
+}
+
+/** The exit code has the last word on how a session ended, unless the user ended it. */
+export function onExited(session: Session, { code }: EventOf<'exited'>): Change {
+  if (session.ended === 'stop' || session.ended === 'replaced') return {};
+  const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNALLED)?.[0];
+  if (signal && ASKED_TO_END.includes(signal)) return ending(session, 'stop');
+  // An interactive shell exits with the code of whatever was typed last.
+  if (code === 0 || session.quiet) return session.ended === 'exit' ? {} : ending(session, 'exit');
+  return ending(session, 'crash', signal ? `killed by ${signal}` : `exited with code ${code}`);
+}
+
+function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): Change {
+  const over: Change = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
+  if (how === 'crash') return { ...failing(reason ?? 'ended unexpectedly'), ...over };
+  const cutShort = how !== 'exit' && session.phase === 'in_turn';
+  return {
+    ...over,
+    state: 'done',
+    reason: reason ?? null,
+    outcome: cutShort ? 'interrupted' : session.outcome,
+    unread: how === 'exit' && !session.quiet,
+  };
+}

@@ -1,0 +1,52 @@
+import type { Sighting } from '../../agents/events.ts';
+import type { Session } from '../record.ts';
+import { isDialog } from '../states.ts';
+import { brief, type Change, failing, resting, working } from './change.ts';
+
+/** An agent fires a hook first and draws afterwards, so fresh evidence may still show the state before. */
+const SETTLE_MS = 800;
+/** How long an agent may sit at its prompt before it submits the one it was launched with. */
+const FIRST_PROMPT_MS = 10_000;
+
+/** Hooks lead, and evidence corrects what they miss. */
+export function onSighted(session: Session, sighting: Sighting, at: number): Change {
+  const since = Date.parse(session.since);
+  const age = Math.abs(at - since);
+  const settled =
+    session.source !== 'hook' || age > SETTLE_MS || (sighting.changedAt ?? 0) > since + SETTLE_MS;
+  if (!settled) return {};
+
+  const reason = sighting.reason ? brief(sighting.reason) : null;
+  // Hooks that name the turn were ignored once it ended; if it has not, they count again.
+  const reopened: Change = { turn: null, phase: phaseAtWork(session) };
+  switch (sighting.state) {
+    case 'running':
+      if (session.state !== 'running') return { ...working(reason), ...reopened };
+      return session.pid === null ? { ...working(reason), ...reopened } : {};
+    case 'idle_prompt':
+      if (session.state === 'idle_prompt' || session.state === 'error') return {};
+      if (session.phase !== 'awaiting_prompt')
+        return { ...resting(session, outcomeUnannounced(session)), turn: null };
+      if (session.state !== 'running') return working('starting');
+      return age > FIRST_PROMPT_MS ? resting(session, null) : {};
+    case 'error':
+      return session.state === 'error' ? {} : failing(reason ?? 'error');
+    default:
+      // A hook knows better which dialog it is.
+      if (isDialog(session.state) && (session.dialogs.length > 0 || session.state === sighting.state))
+        return {};
+      return { state: sighting.state, reason, dialogs: [], unread: false, turn: null };
+  }
+}
+
+function phaseAtWork({ phase, pid }: Session): Session['phase'] {
+  // With no hook heard yet, nothing else will say that the first turn has begun.
+  return pid === null && phase !== 'in_turn' ? 'between_turns' : phase;
+}
+
+/** Agents announce the end of a turn that finishes, so one that just stops was interrupted. */
+function outcomeUnannounced({ phase, state, outcome }: Session): Session['outcome'] {
+  if (phase === 'in_turn') return 'interrupted';
+  if (phase === 'starting') return null;
+  return state === 'running' ? 'finished' : outcome;
+}

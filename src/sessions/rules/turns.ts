@@ -1,0 +1,100 @@
+import type { EventOf } from '../../agents/events.ts';
+import { count } from '../../text/plain.ts';
+import type { Session } from '../record.ts';
+import { isDialog } from '../states.ts';
+import { brief, type Change, failing, resting, showing, working } from './change.ts';
+
+interface Scope {
+  turn?: string;
+  subagent?: string;
+}
+
+/** Hooks of tools that run side by side can overtake one another by about this much. */
+const RACE_MS = 1000;
+
+/** A straggler or a double, from a turn or a subagent that has since ended. */
+function isStale(session: Session, { turn, subagent }: Scope): boolean {
+  if (subagent) return session.state === 'idle_prompt' && session.outcome !== null;
+  return turn !== undefined && turn === session.turn && session.phase === 'between_turns';
+}
+
+function inTurn(session: Session, { turn, subagent }: Scope): Change {
+  return subagent ? {} : { phase: 'in_turn', turn: turn ?? session.turn };
+}
+
+function dialogsOfOthers(session: Session, { subagent }: Scope): Session['dialogs'] {
+  return session.dialogs.filter((dialog) => dialog.subagent !== (subagent ?? null));
+}
+
+export function onPrompted(session: Session, event: EventOf<'prompted'>): Change {
+  if (isStale(session, event)) return {};
+  // A prompt typed during a turn waits in a queue, behind any dialog.
+  if (session.phase === 'in_turn' && event.turn !== undefined && event.turn === session.turn) return {};
+  return { ...showing(dialogsOfOthers(session, event)), ...inTurn(session, event) };
+}
+
+export function onTool(
+  session: Session,
+  event: EventOf<'tool_started' | 'tool_finished'>,
+  at: number,
+): Change {
+  if (isStale(session, event)) return {};
+  // Without a turn's id, only the start of a tool can be told from a straggler.
+  const resumes = event.type === 'tool_started' || event.turn !== undefined || session.outcome === null;
+  if (!resumes) return {};
+  const own = session.dialogs.find((dialog) => dialog.subagent === (event.subagent ?? null));
+  if (own) {
+    const sameCall = own.call === brief(event.call);
+    const movedOn = !sameCall && at - Date.parse(session.since) > RACE_MS;
+    const answered = event.type === 'tool_finished' ? sameCall : movedOn;
+    if (!answered) return {};
+  }
+  const waitsUnannounced = isDialog(session.state) && session.dialogs.length === 0;
+  if (event.subagent && (waitsUnannounced || session.state === 'running')) return {};
+  return { ...showing(dialogsOfOthers(session, event)), ...inTurn(session, event) };
+}
+
+export function onAsked(session: Session, event: EventOf<'asked'>): Change {
+  if (isStale(session, event)) return {};
+  const call = brief(event.call);
+  const subagent = event.subagent ?? null;
+  if (session.dialogs.some((open) => open.call === call && open.subagent === subagent)) return {};
+  const dialog = { kind: event.dialog, call, reason: brief(event.reason ?? call), subagent };
+  return { ...showing([...dialogsOfOthers(session, event), dialog]), ...inTurn(session, event) };
+}
+
+export function onSubagent(
+  session: Session,
+  event: EventOf<'subagent_started' | 'subagent_stopped'>,
+): Change {
+  const others = session.subagents.filter(({ id }) => id !== event.subagent);
+  if (event.type === 'subagent_started') {
+    const known = others.length < session.subagents.length;
+    if (known || isStale(session, event)) return {};
+    return { subagents: [...others, { id: event.subagent, name: event.name ? brief(event.name) : null }] };
+  }
+  const dialogs = dialogsOfOthers(session, event);
+  return { ...(dialogs.length < session.dialogs.length && showing(dialogs)), subagents: others };
+}
+
+export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): Change {
+  const { outcome, background = [] } = event;
+  const turn = event.turn ?? session.turn;
+  if (isStale(session, event) || event.subagent) return {};
+  if (background.length > 0) {
+    const dialogs = dialogsOfOthers(session, event);
+    const waiting = working(`waiting for ${count(background.length, 'background task')}`);
+    return { ...(dialogs.length > 0 ? showing(dialogs) : waiting), phase: 'between_turns', turn };
+  }
+  const saidAlready = session.phase === 'between_turns' && session.outcome === outcome;
+  const endsInError = session.state === 'error' && event.turn === undefined;
+  return (saidAlready && event.turn === undefined) || endsInError
+    ? {}
+    : { ...resting(session, outcome), turn };
+}
+
+export function onFailed(session: Session, event: EventOf<'failed'>): Change {
+  if (isStale(session, event) || event.subagent) return {};
+  if (session.state === 'error' && session.reason === brief(event.reason)) return {};
+  return { ...failing(event.reason), turn: event.turn ?? session.turn };
+}

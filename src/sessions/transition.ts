@@ -1,0 +1,102 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
+import { oneLine } from '../text/plain.ts';
+import { isAlive, type Session, type Source } from './record.ts';
+import type { Change } from './rules/change.ts';
+import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
+import { onSighted } from './rules/sightings.ts';
+import { onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
+import { MEANING } from './states.ts';
+
+export interface Observation {
+  event: SessionEvent;
+  facts?: Facts;
+  source: Source;
+  /** Milliseconds since the epoch. */
+  at: number;
+}
+
+const TITLE_LENGTH = 80;
+/** An event that seems later than this is no straggler: the clock has been set back. */
+const LATE_WINDOW_MS = 5000;
+
+/**
+ * The one function that decides a session's state. It reads no clock and no file,
+ * and returns the very same session when the observation changes nothing.
+ */
+export function transition(session: Session, observation: Observation): Session {
+  const { at, source, facts } = observation;
+  const informed = { ...session, ...learn(session, facts) };
+  const next: Session = { ...informed, ...(!isLate(session, observation) && decide(informed, observation)) };
+  next.status = MEANING[next.state].status;
+  if (isDeepStrictEqual(next, session)) return session;
+
+  const now = new Date(at).toISOString();
+  const anotherDialog =
+    next.dialogs[0] && session.dialogs[0] && next.dialogs[0].call !== session.dialogs[0].call;
+  const newWait = next.state !== session.state || anotherDialog || next.ended !== session.ended;
+  return { ...next, updated_at: now, ...(newWait && { since: now, source }) };
+}
+
+/** A hook outranks evidence, whichever came first. Otherwise the newer word stands. */
+function isLate(session: Session, { event, source, at }: Observation): boolean {
+  if (['subagent_started', 'subagent_stopped', 'pinned', 'exited'].includes(event.type)) return false;
+  if (source === 'hook' && session.source !== 'hook') return false;
+  const behind = Date.parse(session.since) - at;
+  return behind > 0 && behind < LATE_WINDOW_MS;
+}
+
+function decide(session: Session, { event, at }: Observation): Change {
+  switch (event.type) {
+    case 'launched':
+      return onLaunched(session, event);
+    case 'opened':
+      return onOpened(session);
+    case 'ended':
+      return onEnded(session, event);
+    case 'exited':
+      return onExited(session, event);
+    case 'pinned':
+      return { pinned_state: event.pin, pr_url: event.url ?? session.pr_url };
+    case 'seen':
+      return { unread: false };
+    case 'noted':
+      return {};
+  }
+  if (!isAlive(session)) return {};
+  switch (event.type) {
+    case 'prompted':
+      return onPrompted(session, event);
+    case 'tool_started':
+    case 'tool_finished':
+      return onTool(session, event, at);
+    case 'asked':
+      return onAsked(session, event);
+    case 'subagent_started':
+    case 'subagent_stopped':
+      return onSubagent(session, event);
+    case 'turn_ended':
+      return onTurnEnded(session, event);
+    case 'failed':
+      return onFailed(session, event);
+    case 'sighted':
+      return onSighted(session, event, at);
+  }
+}
+
+function learn(session: Session, { title, directory, ...facts }: Facts = {}): Change {
+  const known = Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
+  // The directory in a payload follows the agent's `cd`; the session's is where it began.
+  return { ...known, directory: session.directory ?? directory ?? null, ...retitle(session, title) };
+}
+
+function retitle({ title_source }: Session, title: Facts['title']): Change {
+  const text = oneLine(title?.text ?? '', TITLE_LENGTH);
+  if (!title || !text) return {};
+  const gain =
+    TITLE_SOURCES.indexOf(title.source) - (title_source ? TITLE_SOURCES.indexOf(title_source) : -1);
+  // Of the prompts, only the first is a title.
+  return gain > 0 || (gain === 0 && title.source !== 'prompt')
+    ? { title: text, title_source: title.source }
+    : {};
+}

@@ -1,0 +1,18 @@
+import { readText } from '../host/files.ts';
+import { shipped } from '../host/installation.ts';
+import { ensureStateFolder, statePath } from './paths.ts';
+import { fillScript } from './template.ts';
+import { writeAtomically } from './write.ts';
+
+/**
+ * Writes the script through which hooks and key bindings reach `ad`, and returns its path.
+ * The path never changes, so they need no PATH and outlive an upgrade.
+ */
+export function ensureLauncher(): string {
+  const values = { STATE: statePath(), NODE: process.execPath, ENTRY: shipped('bin', 'ad.js') };
+  const script = fillScript('launcher.sh', values);
+  const path = statePath('bin', 'ad');
+  if (readText(path) !== script) writeAtomically(path, script, { mode: 0o700 });
+  ensureStateFolder('inbox');
+  return path;
+}

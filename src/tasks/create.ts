@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import type { Agent } from '../agents/choose.ts';
+import type { Kind } from '../config/kinds.ts';
+import type { Project } from '../config/load.ts';
+import { messageOf } from '../errors.ts';
+import { carryHooksInto, ensureGitHooks } from '../gates/git-hooks/install.ts';
+import { markTaskWorktree } from '../gates/scope.ts';
+import { deleteBranch } from '../git/branches.ts';
+import { git } from '../git/run.ts';
+import { addWorktree, removeWorktree } from '../git/worktrees.ts';
+import type { LaunchedSession } from '../sessions/launch.ts';
+import { withLock } from '../store/lock.ts';
+import { abridge } from '../text/plain.ts';
+import { copyIncluded } from './included.ts';
+import { tidyAbove, withWorktreesLock } from './places.ts';
+import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
+import type { Progress } from './progress.ts';
+import { forgetTask, loadTasks, type Task } from './record.ts';
+import { startSetup, trustedSetup } from './setup.ts';
+import { openTaskWindow, saveTask } from './window.ts';
+
+export interface TaskRequest {
+  kind: Kind;
+  name: string;
+  base: Base;
+  agent: Agent;
+  prompt?: string;
+  model?: string;
+  effort?: string;
+  skill: boolean;
+  setup: boolean;
+}
+
+/** Makes the branch, the worktree and the window, and starts the agent. A failure leaves none of them. */
+export async function createTask(
+  project: Project,
+  request: TaskRequest,
+  progress: Progress,
+): Promise<{ task: Task; window: LaunchedSession }> {
+  const { kind, name, base, agent, prompt, model, effort } = request;
+  const { repository } = project;
+  const task = await reserve(draftTask(project, kind, name, agent.adapter.name, base));
+  let branched = false;
+  let window: LaunchedSession;
+  try {
+    await progress.step(`Make ${task.branch} in ${task.directory}`, () =>
+      withWorktreesLock(repository, async () => {
+        await git(repository.commonDir, ['branch', '--no-track', task.branch, base.commit]);
+        branched = true;
+        await addWorktree(repository, task.directory, task.branch);
+      }),
+    );
+    await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
+    const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
+    window = await progress.step(`Start ${agent.adapter.name}`, () =>
+      openTaskWindow(task, { agent, prompt, skill, model, effort }),
+    );
+  } catch (error) {
+    await rollBack(task, branched ? base.commit : undefined).catch((fault) =>
+      progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),
+    );
+    throw error;
+  }
+  if (request.setup) await setUp(project, task, window, progress);
+  return { task, window };
+}
+
+/** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */
+function reserve(draft: Task): Promise<Task> {
+  return withLock('tasks', async () => {
+    const tasks = loadTasks(() => {});
+    requireFreeName(draft, tasks);
+    await requireFreeBranch(draft.repository, draft.branch);
+    const task = { ...draft, port: freePort(tasks) };
+    saveTask(task);
+    return task;
+  });
+}
+
+/** Gives a task's new worktree its gates and its ignored files. */
+export async function prepareWorktree(project: Project, task: Task, progress: Progress): Promise<void> {
+  const { repository } = project;
+  const [gitDir, copied, hooks] = await Promise.all([
+    git(task.directory, ['rev-parse', '--absolute-git-dir']),
+    copyIncluded(repository, task.directory),
+    ensureGitHooks(project),
+  ]);
+  markTaskWorktree(gitDir, task.id);
+  await carryHooksInto(repository, task.directory);
+  if (copied.length > 0) progress.note(`Copied ${abridge(copied, 5).join(', ')}.`);
+  if (hooks === 'restored') progress.note('Something had displaced the git hooks. They are back.');
+  if (hooks === 'installed') {
+    progress.note(
+      'Installed the git hooks. They gate task worktrees; to gate the whole repository, run: ad init',
+    );
+  }
+}
+
+/** The agent is already at work, so nothing here may undo the task. */
+async function setUp(
+  project: Project,
+  task: Task,
+  window: LaunchedSession,
+  progress: Progress,
+): Promise<void> {
+  try {
+    const commands = await trustedSetup(project, task.directory, progress.note);
+    if (commands.length > 0) await startSetup(task, window, commands);
+  } catch (error) {
+    progress.warn(`The set-up did not start: ${messageOf(error)}`);
+  }
+}
+
+async function rollBack(task: Task, branchTip: string | undefined): Promise<void> {
+  const { repository, directory } = task;
+  forgetTask(task);
+  if (!branchTip) return;
+  await withWorktreesLock(repository, async () => {
+    if (existsSync(directory)) await removeWorktree(repository, directory, { force: true });
+    await deleteBranch(repository.commonDir, task.branch, branchTip);
+    tidyAbove(directory);
+  });
+}

@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { Failure } from '../../errors.ts';
+import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { tryGit } from '../../git/run.ts';
+import { listWorktrees } from '../../git/worktrees.ts';
+import type { Task } from '../record.ts';
+import { LANDING } from './site.ts';
+
+/** Fast-forwards the task's base from one commit to another. False if it is no longer at the first. */
+export async function advanceBase(
+  { repository, base, name }: Task,
+  from: string,
+  to: string,
+): Promise<boolean> {
+  const cwd = repository.commonDir;
+  const isUnmoved = async () => (await resolveCommit(cwd, headsRef(base))) === from;
+  const checkout = (await listWorktrees(repository)).find(
+    ({ branch, directory }) => branch === base && existsSync(directory),
+  );
+  if (!(await isUnmoved())) return false;
+  // Where the base is checked out its files must move too. These flags make git refuse rather than touch an edit.
+  const { code, stderr } = checkout
+    ? await tryGit(
+        checkout.directory,
+        ['merge', '--quiet', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', to],
+        LANDING,
+      )
+    : await tryGit(cwd, ['update-ref', '-m', `ad merge ${name}`, headsRef(base), to, from], LANDING);
+  if (code === 0) return true;
+  if (!(await isUnmoved())) return false;
+  throw new Failure(`${base} could not be moved${checkout ? ` in ${checkout.directory}` : ''}.`, {
+    details: stderr.trim().split('\n'),
+    hint: `Put aside what is in the way there, then run again: ad merge ${name}`,
+  });
+}

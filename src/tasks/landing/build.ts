@@ -1,0 +1,82 @@
+import type { Project } from '../../config/load.ts';
+import type { Strategy } from '../../config/schema.ts';
+import { Failure } from '../../errors.ts';
+import { isAncestor } from '../../git/branches.ts';
+import type { Commit } from '../../git/reads.ts';
+import { askGit, entries, git, tryGit } from '../../git/run.ts';
+import { abridge } from '../../text/plain.ts';
+import type { Task } from '../record.ts';
+import { checkOutAtSite, LANDING, WITHOUT_HOOKS } from './site.ts';
+
+export interface Candidate {
+  task: Task;
+  tip: string;
+  commits: Commit[];
+  strategy: Strategy;
+}
+
+/** The commit that the base would move to. Touches neither the base nor the task. */
+export async function buildResult(project: Project, candidate: Candidate, base: string): Promise<string> {
+  const { task, tip, strategy } = candidate;
+  const cwd = project.repository.commonDir;
+  if (strategy === 'rebase')
+    return (await isAncestor(cwd, base, tip)) ? tip : rebase(project, candidate, base);
+
+  const merged = await tryGit(cwd, [
+    'merge-tree',
+    '--write-tree',
+    '-z',
+    '--name-only',
+    '--no-messages',
+    base,
+    tip,
+  ]);
+  const [tree, ...conflicts] = entries(merged.stdout);
+  if (!tree)
+    throw new Failure(`git cannot merge ${task.branch} into ${task.base}.`, {
+      details: [merged.stderr.trim()],
+    });
+  if (merged.code !== 0) throw conflict(task, conflicts);
+  const squash = strategy === 'squash';
+  const signs = (await askGit(cwd, ['config', '--type=bool', 'commit.gpgSign'])) === 'true';
+  const args = ['commit-tree', ...(signs ? ['-S'] : []), '-p', base, ...(squash ? [] : ['-p', tip]), tree];
+  return git(cwd, args, {
+    input: squash ? squashMessage(candidate.commits) : `Merge branch '${task.branch}'\n`,
+  });
+}
+
+/** The first commit says what the task is about, and the body lists the rest. */
+export function squashMessage([first, ...rest]: Commit[]): string {
+  const later = rest.map(({ subject }) => `* ${subject}\n`).join('');
+  return `${first?.message.trim()}\n${later && `\n${later}`}`;
+}
+
+async function rebase(project: Project, { task, tip }: Candidate, base: string): Promise<string> {
+  const site = await checkOutAtSite(project, tip);
+  const leavingOthersAlone = [
+    '-c',
+    'rebase.updateRefs=false',
+    '-c',
+    'rerere.enabled=false',
+    ...WITHOUT_HOOKS,
+  ];
+  const { code, stderr } = await tryGit(
+    site,
+    [...leavingOthersAlone, 'rebase', '--quiet', '--no-autosquash', base],
+    LANDING,
+  );
+  if (code === 0) return git(site, ['rev-parse', 'HEAD']);
+  const conflicts = entries(await git(site, ['diff', '-z', '--name-only', '--diff-filter=U']));
+  await tryGit(site, [...WITHOUT_HOOKS, 'rebase', '--abort'], LANDING);
+  if (conflicts.length > 0) throw conflict(task, conflicts);
+  throw new Failure(`git cannot rebase ${task.branch} onto ${task.base}.`, {
+    details: stderr.trim().split('\n'),
+  });
+}
+
+function conflict(task: Task, files: string[]): Failure {
+  return new Failure(`${task.name} conflicts with ${task.base} in:`, {
+    details: abridge(files),
+    hint: `Resolve that in its worktree, then try again: git rebase ${task.base}`,
+  });
+}

@@ -1,0 +1,123 @@
+import type { Project } from '../../config/load.ts';
+import type { Strategy } from '../../config/schema.ts';
+import { Failure } from '../../errors.ts';
+import { judgeMessage } from '../../gates/rules/commit-lint.ts';
+import { judgeTests } from '../../gates/rules/test.ts';
+import { runTests } from '../../gates/tests/run.ts';
+import { enforce } from '../../gates/verdict.ts';
+import { treeOf } from '../../git/branches.ts';
+import { loadSessions } from '../../sessions/current.ts';
+import type { Session } from '../../sessions/record.ts';
+import { digest } from '../../store/digest.ts';
+import { withLock } from '../../store/lock.ts';
+import { count } from '../../text/plain.ts';
+import type { Progress } from '../progress.ts';
+import { loadTasks, type Task, taskVariables } from '../record.ts';
+import { removeTask } from '../remove.ts';
+import { advanceBase } from './advance.ts';
+import { buildResult, type Candidate, squashMessage } from './build.ts';
+import { busySession, requireBaseCommit, requireCandidate } from './candidate.ts';
+import { checkOutAtSite, setUpSite } from './site.ts';
+
+export interface LandOptions {
+  strategy?: Strategy;
+  keep?: boolean;
+  dryRun?: boolean;
+}
+
+export interface Landing {
+  /** Where the base is now, or would be. */
+  commit: string;
+  removed: boolean;
+}
+
+const ATTEMPTS = 5;
+
+/** Lands a task on its base, tested on exactly the tree that lands. If anything refuses, both are as they were. */
+export function landTask(
+  project: Project,
+  task: Task,
+  options: LandOptions,
+  progress: Progress,
+): Promise<Landing> {
+  const strategy = options.strategy ?? project.settings.merge?.strategy ?? 'rebase';
+  const land = async (): Promise<Landing> => {
+    const candidate = await progress.step(`Check ${task.name}`, async () =>
+      requireCandidate(task, await sessionsNow(), strategy),
+    );
+    await progress.step(`Lint ${count(candidate.commits.length, 'commit')}`, () =>
+      lintCommits(project, candidate),
+    );
+    const commit = await testAndAdvance(project, candidate, options, progress);
+    return { commit, removed: !options.keep && !options.dryRun && (await cleanUp(candidate, progress)) };
+  };
+  const waiting = () => progress.note(`Waiting for another merge in ${task.repository.name}.`);
+  return withLock(`merge-${digest(task.repository.commonDir)}`, land, waiting);
+}
+
+function sessionsNow(): Promise<Session[]> {
+  const quiet = () => {};
+  return loadSessions(loadTasks(quiet), quiet, { inspect: true });
+}
+
+async function lintCommits(project: Project, { task, commits, strategy }: Candidate): Promise<void> {
+  const messages = strategy === 'squash' ? [squashMessage(commits)] : commits.map(({ message }) => message);
+  for (const message of messages) {
+    const verdict = await judgeMessage(project, message.trim());
+    const hint = `Reword it in ${task.directory} with: git rebase -i ${task.base}\n${verdict?.hint}`;
+    // Its warnings were shown when it was committed.
+    enforce(verdict && { ...verdict, hint }, () => {});
+  }
+}
+
+async function testAndAdvance(
+  project: Project,
+  candidate: Candidate,
+  options: LandOptions,
+  progress: Progress,
+): Promise<string> {
+  const { task, strategy } = candidate;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const base = await requireBaseCommit(task);
+    const result = await progress.step(`Build the result on ${task.base} (${strategy})`, () =>
+      buildResult(project, candidate, base),
+    );
+    await progress.step('Test the result', () => testResult(project, task, result, progress));
+    if (options.dryRun) return result;
+    if (await progress.step(`Fast-forward ${task.base}`, () => advanceBase(task, base, result)))
+      return result;
+    progress.note(`${task.base} moved during the tests, so they run again.`);
+  }
+  throw new Failure(`${task.base} moved during each of ${ATTEMPTS} test runs.`, {
+    hint: 'Try again when it is quieter.',
+  });
+}
+
+async function testResult(project: Project, task: Task, commit: string, progress: Progress): Promise<void> {
+  const tree = await treeOf(project.repository.commonDir, commit);
+  const otherwise = async (command: string) => {
+    const directory = await checkOutAtSite(project, commit);
+    await setUpSite(project, directory, progress.note);
+    return runTests(project, command, tree, {
+      directory,
+      env: { ...taskVariables(task), AD_WORKTREE: directory },
+    });
+  };
+  enforce(await judgeTests(project, { tree, worktree: task.directory, otherwise }), progress.warn);
+}
+
+/** The work has landed, so a task that cannot be removed is no failure of the merge. */
+async function cleanUp({ task, tip }: Candidate, progress: Progress): Promise<boolean> {
+  const sessions = await sessionsNow();
+  try {
+    if (busySession(task, sessions)) throw new Failure('Its agent has started on something new.');
+    await progress.step(`Remove ${task.name}`, () =>
+      removeTask(task, { sessions, landed: tip, note: progress.note }),
+    );
+    return true;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    progress.warn([`${task.name} has landed, and is kept.`, error.message, ...error.details].join(' '));
+    return false;
+  }
+}

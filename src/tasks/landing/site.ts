@@ -1,0 +1,58 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
+import { runCommand } from '../../gates/tests/command.ts';
+import { timeoutOf } from '../../gates/tests/run.ts';
+import { type GitOptions, git, tryGit } from '../../git/run.ts';
+import { listWorktrees, operationInProgress, removeWorktree } from '../../git/worktrees.ts';
+import type { Warn } from '../../store/read.ts';
+import { copyIncluded, ignoredFilesIn } from '../included.ts';
+import { withWorktreesLock, worktreesFolder } from '../places.ts';
+import { trustedSetup } from '../setup.ts';
+
+/** Tells our own git hooks that the gates have been passed. */
+export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
+/** The user's hooks are for their own checkouts. */
+export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+
+/** No task's name can start with an underscore. */
+const SITE_NAME = '_landing';
+
+/** Checks a commit out in the repository's one landing worktree, which keeps its installed dependencies. */
+export async function checkOutAtSite(project: Project, commit: string): Promise<string> {
+  const { repository } = project;
+  const site = join(worktreesFolder(project), SITE_NAME);
+  await withWorktreesLock(repository, async () => {
+    const registered = (await listWorktrees(repository)).some(({ directory }) => directory === site);
+    if (registered && existsSync(site)) return;
+    if (registered) await removeWorktree(repository, site);
+    await git(
+      repository.commonDir,
+      [...WITHOUT_HOOKS, 'worktree', 'add', '--quiet', '--detach', site, commit],
+      LANDING,
+    );
+  });
+  if (await operationInProgress(site)) await tryGit(site, ['rebase', '--quit']);
+  await git(site, [...WITHOUT_HOOKS, 'checkout', '--quiet', '--force', '--detach', commit], LANDING);
+  await git(site, ['clean', '--quiet', '-ffd']);
+  return site;
+}
+
+/** Gives the site what a task's worktree gets: the included files as they are now, and the set-up. */
+export async function setUpSite(project: Project, site: string, note: Warn): Promise<void> {
+  const { included } = await ignoredFilesIn(project.repository, site);
+  for (const path of included) rmSync(join(site, path), { recursive: true, force: true });
+  await copyIncluded(project.repository, site);
+  for (const command of await trustedSetup(project, site, note)) {
+    const { fault, tail } = await runCommand(command, {
+      directory: site,
+      timeoutSeconds: timeoutOf(project),
+    });
+    if (!fault) continue;
+    throw new Failure(`The set-up for the tests failed: "${command}" ${fault}.`, {
+      details: tail,
+      hint: `To look into it: cd ${site}`,
+    });
+  }
+}

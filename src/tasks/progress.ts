@@ -1,0 +1,6 @@
+/** How a long operation tells the user what it is doing. */
+export interface Progress {
+  step<T>(title: string, work: () => Promise<T>): Promise<T>;
+  note(message: string): void;
+  warn(message: string): void;
+}

@@ -1,0 +1,45 @@
+import { rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { statePath } from '../store/paths.ts';
+import { loadRecords, type Warn } from '../store/read.ts';
+
+export const TASKS_FOLDER = statePath('tasks');
+
+export const taskSchema = z.object({
+  schema_version: z.literal(1),
+  /** Random, so that a later task of the same name inherits nothing. */
+  id: z.string().check(z.regex(/^[\w-]+$/)),
+  name: z.string(),
+  kind: z.string(),
+  agent: z.string(),
+  repository: z.object({ name: z.string(), commonDir: z.string(), root: z.string(), bare: z.boolean() }),
+  directory: z.string(),
+  branch: z.string(),
+  /** `ad` made the branch, and so may delete it. */
+  owns_branch: z.boolean(),
+  base: z.string(),
+  /** The first of its ten ports. */
+  port: z.int(),
+  /** The tmux server that its window was opened on. */
+  tmux_socket: z.nullable(z.string()),
+  created_at: z.string(),
+});
+
+export type Task = z.infer<typeof taskSchema>;
+
+export function taskPath(task: Task): string {
+  return statePath('tasks', `${task.id}.json`);
+}
+
+export function loadTasks(warn: Warn): Task[] {
+  return loadRecords(TASKS_FOLDER, taskSchema, warn);
+}
+
+export function forgetTask(task: Task): void {
+  rmSync(taskPath(task), { force: true });
+}
+
+/** What every pane of the task has in its environment. */
+export function taskVariables(task: Task): Record<string, string> {
+  return { AD_TASK: task.name, AD_WORKTREE: task.directory, AD_PORT: String(task.port) };
+}

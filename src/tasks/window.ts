@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { requireAgent } from '../agents/choose.ts';
+import { FALLBACK } from '../agents/registry.ts';
+import { Failure } from '../errors.ts';
+import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launch.ts';
+import { saveRecord } from '../store/write.ts';
+import { isCurrentPane } from '../tmux/here.ts';
+import { loadServer } from '../tmux/panes.ts';
+import { closePane } from '../tmux/windows.ts';
+import { type Task, taskPath, taskVariables } from './record.ts';
+
+export function saveTask(task: Task): void {
+  saveRecord(taskPath(task), task);
+}
+
+/** Opens a window for the task and starts an agent in it. */
+export async function openTaskWindow(
+  task: Task,
+  request: Omit<SessionRequest, 'window' | 'env'>,
+): Promise<LaunchedSession> {
+  const window = {
+    name: task.name,
+    directory: task.directory,
+    sessionName: task.repository.name,
+    task: task.id,
+  };
+  const launched = await launchSession({ ...request, window, env: taskVariables(task) });
+  saveTask({ ...task, tmux_socket: launched.socket });
+  return launched;
+}
+
+export function reopenTask(task: Task): Promise<LaunchedSession> {
+  if (existsSync(task.directory)) return openTaskWindow(task, { agent: requireAgent(FALLBACK.name, {}) });
+  throw new Failure(`The worktree of ${task.name} is gone: ${task.directory}`, {
+    hint: `Remove the task with: ad rm ${task.name}`,
+  });
+}
+
+/** Closes the task's panes, except the one this command runs in, which it returns. */
+export async function closeOtherPanes(task: Task): Promise<string | undefined> {
+  const server = task.tmux_socket ? await loadServer(task.tmux_socket) : undefined;
+  if (!server) return undefined;
+  const panes = [...server.panes.values()].filter((pane) => pane.task === task.id);
+  const own = panes.find((pane) => isCurrentPane(server, pane.id));
+  for (const pane of panes) if (pane !== own) await closePane(server.socket, pane.id);
+  return own?.id;
+}

@@ -1,0 +1,37 @@
+import measure from 'fast-string-width';
+
+// The library's first call is slow, and most text is of this kind.
+const NARROW = /^[ -~·»…✓←-↓─-▟]*$/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it matches colour codes
+const COLOUR = /\x1b\[[\d;:]*m/g;
+const PIECE = new RegExp(`${COLOUR.source}|.`, 'gsu');
+
+export function withoutColours(text: string): string {
+  return text.replace(COLOUR, '');
+}
+
+export function widthOf(text: string): number {
+  const visible = withoutColours(text);
+  return NARROW.test(visible) ? visible.length : measure(visible);
+}
+
+/** Cuts text, which may hold colours, to a number of terminal columns. */
+export function clip(text: string, columns: number, ellipsis = '…'): string {
+  if (columns <= 0) return '';
+  if (widthOf(text) <= columns) return text;
+  const pieces = text.match(PIECE) ?? [];
+  const start = (length: number) => pieces.slice(0, length).join('');
+  let [fits, overflows] = [0, pieces.length];
+  while (overflows - fits > 1) {
+    const middle = (fits + overflows) >> 1;
+    if (widthOf(start(middle)) <= columns - ellipsis.length) fits = middle;
+    else overflows = middle;
+  }
+  return start(fits) + ellipsis;
+}
+
+/** Text of exactly that many columns. */
+export function fit(text: string, columns: number): string {
+  const clipped = clip(text, columns);
+  return clipped + ' '.repeat(Math.max(0, columns - widthOf(clipped)));
+}

@@ -1,0 +1,19 @@
+/** tmux ends a command at an argument's trailing semicolon. */
+export function asArgument(text: string): string {
+  return text.endsWith(';') ? `${text.slice(0, -1)}\\;` : text;
+}
+
+/** For arguments that tmux expands as a format, where `#(…)` would run. Runs before `[` are not expanded. */
+export function asFormat(text: string): string {
+  return text.replace(/#+(\[?)/g, (run, bracket: string) => (bracket ? run : run + run));
+}
+
+/** For an option's value that the status line draws, where `#[…]` would be a style. */
+export function asStatusText(text: string): string {
+  return text.replaceAll('#', '##');
+}
+
+/** One word of a command that tmux parses itself, such as a key binding's. */
+export function asCommandWord(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

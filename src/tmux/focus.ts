@@ -1,0 +1,77 @@
+import { spawnSync } from 'node:child_process';
+import { Failure } from '../errors.ts';
+import { shellLine } from '../text/shell.ts';
+import { currentServer } from './here.ts';
+import { type Command, tmux, tmuxArguments, tryTmux } from './run.ts';
+
+/** The client whose key opened this popup. With two attached, tmux would otherwise guess. */
+export function clientFlags(): string[] {
+  return process.env.AD_CLIENT ? ['-c', process.env.AD_CLIENT] : [];
+}
+
+/** Puts a pane before the user: by switching their client, or by attaching this terminal. */
+export async function showPane(socket: string, pane: string): Promise<void> {
+  const select: Command[] = [
+    ['select-window', '-t', pane],
+    ['select-pane', '-t', pane],
+  ];
+  await tmux(socket, select);
+  const here = currentServer();
+  const attach = ['attach-session', '-t', pane];
+  if (here?.socket === socket) {
+    // With no client attached there is nobody to switch, and the selection is enough.
+    await tryTmux(socket, [['switch-client', ...clientFlags(), '-t', pane]]);
+  } else if (here) {
+    await moveClient(shellLine(['tmux', ...tmuxArguments(socket, [attach])]));
+  } else if (process.stdin.isTTY && process.stdout.isTTY) {
+    spawnSync('tmux', tmuxArguments(socket, [attach]), { stdio: 'inherit' });
+  }
+}
+
+async function moveClient(attachCommand: string): Promise<void> {
+  const client = process.env.AD_CLIENT ? ['-t', process.env.AD_CLIENT] : [];
+  const { code } = await tryTmux(undefined, [['detach-client', ...client, '-E', `exec ${attachCommand}`]]);
+  if (code !== 0)
+    throw new Failure('That pane is on another tmux server.', { hint: `Run: ${attachCommand}` });
+}
+
+/** The pane that the user is looking at. */
+export async function viewedPane(): Promise<string | undefined> {
+  if (!currentServer()) return undefined;
+  const { stdout } = await tryTmux(undefined, [
+    ['list-clients', '-F', '#{client_activity} #{pane_id} #{client_name}'],
+  ]);
+  const clients = stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split(' '))
+    .sort((a, b) => Number(b[0]) - Number(a[0]));
+  const client = clients.find(([, , name]) => name === process.env.AD_CLIENT) ?? clients[0];
+  return client?.[1] ?? (await tmux(undefined, [['display-message', '-p', '#{pane_id}']]));
+}
+
+export const POPUP_FLAGS = ['-E', '-w', '90%', '-h', '85%', '-b', 'rounded'];
+
+/** Runs a command in a popup until it ends. False if no client can show one. */
+export async function showPopup(command: string[]): Promise<boolean> {
+  const client = (await tryTmux(undefined, [['display-message', '-p', '#{client_name}']])).stdout.trim();
+  if (!client) return false;
+  const popup = [
+    'display-popup',
+    ...POPUP_FLAGS,
+    '-c',
+    client,
+    '-e',
+    `AD_CLIENT=${client}`,
+    '--',
+    ...command,
+  ];
+  await tryTmux(undefined, [popup], { timeout: 0 });
+  return true;
+}
+
+/** A passing message in the client's status line. */
+export async function flash(message: string): Promise<void> {
+  const client = process.env.AD_CLIENT ? ['-t', process.env.AD_CLIENT] : [];
+  await tryTmux(undefined, [['display-message', ...client, '--', message.replace(/[#%]/g, '$&$&')]]);
+}

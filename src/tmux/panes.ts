@@ -1,0 +1,98 @@
+import { Failure } from '../errors.ts';
+import { type Socket, tryTmux } from './run.ts';
+
+export interface Pane {
+  id: string;
+  window: string;
+  /** `session:window.pane`, as people write it. */
+  target: string;
+  pid: number;
+  dead: boolean;
+  /** It is the active pane of a window that a client shows. */
+  watched: boolean;
+  /** The id of the task that its window belongs to. */
+  task: string;
+  command: string;
+  title: string;
+}
+
+export interface Server {
+  socket: string;
+  pid: number;
+  startTime: number;
+  panes: Map<string, Pane>;
+}
+
+// tmux keeps control characters out of titles and names, so these cannot be forged.
+const FIELD = '\x1f';
+const ROW = '\x1e';
+const FORMAT = [
+  '#{socket_path}',
+  '#{pid}',
+  '#{start_time}',
+  '#{pane_id}',
+  '#{window_id}',
+  '#{session_name}:#{window_index}.#{pane_index}',
+  '#{pane_pid}',
+  '#{pane_dead}',
+  '#{&&:#{pane_active},#{window_active_clients}}',
+  '#{@ad_task}',
+  '#{pane_current_command}',
+  '#{?#{==:#{pane_title},#{host}},,#{pane_title}}',
+].join(FIELD);
+
+const NO_SERVER = /no server running|No such file|Connection refused|server exited|no current target/;
+
+/** A server with all its panes, or nothing if it is not running. Throws if that cannot be told. */
+export async function loadServer(socket: Socket): Promise<Server | undefined> {
+  const { code, stdout, stderr } = await tryTmux(socket, [['list-panes', '-a', '-F', FORMAT + ROW]]);
+  if (code !== 0 && !NO_SERVER.test(stderr)) {
+    throw new Failure(`tmux cannot be reached: ${stderr.trim() || 'it did not answer'}`);
+  }
+  const rows = stdout
+    .split(`${ROW}\n`)
+    .filter(Boolean)
+    .map((row) => row.split(FIELD));
+  const [path, pid, startTime] = rows[0] ?? [];
+  if (!path) return undefined;
+  const panes = new Map(rows.map(toPane).map((pane) => [pane.id, pane]));
+  return { socket: path, pid: Number(pid), startTime: Number(startTime), panes };
+}
+
+function toPane(row: string[]): Pane {
+  const [id = '', window = '', target = '', pid, dead, watched, task = '', command = '', title = ''] =
+    row.slice(3);
+  return {
+    id,
+    window,
+    target,
+    pid: Number(pid),
+    dead: dead === '1',
+    watched: watched === '1',
+    task,
+    command,
+    title,
+  };
+}
+
+/** What a pane shows, or nothing if it has gone. */
+export async function capturePane(
+  socket: Socket,
+  pane: string,
+  { colour = false, history = 0 } = {},
+): Promise<string | undefined> {
+  const flags = [...(colour ? ['-e'] : []), ...(history ? ['-J', '-S', `-${history}`] : [])];
+  const { code, stdout } = await tryTmux(socket, [['capture-pane', '-p', ...flags, '-t', pane]]);
+  return code === 0 ? stdout.trimEnd() : undefined;
+}
+
+/** The plain screens of many panes, in one call. Those after a pane that has just gone are left out. */
+export async function capturePanes(socket: Socket, panes: string[]): Promise<Map<string, string>> {
+  if (panes.length === 0) return new Map();
+  const commands = panes.flatMap((pane) => [
+    ['capture-pane', '-p', '-t', pane],
+    ['display-message', '-p', ROW],
+  ]);
+  const screens = (await tryTmux(socket, commands)).stdout.split(`${ROW}\n`).slice(0, -1);
+  return new Map(screens.map((screen, index) => [panes[index] ?? '', screen.trimEnd()]));
+}

@@ -1,0 +1,27 @@
+import { Failure } from '../errors.ts';
+import { capture, type Result, type RunOptions } from '../host/run.ts';
+import { asArgument } from './escape.ts';
+
+/** A server's socket path. Left out, it means the server in `$TMUX`, else the default one. */
+export type Socket = string | undefined;
+export type Command = string[];
+
+const TIMEOUT_MS = 10_000;
+
+export function tmuxArguments(socket: Socket, commands: Command[]): string[] {
+  const chained = commands.flatMap((command, index) => [...(index ? [';'] : []), ...command.map(asArgument)]);
+  // Without -u, tmux turns non-ASCII and control characters into underscores under LANG=C.
+  return ['-u', ...(socket ? ['-S', socket] : []), ...chained];
+}
+
+/** Runs commands in one call. tmux stops at the first that fails. */
+export function tryTmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<Result> {
+  return capture('tmux', tmuxArguments(socket, commands), { timeout: TIMEOUT_MS, ...options });
+}
+
+export async function tmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<string> {
+  const { code, stdout, stderr } = await tryTmux(socket, commands, options);
+  if (code !== 0)
+    throw new Failure(`tmux ${commands[0]?.[0]} failed: ${stderr.trim() || 'it did not answer'}`);
+  return stdout.replace(/\n$/, '');
+}

@@ -1,0 +1,83 @@
+import { asFormat } from './escape.ts';
+import { currentPane, currentServer } from './here.ts';
+import { type Command, type Socket, tmux, tryTmux } from './run.ts';
+
+export interface WindowRequest {
+  name: string;
+  directory: string;
+  command: string[];
+  /** The tmux session to use when called from outside tmux. */
+  sessionName: string;
+  /** The id of the task that the window belongs to. */
+  task?: string;
+}
+
+export interface OpenedWindow {
+  socket: string;
+  window: string;
+  pane: string;
+  /** No server was running before. */
+  startedServer: boolean;
+}
+
+/** Opens a window in the background, in the caller's own session where there is one. */
+export async function openWindow(request: WindowRequest): Promise<OpenedWindow> {
+  const { create, startedServer } = await placeFor(request.sessionName);
+  const created = await tmux(undefined, [
+    [
+      ...create,
+      ...['-d', '-P', '-F', '#{window_id} #{pane_id} #{socket_path}'],
+      ...['-n', asFormat(request.name), '-c', asFormat(request.directory), '--', ...request.command],
+    ],
+  ]);
+  const [window = '', pane = '', ...path] = created.split(' ');
+  const socket = path.join(' ');
+  if (request.task) await tmux(socket, [['set-option', '-w', '-t', window, '@ad_task', request.task]]);
+  return { socket, window, pane, startedServer };
+}
+
+async function placeFor(sessionName: string): Promise<{ create: Command; startedServer: boolean }> {
+  const inSession = (id: string) => ({ create: ['new-window', '-t', `${id}:`], startedServer: false });
+  if (currentServer()) {
+    const pane = currentPane();
+    const own = await tryTmux(undefined, [
+      ['display-message', '-p', ...(pane ? ['-t', pane] : []), '#{session_id}'],
+    ]);
+    if (own.stdout.trim()) return inSession(own.stdout.trim());
+  }
+  // tmux rewrites or expands other characters, and the session could then not be found again.
+  const name = sessionName.replace(/[.:#$\\\p{Cc}]/gu, '_');
+  const { code, stdout } = await tryTmux(undefined, [
+    ['list-sessions', '-F', '#{session_id} #{session_name}'],
+  ]);
+  const [, id] =
+    stdout
+      .split('\n')
+      .map((line) => /^(\S+) (.*)$/.exec(line) ?? [])
+      .find((match) => match[2] === name) ?? [];
+  if (id) return inSession(id);
+  return { create: ['new-session', '-s', name, '-x', '160', '-y', '48'], startedServer: code !== 0 };
+}
+
+/** Adds a pane below another, leaving the focus where it is. */
+export async function splitBelow(
+  socket: Socket,
+  pane: string,
+  directory: string,
+  command: string[],
+): Promise<void> {
+  await tmux(socket, [
+    ['split-window', '-d', '-v', '-l', '25%', '-t', pane, '-c', asFormat(directory), '--', ...command],
+  ]);
+}
+
+/** A pane that has already gone is no error. */
+export async function closePane(socket: Socket, pane: string): Promise<void> {
+  await tryTmux(socket, [['kill-pane', '-t', pane]]);
+}
+
+/** Closes the caller's own pane once the caller has exited. */
+export async function closePaneAfterExit(pane: string): Promise<void> {
+  const wait = `while kill -0 ${process.pid} 2>/dev/null; do sleep 0.1; done; sleep 0.3`;
+  await tryTmux(undefined, [['if-shell', '-b', wait, `kill-pane -t ${pane}`]]);
+}

@@ -1,0 +1,22 @@
+import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { statePath } from '../store/paths.ts';
+import { oneLine } from '../text/plain.ts';
+
+const LOG = statePath('watcher.log');
+const LOG_LIMIT = 256 * 1024;
+const REMEMBERED = 200;
+
+const said = new Set<string>();
+
+/** Says each thing once, since a fault that lasts is met on every round. */
+export function log(message: string): void {
+  if (said.has(message)) return;
+  if (said.size >= REMEMBERED) said.clear();
+  said.add(message);
+  try {
+    if ((statSync(LOG, { throwIfNoEntry: false })?.size ?? 0) > LOG_LIMIT) renameSync(LOG, `${LOG}.old`);
+    appendFileSync(LOG, `${new Date().toISOString()} ${oneLine(message, 500)}\n`, { mode: 0o600 });
+  } catch {
+    // On a full disk there is nowhere left to complain, and the status line still needs the watcher.
+  }
+}

@@ -1,0 +1,72 @@
+import type { Row } from '../board/rows.ts';
+import { tmuxIcon, tmuxSegment } from '../board/segment.ts';
+import type { Settings } from '../config/schema.ts';
+import { paneOf, type Servers } from '../sessions/evidence.ts';
+import { isAlive, type Session } from '../sessions/record.ts';
+import { type Group, MEANING, priorityOf, shownState } from '../sessions/states.ts';
+import { type OptionChange, writeOptions } from '../tmux/options.ts';
+
+export interface Picture {
+  rows: Row[];
+  sessions: Session[];
+  servers: Servers;
+  settings: Settings;
+}
+
+type Options = Map<string, OptionChange>;
+
+/** Pushes text into tmux options, so that drawing the status line starts no process. Sends only what changed. */
+export class Publisher {
+  private readonly sent = new Map<string, { server: number | undefined; options: Options }>();
+
+  async publish(sockets: Iterable<string>, picture: Picture): Promise<void> {
+    const segment = tmuxSegment(picture.rows, picture.settings, Date.now());
+    const running = [...new Set(sockets)].filter(
+      (socket) => picture.servers.get(socket) || !picture.servers.has(socket),
+    );
+    await Promise.all(
+      running.map((socket) => this.send(socket, optionsFor(socket, segment, picture), picture)),
+    );
+  }
+
+  private async send(socket: string, options: Options, { servers }: Picture): Promise<void> {
+    const server = servers.get(socket)?.pid;
+    const known = this.sent.get(socket);
+    const before: Options = known && known.server === server ? known.options : new Map();
+    const changes = [...options].flatMap(([key, option]) =>
+      before.get(key)?.value === option.value ? [] : option,
+    );
+    if (await writeOptions(socket, changes)) this.sent.set(socket, { server, options });
+  }
+}
+
+function optionsFor(socket: string, segment: string, { sessions, servers, settings }: Picture): Options {
+  const options: Options = new Map();
+  const set = (target: string, name: string, value: string) =>
+    options.set(`${target} ${name}`, { target, name, value });
+  set('', '@ad_status', segment);
+
+  const placed = sessions.flatMap((session) => {
+    const pane = session.tmux_server?.socket === socket && paneOf(session, servers);
+    return pane ? { session, pane } : [];
+  });
+  // Every pane that ever held a session is cleared first, so that no mark outlives its cause.
+  for (const { pane } of placed) {
+    set(pane.window, '@ad_icon', '');
+    set(pane.id, '@ad_unread', '');
+  }
+  const leastUrgentFirst = placed.sort(
+    (a, b) => priorityOf(shownState(b.session)) - priorityOf(shownState(a.session)),
+  );
+  for (const { session, pane } of leastUrgentFirst) {
+    const group = groupToShow(session);
+    if (group) set(pane.window, '@ad_icon', tmuxIcon(group, settings));
+    if (session.unread) set(pane.id, '@ad_unread', '1');
+  }
+  return options;
+}
+
+function groupToShow(session: Session): Group | undefined {
+  const shows = isAlive(session) ? !(session.quiet && session.state === 'idle_prompt') : session.unread;
+  return shows ? MEANING[shownState(session)].group : undefined;
+}
