@@ -1,0 +1,47 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { generatedFiles } from '../scripts/generated.ts';
+import { ROOT } from './support/sandbox.ts';
+import { emptySandbox } from './support/setup.ts';
+import { openTerminal } from './support/terminal.ts';
+
+test.each(Object.entries(generatedFiles()))('%s is what `npm run gen` writes', (path, text) => {
+  expect(readFileSync(join(ROOT, path), 'utf8')).toBe(text);
+});
+
+test('the check of imports catches one that points upwards', async () => {
+  const box = emptySandbox();
+  box.write('git/run.ts', "await import('../cli/main.ts');");
+  const result = await box.run(join(ROOT, 'node_modules/.bin/tsx'), [
+    join(ROOT, 'scripts/check-imports.ts'),
+    box.repo,
+  ]);
+  expect(result).toMatchObject({ exitCode: 1, stdout: 'git/run.ts imports cli/main.ts, which is above it' });
+});
+
+test('misuse exits 2, and help works anywhere', async () => {
+  const box = emptySandbox();
+  for (const args of [['nope'], ['ls', '--nope'], ['pick'], ['path']])
+    expect((await box.tryAd(...args)).exitCode).toBe(2);
+  expect(await box.ad('--help')).toContain('merge');
+});
+
+test('without a terminal the demo plays through, and leaves nothing behind', async () => {
+  const box = emptySandbox();
+  const output = await box.ad('demo');
+  expect(output).toMatch(
+    /login blocked[\s\S]*commit-lint[\s\S]*tests failed[\s\S]*login landed[\s\S]*main-commit/,
+  );
+  expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+  expect(readdirSync(box.home).sort()).toEqual(['.gitconfig', '.tmux.conf']);
+});
+
+test('with a terminal the demo attaches, and cleans up on leaving', async () => {
+  const box = emptySandbox();
+  const terminal = await openTerminal(box, ['ad', 'demo']);
+  await expect.poll(terminal.statusLine).toContain('login blocked');
+  await terminal.press('C-b', 'd');
+  await expect.poll(terminal.screen).toContain('[exit 0]');
+  expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+});

@@ -1,0 +1,195 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { readHook } from '../../src/agents/claude/hooks.ts';
+import { blankSession, sessionFileSchema } from '../../src/sessions/record.ts';
+import { transition } from '../../src/sessions/transition.ts';
+import { FIXTURES, recording } from '../support/recordings.ts';
+
+const START = Date.UTC(2026, 0, 1);
+const ALL = readdirSync(join(FIXTURES, 'claude-code/hooks')).map((file) => file.replace('.jsonl', ''));
+
+/** The first session of a recording after each of its hooks, two seconds apart. */
+function replay(name) {
+  const payloads = recording('claude-code', name);
+  const reports = payloads.map(readHook).filter((report) => report?.session === payloads[0].session_id);
+  let session = { ...blankSession(payloads[0].session_id, START), pid: 1 };
+  return reports.map((report, index) => {
+    const observation = { ...report, source: 'hook', at: START + 2000 * (index + 1) };
+    session = transition(session, observation);
+    return { session, observation };
+  });
+}
+
+const changes = (name) =>
+  replay(name)
+    .map(({ session }) => session.state)
+    .filter((state, index, states) => state !== states[index - 1])
+    .join(' ');
+
+/** Plays events, each a second and a half after the last unless it says when. */
+function play(...steps) {
+  return steps.reduce(
+    (session, { source = 'hook', after, facts, ...event }, index) =>
+      transition(session, { event, facts, source, at: START + (after ?? 1500 * (index + 1)) }),
+    { ...blankSession('s', START), pid: 1 },
+  );
+}
+
+const prompted = { type: 'prompted', turn: 't' };
+const finished = { type: 'turn_ended', turn: 't', outcome: 'finished' };
+const asked = { type: 'asked', dialog: 'permission', call: 'Bash: ls', turn: 't' };
+const sighted = (state, more) => ({ type: 'sighted', source: 'status-file', state, ...more });
+
+describe('recorded Claude Code sessions', () => {
+  test.each([
+    ['plain-turn', 'idle_prompt running idle_prompt'],
+    ['bash-approved', 'idle_prompt running permission running idle_prompt done'],
+    ['bash-rejected', 'idle_prompt running permission running permission done'],
+    ['bash-rejected-with-feedback', 'idle_prompt running permission idle_prompt done'],
+    ['plan-approved', 'idle_prompt running plan running idle_prompt done'],
+    ['api-error-noretry', 'idle_prompt running error running error running error done'],
+    ['subagent', 'idle_prompt running idle_prompt'],
+    ['subagent-background', 'running idle_prompt'],
+    ['subagent-permission', 'running permission running idle_prompt'],
+    ['paste-into-dialog', 'running permission'],
+    ['queued-prompt', 'running idle_prompt'],
+    ['idle-notification', 'idle_prompt running idle_prompt done'],
+    [
+      'rename-compact-clear-exit',
+      'idle_prompt running idle_prompt running permission running idle_prompt done',
+    ],
+  ])('%s goes through: %s', (name, expected) => {
+    expect(changes(name)).toBe(expected);
+  });
+
+  test.each([
+    ['bash-rejected', 'permission', 'Bash: touch r1.txt'],
+    ['ask-question', 'question', 'Which colour?'],
+    ['plan-approved', 'plan', 'Plan'],
+    ['api-error-noretry', 'error', 'API Error: Request rejected (429) · mock 429'],
+  ])('%s gives the reason for %s', (name, state, reason) => {
+    expect(replay(name).find(({ session }) => session.state === state).session.reason).toBe(reason);
+  });
+
+  test("the title is the agent's own, else the first prompt without its skill", () => {
+    expect(replay('rename-compact-clear-exit').at(-1).session.title).toBe('renamed-task');
+    expect(replay('skill-initial-prompt').at(-1).session.title).toBe(
+      'add a "login" page second line @@plain',
+    );
+  });
+
+  test.each(ALL)('%s: a doubled hook changes nothing, and every record is valid', (name) => {
+    for (const { session, observation } of replay(name)) {
+      expect(transition(session, { ...observation, at: observation.at + 5 })).toBe(session);
+      expect(sessionFileSchema.safeParse(session).success).toBe(true);
+    }
+  });
+
+  test('a hook that arrives after a newer change of state does not undo it', () => {
+    const property = fc.property(fc.constantFrom(...ALL), fc.nat(), fc.nat(), (name, a, b) => {
+      const steps = replay(name);
+      const { session } = steps[a % steps.length];
+      const straggler = { ...steps[b % steps.length].observation, at: Date.parse(session.since) - 1 };
+      fc.pre(session.source === 'hook' && straggler.event.type !== 'subagent_stopped');
+      expect(transition(session, straggler).state).toBe(session.state);
+    });
+    fc.assert(property, { seed: 1, numRuns: 300 });
+  });
+});
+
+describe('turns', () => {
+  test('a finished turn is unread until it is seen, and seeing it does not restart the wait', () => {
+    const session = play(prompted, finished);
+    expect(session).toMatchObject({ state: 'idle_prompt', status: 'waiting', unread: true });
+    expect(play(prompted, finished, { type: 'seen' })).toMatchObject({ unread: false, since: session.since });
+  });
+
+  test('a tool event of a turn that has ended does not reopen it', () => {
+    expect(play(prompted, finished, { type: 'tool_finished', call: 'x', turn: 't' }).state).toBe(
+      'idle_prompt',
+    );
+  });
+
+  test("another tool, or a subagent's, does not close a dialog", () => {
+    const other = { type: 'tool_finished', call: 'Read: a', turn: 't' };
+    const child = { type: 'tool_finished', call: 'Bash: ls', turn: 't', subagent: 'a' };
+    expect(play(prompted, asked, other, child).state).toBe('permission');
+  });
+
+  test('dialogs of two subagents are shown in turn', () => {
+    const [first, second] = ['a', 'b'].map((subagent) => ({ ...asked, subagent, call: subagent }));
+    expect(play(prompted, first, second).reason).toBe('a');
+    expect(play(prompted, first, second, { type: 'tool_finished', subagent: 'a', call: 'a' })).toMatchObject({
+      state: 'permission',
+      reason: 'b',
+    });
+  });
+
+  test('events still count after the clock is set back', () => {
+    expect(play(prompted, { ...finished, after: -3_600_000 }).state).toBe('idle_prompt');
+  });
+
+  test('a reason is short, on one line and free of escapes', () => {
+    const { reason } = play({ ...asked, call: `\x1b[31mBash:\n${'x'.repeat(5000)}` });
+    expect(reason).toBe(`Bash: ${'x'.repeat(113)}…`);
+  });
+});
+
+describe('evidence', () => {
+  test.each([
+    ['an approval', [prompted, asked, sighted('running')], { state: 'running', source: 'status-file' }],
+    [
+      'a rejection',
+      [prompted, asked, sighted('idle_prompt')],
+      { state: 'idle_prompt', outcome: 'interrupted' },
+    ],
+    ['a dialog with no hook', [prompted, sighted('permission')], { state: 'permission' }],
+    ['nothing just after a hook', [prompted, sighted('idle_prompt', { after: 1600 })], { state: 'running' }],
+    ['no error', [prompted, { type: 'failed', reason: '429' }, sighted('idle_prompt')], { state: 'error' }],
+    ["no hook's kind of dialog", [{ ...asked, dialog: 'plan' }, sighted('permission')], { state: 'plan' }],
+  ])('corrects %s', (_, steps, expected) => {
+    expect(play(...steps)).toMatchObject(expected);
+  });
+
+  test('a hook outranks evidence that overtook it', () => {
+    expect(play(prompted, sighted('idle_prompt'), { ...finished, after: 2990 }).outcome).toBe('finished');
+  });
+
+  test('an agent launched with a prompt is not idle before it has submitted it', () => {
+    const launched = { type: 'launched', withPrompt: true, source: 'ad' };
+    expect(play(launched, { type: 'opened' }, sighted('idle_prompt')).state).toBe('running');
+    expect(play({ ...launched, withPrompt: false }, { type: 'opened' })).toMatchObject({
+      state: 'idle_prompt',
+      unread: false,
+    });
+  });
+});
+
+describe('endings', () => {
+  test.each([
+    [0, 'done', null],
+    [3, 'error', 'exited with code 3'],
+    [130, 'done', null],
+    [137, 'error', 'killed by SIGKILL'],
+  ])('exit code %i is %s', (code, state, reason) => {
+    expect(play(prompted, { type: 'exited', code })).toMatchObject({ state, reason });
+  });
+
+  test('an exit that the user asked for is done, whatever its code', () => {
+    expect(play(prompted, { type: 'ended', how: 'stop' }, { type: 'exited', code: 1 }).state).toBe('done');
+  });
+
+  test('an ended session ignores stragglers', () => {
+    expect(play(prompted, { type: 'ended', how: 'exit' }, asked, sighted('running')).state).toBe('done');
+  });
+
+  test('a pin is kept beside the state, not in place of it', () => {
+    expect(play({ type: 'pinned', pin: 'pr', url: 'u' }, prompted, finished)).toMatchObject({
+      state: 'idle_prompt',
+      pinned_state: 'pr',
+      pr_url: 'u',
+    });
+  });
+});

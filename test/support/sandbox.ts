@@ -1,0 +1,200 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { readText } from '../../src/host/files.ts';
+import { isRunning, signal, until } from '../../src/host/processes.ts';
+import { findProgram } from '../../src/host/programs.ts';
+
+export const ROOT = resolve(import.meta.dirname, '../..');
+/** Set AD_TEST_ENTRY to test a build other than this checkout's. */
+export const ENTRY = process.env.AD_TEST_ENTRY ?? join(ROOT, 'bin/ad.js');
+
+/** A throwaway HOME, repository and tmux server, with an environment built from nothing. */
+export class Sandbox {
+  // Short, because a socket's path is limited to about 100 bytes.
+  root = realpathSync(mkdtempSync(join(existsSync('/tmp') ? '/tmp' : tmpdir(), 'ad-')));
+  home = join(this.root, 'home');
+  state = join(this.home, '.agent-dashboard');
+  bin = join(this.root, 'bin');
+  repo = join(this.home, 'app');
+  socket = join(this.root, `tmux-${process.getuid()}`, 'default');
+  otherSockets = [];
+  env = {
+    HOME: this.home,
+    PATH: `${this.bin}:/usr/bin:/bin`,
+    SHELL: '/bin/sh',
+    TERM: 'xterm-256color',
+    LANG: 'C.UTF-8',
+    TMPDIR: join(this.root, 'tmp'),
+    TMUX_TMPDIR: this.root,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+
+  constructor() {
+    for (const folder of [this.home, this.bin, this.env.TMPDIR]) mkdirSync(folder);
+    mkdirSync(dirname(this.socket), { mode: 0o700 });
+    this.link('node', process.execPath);
+    for (const name of ['git', 'tmux', 'npm']) this.link(name, findProgram(name));
+    this.link('ad', ENTRY);
+    this.write(
+      join(this.home, '.gitconfig'),
+      '[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n',
+    );
+    // No machine-wide start-up files, and the same prompt everywhere.
+    this.write(join(this.home, '.tmux.conf'), 'set -g default-command /bin/sh\nset -g escape-time 0\n');
+  }
+
+  link(name, target) {
+    rmSync(join(this.bin, name), { force: true });
+    symlinkSync(target, join(this.bin, name));
+  }
+
+  /** Paths are relative to the repository. A script is made executable. */
+  write(path, text) {
+    const file = resolve(this.repo, path);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, text, { mode: String(text).startsWith('#!') ? 0o755 : 0o644 });
+    return file;
+  }
+
+  read(path) {
+    return readFileSync(resolve(this.repo, path), 'utf8');
+  }
+
+  settings(text) {
+    this.write(join(this.state, 'settings.toml'), text);
+  }
+
+  worktree(name, ...path) {
+    return join(this.home, 'worktrees/app', name, ...path);
+  }
+
+  /** Runs a program to its end, whatever its exit code. */
+  run(program, args, { cwd = this.repo, env = {}, ...options } = {}) {
+    const stdin = options.input === undefined ? { stdin: 'ignore' } : {};
+    const where = existsSync(cwd) ? cwd : this.home;
+    return execa(program, args, {
+      cwd: where,
+      env: { ...this.env, ...env },
+      extendEnv: false,
+      reject: false,
+      all: true,
+      ...stdin,
+      ...options,
+    });
+  }
+
+  /** Runs a program that must succeed, and returns what it printed. */
+  async must(program, args, options) {
+    const result = await this.run(program, args, options);
+    if (result.failed)
+      throw new Error(`${program} ${args.join(' ').slice(0, 200)}: ${result.all || result.message}`);
+    return result.stdout;
+  }
+
+  tryAd(...args) {
+    return this.run('ad', args);
+  }
+
+  ad(...args) {
+    return this.must('ad', args);
+  }
+
+  git(...args) {
+    return this.must('git', args);
+  }
+
+  tmux(...args) {
+    return this.must('tmux', ['-u', '-S', this.socket, ...args]);
+  }
+
+  async initRepo(files = {}, directory = this.repo) {
+    await this.must('git', ['init', '-q', directory]);
+    await this.commit(directory, { 'README.md': 'app\n', ...files }, 'chore: start');
+  }
+
+  /** Commits files without running any hook. */
+  async commit(directory, files, message) {
+    for (const [path, text] of Object.entries(files)) this.write(join(directory, path), text);
+    await this.git('-C', directory, 'add', '-A');
+    await this.must('git', ['-C', directory, 'commit', '-q', '--no-verify', '-m', message], {
+      env: { AD_LANDING: '1' },
+    });
+  }
+
+  /** Starts the user's own tmux, and makes later commands run as if typed in its first pane. */
+  async enterTmux() {
+    const format = '#{socket_path},#{pid},0 #{pane_id}';
+    const created = await this.tmux(
+      'new-session',
+      '-dP',
+      '-F',
+      format,
+      '-s',
+      'work',
+      '-x',
+      '140',
+      '-y',
+      '39',
+    );
+    [this.env.TMUX, this.env.TMUX_PANE] = created.split(' ');
+  }
+
+  async rows(...flags) {
+    return JSON.parse(await this.ad('ls', '--json', ...flags));
+  }
+
+  async row(name) {
+    return (await this.rows('--all')).find((row) => row.name === name);
+  }
+
+  /** A session as the watcher stored it. */
+  record(id) {
+    return JSON.parse(readText(join(this.state, 'agents', `${id}.json`)) ?? 'null');
+  }
+
+  screen(pane) {
+    return this.tmux('capture-pane', '-p', '-t', pane);
+  }
+
+  windows() {
+    return this.tmux('list-windows', '-a', '-F', '#{window_name}').then((names) => names.split('\n'));
+  }
+
+  get watcherPid() {
+    return Number(readText(join(this.state, 'watcher.pid')));
+  }
+
+  async dispose() {
+    // With no way to reach ad, a dying agent's last hook starts no new watcher.
+    for (const path of [join(this.bin, 'ad'), join(this.state, 'bin')])
+      rmSync(path, { recursive: true, force: true });
+    for (const socket of [this.socket, ...this.otherSockets])
+      await this.run('tmux', ['-S', socket, 'kill-server']);
+    const starting = Number(readText(join(this.state, 'watcher.starting')));
+    const ours = [this.watcherPid, starting].filter(isRunning);
+    for (const pid of ours) signal(pid, 'SIGKILL');
+    await until(() => !ours.some(isRunning), 300);
+    await until(() => this.erase(), 10_000, 100);
+  }
+
+  erase() {
+    try {
+      rmSync(this.root, { recursive: true, force: true });
+      return true;
+    } catch {
+      // An agent that is shutting down still writes to its folder.
+      return false;
+    }
+  }
+}
