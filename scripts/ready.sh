@@ -11,6 +11,6 @@ if [ ! -f node_modules/.package-lock.json ] || [ package-lock.json -nt node_modu
   npm ci --include=dev --ignore-scripts --no-audit --no-fund --dry-run=false </dev/null
 fi
 
-if [ ! -f dist/main.js ] || [ -n "$(find src worktrees scripts package.json -newer dist/main.js)" ]; then
+if [ ! -f dist/main.cache ] || [ -n "$(find src worktrees scripts package.json -newer dist/main.cache)" ]; then
   npm run --silent build </dev/null
 fi

@@ -5,4 +5,4 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 sh "$root/scripts/ready.sh"
 cd "${INIT_CWD:-.}"
 [ $# -gt 0 ] || set -- demo
-exec node "$root/bin/ad.js" "$@"
+exec node "$root/bin/ad.cjs" "$@"

@@ -13,39 +13,39 @@ function event<const Type extends string, Shape extends z.core.$ZodShape>(type: 
   return z.object({ type: z.literal(type), ...shape });
 }
 
-const sighting = {
-  state: z.enum(['running', 'idle_prompt', 'error', ...DIALOGS]),
-  reason: text,
-  /** When the evidence itself last changed, if it says. */
-  changedAt: z.optional(z.number()),
-};
-
-/** What can happen to a session, in the same terms for every agent. */
-export const eventSchema = z.discriminatedUnion('type', [
-  event('launched', { withPrompt: z.boolean() }),
-  event('opened', {}),
-  event('prompted', scope),
-  // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
-  event('tool_started', { ...scope, call: z.string() }),
-  event('tool_finished', { ...scope, call: z.string() }),
-  event('asked', { ...scope, dialog: z.enum(DIALOGS), call: z.string(), reason: text }),
-  event('subagent_started', { subagent: z.string(), name: text }),
-  event('subagent_stopped', { subagent: z.string() }),
-  // `background` names the work that goes on after the turn.
-  event('turn_ended', {
-    ...scope,
-    outcome: z.enum(['finished', 'interrupted']),
-    background: z.optional(z.array(z.string())),
-  }),
-  event('failed', { ...scope, reason: z.string() }),
-  event('ended', { how: z.enum(ENDINGS), reason: text }),
-  event('exited', { code: z.number() }),
-  event('sighted', sighting),
-  event('pinned', { pin: z.nullable(z.enum(PINS)), url: text }),
-  event('seen', {}),
-  // Changes nothing but the facts that come with it.
-  event('noted', {}),
-]);
+/** What can happen to a session, in the same terms for every agent. Lazy, since most commands parse none. */
+const eventSchema = z.lazy(() =>
+  z.discriminatedUnion('type', [
+    event('launched', { withPrompt: z.boolean() }),
+    event('opened', {}),
+    event('prompted', scope),
+    // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
+    event('tool_started', { ...scope, call: z.string() }),
+    event('tool_finished', { ...scope, call: z.string() }),
+    event('asked', { ...scope, dialog: z.enum(DIALOGS), call: z.string(), reason: text }),
+    event('subagent_started', { subagent: z.string(), name: text }),
+    event('subagent_stopped', { subagent: z.string() }),
+    // `background` names the work that goes on after the turn.
+    event('turn_ended', {
+      ...scope,
+      outcome: z.enum(['finished', 'interrupted']),
+      background: z.optional(z.array(z.string())),
+    }),
+    event('failed', { ...scope, reason: z.string() }),
+    event('ended', { how: z.enum(ENDINGS), reason: text }),
+    event('exited', { code: z.number() }),
+    event('sighted', {
+      state: z.enum(['running', 'idle_prompt', 'error', ...DIALOGS]),
+      reason: text,
+      /** When the evidence itself last changed, if it says. */
+      changedAt: z.optional(z.number()),
+    }),
+    event('pinned', { pin: z.nullable(z.enum(PINS)), url: text }),
+    event('seen', {}),
+    // Changes nothing but the facts that come with it.
+    event('noted', {}),
+  ]),
+);
 
 export type SessionEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
@@ -56,19 +56,21 @@ export type Sighting = Omit<EventOf<'sighted'>, 'type'>;
 /** From worst to best. */
 export const TITLE_SOURCES = ['command', 'terminal', 'prompt', 'agent'] as const;
 
-const factsSchema = z.partial(
-  z.object({
-    name: z.string(),
-    agent: z.string(),
-    directory: z.string(),
-    branch: z.string(),
-    conversation: z.string(),
-    model: z.string(),
-    permission_mode: z.string(),
-    title: z.object({ text: z.string(), source: z.enum(TITLE_SOURCES) }),
-    /** Its prompt is not a request for attention. */
-    quiet: z.boolean(),
-  }),
+const factsSchema = z.lazy(() =>
+  z.partial(
+    z.object({
+      name: z.string(),
+      agent: z.string(),
+      directory: z.string(),
+      branch: z.string(),
+      conversation: z.string(),
+      model: z.string(),
+      permission_mode: z.string(),
+      title: z.object({ text: z.string(), source: z.enum(TITLE_SOURCES) }),
+      /** Its prompt is not a request for attention. */
+      quiet: z.boolean(),
+    }),
+  ),
 );
 
 export type Facts = z.infer<typeof factsSchema>;

@@ -15,11 +15,12 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const args = process.argv.slice(2);
-try {
+async function main(args: string[]): Promise<void> {
   const internal = INTERNAL.get(args[0] ?? '');
   if (internal) await (await internal()).run(args.slice(1));
   else await (await import('./program.ts')).run(args);
-} catch (error) {
-  process.exitCode = report(error);
 }
+
+main(process.argv.slice(2)).catch((error) => {
+  process.exitCode = report(error);
+});

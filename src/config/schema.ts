@@ -30,12 +30,30 @@ function perGroup<T extends z.ZodMiniType>(value: T) {
 export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
+const TEST_OCCASIONS = ['merge', 'commit', 'push'] as const;
+export type TestOccasion = (typeof TEST_OCCASIONS)[number];
+
 export const settingsSchema = table({
   agent: text,
   worktrees: table({ dir: text, base: text, setup: list }),
-  test: table({ command: text, timeout: seconds }),
+  test: table({
+    command: text,
+    on: z.array(oneOf(TEST_OCCASIONS), 'a list, such as ["merge", "push"]'),
+    timeout: seconds,
+  }),
   merge: table({ strategy: oneOf(STRATEGIES) }),
-  gates: table({ protected: list, main_commit: flag, commit_lint: flag, test: flag }),
+  gates: table({
+    protected: list,
+    strict: flag,
+    main_commit: flag,
+    commit_lint: flag,
+    test: flag,
+    no_verify: flag,
+    destructive: flag,
+    pr_skill: flag,
+    codex_write: flag,
+    codex_delegation: flag,
+  }),
   tmux: table({ keys: table({ pick: text, next: text }), icons: perGroup(text), colours: perGroup(colour) }),
   kinds: tablesByName(table({ prefix: z.string('text in quotes'), skill: text, agent: text })),
   agents: tablesByName(

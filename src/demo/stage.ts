@@ -87,7 +87,7 @@ export class Stage {
     args: string[],
     cwd = this.repository,
   ): Promise<{ ok: boolean; output: string }> {
-    const [file, ...first] = program === 'ad' ? [process.execPath, shipped('bin', 'ad.js')] : [program];
+    const [file, ...first] = program === 'ad' ? [process.execPath, shipped('bin', 'ad.cjs')] : [program];
     const options = {
       cwd,
       env: this.env,

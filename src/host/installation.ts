@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 function packageRoot(folder: string): string {
   return existsSync(join(folder, 'package.json')) || folder === '/' ? folder : packageRoot(dirname(folder));
@@ -8,5 +7,5 @@ function packageRoot(folder: string): string {
 
 /** A file that ships with `ad`, such as a shell script or a plugin. */
 export function shipped(...path: string[]): string {
-  return join(packageRoot(dirname(fileURLToPath(import.meta.url))), ...path);
+  return join(packageRoot(import.meta.dirname), ...path);
 }

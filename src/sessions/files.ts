@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import * as z from 'zod/mini';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, type Warn } from '../store/read.ts';
 import { completeSession, type Session, sessionFileSchema } from './record.ts';
@@ -9,10 +9,13 @@ export function sessionPath(id: string): string {
   return statePath('agents', `${id}.json`);
 }
 
+/** Compiled, because one command may read thousands. */
+const compiledSchema = z.compile(sessionFileSchema);
+
 export function loadSession(path: string, warn: Warn): Session | undefined {
-  const stored = loadRecord(path, sessionFileSchema, warn);
+  const stored = loadRecord(path, compiledSchema, warn);
   if (!stored) return undefined;
-  if (basename(path, '.json') === stored.session_id) return completeSession(stored);
+  if (path.endsWith(`/${stored.session_id}.json`)) return completeSession(stored);
   warn(`Skipped ${path}: its name should be ${stored.session_id}.json.`);
   return undefined;
 }

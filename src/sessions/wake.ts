@@ -25,7 +25,7 @@ export function isWatcherRunning(): boolean {
 export function wakeWatcher(): void {
   if (isWatcherRunning()) return;
   const { PATH, HOME, LANG, TMPDIR } = process.env;
-  const args = ['--max-semi-space-size=1', shipped('bin', 'ad.js'), 'watch'];
+  const args = ['--max-semi-space-size=1', shipped('bin', 'ad.cjs'), 'watch'];
   const env = { PATH, HOME, LANG, TMPDIR, AGENT_DASHBOARD_DIR: statePath() };
   spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' }).unref();
 }

@@ -9,7 +9,7 @@ import { writeAtomically } from './write.ts';
  * The path never changes, so they need no PATH and outlive an upgrade.
  */
 export function ensureLauncher(): string {
-  const values = { STATE: statePath(), NODE: process.execPath, ENTRY: shipped('bin', 'ad.js') };
+  const values = { STATE: statePath(), NODE: process.execPath, ENTRY: shipped('bin', 'ad.cjs') };
   const script = fillScript('launcher.sh', values);
   const path = statePath('bin', 'ad');
   if (readText(path) !== script) writeAtomically(path, script, { mode: 0o700 });

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type * as z from 'zod/mini';
 import { messageOf } from '../errors.ts';
 import { namesIn, readText } from '../host/files.ts';
@@ -23,7 +22,7 @@ export function loadRecord<T>(path: string, schema: z.ZodMiniType<T>, warn: Warn
 export function recordFiles(folder: string): string[] {
   return namesIn(folder)
     .filter((name) => name.endsWith('.json') && !name.startsWith('.'))
-    .map((name) => join(folder, name));
+    .map((name) => `${folder}/${name}`);
 }
 
 export function loadRecords<T>(folder: string, schema: z.ZodMiniType<T>, warn: Warn): T[] {

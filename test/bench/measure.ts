@@ -7,17 +7,24 @@ const WARM_UP = 3;
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
+/** bash holds the stopwatch, because forking this large process takes longer than a hook does. */
+const STOPWATCH = 'start=$EPOCHREALTIME; "$@" >/dev/null || exit; echo $start $EPOCHREALTIME';
+
 /** Milliseconds that a program takes, which must succeed. */
 export function timeOf(box, program, args, { env, ...options } = {}) {
-  const start = performance.now();
-  const { status, stderr } = spawnSync(program, args, {
-    cwd: box.repo,
-    env: { ...box.env, ...env },
-    maxBuffer: 2 ** 28,
-    ...options,
-  });
+  const { status, stdout, stderr } = spawnSync(
+    'bash',
+    ['--norc', '-c', STOPWATCH, 'bash', program, ...args],
+    {
+      cwd: box.repo,
+      env: { ...box.env, ...env },
+      encoding: 'utf8',
+      ...options,
+    },
+  );
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
-  return performance.now() - start;
+  const [start, end] = stdout.split(' ').map(Number);
+  return (end - start) * 1000;
 }
 
 /** The median of a measurement over the median of `node -e 0`, the two taken in turns. */

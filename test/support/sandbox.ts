@@ -17,7 +17,7 @@ import { findProgram } from '../../src/host/programs.ts';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
 /** Set AD_TEST_ENTRY to test a build other than this checkout's. */
-export const ENTRY = process.env.AD_TEST_ENTRY ?? join(ROOT, 'bin/ad.js');
+export const ENTRY = process.env.AD_TEST_ENTRY ?? join(ROOT, 'bin/ad.cjs');
 
 /** A throwaway HOME, repository and tmux server, with an environment built from nothing. */
 export class Sandbox {
@@ -51,7 +51,10 @@ export class Sandbox {
       '[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n',
     );
     // No machine-wide start-up files, and the same prompt everywhere.
-    this.write(join(this.home, '.tmux.conf'), 'set -g default-command /bin/sh\nset -g escape-time 0\n');
+    this.write(
+      join(this.home, '.tmux.conf'),
+      'set -g default-command /bin/sh\nset -g escape-time 0\nset -g assume-paste-time 0\n',
+    );
   }
 
   link(name, target) {

@@ -5,36 +5,38 @@ import type { Facts, Report, SessionEvent } from '../events.ts';
 const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
 const text = loose(z.string());
 
-const payloadSchema = z.object({
-  session_id: z.string(),
-  hook_event_name: z.string(),
-  transcript_path: text,
-  cwd: text,
-  prompt_id: text,
-  agent_id: text,
-  agent_type: text,
-  model: text,
-  permission_mode: text,
-  session_title: text,
-  source: text,
-  reason: text,
-  prompt: text,
-  error: text,
-  last_assistant_message: text,
-  tool_name: text,
-  tool_input: loose(
-    z.object({
-      command: text,
-      file_path: text,
-      url: text,
-      pattern: text,
-      description: text,
-      plan: text,
-      questions: loose(z.array(z.object({ question: z.string() }))),
-    }),
-  ),
-  background_tasks: loose(z.array(z.object({ id: z.string() }))),
-});
+const payloadSchema = z.lazy(() =>
+  z.object({
+    session_id: z.string(),
+    hook_event_name: z.string(),
+    transcript_path: text,
+    cwd: text,
+    prompt_id: text,
+    agent_id: text,
+    agent_type: text,
+    model: text,
+    permission_mode: text,
+    session_title: text,
+    source: text,
+    reason: text,
+    prompt: text,
+    error: text,
+    last_assistant_message: text,
+    tool_name: text,
+    tool_input: loose(
+      z.object({
+        command: text,
+        file_path: text,
+        url: text,
+        pattern: text,
+        description: text,
+        plan: text,
+        questions: loose(z.array(z.object({ question: z.string() }))),
+      }),
+    ),
+    background_tasks: loose(z.array(z.object({ id: z.string() }))),
+  }),
+);
 
 type Payload = z.infer<typeof payloadSchema>;
 

@@ -1,5 +1,6 @@
 import { describeCommand, testCommand } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
+import type { TestOccasion } from '../../config/schema.ts';
 import { untrusted } from '../../config/trust.ts';
 import { hasPassed } from '../tests/passes.ts';
 import type { Verdict } from '../verdict.ts';
@@ -11,6 +12,11 @@ export interface TestFacts {
   worktree?: string;
   /** Runs the tests on that tree. A caller that may not run them gives its refusal instead. */
   otherwise(command: string): Promise<Verdict | undefined>;
+}
+
+/** Whether `test.on` asks for the tests at this point. */
+export function testsRunOn({ settings }: Project, occasion: TestOccasion): boolean {
+  return (settings.test?.on ?? ['merge']).includes(occasion);
 }
 
 /** A tree goes on only if it has passed the project's tests. */
