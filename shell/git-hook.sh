@@ -6,6 +6,7 @@
 #   dispatch  the other hook is where core.hooksPath pointed before
 ad=@LAUNCHER@
 gated=@GATED@
+guarded=@GUARDED@
 how=$1 hook=$2
 shift 2
 common=${0%/*}/..
@@ -33,6 +34,8 @@ case " $gated " in
   *" $hook "*) [ -z "$AD_LANDING" ] || gated='' ;;
   *) gated='' ;;
 esac
+# Only at this stage can a transaction be refused.
+[ "$hook" != reference-transaction ] || [ "$1" = prepared ] || gated=''
 if [ -z "$gated" ]; then
   [ -z "$other" ] || exec "$other" "$@"
   exit 0
@@ -45,10 +48,31 @@ feed() { [ -z "$input" ] || printf '%s\n' "$input"; }
 
 if [ -n "$other" ]; then feed | "$other" "$@" || exit; fi
 
+# stash, gc and pack-refs all mention a branch without moving it. Packing looks like a deletion.
+moves_guarded_branch() {
+  set -f
+  while read -r _ new ref; do
+    case $new in *[!0]*) ;; *) continue ;; esac
+    for pattern in $guarded; do
+      # shellcheck disable=SC2254 # it is a pattern
+      case $ref in refs/heads/$pattern) ;; *) continue ;; esac
+      now=$(git rev-parse --quiet --verify "$ref") && [ "$now" != "$new" ] && return 0
+    done
+  done
+  return 1
+}
+if [ "$hook" = reference-transaction ]; then feed | moves_guarded_branch || exit 0; fi
+
 code=127
 if [ -x "$ad" ]; then
   feed | "$ad" gate "$hook" "$@"
   code=$?
 fi
-[ "$code" = 127 ] || exit "$code"
-echo "ad is no longer installed, so its $hook gates did not run." >&2
+case $code in
+  0 | 1) exit "$code" ;;
+  127) echo "ad is no longer installed, so its $hook gates did not run." >&2 ;;
+  *)
+    echo "ad: the $hook gates ended with code $code before deciding, so git was stopped." >&2
+    exit 1
+    ;;
+esac

@@ -10,6 +10,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['open', () => import('./commands/open.ts')],
   ['path', () => import('./commands/path.ts')],
   ['status', () => import('./commands/status.ts')],
+  ['test', () => import('./commands/test.ts')],
   ['merge', () => import('./commands/merge.ts')],
   ['rm', () => import('./commands/rm.ts')],
   ['undo', () => import('./commands/undo.ts')],

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { COMMIT_RULES } from './commit-rules.ts';
 
 /** A schema's own message finishes the sentence "<key> must be …". */
 const text = z.string('text in quotes').check(z.trim(), z.minLength(1, 'text that is not empty'));
@@ -47,6 +48,7 @@ export const settingsSchema = table({
     strict: flag,
     main_commit: flag,
     commit_lint: flag,
+    commit_rules: table(COMMIT_RULES),
     test: flag,
     no_verify: flag,
     destructive: flag,

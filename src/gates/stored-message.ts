@@ -3,6 +3,8 @@ export interface Cleanup {
   mode: string;
   /** An editor was opened on the message. */
   edited: boolean;
+  /** As with `commit -v`, which cuts at the scissors whatever the mode. */
+  verbose?: boolean;
   /** What starts a comment line. */
   comment: string;
 }
@@ -10,12 +12,12 @@ export interface Cleanup {
 const SCISSORS = ' ------------------------ >8 ------------------------';
 
 /** A commit message as git will store it. */
-export function storedMessage(text: string, { mode, edited, comment }: Cleanup): string {
+export function storedMessage(text: string, { mode, edited, verbose, comment }: Cleanup): string {
   let lines = text.split(/\r?\n/);
-  if (mode === 'verbatim') return lines.join('\n');
   const marker = comment === 'auto' ? guessComment(lines) : comment;
   const cut = lines.indexOf(marker + SCISSORS);
-  if (cut >= 0 && edited) lines = lines.slice(0, cut);
+  if (cut >= 0 && (edited || verbose)) lines = lines.slice(0, cut);
+  if (mode === 'verbatim') return lines.join('\n');
   if (mode === 'strip' || (mode === 'default' && edited))
     lines = lines.filter((line) => !line.startsWith(marker));
   return lines

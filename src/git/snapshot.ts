@@ -1,13 +1,13 @@
 import { cpSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ifPresent } from '../host/files.ts';
 import { git } from './run.ts';
 
 /** The tree that committing everything, untracked files too, would give. The index is left as it is. */
 export async function workingTree(directory: string): Promise<string> {
   const index = await git(directory, ['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-  const scratch = mkdtempSync(join(tmpdir(), 'ad-index-'));
+  // In the git folder, which a sandboxed agent can write to.
+  const scratch = mkdtempSync(join(dirname(index), 'ad-index-'));
   const env = { GIT_INDEX_FILE: join(scratch, 'index') };
   try {
     // git compares file times with the index's own to notice edits made in the same instant.

@@ -11,6 +11,7 @@ import { addWorktree, removeWorktree } from '../git/worktrees.ts';
 import type { LaunchedSession } from '../sessions/launch.ts';
 import { withLock } from '../store/lock.ts';
 import { abridge } from '../text/plain.ts';
+import { RESTORED } from './hooks.ts';
 import { copyIncluded } from './included.ts';
 import { tidyAbove, withWorktreesLock } from './places.ts';
 import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
@@ -88,7 +89,7 @@ export async function prepareWorktree(project: Project, task: Task, progress: Pr
   markTaskWorktree(gitDir, task.id);
   await carryHooksInto(repository, task.directory);
   if (copied.length > 0) progress.note(`Copied ${abridge(copied, 5).join(', ')}.`);
-  if (hooks === 'restored') progress.note('Something had displaced the git hooks. They are back.');
+  if (hooks === 'restored') progress.note(RESTORED);
   if (hooks === 'installed') {
     progress.note(
       'Installed the git hooks. They gate task worktrees; to gate the whole repository, run: ad init',

@@ -18,6 +18,7 @@ import { type Delivery, discardLetter, type Letter, listInbox, openLetter } from
 import { isAlive, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
+import { HookKeeper } from './hook-keeper.ts';
 import { Ledger } from './ledger.ts';
 import { log } from './log.ts';
 import { Publisher } from './publisher.ts';
@@ -30,6 +31,7 @@ const LETTERS_PER_ROUND = 500;
 export class Rounds {
   private readonly ledger = new Ledger();
   private readonly publisher = new Publisher();
+  private readonly hooks = new HookKeeper();
   private readonly tasks = reloading(TASKS_FOLDER, () => loadTasks(log));
   private readonly wired = reloading(SERVERS_FOLDER, () => wiredSockets(log));
   private readonly settings = reloading(statePath('settings.toml'), settingsOrDefaults);
@@ -71,6 +73,7 @@ export class Rounds {
     this.locatePanes();
     this.ledger.save();
     await this.publish();
+    void this.hooks.keep(this.tasks(), this.sessions);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
   }
 

@@ -1,9 +1,12 @@
 import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.ts';
+import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
 
 // An argument chooses rows by their name: npm run bench -- picker
-const chosen = [...SESSION_BENCHMARKS].filter(([name]) => new RegExp(process.argv[2] ?? '', 'i').test(name));
+const chosen = [...SESSION_BENCHMARKS, ...GIT_HOOK_BENCHMARKS].filter(([name]) =>
+  new RegExp(process.argv[2] ?? '', 'i').test(name),
+);
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
 console.log('| What | Budget | Measured | | Medians |\n|---|---|---|---|---|');

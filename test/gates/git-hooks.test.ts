@@ -2,10 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { emptySandbox, shellTask, workplace } from '../support/setup.ts';
-
-const commit = (box, cwd, message, options) =>
-  box.run('git', ['commit', '--allow-empty', '-m', message], { cwd, ...options });
-const refusedBy = (gate) => ({ exitCode: 1, stderr: expect.stringContaining(`(${gate})`) });
+import { commit, refusedBy } from './gits.ts';
 
 test('gates act in a task, and in the primary checkout only after ad init', async () => {
   const box = await workplace();

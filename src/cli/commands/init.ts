@@ -6,6 +6,7 @@ import { starterFile } from '../../config/starter.ts';
 import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
 import { gateEveryone } from '../../gates/scope.ts';
 import { settleDefaultBranch } from '../../git/branches.ts';
+import { restoreHooks } from '../../tasks/hooks.ts';
 import { confirm, offerTrust } from '../ask.ts';
 import { define } from '../define.ts';
 import { requireProject } from '../here.ts';
@@ -16,6 +17,7 @@ export const command = define('init', 'Turn the gates on for everyone in this re
     const { project } = await requireProject();
     const { repository } = project;
     await settleDefaultBranch(repository);
+    await restoreHooks(project, note);
     await ensureGitHooks(project);
     gateEveryone(repository);
     print(`The gates are on for every commit in ${repository.name}.`);

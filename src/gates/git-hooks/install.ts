@@ -1,33 +1,41 @@
-import { cpSync, existsSync, lstatSync, mkdirSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { lstatSync, mkdirSync } from 'node:fs';
 import type { Project } from '../../config/load.ts';
+import { knownDefaultBranch } from '../../git/branches.ts';
 import { gitIsAtLeast } from '../../git/config.ts';
 import type { Repository } from '../../git/repository.ts';
-import { tryGit } from '../../git/run.ts';
 import { readText } from '../../host/files.ts';
 import { digest } from '../../store/digest.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 import { withLock } from '../../store/lock.ts';
 import { fillScript } from '../../store/template.ts';
 import { writeAtomically } from '../../store/write.ts';
+import { testsRunOn } from '../rules/test.ts';
 import { passesFolder } from '../tests/passes.ts';
 import { declareHooks } from './config-hooks.ts';
 import { placeDispatcher, removeDispatcher } from './dispatcher.ts';
 import { commonHooks, hooksPaths, isDispatcher, runnerPath } from './layout.ts';
+import { GATE_HOOKS } from './names.ts';
 import { linkNeighbours, placeShim, removeShims } from './shims.ts';
 
 export type Installation = 'installed' | 'restored' | 'unchanged';
 
-const GATED = ['pre-commit', 'commit-msg'];
+export { carryHooksInto } from './carry.ts';
 
 /** Makes git run the gates, beside whatever hooks the user has. Safe to repeat, and edits no tracked file. */
-export function ensureGitHooks({ repository }: Project): Promise<Installation> {
+export function ensureGitHooks(project: Project): Promise<Installation> {
+  const { repository, settings } = project;
   return withLock(`hooks-${digest(repository.commonDir)}`, async () => {
     const before = readText(runnerPath(repository));
-    const runner = fillScript('git-hook.sh', { LAUNCHER: ensureLauncher(), GATED: GATED.join(' ') });
+    const hooks = neededHooks(project);
+    const guarded = settings.gates?.strict ? await guardedPatterns(project) : [];
+    const runner = fillScript('git-hook.sh', {
+      LAUNCHER: ensureLauncher(),
+      GATED: hooks.join(' '),
+      GUARDED: guarded.join(' '),
+    });
     mkdirSync(passesFolder(repository), { recursive: true });
     if (before !== runner) writeAtomically(runnerPath(repository), runner, { mode: 0o644 });
-    const changed = await connect(repository, GATED);
+    const changed = await connect(repository, hooks);
     if (before === undefined) return 'installed';
     return changed && before === runner ? 'restored' : 'unchanged';
   });
@@ -48,18 +56,17 @@ async function connect(repository: Repository, hooks: string[]): Promise<boolean
   return hooks.filter((hook) => placeShim(repository, commonHooks(repository), hook)).length > 0;
 }
 
-/** husky generates its hooks into an ignored folder, so in a new worktree it would silently run nothing. */
-export async function carryHooksInto(repository: Repository, worktree: string): Promise<void> {
-  const path = (await hooksPaths(repository.commonDir)).findLast((each) => !isDispatcher(each));
-  if (!path || isAbsolute(path) || existsSync(join(worktree, path))) return;
-  const original = join(repository.root, path);
-  if (!existsSync(original) || !existsSync(worktree)) return;
-  const { code } = await tryGit(repository.root, [
-    'check-ignore',
-    '--quiet',
-    '--no-index',
-    '--',
-    join(path, 'pre-commit'),
-  ]);
-  if (code === 0) cpSync(original, join(worktree, path), { recursive: true, verbatimSymlinks: true });
+/** The hooks that fire often, or that most projects do not need, are installed only when a setting asks. */
+function neededHooks(project: Project): string[] {
+  const { gates } = project.settings;
+  const wanted: Record<string, boolean> = {
+    'pre-push': gates?.test !== false && testsRunOn(project, 'push'),
+    'reference-transaction': gates?.strict === true,
+  };
+  return GATE_HOOKS.filter((hook) => wanted[hook] ?? true);
+}
+
+/** The branches for which the script starts Node, which then decides whether they are protected. */
+async function guardedPatterns({ settings, repository }: Project): Promise<string[]> {
+  return settings.gates?.protected ?? ['main', 'master', (await knownDefaultBranch(repository)) ?? ''];
 }

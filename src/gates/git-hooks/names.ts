@@ -1,6 +1,15 @@
 /** git behaves differently as soon as one of these exists, so they are forwarded only where the user has one. */
 export const HOOKS_THAT_CHANGE_GIT = ['push-to-checkout', 'proc-receive'];
 
+/** Those in which a gate can act. */
+export const GATE_HOOKS = [
+  'pre-commit',
+  'pre-merge-commit',
+  'commit-msg',
+  'pre-push',
+  'reference-transaction',
+];
+
 export const ALL_HOOKS = [
   ...['applypatch-msg', 'pre-applypatch', 'post-applypatch', 'sendemail-validate'],
   ...['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],

@@ -2,6 +2,7 @@ import conventional from '@commitlint/config-conventional';
 import lint from '@commitlint/lint';
 import type { Project } from '../../config/load.ts';
 import { oneLine } from '../../text/plain.ts';
+import { runsOwnCommitlint } from '../git-hooks/own-commitlint.ts';
 import type { Verdict } from '../verdict.ts';
 
 type Rules = NonNullable<Parameters<typeof lint>[1]>;
@@ -23,17 +24,20 @@ const PARSER = {
 
 /** git's own headers. commitlint's list is matched against every line, and lets "Revert whatever" through. */
 const WRITTEN_BY_GIT =
-  /^(Merge (branch|branches|tag|tags|commit|pull request|remote-tracking branch|remote-tracking branches) |Merge \S+( into \S+)?$|(Revert|Reapply) "|(fixup|squash|amend)! )/;
+  /^(Merge (branch|branches|tag|tags|commit|pull request|remote-tracking branch|remote-tracking branches) |Merge \S+( into \S+)?$|(Revert|Reapply) "|(fixup|squash|amend)! |Squashed commit of the following:$)/;
 
 /** `message` is as git will store it. */
 export async function judgeMessage(project: Project, message: string): Promise<Verdict | undefined> {
   const [header = ''] = message.split('\n');
   if (project.settings.gates?.commit_lint === false || WRITTEN_BY_GIT.test(header)) return undefined;
-  const { errors, warnings } = await lint(message, RULES, { parserOpts: PARSER, defaultIgnores: false });
+  const rules = { ...RULES, ...project.settings.gates?.commit_rules } as Rules;
+  const { errors, warnings } = await lint(message, rules, { parserOpts: PARSER, defaultIgnores: false });
+  if (errors.length + warnings.length === 0 || (await runsOwnCommitlint(project.repository)))
+    return undefined;
   const said = `The commit message "${oneLine(header, 72)}"`;
   const explain = (problems: typeof errors) => problems.map(({ message, name }) => `${message} [${name}]`);
   if (errors.length > 0) {
-    const types = RULES['type-enum'];
+    const types = rules['type-enum'];
     return {
       gate: 'commit-lint',
       decision: 'deny',
@@ -42,7 +46,6 @@ export async function judgeMessage(project: Project, message: string): Promise<V
       hint: `Write "<type>: <what it does>", such as "feat: add login". ${typesHint(types)}`.trim(),
     };
   }
-  if (warnings.length === 0) return undefined;
   return {
     gate: 'commit-lint',
     decision: 'warn',

@@ -1,9 +1,11 @@
-import { describeCommand, testCommand } from '../../config/commands.ts';
+import { describeCommand, type ProjectCommand, testCommand } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import type { TestOccasion } from '../../config/schema.ts';
 import { untrusted } from '../../config/trust.ts';
 import { hasPassed } from '../tests/passes.ts';
 import type { Verdict } from '../verdict.ts';
+
+export const NAME_A_COMMAND = 'Name one in .ad.toml: [test] command = "…"';
 
 export interface TestFacts {
   /** The tree that must have passed; nothing if it cannot be known beforehand. */
@@ -24,23 +26,26 @@ export async function judgeTests(project: Project, facts: TestFacts): Promise<Ve
   if (project.settings.gates?.test === false) return undefined;
   const test = await testCommand(project, facts.worktree);
   if (!test) {
-    const hint = 'Name one in .ad.toml: [test] command = "…"';
     return {
       gate: 'test',
       decision: 'warn',
       message: 'No test command was found, so nothing was tested.',
-      hint,
+      hint: NAME_A_COMMAND,
     };
   }
-  if (untrusted(project.repository, [test]).length > 0) {
-    return {
-      gate: 'test',
-      decision: 'deny',
-      message: 'The test command comes from the repository, and the user has not accepted it yet.',
-      details: [describeCommand(test)],
-      hint: 'To accept it, run: ad trust',
-    };
-  }
+  const refusal = judgeTrust(project, test);
+  if (refusal) return refusal;
   if (facts.tree && hasPassed(project.repository, facts.tree, test.command)) return undefined;
   return facts.otherwise(test.command);
+}
+
+export function judgeTrust({ repository }: Project, test: ProjectCommand): Verdict | undefined {
+  if (untrusted(repository, [test]).length === 0) return undefined;
+  return {
+    gate: 'test',
+    decision: 'deny',
+    message: 'The test command comes from the repository, and the user has not accepted it yet.',
+    details: [describeCommand(test)],
+    hint: 'To accept it, run: ad trust',
+  };
 }

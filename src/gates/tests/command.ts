@@ -1,3 +1,4 @@
+import { delimiter, dirname } from 'node:path';
 import { execa } from 'execa';
 import { Cancelled } from '../../errors.ts';
 import { withoutRepositoryVariables } from '../../git/run.ts';
@@ -25,16 +26,18 @@ const GRACE_MS = 2000;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** The gates must not take git commands that the project's own tests run for the agent's, or for a landing. */
-const OURS = /^(AD_LAUNCH|AD_LANDING|AD_GIT_PID|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;
+const OURS = /^(AD_LAUNCH|AD_LANDING|GITHEAD_\w+|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;
 
 /** Runs one of a project's commands in a process group of its own, of which nothing is left afterwards. */
 export async function runCommand(command: string, options: CommandOptions): Promise<Outcome> {
   const inherited = Object.entries(withoutRepositoryVariables(process.env)).filter(
     ([name]) => !OURS.test(name),
   );
+  // An editor's PATH may lack Node and npm.
+  const PATH = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   const child = execa('/bin/sh', ['-c', command], {
     cwd: options.directory,
-    env: { ...Object.fromEntries(inherited), PWD: options.directory, ...options.env },
+    env: { ...Object.fromEntries(inherited), PATH, PWD: options.directory, ...options.env },
     extendEnv: false,
     stdin: 'ignore',
     all: true,

@@ -27,7 +27,7 @@ export async function runTests(
       ...refusal,
       message: `The tests failed: "${command}" ${fault}.`,
       details,
-      hint: 'Mend them, commit, and try again.',
+      hint: 'Mend them, then try again.',
     };
   }
   const rewritten = await filesChangedSince(options.directory, tree);

@@ -2,7 +2,7 @@ import type { Project } from '../../config/load.ts';
 import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
 import { judgeMessage } from '../../gates/rules/commit-lint.ts';
-import { judgeTests } from '../../gates/rules/test.ts';
+import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
 import { runTests } from '../../gates/tests/run.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { treeOf } from '../../git/branches.ts';
@@ -11,6 +11,7 @@ import type { Session } from '../../sessions/record.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { count } from '../../text/plain.ts';
+import { restoreHooks } from '../hooks.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task, taskVariables } from '../record.ts';
 import { removeTask } from '../remove.ts';
@@ -42,6 +43,7 @@ export function landTask(
 ): Promise<Landing> {
   const strategy = options.strategy ?? project.settings.merge?.strategy ?? 'rebase';
   const land = async (): Promise<Landing> => {
+    await restoreHooks(project, progress.note);
     const candidate = await progress.step(`Check ${task.name}`, async () =>
       requireCandidate(task, await sessionsNow(), strategy),
     );
@@ -94,6 +96,7 @@ async function testAndAdvance(
 }
 
 async function testResult(project: Project, task: Task, commit: string, progress: Progress): Promise<void> {
+  if (!testsRunOn(project, 'merge')) return progress.note('Not tested, because test.on leaves out "merge".');
   const tree = await treeOf(project.repository.commonDir, commit);
   const otherwise = async (command: string) => {
     const directory = await checkOutAtSite(project, commit);

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Project } from '../../config/load.ts';
+import { currentBranch } from '../../git/branches.ts';
+import { git } from '../../git/run.ts';
+import { readText } from '../../host/files.ts';
+import { isProtected } from '../protected.ts';
+import { judgeMainCommit } from '../rules/main-commit.ts';
+import { testsRunOn } from '../rules/test.ts';
+import { holdAll, upstreamTips } from '../upstream.ts';
+import type { Verdict } from '../verdict.ts';
+import { judgeTree } from './tree.ts';
+
+const COMMIT_HINT =
+  'Stage the rest, or put it aside with "git stash --keep-index --include-untracked". Then run: ad test';
+
+/** The commits being merged. git writes MERGE_HEAD only after pre-merge-commit, and names them in variables before. */
+export function mergeHeads(gitDir: string): string[] {
+  const written = readText(join(gitDir, 'MERGE_HEAD'))?.split('\n').filter(Boolean);
+  return written ?? Object.keys(process.env).flatMap((name) => /^GITHEAD_([0-9a-f]+)$/.exec(name)?.[1] ?? []);
+}
+
+/** For pre-commit and pre-merge-commit alike, since a merge that stopped is concluded with `git commit`. */
+export async function judgeCommit(
+  project: Project,
+  gitDir: string,
+  cwd: string,
+): Promise<Verdict | undefined> {
+  const branch = await currentBranch(cwd);
+  const heads = mergeHeads(gitDir);
+  if (heads.length === 0) {
+    const refusal = await judgeMainCommit(project, branch);
+    if (refusal) return refusal;
+  } else if (branch && (await holdAll(cwd, await upstreamTips(cwd, branch), heads))) return undefined;
+
+  const merges = heads.length > 0 || existsSync(join(gitDir, 'SQUASH_MSG'));
+  const lands = merges && testsRunOn(project, 'merge') && (await isProtected(project, branch));
+  if (!lands && !testsRunOn(project, 'commit')) return undefined;
+  const mergeHint = `Run "git merge --abort", put them aside and merge again. Or merge ${branch ?? 'this commit'} into the other branch, and there run: ad test`;
+  return judgeTree(project, cwd, await stagedTree(cwd), heads.length > 0 ? mergeHint : COMMIT_HINT);
+}
+
+/** `commit -a` and `commit <path>` stage into an index of their own. */
+function stagedTree(cwd: string): Promise<string> {
+  const index = process.env.GIT_INDEX_FILE;
+  return git(cwd, ['write-tree'], { env: index ? { GIT_INDEX_FILE: resolve(cwd, index) } : {} });
+}

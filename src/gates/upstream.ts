@@ -1,0 +1,14 @@
+import { headsRef } from '../git/branches.ts';
+import { git } from '../git/run.ts';
+
+/** The tips of a branch on its remotes. What they hold has been let in already. */
+export async function upstreamTips(cwd: string, branch: string): Promise<string[]> {
+  const tracked = await git(cwd, ['for-each-ref', '--format=%(upstream)', headsRef(branch)]);
+  const refs = [`refs/remotes/*/${branch}`, ...(tracked.startsWith('refs/remotes/') ? [tracked] : [])];
+  return (await git(cwd, ['for-each-ref', '--format=%(objectname)', ...refs])).split('\n').filter(Boolean);
+}
+
+/** Whether `tips` hold every one of the commits. */
+export async function holdAll(cwd: string, tips: string[], commits: string[]): Promise<boolean> {
+  return !(await git(cwd, ['rev-list', '-1', ...commits, '--not', ...tips, '--']));
+}

@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import type { Project } from '../config/load.ts';
+import { carryHooksInto, ensureGitHooks } from '../gates/git-hooks/install.ts';
+import { runnerPath } from '../gates/git-hooks/layout.ts';
+import type { Warn } from '../store/read.ts';
+import { loadTasks } from './record.ts';
+
+export const RESTORED = 'Something had displaced the git hooks. They are back.';
+
+/** Where the gates were installed, puts them back and gives every task the user's own hooks. */
+export async function restoreHooks(project: Project, note: Warn): Promise<void> {
+  const { repository } = project;
+  if (!existsSync(runnerPath(repository))) return;
+  if ((await ensureGitHooks(project)) === 'restored') note(RESTORED);
+  for (const task of loadTasks(() => {})) {
+    if (task.repository.commonDir === repository.commonDir) await carryHooksInto(repository, task.directory);
+  }
+}
