@@ -11,8 +11,10 @@ function only(command: string): Plugin {
   return {
     name: 'only one command',
     setup: (bundler) =>
-      bundler.onResolve({ filter: /^\.\/(commands|internal)\// }, ({ path }) =>
-        basename(path, '.ts') === command ? undefined : { external: true },
+      bundler.onResolve({ filter: /^\.\/(commands|internal)\// }, ({ path, importer }) =>
+        basename(path, '.ts') === command || importer.includes('node_modules')
+          ? undefined
+          : { external: true },
       ),
   };
 }

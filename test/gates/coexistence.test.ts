@@ -61,6 +61,8 @@ onBothGits((sandbox) => {
         await box.enterTmux();
         if (when === 'before') await install(box, context);
         const task = await shellTask(box, 'login');
+        if (when === 'before') await expectBothToAct(box, task);
+        // Managers are installed again at every `npm install`.
         await install(box, context);
         await box.ad('init');
         await expectBothToAct(box, task);
