@@ -18,9 +18,20 @@ const CLAUDE_EVENTS = [
 
 function claudeHooks(): string {
   // Sourced, so that the shell which Claude Code starts is the only one.
-  const command = 'set -- claude "$CLAUDE_PID"; . "${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh"';
-  const hooks = CLAUDE_EVENTS.map((event) => [event, [{ hooks: [{ type: 'command', command }] }]]);
-  return json({ hooks: Object.fromEntries(hooks) });
+  const run = (mode = 'report') => ({
+    hooks: [
+      {
+        type: 'command',
+        command: `set -- claude "$CLAUDE_PID" ${mode}; . "\${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh"`,
+      },
+    ],
+  });
+  const hooks = {
+    ...Object.fromEntries(CLAUDE_EVENTS.map((event) => [event, [run()]])),
+    PreToolUse: [run('gate')],
+    PostToolUse: [run(), { matcher: 'ExitPlanMode', ...run('advise') }],
+  };
+  return json({ hooks });
 }
 
 /** Every file that is made from another, by its path. Plugins get copies because installing copies only their folder. */

@@ -35,6 +35,30 @@ export interface Observer {
   title?(pane: { title: string; command: string }): string | undefined;
 }
 
+/** What an agent stops to ask the gates about. */
+export type Consultation = { session?: string; directory?: string } & (
+  | { about: 'command'; command: string }
+  | { about: 'approved plan' }
+);
+
+export interface Ruling {
+  decision?: 'deny' | 'ask';
+  /** For the model, or for the dialog. */
+  reason?: string;
+  /** For the user. */
+  warning?: string;
+  /** For the model, after its plan was approved. */
+  advice?: string;
+}
+
+export interface Gatekeeper {
+  /** The agent can put a command before the user. Where it cannot, such a command is denied. */
+  canAsk: boolean;
+  read(payload: unknown): Consultation | undefined;
+  /** What the hook prints, as JSON. */
+  answer(ruling: Ruling): unknown;
+}
+
 /** All that `ad` knows about one agent. */
 export interface Adapter {
   /** As users write it, and as records store it. */
@@ -50,6 +74,7 @@ export interface Adapter {
   /** The prompt that invokes a skill, or nothing if the agent lacks it. */
   invokeSkill?(skill: string, text: string): string | undefined;
   observe?: Observer;
+  gate?: Gatekeeper;
 }
 
 /** A flag with its value, or nothing if there is no value. */

@@ -18,7 +18,7 @@ const eventSchema = z.lazy(() =>
   z.discriminatedUnion('type', [
     event('launched', { withPrompt: z.boolean() }),
     event('opened', {}),
-    event('prompted', scope),
+    event('prompted', { ...scope, skill: text }),
     // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
     event('tool_started', { ...scope, call: z.string() }),
     event('tool_finished', { ...scope, call: z.string() }),

@@ -4,6 +4,7 @@ import { report } from './output.ts';
 /** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
 const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
   ['gate', () => import('./internal/gate.ts')],
+  ['hook', () => import('./internal/hook.ts')],
   ['seen', () => import('./internal/seen.ts')],
   ['watch', () => import('./internal/watch.ts')],
 ]);

@@ -1,10 +1,11 @@
 import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.ts';
 import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
+import { COMMAND_BENCHMARKS } from './commands.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
 
 // An argument chooses rows by their name: npm run bench -- picker
-const chosen = [...SESSION_BENCHMARKS, ...GIT_HOOK_BENCHMARKS].filter(([name]) =>
+const chosen = [...SESSION_BENCHMARKS, ...COMMAND_BENCHMARKS, ...GIT_HOOK_BENCHMARKS].filter(([name]) =>
   new RegExp(process.argv[2] ?? '', 'i').test(name),
 );
 

@@ -182,13 +182,25 @@ export class Sandbox {
     // With no way to reach ad, a dying agent's last hook starts no new watcher.
     for (const path of [join(this.bin, 'ad'), join(this.state, 'bin')])
       rmSync(path, { recursive: true, force: true });
+    const inPanes = await this.paneProcesses();
     for (const socket of [this.socket, ...this.otherSockets])
       await this.run('tmux', ['-S', socket, 'kill-server']);
+    for (const pid of inPanes) signal(pid, 'SIGKILL');
     const starting = Number(readText(join(this.state, 'watcher.starting')));
     const ours = [this.watcherPid, starting].filter(isRunning);
     for (const pid of ours) signal(pid, 'SIGKILL');
     await until(() => !ours.some(isRunning), 300);
     await until(() => this.erase(), 10_000, 100);
+  }
+
+  /** Everything that runs in the sandbox's own panes. */
+  async paneProcesses() {
+    const listed = await this.run('tmux', ['-S', this.socket, 'list-panes', '-a', '-F', '#{pane_pid}']);
+    const pids = new Set(listed.stdout.split('\n').filter(Boolean).map(Number));
+    const table = (await this.must('ps', ['-A', '-o', 'pid=', '-o', 'ppid='])).split('\n');
+    const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
+    for (const pid of pids) for (const [child, parent] of pairs) if (parent === pid) pids.add(child);
+    return pids;
   }
 
   erase() {

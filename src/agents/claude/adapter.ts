@@ -1,6 +1,7 @@
 import { shipped } from '../../host/installation.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { qualifiedSkill } from '../skills.ts';
+import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
 import { readStatusFile } from './status-file.ts';
@@ -31,6 +32,8 @@ export const claude: Adapter = {
     const name = qualifiedSkill(PLUGIN, skill);
     return name && `/${name} ${text}`;
   },
+
+  gate: gatekeeper,
 
   observe: {
     hook: readHook,

@@ -53,7 +53,11 @@ function eventOf(payload: Payload): SessionEvent | undefined {
     case 'SessionStart':
       return { type: payload.source === 'compact' ? 'noted' : 'opened' };
     case 'UserPromptSubmit':
-      return { type: 'prompted', ...scope };
+      return {
+        type: 'prompted',
+        ...scope,
+        skill: /^\/(?:agent-dashboard:)?([\w:-]+)/.exec(payload.prompt ?? '')?.[1],
+      };
     case 'PreToolUse':
       return { type: 'tool_started', ...scope, call: describeCall(payload) };
     case 'PostToolUse':

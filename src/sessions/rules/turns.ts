@@ -30,7 +30,17 @@ export function onPrompted(session: Session, event: EventOf<'prompted'>): Change
   if (isStale(session, event)) return {};
   // A prompt typed during a turn waits in a queue, behind any dialog.
   if (session.phase === 'in_turn' && event.turn !== undefined && event.turn === session.turn) return {};
-  return { ...showing(dialogsOfOthers(session, event)), ...inTurn(session, event) };
+  return {
+    ...showing(dialogsOfOthers(session, event)),
+    ...inTurn(session, event),
+    ...repinned(session, event),
+  };
+}
+
+/** The `pr` skill pins `pr`. The pin lapses if the session moves on with no pull request to show for it. */
+function repinned({ pinned_state, pr_url }: Session, { skill }: EventOf<'prompted'>): Change {
+  if (skill === 'pr') return { pinned_state: 'pr', pr_url: pinned_state === 'merged' ? null : pr_url };
+  return pinned_state === 'pr' && !pr_url ? { pinned_state: null } : {};
 }
 
 export function onTool(

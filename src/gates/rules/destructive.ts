@@ -1,0 +1,124 @@
+import { isWithin, realPath } from '../../host/files.ts';
+import { oneLine } from '../../text/plain.ts';
+import { isDisposable } from '../commands/disposable.ts';
+import type { GitCall } from '../commands/git-call.ts';
+import { parseOptions } from '../commands/options.ts';
+import type { Step } from '../commands/step.ts';
+import type { Place } from '../commands/world.ts';
+import { isProtected } from '../protected.ts';
+import { UNKNOWN } from '../shell/call.ts';
+import { pathFrom } from '../shell/paths.ts';
+import type { Verdict } from '../verdict.ts';
+
+/** What a call would destroy, and a way to the same end that destroys nothing. */
+type Harm = [what: string, instead: string];
+
+const DISCARDS: Harm = ['This discards every uncommitted change.', 'git stash'];
+
+/** What cannot be taken back is for the user to allow. */
+export async function judgeDestructive(step: Step): Promise<Verdict | undefined> {
+  if (step.settings.gates?.destructive === false) return undefined;
+  const harm = step.git ? await harmOfGit(step.git, step.place) : await harmOfRm(step);
+  return harm && { gate: 'destructive', decision: 'ask', message: harm[0], hint: `A safer way: ${harm[1]}.` };
+}
+
+async function harmOfGit(git: GitCall, place: Place | undefined): Promise<Harm | undefined> {
+  const when = (condition: boolean, harm: Harm) => (condition ? harm : undefined);
+  const [action] = git.operands;
+  if (git.has('dry-run', 'patch', 'interactive')) return undefined;
+  switch (git.verb) {
+    case 'push':
+      return harmOfPush(git, place);
+    case 'reset':
+      return when(git.has('hard'), [
+        'A hard reset discards uncommitted changes.',
+        'git reset --keep, or git stash',
+      ]);
+    case 'clean':
+      return when(git.has('force') || git.config.has('clean.requireforce'), [
+        'A forced clean deletes untracked files for good.',
+        'git stash --include-untracked, or delete the files by name',
+      ]);
+    case 'checkout':
+    case 'switch':
+      return when(
+        namesWholeTree(git, place) || (git.has('force', 'discard-changes') && !git.paths?.length),
+        DISCARDS,
+      );
+    case 'restore':
+      return when(namesWholeTree(git, place) && (git.has('worktree') || !git.has('staged')), DISCARDS);
+    case 'rm':
+      return when(namesWholeTree(git, place) && git.has('force') && !git.has('cached'), DISCARDS);
+    case 'branch':
+    case 'update-ref':
+      return when(deletesBranchByForce(git), [
+        'This deletes a branch whether or not it is merged.',
+        'git branch -d',
+      ]);
+    case 'stash':
+      return when(action === 'drop' || action === 'clear', [
+        'This deletes stashed work.',
+        'leave the stash where it is',
+      ]);
+    case 'worktree':
+      return when(action === 'remove' && git.has('force'), [
+        'This deletes a worktree with its uncommitted work.',
+        'ad rm',
+      ]);
+    default:
+      return undefined;
+  }
+}
+
+function deletesBranchByForce(git: GitCall): boolean {
+  if (git.verb === 'update-ref')
+    return git.has('delete') && git.operands[0]?.startsWith('refs/heads/') === true;
+  return !git.has('remotes') && (git.has('force-delete') || (git.has('delete') && git.has('force')));
+}
+
+function namesWholeTree({ operands, paths = [], directory }: GitCall, place: Place | undefined): boolean {
+  const top = place?.checkout.directory;
+  return [...operands, ...paths].some((pathspec) => {
+    if (/^(:\/|:\(top\))?(\.\/*)?\*{0,2}$/.test(pathspec)) return pathspec !== '';
+    const path = pathFrom(directory, pathspec);
+    return Boolean(path && top && isWithin(top, realPath(path)));
+  });
+}
+
+async function harmOfPush(git: GitCall, place: Place | undefined): Promise<Harm | undefined> {
+  const [, ...refspecs] = [...git.operands, ...(git.paths ?? [])];
+  const leased = git.has('force-with-lease');
+  if (git.has('force', 'mirror') || refspecs.some((refspec) => refspec.startsWith('+'))) {
+    return [
+      "A force push can overwrite other people's commits.",
+      "--force-with-lease, on the task's own branch",
+    ];
+  }
+  if (!place) return undefined;
+  if (leased && git.has('all', 'branches'))
+    return ['This rewrites every branch on the remote.', 'push one branch'];
+  for (const refspec of refspecs.length > 0 ? refspecs : ['HEAD']) {
+    const target = refspec.slice(refspec.indexOf(':') + 1).replace(/^refs\/heads\//, '');
+    const branch = ['HEAD', '@', UNKNOWN].includes(target) ? place.branch : target;
+    const deletes = git.has('delete') || refspec.startsWith(':');
+    if ((leased || deletes) && (await isProtected(place.project, branch))) {
+      return [`This ${deletes ? 'deletes' : 'rewrites'} ${branch} on the remote.`, 'git revert'];
+    }
+  }
+  return undefined;
+}
+
+async function harmOfRm(step: Step): Promise<Harm | undefined> {
+  if (step.call.program !== 'rm') return undefined;
+  const { has, operands, paths = [] } = parseOptions(step.call.args, 'recursive|r tree|R');
+  if (!has('recursive', 'tree') || has('help')) return undefined;
+  for (const operand of new Set([...operands, ...paths])) {
+    if (operand === '' || (await isDisposable(operand, step))) continue;
+    const name = oneLine(operand.replaceAll(UNKNOWN, '…'), 80);
+    return [
+      `This deletes ${name} for good, and it is not known to be build output or temporary.`,
+      'git rm -r, for tracked files',
+    ];
+  }
+  return undefined;
+}

@@ -1,0 +1,43 @@
+import { homedir } from 'node:os';
+import { type Call, type Scope, UNKNOWN } from './call.ts';
+import { pathFrom } from './paths.ts';
+
+/** Applies what a builtin does to the shell that runs it. */
+export function applyBuiltin({ program, args }: Call, scope: Scope): void {
+  const operands = args.filter((arg) => !/^-./.test(arg));
+  const moveTo = (directory: string | undefined) => {
+    scope.variables.set('OLDPWD', scope.directory ?? UNKNOWN);
+    scope.directory = directory;
+  };
+  switch (program) {
+    case 'cd': {
+      const [target = homedir()] = operands;
+      moveTo(pathFrom(scope.directory, target === '-' ? scope.variables.get('OLDPWD') : target));
+      break;
+    }
+    case 'pushd':
+      scope.stack.push(scope.directory);
+      moveTo(pathFrom(scope.directory, operands[0]));
+      break;
+    case 'popd':
+      moveTo(scope.stack.pop());
+      break;
+    case 'unset':
+      for (const name of operands) scope.variables.set(name, '');
+      break;
+    case 'read':
+      for (const name of operands) scope.variables.set(name, UNKNOWN);
+      break;
+    case 'shift':
+      scope.positional = scope.positional.slice(1);
+      break;
+    case 'export':
+    case 'declare':
+    case 'local':
+    case 'readonly':
+      for (const operand of operands) {
+        const [, name, value] = /^(\w+)=(.*)$/s.exec(operand) ?? [];
+        if (name) scope.variables.set(name, value ?? '');
+      }
+  }
+}

@@ -1,0 +1,46 @@
+import type { Consultation, Gatekeeper, Ruling } from '../agents/adapter.ts';
+import { messageOf } from '../errors.ts';
+import { judgeCommand } from '../gates/commands/judge.ts';
+import { rulingOf } from '../gates/commands/ruling.ts';
+import type { PullRequestFacts } from '../gates/commands/step.ts';
+import { type Place, World } from '../gates/commands/world.ts';
+import { delegationAdvice } from '../gates/rules/codex.ts';
+import type { Verdict } from '../gates/verdict.ts';
+
+/** Answers an agent that has stopped to ask the gates. */
+export async function consult(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
+  const directory = question.directory ?? process.cwd();
+  if (question.about === 'approved plan') {
+    const place = await new World(() => {}).placeOf(directory);
+    return { advice: place && delegationAdvice(place, place.project.settings) };
+  }
+  const pullRequest = () => pullRequestOf(question.session);
+  const { verdicts, places } = await judgeCommand({ command: question.command, directory, pullRequest });
+  const willRun = verdicts.every(({ decision }) => decision !== 'deny');
+  return rulingOf([...verdicts, ...(willRun ? await restoreHooks(places) : [])], canAsk);
+}
+
+async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> {
+  const { loadSessions } = await import('./current.ts');
+  const session = (await loadSessions([], () => {})).find(({ session_id }) => session_id === id);
+  const isOpen = session?.pinned_state === 'pr';
+  return { skillActive: isOpen, url: (isOpen && session.pr_url) || undefined };
+}
+
+/** An earlier command, such as `npm install`, may have put another tool's hooks in place of ours. */
+async function restoreHooks(places: Set<Place>): Promise<Verdict[]> {
+  const verdicts: Verdict[] = [];
+  for (const { project } of places) {
+    try {
+      const { ensureGitHooks } = await import('../gates/git-hooks/install.ts');
+      await ensureGitHooks(project);
+    } catch (error) {
+      verdicts.push({
+        gate: 'ad',
+        decision: 'warn',
+        message: `The git hooks could not be checked: ${messageOf(error)}`,
+      });
+    }
+  }
+  return verdicts;
+}
