@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import type { Consultation, Gatekeeper, Ruling } from '../agents/adapter.ts';
 import { messageOf } from '../errors.ts';
 import { judgeCommand } from '../gates/commands/judge.ts';
 import { rulingOf } from '../gates/commands/ruling.ts';
 import type { PullRequestFacts } from '../gates/commands/step.ts';
 import { type Place, World } from '../gates/commands/world.ts';
+import { runnerPath } from '../gates/git-hooks/layout.ts';
 import { delegationAdvice } from '../gates/rules/codex.ts';
 import type { Verdict } from '../gates/verdict.ts';
 
@@ -31,6 +33,7 @@ async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> 
 async function restoreHooks(places: Set<Place>): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const { project } of places) {
+    if (!existsSync(runnerPath(project.repository))) continue;
     try {
       const { ensureGitHooks } = await import('../gates/git-hooks/install.ts');
       await ensureGitHooks(project);

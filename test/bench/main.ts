@@ -1,7 +1,7 @@
 import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.ts';
-import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
 import { COMMAND_BENCHMARKS } from './commands.ts';
+import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
 
 // An argument chooses rows by their name: npm run bench -- picker

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../host/files.ts';
 import { judgeMainCommit } from '../rules/main-commit.ts';
@@ -41,7 +41,7 @@ function typedMessage(git: GitCall, { call, isFirst }: Step): string | undefined
   if (file === undefined) return git.values('message').join('\n\n');
   if (file === '-' || file === '/dev/stdin') return call.stdin;
   const path = pathFrom(git.directory, file);
-  return (
-    path && (call.written.get(path) ?? (isFirst && !path.startsWith('/dev/') ? readText(path) : undefined))
-  );
+  if (!path || path.startsWith('/dev/')) return undefined;
+  const isOnDisk = isFirst && existsSync(path) && statSync(path).isFile();
+  return call.written.get(path) ?? (isOnDisk ? readText(path) : undefined);
 }

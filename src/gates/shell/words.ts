@@ -48,7 +48,8 @@ function bounded(text: string): string {
 }
 
 function partsOf(word: Word, scope: Scope): readonly WordPart[] {
-  const [first, ...rest] = word.parts ?? [{ ...word, type: 'Literal' as const }];
+  const { pos, end, text } = word;
+  const [first, ...rest] = word.parts ?? [{ type: 'Literal' as const, pos, end, text, value: word.value }];
   if (first?.type !== 'Literal' || !word.text.startsWith('~')) return first ? [first, ...rest] : [];
   const value = first.value.replace(/^~[^/]*/, (tilde) =>
     tilde === '~' ? variable('HOME', scope) : `/${UNKNOWN}`,

@@ -91,6 +91,8 @@ test('faults are told to the user, and switch no gate off', async () => {
 
 test("a commit puts back the git hooks that an agent's earlier command displaced", async () => {
   const { box, task, ask } = await project();
+  // The watcher would put them back too.
+  await expect.poll(() => box.watcherPid).toBeGreaterThan(0);
   process.kill(box.watcherPid, 'SIGSTOP');
   await box.git('config', 'core.hooksPath', '.githooks');
   await ask('git commit -m "$(./message)"');
