@@ -6,7 +6,7 @@ import { ROOT } from './support/sandbox.ts';
 import { emptySandbox } from './support/setup.ts';
 import { openTerminal } from './support/terminal.ts';
 
-test.each(Object.entries(generatedFiles()))('%s is what `npm run gen` writes', (path, text) => {
+test.each(Object.entries(await generatedFiles()))('%s is what `npm run gen` writes', (path, text) => {
   expect(readFileSync(join(ROOT, path), 'utf8')).toBe(text);
 });
 

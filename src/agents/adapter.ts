@@ -1,3 +1,4 @@
+import type { Control } from './control.ts';
 import type { Report, Sighting } from './events.ts';
 
 export interface LaunchRequest {
@@ -7,6 +8,8 @@ export interface LaunchRequest {
   /** The user's own arguments for the agent. */
   args: string[];
   prompt?: string;
+  /** Reopen the conversation `sessionId`, which the agent once reported, instead of starting one. */
+  resume?: boolean;
   model?: string;
   effort?: string;
   /** False when the agent must start unmodified. */
@@ -28,6 +31,7 @@ export interface Whereabouts {
 /** Each source of evidence returns nothing for what it does not recognise. They are tried in this order. */
 export interface Observer {
   hook?(payload: unknown): Report | undefined;
+  /** A file of the agent's own: its status, or the end of its transcript. Asked every second. */
   statusFile?(session: Whereabouts): Sighting | undefined;
   pane?(pane: { title: string; command: string }): Sighting | undefined;
   screen?(screen: string): Sighting | undefined;
@@ -66,15 +70,24 @@ export interface Adapter {
   label: string;
   /** The program that starts it. */
   command: string;
+  /** The packages that `npx` and the like would run it from. */
+  packages?: string[];
+  /** Recognises its first screen, when a wrapper of some other name has started it. */
+  greeting?: RegExp;
+  /** `launch` can reopen a conversation. */
+  resumes?: boolean;
+  /** Variables that move its settings and history. A resumed session gets the values that it began with. */
+  homeVariables?: string[];
   /** It is a shell or a plain command: it takes no prompt, and waiting at its own asks for no attention. */
   plain?: boolean;
   /** Variables that the agent sets for its own children, which a new agent must not inherit. */
   ownVariables?: RegExp;
-  launch(request: LaunchRequest): Launch;
+  launch(request: LaunchRequest): Launch | Promise<Launch>;
   /** The prompt that invokes a skill, or nothing if the agent lacks it. */
   invokeSkill?(skill: string, text: string): string | undefined;
   observe?: Observer;
   gate?: Gatekeeper;
+  control?: Control;
 }
 
 /** A flag with its value, or nothing if there is no value. */

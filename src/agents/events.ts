@@ -22,7 +22,9 @@ const eventSchema = z.lazy(() =>
     // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
     event('tool_started', { ...scope, call: z.string() }),
     event('tool_finished', { ...scope, call: z.string() }),
-    event('asked', { ...scope, dialog: z.enum(DIALOGS), call: z.string(), reason: text }),
+    event('asked', { ...scope, dialog: z.enum(DIALOGS), call: z.string(), reason: text, request: text }),
+    // For an agent that says when a dialog was answered.
+    event('answered', scope),
     event('subagent_started', { subagent: z.string(), name: text }),
     event('subagent_stopped', { subagent: z.string() }),
     // `background` names the work that goes on after the turn.

@@ -46,7 +46,7 @@ export async function launchSession(request: SessionRequest): Promise<LaunchedSe
   const promptFile = statePath('launches', `${id}.md`);
   let opened: OpenedWindow | undefined;
   try {
-    writeAtomically(file, launchScript(request, id, promptFile), { fsync: false });
+    writeAtomically(file, await launchScript(request, id, promptFile), { fsync: false });
     opened = await openWindow({ ...request.window, command: ['/bin/sh', shipped('shell', 'pane.sh'), file] });
     if (await until(() => !existsSync(file), START_TIMEOUT_MS, 3)) return { ...opened, sessionId: id };
     throw new Failure('The new pane did not start.', {
@@ -60,13 +60,13 @@ export async function launchSession(request: SessionRequest): Promise<LaunchedSe
 }
 
 /** What `shell/pane.sh` reads. */
-function launchScript(request: SessionRequest, id: string, promptFile: string): string {
+async function launchScript(request: SessionRequest, id: string, promptFile: string): Promise<string> {
   const { adapter, program, args } = request.agent;
   const { directory } = request.window;
   const hooks = !process.env.AD_NO_AGENT_HOOK || process.env.AD_NO_AGENT_HOOK === '0';
   const prompt = adapter.plain ? undefined : firstPrompt(request, hooks, promptFile);
   const { model, effort } = request;
-  const launch = adapter.launch({ sessionId: id, directory, args, prompt, model, effort, hooks });
+  const launch = await adapter.launch({ sessionId: id, directory, args, prompt, model, effort, hooks });
   const opening: Report = {
     session: id,
     event: { type: 'launched', withPrompt: prompt !== undefined },

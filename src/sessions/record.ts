@@ -36,7 +36,15 @@ const shape = {
   pr_url: text,
   subagents: z._default(z.array(z.object({ id: z.string(), name: text })), []),
   dialogs: z._default(
-    z.array(z.object({ kind: z.enum(DIALOGS), call: z.string(), reason: z.string(), subagent: text })),
+    z.array(
+      z.object({
+        kind: z.enum(DIALOGS),
+        call: z.string(),
+        reason: z.string(),
+        subagent: text,
+        request: text,
+      }),
+    ),
     [],
   ),
   phase: z._default(z.enum(['starting', 'awaiting_prompt', 'in_turn', 'between_turns']), 'between_turns'),

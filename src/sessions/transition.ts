@@ -5,7 +5,7 @@ import { isAlive, type Session, type Source } from './record.ts';
 import type { Change } from './rules/change.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onSighted } from './rules/sightings.ts';
-import { onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
+import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
 import { MEANING } from './states.ts';
 
 export interface Observation {
@@ -72,6 +72,8 @@ function decide(session: Session, { event, at }: Observation): Change {
       return onTool(session, event, at);
     case 'asked':
       return onAsked(session, event);
+    case 'answered':
+      return onAnswered(session, event);
     case 'subagent_started':
     case 'subagent_stopped':
       return onSubagent(session, event);

@@ -1,9 +1,6 @@
 import * as z from 'zod/mini';
 import type { Facts, Report, SessionEvent } from '../events.ts';
-
-/** A field that a later version gives another shape is passed over, and the event still counts. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
+import { loose, text } from '../payloads.ts';
 
 const payloadSchema = z.lazy(() =>
   z.object({

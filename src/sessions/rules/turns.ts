@@ -68,9 +68,23 @@ export function onAsked(session: Session, event: EventOf<'asked'>): Change {
   if (isStale(session, event)) return {};
   const call = brief(event.call);
   const subagent = event.subagent ?? null;
-  if (session.dialogs.some((open) => open.call === call && open.subagent === subagent)) return {};
-  const dialog = { kind: event.dialog, call, reason: brief(event.reason ?? call), subagent };
+  const request = event.request ?? null;
+  if (
+    session.dialogs.some(
+      (open) => open.call === call && open.subagent === subagent && open.request === request,
+    )
+  )
+    return {};
+  const dialog = { kind: event.dialog, call, reason: brief(event.reason ?? call), subagent, request };
   return { ...showing([...dialogsOfOthers(session, event), dialog]), ...inTurn(session, event) };
+}
+
+export function onAnswered(session: Session, event: EventOf<'answered'>): Change {
+  if (!isDialog(session.state)) return {};
+  const dialogs = dialogsOfOthers(session, event);
+  // An extension may ask between turns too.
+  const wasIdle = session.phase !== 'in_turn' && !event.subagent && dialogs.length === 0;
+  return wasIdle ? resting(session, null) : showing(dialogs);
 }
 
 export function onSubagent(

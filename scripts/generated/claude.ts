@@ -1,0 +1,28 @@
+import { hookScript, json } from './parts.ts';
+
+const REPORTED = [
+  ...['SessionStart', 'UserPromptSubmit', 'PostToolUseFailure', 'SubagentStart', 'SubagentStop'],
+  ...['Stop', 'StopFailure', 'SessionEnd'],
+];
+const DAY_SECONDS = 86_400;
+
+function run(mode: string, { before = '', timeout }: { before?: string; timeout?: number } = {}): object {
+  // Sourced, so that the shell which Claude Code starts is the only one.
+  const command = `${before}set -- claude "$CLAUDE_PID" ${mode}; . "\${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh"`;
+  return { hooks: [{ type: 'command', command, timeout }] };
+}
+
+export function files(): Record<string, string> {
+  // Only an interactive session shows its dialog while the hook waits. Any other would just hang.
+  const before = 'mode=report; [ "$CLAUDE_CODE_ENTRYPOINT" = cli ] && mode=dialog; ';
+  const hooks = {
+    ...Object.fromEntries(REPORTED.map((event) => [event, [run('report')]])),
+    PreToolUse: [run('gate')],
+    PermissionRequest: [run('$mode', { before, timeout: DAY_SECONDS })],
+    PostToolUse: [run('report'), { matcher: 'ExitPlanMode', ...run('advise') }],
+  };
+  return {
+    'adapters/claude-code/hooks/hooks.json': json({ hooks }),
+    'adapters/claude-code/hooks/hook.sh': hookScript(),
+  };
+}

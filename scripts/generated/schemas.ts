@@ -1,0 +1,12 @@
+import * as z from 'zod/mini';
+import { sessionFileSchema } from '../../src/sessions/record.ts';
+import { json } from './parts.ts';
+
+export function files(): Record<string, string> {
+  return {
+    'schema/agent-state.schema.json': json({
+      title: 'A session of agent-dashboard',
+      ...z.toJSONSchema(sessionFileSchema, { io: 'input', target: 'draft-7' }),
+    }),
+  };
+}

@@ -1,0 +1,42 @@
+import type { Whereabouts } from './adapter.ts';
+import type { DIALOGS } from './events.ts';
+
+export interface OpenDialog {
+  kind: (typeof DIALOGS)[number];
+  /** What the user was told that it asks. */
+  reason: string | null;
+  /** The agent's or the hook's own id for it, if its event had one. */
+  request: string | null;
+}
+
+/** A live session and its pane. The caller holds the session's lock, and has just checked its state. */
+export interface Remote {
+  session: Whereabouts & { directory: string | null; state: string };
+  /** The program that runs the session, and the variables that tell it where its settings are. */
+  program: string | undefined;
+  env: Record<string, string>;
+  /** The pane as it is now. With `colour`, escape codes tell a dim placeholder from typed text. */
+  screen(options?: { colour?: boolean }): Promise<string>;
+  pane(): Promise<{ title: string; command: string }>;
+  /** Keys by their tmux names, such as `Enter`, `Escape`, `C-s` or `y`. */
+  press(...keys: string[]): Promise<void>;
+  /** A bracketed paste, and in the same instant any keys after it. */
+  paste(text: string, ...keysAfter: string[]): Promise<void>;
+}
+
+/** Each throws a `Failure`, having changed nothing, where it cannot act safely. */
+export interface Control {
+  /**
+   * Submits text exactly once, to an agent that is idle or at work.
+   * It must never answer a dialog that opens meanwhile, nor submit or lose a draft.
+   */
+  send(remote: Remote, text: string): Promise<void>;
+  /** Ends the turn. */
+  interrupt(remote: Remote): Promise<void>;
+  /** Allows this one request, and never widens the permission mode. */
+  approve?(remote: Remote, dialog: OpenDialog): Promise<void>;
+  /** Returns true if the agent got the reason too. Otherwise the caller sends it as the next prompt. */
+  reject?(remote: Remote, dialog: OpenDialog, reason: string | undefined): Promise<boolean>;
+  /** Answers a question: by an option's number or label, or in free text. */
+  answer?(remote: Remote, dialog: OpenDialog, text: string): Promise<void>;
+}

@@ -1,0 +1,176 @@
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+
+/**
+ * The same scenarios for every agent. A driver has:
+ *   name      the agent's, as `--agent` takes it
+ *   setUp     (scenario) => { box, model }, with the real agent on PATH and `model.heard()`
+ *   prompts   what makes its scripted model act: say(text), run(command), hang, fail; and, where the agent has the
+ *             notion, ask (offers Red and Blue), plan, delegate(command), and needsApproval(command)
+ *   escape    the keys with which a person interrupts it
+ *   prepare   optional: (scenario, session) => void, for what must be typed first, such as entering plan mode
+ *   gaps      scenario names that do not hold for this agent
+ */
+export function scenarios(driver) {
+  const { prompts, gaps = [] } = driver;
+
+  function scenario(name, needs, play) {
+    if (!needs || gaps.includes(name)) return;
+    test(name, async () => {
+      const { box, model } = await driver.setUp(name);
+      const row = () => box.row('one');
+      const becomes = (expected) =>
+        expect.poll(row, { timeout: 60_000, interval: 200 }).toMatchObject(expected);
+      const start = async (prompt) => {
+        const first = driver.prepare ? [] : ['-p', prompt];
+        const { pane } = JSON.parse(
+          await box.ad('new', 'one', '-d', '--json', '--no-skill', '-a', driver.name, ...first),
+        );
+        if (driver.prepare) {
+          await becomes({ state: 'idle_prompt' });
+          await driver.prepare(name, { box, pane });
+          await box.ad('send', 'one', prompt);
+        }
+        return pane;
+      };
+      const waitCode = async () => (await box.tryAd('wait', 'one', '--timeout', '60')).exitCode;
+      const made = (file) => existsSync(box.worktree('one', file));
+      try {
+        await play({ box, model, row, becomes, start, waitCode, made });
+      } catch (error) {
+        console.error((await box.tryAd('explain', 'one')).all, '\n', (await box.tryAd('tail', 'one')).all);
+        throw error;
+      }
+    }, 180_000);
+  }
+
+  describe(driver.name, () => {
+    scenario('plain turn', true, async ({ box, model, row, start, waitCode }) => {
+      await start(prompts.say('first reply'));
+      expect(await waitCode()).toBe(0);
+      expect(await row()).toMatchObject({
+        state: 'idle_prompt',
+        unread: true,
+        agent: driver.name,
+        title: expect.any(String),
+      });
+      await box.ad(
+        'send',
+        'one',
+        '--wait',
+        `${prompts.say('second reply')}\nand a "second" line; #(id) 日本`,
+      );
+      expect(model.heard()).toContain('line; #(id) 日本');
+      expect(await box.rows('--all')).toHaveLength(1);
+    });
+
+    scenario('draft', true, async ({ box, model, start, waitCode }) => {
+      const pane = await start(prompts.say('first reply'));
+      expect(await waitCode()).toBe(0);
+      await box.tmux('send-keys', '-t', pane, '-l', 'half a thought');
+      await expect.poll(() => box.screen(pane)).toContain('half a thought');
+      const { failed } = await box.tryAd('send', 'one', '--wait', prompts.say('second reply'));
+      expect(model.heard().includes('second reply')).toBe(!failed);
+      expect(model.heard()).not.toContain('half a thought');
+      await expect.poll(() => box.screen(pane)).toContain('half a thought');
+    });
+
+    scenario('approve', prompts.needsApproval, async ({ box, becomes, start, waitCode, made }) => {
+      await start(prompts.needsApproval('touch made && until test -e go; do sleep 0.2; done'));
+      expect(await waitCode()).toBe(3);
+      await becomes({ state: 'permission', reason: expect.stringContaining('touch made') });
+      expect((await box.tryAd('send', 'one', 'yes')).exitCode).toBe(1);
+      expect(made('made')).toBe(false);
+      await box.ad('approve', 'one');
+      await becomes({ state: 'running' });
+      expect((await box.tryAd('approve', 'one')).exitCode).toBe(1);
+      box.write(box.worktree('one', 'go'), '');
+      expect([await waitCode(), made('made')]).toEqual([0, true]);
+    });
+
+    scenario('reject', prompts.needsApproval, async ({ box, model, becomes, start, made }) => {
+      await start(prompts.needsApproval('touch made'));
+      await becomes({ state: 'permission' });
+      await box.ad('reject', 'one', 'pick another name');
+      await expect.poll(model.heard).toContain('pick another name');
+      await becomes({ state: 'idle_prompt' });
+      expect(made('made')).toBe(false);
+    });
+
+    scenario('Esc', true, async ({ box, model, becomes, start, waitCode }) => {
+      const pane = await start(prompts.hang);
+      await expect.poll(model.heard, { timeout: 60_000 }).toContain(prompts.hang);
+      await becomes({ state: 'running' });
+      for (const key of driver.escape)
+        await box.run('sh', ['-c', 'sleep 0.5; tmux send-keys -t "$0" "$1"', pane, key]);
+      expect(await waitCode()).toBe(4);
+    });
+
+    scenario('stop --turn', true, async ({ box, model, start, waitCode }) => {
+      await start(prompts.hang);
+      await expect.poll(model.heard, { timeout: 60_000 }).toContain(prompts.hang);
+      await box.ad('stop', 'one', '--turn');
+      expect(await waitCode()).toBe(4);
+    });
+
+    scenario('question', prompts.ask, async ({ box, model, becomes, start, waitCode }) => {
+      await start(prompts.ask);
+      await becomes({ state: 'question' });
+      await box.ad('send', 'one', 'green, please');
+      expect(await waitCode()).toBe(0);
+      expect(model.heard()).toContain('green, please');
+    });
+
+    scenario('plan', prompts.plan, async ({ box, row, becomes, start, waitCode }) => {
+      await start(prompts.plan);
+      await becomes({ state: 'plan' });
+      expect((await box.tryAd('send', 'one', 'yes')).exitCode).toBe(1);
+      await box.ad('approve', 'one');
+      expect(await waitCode()).toBe(0);
+      expect(box.record((await row()).session_id).permission_mode).toBe('default');
+    });
+
+    scenario('API error', true, async ({ row, start, waitCode }) => {
+      await start(prompts.fail);
+      expect(await waitCode()).toBe(1);
+      expect(await row()).toMatchObject({ state: 'error', alive: true });
+    });
+
+    scenario('subagent', prompts.delegate, async ({ box, row, becomes, start, waitCode, made }) => {
+      await start(prompts.delegate('touch child'));
+      await becomes({ state: 'permission' });
+      expect(box.record((await row()).session_id).subagents).toHaveLength(1);
+      await box.ad('approve', 'one');
+      expect([await waitCode(), made('child')]).toEqual([0, true]);
+      expect(await box.rows('--all')).toHaveLength(1);
+    });
+
+    scenario('gate denial', true, async ({ model, start, waitCode, made }) => {
+      await start(prompts.run('touch made && git commit -m stuff'));
+      expect([await waitCode(), made('made')]).toEqual([0, false]);
+      expect(model.heard()).toContain('ad (commit-lint)');
+    });
+
+    scenario('kill', true, async ({ box, row, becomes, start, waitCode }) => {
+      await start(prompts.say('first reply'));
+      expect(await waitCode()).toBe(0);
+      const { session_id } = await row();
+      await expect.poll(() => box.record(session_id)?.pid).toBeGreaterThan(0);
+      process.kill(box.record(session_id).pid, 'SIGKILL');
+      await becomes({ state: 'error', alive: false });
+    });
+
+    scenario('resume', true, async ({ box, model, row, becomes, start, waitCode }) => {
+      await start(prompts.say('first reply'));
+      expect(await waitCode()).toBe(0);
+      const { session_id } = await row();
+      await box.ad('stop', 'one');
+      await becomes({ state: 'done', alive: false });
+      model.requests.length = 0;
+      await box.ad('resume', 'one');
+      await box.ad('send', 'one', '--wait', prompts.say('second reply'));
+      expect(model.heard()).toContain('first reply');
+      expect(await row()).toMatchObject({ session_id, state: 'idle_prompt', alive: true });
+    });
+  });
+}
