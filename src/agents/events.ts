@@ -39,6 +39,8 @@ const eventSchema = z.lazy(() =>
     event('sighted', {
       state: z.enum(['running', 'idle_prompt', 'error', ...DIALOGS]),
       reason: text,
+      /** The evidence shows that the last turn was cut short, which matters where no hook follows turns. */
+      interrupted: z.optional(z.boolean()),
       /** When the evidence itself last changed, if it says. */
       changedAt: z.optional(z.number()),
     }),

@@ -67,7 +67,8 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
       here.flatMap((session) => session.tmux_pane_id ?? []),
     );
     for (const session of here) {
-      const sighting = observerOf(session).screen?.(screens.get(session.tmux_pane_id ?? '') ?? '');
+      const screen = screens.get(session.tmux_pane_id ?? '') ?? '';
+      const sighting = observerOf(session).screen?.(screen, paneOf(session, servers));
       if (sighting) deliver(session, sighted('screen', sighting));
     }
   }

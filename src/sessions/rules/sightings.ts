@@ -26,7 +26,7 @@ export function onSighted(session: Session, sighting: Sighting, at: number): Cha
     case 'idle_prompt':
       if (session.state === 'idle_prompt' || session.state === 'error') return {};
       if (session.phase !== 'awaiting_prompt')
-        return { ...resting(session, outcomeUnannounced(session)), turn: null };
+        return { ...resting(session, outcomeUnannounced(session, sighting)), turn: null };
       if (session.state !== 'running') return working('starting');
       return age > FIRST_PROMPT_MS ? resting(session, null) : {};
     case 'error':
@@ -45,8 +45,8 @@ function phaseAtWork({ phase, pid }: Session): Session['phase'] {
 }
 
 /** Agents announce the end of a turn that finishes, so one that just stops was interrupted. */
-function outcomeUnannounced({ phase, state, outcome }: Session): Session['outcome'] {
-  if (phase === 'in_turn') return 'interrupted';
+function outcomeUnannounced({ phase, state, outcome }: Session, sighting: Sighting): Session['outcome'] {
   if (phase === 'starting') return null;
+  if (phase === 'in_turn' || sighting.interrupted) return 'interrupted';
   return state === 'running' ? 'finished' : outcome;
 }
