@@ -34,8 +34,12 @@ export interface Observer {
   /** A file of the agent's own: its status, or the end of its transcript. Asked every second. */
   statusFile?(session: Whereabouts): Sighting | undefined;
   pane?(pane: { title: string; command: string }): Sighting | undefined;
-  /** Also gets the pane, for an agent whose title can be trusted only where its screen agrees. */
-  screen?(screen: string, pane?: { title: string; command: string }): Sighting | undefined;
+  /** Also gets the pane and the session, for an agent whose title or files count only where its screen agrees. */
+  screen?(
+    screen: string,
+    pane?: { title: string; command: string },
+    session?: Whereabouts,
+  ): Sighting | undefined;
   /** The part of the terminal's title that names the conversation. */
   title?(pane: { title: string; command: string }): string | undefined;
 }

@@ -68,7 +68,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     );
     for (const session of here) {
       const screen = screens.get(session.tmux_pane_id ?? '') ?? '';
-      const sighting = observerOf(session).screen?.(screen, paneOf(session, servers));
+      const sighting = observerOf(session).screen?.(screen, paneOf(session, servers), session);
       if (sighting) deliver(session, sighted('screen', sighting));
     }
   }
