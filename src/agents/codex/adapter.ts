@@ -1,9 +1,35 @@
 import type { Adapter } from '../adapter.ts';
+import { control } from './control.ts';
+import { gatekeeper } from './gate.ts';
+import { readHook } from './hooks.ts';
+import { launch } from './launch.ts';
+import { hasSubagentsAtWork, readFailure } from './rollout.ts';
+import { readScreen } from './screen.ts';
+import { invokeSkill } from './skills.ts';
+import { readActivity, readThreadTitle } from './title.ts';
 
 export const codex: Adapter = {
   name: 'codex',
   label: 'Codex',
   command: 'codex',
   packages: ['@openai/codex'],
-  launch: ({ args }) => ({ args }),
+  greeting: /^ *>_ OpenAI Codex \(v\d/m,
+  resumes: true,
+  homeVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
+  ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_\w+)$/,
+  launch,
+  invokeSkill,
+  gate: gatekeeper,
+  control,
+  observe: {
+    hook: readHook,
+    statusFile: readFailure,
+    pane: readActivity,
+    screen(screen, _pane, session) {
+      const sighting = readScreen(screen);
+      const onlyLooksIdle = sighting?.state === 'idle_prompt' && session && hasSubagentsAtWork(session);
+      return onlyLooksIdle ? { state: 'running' } : sighting;
+    },
+    title: readThreadTitle,
+  },
 };

@@ -1,0 +1,84 @@
+import { Failure } from '../../errors.ts';
+import { until } from '../../host/processes.ts';
+import type { Control, OpenDialog, Remote } from '../control.ts';
+import { answerWithKeys } from '../keys.ts';
+import { bottomLines } from '../screens.ts';
+import { readScreen } from './screen.ts';
+import { DRAW_MS, isAtWork, POLL_MS, send } from './send.ts';
+
+/** Codex saves the answers to these, so they are not ours to give. */
+const LASTING = ['trust this folder?', 'hooks need review'];
+const OTHER = 'None of the above';
+
+export const control: Control = {
+  send,
+
+  interrupt: (remote) => remote.press('Escape'),
+
+  async approve(remote, dialog) {
+    await requireShown(remote, dialog);
+    await answerWithKeys(remote, dialog, readScreen, dialog.kind === 'plan' ? '1' : 'y');
+  },
+
+  async reject(remote, dialog) {
+    await requireShown(remote, dialog);
+    await answerWithKeys(remote, dialog, readScreen, 'Escape');
+    // The reason follows as a prompt, and Codex holds back its queue after a rejection.
+    const atPrompt = async () =>
+      readScreen(await remote.screen())?.state === 'idle_prompt' && !(await isAtWork(remote));
+    await until(atPrompt, DRAW_MS, POLL_MS);
+    return false;
+  },
+
+  async answer(remote, dialog, text) {
+    const screen = await remote.screen();
+    if (showsNotes(screen))
+      throw new Failure('A note is being typed in that question, so it was left alone.', {
+        hint: 'Answer it there: ad open',
+      });
+    const options = optionsOn(screen);
+    const wanted = text.trim().toLowerCase();
+    const chosen = options.find(({ key, label }) => wanted === key || wanted === label.toLowerCase());
+    if (chosen) return answerWithKeys(remote, dialog, readScreen, chosen.key);
+
+    const steps = options.findIndex(({ label }) => label === OTHER) - options.findIndex((o) => o.selected);
+    await answerWithKeys(remote, dialog, readScreen, ...Array(Math.max(0, steps)).fill('Down'), 'Tab');
+    if (!(await until(async () => showsNotes(await remote.screen()), DRAW_MS, POLL_MS)))
+      throw new Failure('That question takes no free text.', { hint: 'See its options with: ad tail' });
+    await remote.paste(text);
+    await answerWithKeys(remote, dialog, readScreen, 'Enter');
+  },
+};
+
+/** The hook comes before the dialog is drawn, and another request may have taken its place since. */
+async function requireShown(remote: Remote, { kind, reason }: OpenDialog): Promise<void> {
+  await until(async () => readScreen(await remote.screen())?.state === kind, DRAW_MS / 2, POLL_MS);
+  const shown = readScreen(await remote.screen())?.reason ?? '';
+  if (LASTING.includes(shown))
+    throw new Failure('Codex saves the answer to this dialog, so it is left to you.', {
+      hint: 'Answer it there: ad open',
+    });
+  if (isAnotherCommand(reason ?? '', shown))
+    throw new Failure('Codex is now asking about another command, so no key was pressed.', {
+      hint: 'See it with: ad tail',
+    });
+}
+
+/** Either may be cut short, and Codex requotes what it shows. */
+function isAnotherCommand(told: string, shown: string): boolean {
+  if (!told.startsWith('Bash: ') || !shown.startsWith('Bash: ')) return false;
+  const [one = '', other = ''] = [told, shown].map((call) => call.replace(/[\s'"\\…]/g, ''));
+  return !one.startsWith(other) && !other.startsWith(one);
+}
+
+function showsNotes(screen: string): boolean {
+  return /to clear notes/.test(bottomLines(screen, 2).join(' '));
+}
+
+function optionsOn(screen: string): { key: string; label: string; selected: boolean }[] {
+  const lines = bottomLines(screen, 40);
+  return lines.slice(lines.findLastIndex((line) => /^ {2}Question \d/.test(line)) + 1).flatMap((line) => {
+    const [, mark, key, label] = /^ {2}([› ]) (\d)\. (.+?)(?: {2}|$)/.exec(line) ?? [];
+    return key && label ? { key, label, selected: mark === '›' } : [];
+  });
+}

@@ -1,0 +1,108 @@
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
+import * as z from 'zod/mini';
+import type { Whereabouts } from '../adapter.ts';
+import type { Sighting } from '../events.ts';
+import { loose, text } from '../payloads.ts';
+
+const TAIL_BYTES = 256 * 1024;
+const REMEMBERED_FILES = 200;
+/** Picks out the few lines worth parsing. Inside a JSON string these quotes would be escaped. */
+const TELLING = /"type":"(task_started|task_complete|turn_aborted|Plan|SubAgentActivity)"/;
+
+const lineSchema = z.lazy(() =>
+  z.object({
+    type: z.literal('event_msg'),
+    payload: z.object({
+      type: z.string(),
+      turn_id: text,
+      error: loose(z.object({ message: text })),
+      item: loose(z.object({ type: z.string(), text, kind: text, agent_thread_id: text })),
+    }),
+  }),
+);
+const apiErrorSchema = z.lazy(() => z.object({ error: z.object({ message: z.string() }) }));
+
+interface Turn {
+  id?: string;
+  /** The heading of the plan that it proposed. */
+  plan?: string;
+  error?: string;
+  /** Those that it started and that are still at work. */
+  subagents: Set<string>;
+}
+
+const lastRead = new Map<string, { size: number; turn: Turn }>();
+
+/** An API error ends the turn with no hook, and leaves a screen that looks idle. */
+export function readFailure(session: Whereabouts): Sighting | undefined {
+  const reason = lastTurnOf(session)?.error;
+  return reason ? { state: 'error', reason } : undefined;
+}
+
+/** Neither the title nor the screen shows subagents that outlive their turn. */
+export function hasSubagentsAtWork(session: Whereabouts): boolean {
+  return Boolean(lastTurnOf(session)?.subagents.size);
+}
+
+function lastTurnOf({ pid, conversation }: Whereabouts): Turn | undefined {
+  // Until a resumed process is heard from, the rollout ends with what an earlier one did.
+  return pid && conversation ? readLastTurn(conversation) : undefined;
+}
+
+/** A rollout only grows, so a quiet one costs a single `stat`. */
+export function readLastTurn(path: string): Turn | undefined {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) return undefined;
+    const known = lastRead.get(path);
+    if (known?.size === stats.size) return known.turn;
+    const turn = lastTurnIn(readTail(path, stats.size));
+    if (lastRead.size >= REMEMBERED_FILES) lastRead.clear();
+    lastRead.set(path, { size: stats.size, turn });
+    return turn;
+  } catch {
+    // The file is Codex's own business: unreadable, it is just no evidence.
+    return undefined;
+  }
+}
+
+function readTail(path: string, size: number): string {
+  const buffer = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+  const file = openSync(path, 'r');
+  try {
+    return buffer.toString('utf8', 0, readSync(file, buffer, 0, buffer.length, size - buffer.length));
+  } finally {
+    closeSync(file);
+  }
+}
+
+function lastTurnIn(tail: string): Turn {
+  let turn: Turn = { subagents: new Set() };
+  for (const line of tail.split('\n')) {
+    const event = TELLING.test(line) ? lineSchema.safeParse(parseJson(line)).data?.payload : undefined;
+    if (!event) continue;
+    const child = event.item?.agent_thread_id;
+    // A subagent's end is logged under the turn that started it, however long ago that was.
+    if (!child && (event.turn_id !== turn.id || event.type === 'turn_aborted'))
+      turn = { id: event.turn_id, subagents: new Set() };
+    if (child && event.item?.kind === 'started') turn.subagents.add(child);
+    else if (child && event.item?.kind !== 'interacted') turn.subagents.delete(child);
+    if (event.item?.type === 'Plan') turn.plan = /^[#\s]*(.+)/.exec(event.item.text ?? '')?.[1];
+    if (event.type === 'task_complete' && event.error) turn.error = describeError(event.error.message);
+  }
+  return turn;
+}
+
+/** The message may be the API's whole response. */
+function describeError(message = 'API error'): string {
+  return apiErrorSchema.safeParse(parseJson(message)).data?.error.message ?? message;
+}
+
+/** The tail's first line is cut, and its last may be half written. */
+function parseJson(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

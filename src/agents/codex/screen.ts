@@ -1,0 +1,74 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Sighting } from '../events.ts';
+import { bottomLines } from '../screens.ts';
+
+const RULE = /^─{10,}/;
+const SELECTED = /^ {0,2}› \d+\. /;
+/** The input box has only its status lines below it. */
+const FOOTER_LINES = 4;
+
+/** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
+export function readScreen(screen: string): Sighting | undefined {
+  const lines = bottomLines(screen, 60);
+  const box = findInputBox(lines);
+  if (!box) return readDialog(lines);
+  const above = lines.slice(Math.max(0, box.start - 7), box.start);
+  const busy = above.some((line) => /^\S .*\(\d[\dhms ]* • \S+ to interrupt\)/.test(line));
+  return { state: busy ? 'running' : 'idle_prompt' };
+}
+
+/** What is typed in the input box of a screen captured in colour; nothing if there is no box. */
+export function readDraft(coloured: string): string | undefined {
+  const lines = coloured.split('\n').filter((line) => stripVTControlCharacters(line).trim());
+  const box = findInputBox(lines.map((line) => stripVTControlCharacters(line)));
+  if (!box) return undefined;
+  return withoutDimText(lines.slice(box.start, box.end).join('\n')).replace(/^›/, '').trim();
+}
+
+function findInputBox(lines: string[]): { start: number; end: number } | undefined {
+  const end = lines.findLastIndex((line) => RULE.test(line));
+  const start = lines.slice(0, Math.max(0, end)).findLastIndex((line) => RULE.test(line)) + 1;
+  const footer = lines.slice(end + 1);
+  const atBottom = footer.length <= FOOTER_LINES && !footer.some((line) => SELECTED.test(line));
+  return start > 0 && atBottom && /^[›!]/.test(lines[start] ?? '') ? { start, end } : undefined;
+}
+
+/** The placeholder is dim, and typed text is not. */
+function withoutDimText(coloured: string): string {
+  const [first = '', ...styled] = coloured.split('\x1b[');
+  let dim = false;
+  let kept = first;
+  for (const run of styled) {
+    const end = run.indexOf('m');
+    const styles = run.slice(0, end).replace(/\b[345]8;(5;\d+|2;\d+;\d+;\d+)/g, 'colour');
+    for (const style of styles.split(';')) dim = style === '2' || (dim && !['', '0', '22'].includes(style));
+    if (!dim) kept += run.slice(end + 1);
+  }
+  return kept;
+}
+
+function readDialog(lines: string[]): Sighting | undefined {
+  const hints = lines.slice(-2).join(' ');
+  const selected = lines.findLastIndex((line) => SELECTED.test(line));
+  if (selected < 0 || !/\benter\b/i.test(hints)) return undefined;
+  const above = lines.slice(0, selected);
+  const options = lines.slice(Math.max(0, selected - 2)).join('\n');
+
+  if (/to submit (answer|all)/.test(hints)) {
+    const header = above.findLastIndex((line) => /^ {2}Question \d+\/\d+/.test(line));
+    return { state: 'question', reason: header < 0 ? undefined : above[header + 1]?.trim() };
+  }
+  if (/1\. Yes, implement this plan/.test(options)) return { state: 'plan', reason: 'review the plan' };
+  if (/1\. Trust and continue/.test(options)) return { state: 'permission', reason: 'trust this folder?' };
+  if (/1\. Review hooks/.test(options)) return { state: 'permission', reason: 'hooks need review' };
+  if (/\(y\)$/m.test(options)) return { state: 'permission', reason: subjectOfApproval(above) };
+  return undefined;
+}
+
+function subjectOfApproval(above: string[]): string | undefined {
+  const header = above.findLastIndex((line) => /^ {2}(Would you like|Do you want) to /.test(line));
+  const dialog = above.slice(Math.max(0, header)).map((line) => line.trim());
+  const command = dialog.find((line) => line.startsWith('$ '));
+  if (command) return `Bash: ${command.slice(2)}`;
+  return header < 0 ? undefined : dialog[0];
+}

@@ -1,0 +1,44 @@
+import { appendFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { hasCode } from '../../errors.ts';
+import type { Repository } from '../../git/repository.ts';
+import { isWithin, readText, realPath } from '../../host/files.ts';
+import { shipped } from '../../host/installation.ts';
+import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
+
+const PLUGIN = 'codex';
+
+export function invokeSkill(skill: string, text: string): string | undefined {
+  const name = qualifiedSkill(PLUGIN, skill);
+  return name && `$${name} ${text}`;
+}
+
+export function invokesOurSkill(prompt: string | undefined): boolean {
+  return prompt?.startsWith(`$${PLUGIN_NAME}:`) ?? false;
+}
+
+/** No flag loads a skill, so ours are linked in beside the project's own, out of git's sight. */
+export function linkSkills(worktree: string, repository: Repository): void {
+  const link = join(realPath(join(worktree, '.agents', 'skills')), PLUGIN_NAME);
+  if (!isWithin(link, worktree)) return;
+  try {
+    const existing = lstatSync(link, { throwIfNoEntry: false });
+    if (existing && !existing.isSymbolicLink()) return;
+    mkdirSync(dirname(link), { recursive: true });
+    exclude(repository, `/${relative(worktree, link)}`);
+    // An earlier link may lead to an installation that has moved.
+    rmSync(link, { force: true });
+    symlinkSync(shipped('adapters', PLUGIN, 'skills'), link);
+  } catch (error) {
+    // The project has a file in the way, or another launch has just made the link.
+    if (!hasCode(error, 'EEXIST', 'ENOTDIR', 'ENOENT')) throw error;
+  }
+}
+
+function exclude({ commonDir }: Repository, pattern: string): void {
+  const file = join(commonDir, 'info', 'exclude');
+  const lines = (readText(file) ?? '').split('\n');
+  if (lines.includes(pattern)) return;
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `${lines.at(-1) ? '\n' : ''}${pattern}\n`);
+}
