@@ -3,7 +3,7 @@
 # The file sets the environment and the arguments, which may be too long for a tmux command.
 ad_file=$1
 ad_hook=${0%/*}/hook.sh
-ad_directory='' ad_opening='' ad_leftover='' ad_shell=''
+ad_directory='' ad_opening='' ad_leftover='' ad_shell='' ad_waits=0
 # shellcheck disable=SC1090
 . "$ad_file"
 
@@ -14,6 +14,12 @@ cd "$ad_directory" || exit
 report "$ad_opening"
 # ad waits for this file to go, and it may hold secrets.
 rm -f "$ad_file"
+
+# A plain command may report on its socket at once, and the watcher may only just be starting.
+while [ "$ad_waits" -gt 0 ] && [ ! -S "$AD_SOCKET" ]; do
+  sleep 0.05
+  ad_waits=$((ad_waits - 1))
+done
 
 # Job control makes tmux see the program as the pane's command; the trap survives its Ctrl-C.
 set -m
@@ -29,5 +35,5 @@ set +m
 
 report "{\"session\":\"$AD_LAUNCH\",\"event\":{\"type\":\"exited\",\"code\":$ad_code}}"
 rm -f "$ad_leftover"
-unset AD_LAUNCH
+unset AD_LAUNCH AD_SOCKET
 [ -z "$ad_shell" ] || exec "$ad_shell"

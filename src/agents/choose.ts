@@ -1,7 +1,9 @@
-import type { Settings } from '../config/schema.ts';
+import { basename } from 'node:path';
+import type { AgentSettings, Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { findProgram } from '../host/programs.ts';
 import type { Adapter } from './adapter.ts';
+import { customAdapter } from './custom/adapter.ts';
 import { ADAPTERS, adapterNamed, FALLBACK } from './registry.ts';
 
 /** An agent as this user starts it. */
@@ -9,27 +11,47 @@ export interface Agent {
   adapter: Adapter;
   /** An absolute path: the tmux server's PATH may not have it. */
   program: string;
+  /** Where the program is a wrapper, the words up to and including the agent's name. */
+  lead?: string[];
   args: string[];
+  /** For an agent of the user's own, what their settings say of it. */
+  definition?: AgentSettings;
+}
+
+function knownAdapters({ agents = {} }: Settings): Adapter[] {
+  const own = Object.entries(agents).filter(([name]) => !adapterNamed(name));
+  return [...ADAPTERS, ...own.map(([name, definition]) => customAdapter(name, definition))];
+}
+
+function definitionOf({ name }: Adapter, settings: Settings): AgentSettings | undefined {
+  return adapterNamed(name) ? undefined : settings.agents?.[name];
+}
+
+function commandOf(adapter: Adapter, settings: Settings): string {
+  return settings.agents?.[adapter.name]?.command ?? adapter.command;
 }
 
 function locate(adapter: Adapter, settings: Settings): Agent | undefined {
-  const { command = adapter.command, args = [] } = settings.agents?.[adapter.name] ?? {};
-  const program = findProgram(command);
-  return program ? { adapter, program, args } : undefined;
+  const program = findProgram(commandOf(adapter, settings));
+  const args = settings.agents?.[adapter.name]?.args ?? [];
+  return program ? { adapter, program, args, definition: definitionOf(adapter, settings) } : undefined;
 }
 
 export function requireAgent(name: string, settings: Settings): Agent {
-  const adapter = adapterNamed(name.toLowerCase());
+  const adapters = knownAdapters(settings);
+  const adapter = adapters.find((each) => each.name.toLowerCase() === name.toLowerCase());
   if (!adapter) {
-    const known = ADAPTERS.map((each) => each.name).join(', ');
+    const known = adapters.map((each) => each.name).join(', ');
     throw new Failure(`There is no agent called "${name}".`, { hint: `Choose one of: ${known}` });
   }
   const agent = locate(adapter, settings);
   if (agent) return agent;
-  const command = settings.agents?.[adapter.name]?.command ?? adapter.command;
-  throw new Failure(`${adapter.label} is not installed: there is no program "${command}" on PATH.`, {
-    hint: `Install it, or start a shell instead with: --agent ${FALLBACK.name}`,
-  });
+  throw new Failure(
+    `${adapter.label} is not installed: there is no program "${commandOf(adapter, settings)}" on PATH.`,
+    {
+      hint: `Install it, or start a shell instead with: --agent ${FALLBACK.name}`,
+    },
+  );
 }
 
 /** The first known agent on PATH, else a shell. */
@@ -39,4 +61,44 @@ export function firstInstalledAgent(settings: Settings): Agent {
     if (agent) return agent;
   }
   return requireAgent(FALLBACK.name, settings);
+}
+
+/** Programs that run another, with the words of theirs that are not yet its name. */
+const RUNNERS = /^(env|npx|bunx|pnpx|uvx|pnpm|yarn|pipx|nice|nohup)$/;
+const RUNNER_WORD = /^(-.*|\w+=.*|dlx|exec|run)$/s;
+const TAKES_VALUE = /^(-[uCpn]|--(unset|chdir|package|from))$/;
+
+/** Which adapter a command line is for, and how many of its words name the program. */
+export function detect(words: string[], settings: Settings): { adapter: Adapter; length: number } {
+  let at = 0;
+  while (RUNNERS.test(basename(words[at] ?? ''))) {
+    for (at++; RUNNER_WORD.test(words[at] ?? ''); at++) if (TAKES_VALUE.test(words[at] ?? '')) at++;
+  }
+  const name = (words[at] ?? '').replace(/(?<=.)@[^/]*$/, '');
+  const matching = knownAdapters(settings).filter(
+    (adapter) =>
+      !adapter.plain &&
+      (adapter.packages?.includes(name) ||
+        [adapter.command, commandOf(adapter, settings)].some(
+          (command) => basename(command) === basename(name),
+        )),
+  );
+  // The shell adapter matches every command.
+  const adapter =
+    [...matching, FALLBACK].find((each) => each.name === process.env.AD_ADAPTER) ?? matching[0] ?? FALLBACK;
+  return { adapter, length: adapter.plain ? 1 : at + 1 };
+}
+
+/** The agent that runs a command line as it was typed. */
+export function agentForCommand(words: string[], settings: Settings): Agent {
+  const program = findProgram(words[0] ?? '');
+  if (!program) throw new Failure(`There is no program "${words[0]}" on PATH.`);
+  const { adapter, length } = detect(words, settings);
+  return {
+    adapter,
+    program,
+    lead: words.slice(1, length),
+    args: words.slice(length),
+    definition: definitionOf(adapter, settings),
+  };
 }

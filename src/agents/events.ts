@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { agentSchema } from '../config/schema.ts';
 
 export const DIALOGS = ['permission', 'plan', 'question'] as const;
 export const PINS = ['pr', 'merged'] as const;
@@ -16,7 +17,9 @@ function event<const Type extends string, Shape extends z.core.$ZodShape>(type: 
 /** What can happen to a session, in the same terms for every agent. Lazy, since most commands parse none. */
 const eventSchema = z.lazy(() =>
   z.discriminatedUnion('type', [
-    event('launched', { withPrompt: z.boolean() }),
+    event('launched', { withPrompt: z.boolean(), plain: z.optional(z.boolean()) }),
+    // What was launched as a plain command has turned out to be an agent.
+    event('detected', {}),
     event('opened', {}),
     event('prompted', { ...scope, skill: text }),
     // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
@@ -45,7 +48,15 @@ const eventSchema = z.lazy(() =>
       changedAt: z.optional(z.number()),
     }),
     event('pinned', { pin: z.nullable(z.enum(PINS)), url: text }),
+    event('reported', {
+      state: z.nullable(z.enum(['running', 'idle_prompt', 'error', 'done', ...DIALOGS])),
+      reason: text,
+      interrupted: z.optional(z.boolean()),
+    }),
+    event('claimed', { task: z.string(), directory: z.string(), branch: z.string() }),
     event('seen', {}),
+    // Its pane was closed while the tmux server lived on.
+    event('dismissed', {}),
     // Changes nothing but the facts that come with it.
     event('noted', {}),
   ]),
@@ -60,6 +71,20 @@ export type Sighting = Omit<EventOf<'sighted'>, 'type'>;
 /** From worst to best. */
 export const TITLE_SOURCES = ['command', 'terminal', 'prompt', 'agent'] as const;
 
+/** How a session was started, so that it can be started again. */
+export const launchSchema = z.object({
+  program: z.string(),
+  lead: z.array(z.string()),
+  args: z.array(z.string()),
+  /** Only the variables that say where the agent keeps its history. */
+  env: z.record(z.string(), z.string()),
+  model: text,
+  effort: text,
+  definition: z.optional(agentSchema),
+  /** Its first output may yet show it to be an agent. */
+  undetected: z.optional(z.boolean()),
+});
+
 const factsSchema = z.lazy(() =>
   z.partial(
     z.object({
@@ -73,6 +98,7 @@ const factsSchema = z.lazy(() =>
       title: z.object({ text: z.string(), source: z.enum(TITLE_SOURCES) }),
       /** Its prompt is not a request for attention. */
       quiet: z.boolean(),
+      launch: launchSchema,
     }),
   ),
 );

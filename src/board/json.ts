@@ -1,4 +1,4 @@
-import { isAlive } from '../sessions/record.ts';
+import { dialogId, isAlive } from '../sessions/record.ts';
 import { MEANING } from '../sessions/states.ts';
 import type { Row } from './rows.ts';
 
@@ -22,5 +22,6 @@ export function rowAsJson({ name, task, session, state, group, since }: Row): Re
     unread: session?.unread ?? false,
     alive: session ? isAlive(session) : false,
     pr_url: session?.pr_url ?? null,
+    dialog: session ? dialogId(session) : null,
   };
 }

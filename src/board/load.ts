@@ -10,8 +10,8 @@ export interface Board {
   rows: Row[];
 }
 
-export async function loadBoard(warn: Warn, options?: { all?: boolean }): Promise<Board> {
+export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?: boolean }): Promise<Board> {
   const tasks = loadTasks(warn);
-  const sessions = await loadSessions(tasks, warn);
+  const sessions = await loadSessions(tasks, warn, options);
   return { tasks, sessions, rows: buildRows(tasks, sessions, options) };
 }

@@ -19,7 +19,13 @@ export function resolveRow(board: Board, ref: string): Row {
     () => rows.filter(({ task }) => task && `${task.repository.name}/${task.name}` === ref),
     () => rows.filter(({ task }) => task?.branch === ref),
     () => ofSessions(({ session_id }) => session_id === ref),
+    // The id that a launch was announced under, before its agent told its own.
+    () => ofSessions(({ launch_id, ended }) => launch_id === ref && ended !== 'replaced'),
     () => rows.filter(({ task, name, session }) => !task && name === ref && !session?.ended),
+    () =>
+      ofSessions(({ name }) => name === ref || name === slugOf(ref))
+        .sort((a, b) => (a.since < b.since ? 1 : -1))
+        .slice(0, 1),
     () => rows.filter(({ task, name }) => !task && name === ref),
     () => rows.filter(({ task }) => task?.name === slugOf(ref)),
     () => ofSessions(({ session_id }) => ref !== '' && session_id.startsWith(ref)),

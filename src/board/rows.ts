@@ -80,7 +80,9 @@ function toRow(task: Task | undefined, session: Session | undefined): Row {
 }
 
 function isDormant(session: Session): boolean {
-  return isAlive(session) ? session.quiet && session.state === 'idle_prompt' : !session.unread;
+  return isAlive(session)
+    ? session.quiet && session.state === 'idle_prompt' && !session.unread
+    : !session.unread;
 }
 
 /** Rows that wait for the user, most urgent first. */

@@ -36,8 +36,8 @@ export async function setupCommands(project: Project, worktree?: string): Promis
 /** How the project's own file starts an agent, if it says. */
 export function agentCommand({ own, settings }: Project, agent: string): ProjectCommand[] {
   if (!own.agents?.[agent]) return [];
-  const { command = agent, args = [] } = settings.agents?.[agent] ?? {};
-  return [{ purpose: 'agent', command: shellLine([command, ...args]), file: PROJECT_FILE }];
+  const { command = agent, args = [], resume = [] } = settings.agents?.[agent] ?? {};
+  return [{ purpose: 'agent', command: shellLine([command, ...args, ...resume]), file: PROJECT_FILE }];
 }
 
 export async function allCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {

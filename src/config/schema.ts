@@ -28,6 +28,33 @@ function perGroup<T extends z.ZodMiniType>(value: T) {
   return table({ blocked: value, waiting: value, running: value, review: value, pr: value, merged: value });
 }
 
+const words = z.array(z.string('text in quotes'), 'a list of texts');
+const pattern = z.string('text in quotes').check(z.refine(isRegularExpression, 'a regular expression'));
+
+function isRegularExpression(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+export const agentSchema = table({
+  command: text,
+  args: words,
+  resume: words,
+  screen: table({
+    permission: pattern,
+    plan: pattern,
+    question: pattern,
+    error: pattern,
+    running: pattern,
+    idle_prompt: pattern,
+  }),
+  keys: table({ approve: list, reject: list, interrupt: list }),
+});
+export type AgentSettings = z.infer<typeof agentSchema>;
+
 export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
@@ -58,9 +85,7 @@ export const settingsSchema = table({
   }),
   tmux: table({ keys: table({ pick: text, next: text }), icons: perGroup(text), colours: perGroup(colour) }),
   kinds: tablesByName(table({ prefix: z.string('text in quotes'), skill: text, agent: text })),
-  agents: tablesByName(
-    table({ command: text, args: z.array(z.string('text in quotes'), 'a list of texts') }),
-  ),
+  agents: tablesByName(agentSchema),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
+import { capture } from './run.ts';
 
 /** Signals a process of ours, or a group when `pid` is negative. False if there is none. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
@@ -13,6 +14,12 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
 
 export function isRunning(pid: number): boolean {
   return pid > 0 && signal(pid, 0);
+}
+
+export async function childrenOf(parent: number): Promise<number[]> {
+  const { stdout } = await capture('ps', ['-A', '-o', 'pid=', '-o', 'ppid=']);
+  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  return rows.flatMap(([pid, ppid]) => (pid && ppid === parent ? pid : []));
 }
 
 /** Polls until the condition holds. False if time ran out first. */

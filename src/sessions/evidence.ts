@@ -1,8 +1,9 @@
 import type { Observer } from '../agents/adapter.ts';
 import type { Facts, SessionEvent, Sighting } from '../agents/events.ts';
-import { adapterNamed } from '../agents/registry.ts';
+import { ADAPTERS } from '../agents/registry.ts';
 import { isRunning } from '../host/processes.ts';
 import { capturePanes, loadServer, type Pane, type Server } from '../tmux/panes.ts';
+import { adapterOf } from './adapter-of.ts';
 import type { Delivery } from './inbox.ts';
 import { isAlive, type Session, type Source } from './record.ts';
 
@@ -17,7 +18,9 @@ export async function loadServers(sockets: Iterable<string>): Promise<Servers> {
 
 /** Sessions that a look at tmux could still change. */
 export function isUnsettled(session: Session): boolean {
-  return isAlive(session) || (session.unread && session.tmux_pane_id !== null);
+  return (
+    isAlive(session) || (session.tmux_server !== null && !session.dismissed && session.ended !== 'replaced')
+  );
 }
 
 export function socketsOf(sessions: Session[]): string[] {
@@ -52,12 +55,12 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     else if (isAlive(session)) {
       const finding = glance(session, pane);
       if (finding) deliver(session, finding);
-      else if (pane && observerOf(session).screen) undecided.push(session);
+      else if (pane && (observerOf(session).screen || mayGreet(session, at))) undecided.push(session);
       const title = pane && titleOf(session, pane);
       if (title) deliver(session, ['pane', { type: 'noted' }, { title }]);
     }
-    const dismissed = !pane && !isAlive(session) && serverOf(session, servers);
-    if (session.unread && (pane?.watched || dismissed)) deliver(session, ['pane', { type: 'seen' }]);
+    if (!pane && serverOf(session, servers)) deliver(session, ['pane', { type: 'dismissed' }]);
+    if (session.unread && pane?.watched) deliver(session, ['pane', { type: 'seen' }]);
   }
 
   for (const socket of new Set(socketsOf(undecided))) {
@@ -67,16 +70,42 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
       here.flatMap((session) => session.tmux_pane_id ?? []),
     );
     for (const session of here) {
-      const screen = screens.get(session.tmux_pane_id ?? '') ?? '';
-      const sighting = observerOf(session).screen?.(screen, paneOf(session, servers), session);
-      if (sighting) deliver(session, sighted('screen', sighting));
+      const finding = readScreen(
+        session,
+        screens.get(session.tmux_pane_id ?? '') ?? '',
+        paneOf(session, servers),
+        at,
+      );
+      if (finding) deliver(session, finding);
     }
   }
   return deliveries;
 }
 
-function observerOf(session: Session): Observer {
-  return adapterNamed(session.agent ?? '')?.observe ?? {};
+export function observerOf(session: Session): Observer {
+  const adapter = adapterOf(session);
+  // A script is run by a shell too, which must not pass for one at its prompt.
+  return adapter?.plain && !session.quiet ? { title: adapter.observe?.title } : (adapter?.observe ?? {});
+}
+
+/** How long a command of an unknown name has to show that it is an agent. */
+const GREETING_MS = 30_000;
+
+function mayGreet(session: Session, at: number): boolean {
+  const isUnknown = session.launch?.undetected === true && adapterOf(session)?.plain === true;
+  return isUnknown && at - Date.parse(session.since) < GREETING_MS;
+}
+
+function readScreen(
+  session: Session,
+  screen: string,
+  pane: Pane | undefined,
+  at: number,
+): Finding | undefined {
+  const greeter = mayGreet(session, at) && ADAPTERS.find(({ greeting }) => greeting?.test(screen));
+  if (greeter) return ['screen', { type: 'detected' }, { agent: greeter.name }];
+  const sighting = observerOf(session).screen?.(screen, pane, session);
+  return sighting && sighted('screen', sighting);
 }
 
 function sighted(source: Source, sighting: Sighting): Finding {
@@ -107,6 +136,6 @@ function glance(session: Session, pane: Pane | undefined): Finding | undefined {
 
 function titleOf(session: Session, pane: Pane): Facts['title'] {
   const text = observerOf(session).title?.(pane);
-  const plain = adapterNamed(session.agent ?? '')?.plain;
+  const plain = adapterOf(session)?.plain;
   return text ? { text, source: plain ? 'terminal' : 'agent' } : undefined;
 }

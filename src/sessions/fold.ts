@@ -7,15 +7,24 @@ import { transition } from './transition.ts';
 export type Sessions = Map<string, Session>;
 
 /** Applies one delivery to the session it is about, and to any other whose pane that session takes. */
-export function fold(sessions: Sessions, delivery: Delivery, workplaces: () => Workplace[]): void {
+export function fold(
+  sessions: Sessions,
+  delivery: Delivery,
+  workplaces: () => Workplace[],
+): Session | undefined {
   const known = recipientOf(sessions, delivery);
   const arrives = isArrival(known, delivery);
   const session = arrives ? claim(sessions, known, delivery, workplaces()) : known;
-  if (session) sessions.set(session.session_id, transition(session, delivery));
+  const next = session && transition(session, delivery);
+  if (next) sessions.set(next.session_id, next);
+  return next;
 }
 
 function recipientOf(sessions: Sessions, { session, event }: Delivery): Session | undefined {
-  if (event.type !== 'exited') return sessions.get(session);
+  const named = sessions.get(session);
+  const byLaunch =
+    event.type === 'exited' || (event.type === 'reported' && (!named || named.ended === 'replaced'));
+  if (!byLaunch) return named;
   // A pane knows only its launch, in which one conversation may have followed another.
   const ofLaunch = [...sessions.values()].filter((each) => each.launch_id === session);
   return ofLaunch.find((each) => each.ended !== 'replaced');
@@ -60,15 +69,36 @@ function claim(
   if (!isAlive(session)) session = transition(session, { event: { type: 'opened' }, source, at });
 
   const directory = facts?.directory ?? session.directory ?? undefined;
-  const workplace = workplaceOf(workplaces, origin, directory);
+  const predecessor = known ? undefined : predecessorOf(others, origin, facts?.agent);
+  const claimedBefore = workplaces.find(({ id }) => id === (predecessor ?? known)?.task_id);
+  const workplace = claimedBefore ?? workplaceOf(workplaces, origin, directory);
   return {
     ...session,
+    ...(predecessor && inheritedFrom(predecessor)),
     ...inPane(nested ? {} : origin),
     pid,
     directory: directory ?? null,
     task_id: workplace?.id ?? session.task_id,
     branch: workplace?.branch ?? session.branch,
   };
+}
+
+/** The conversation that the same process had before this one, as with `/clear`. */
+function predecessorOf(
+  others: Session[],
+  { pid, launch }: Origin,
+  agent: string | undefined,
+): Session | undefined {
+  return others
+    .filter(
+      (each) => each.pid === pid && each.agent === agent && (isAlive(each) || each.ended === 'replaced'),
+    )
+    .filter((each) => each.launch_id === null || each.launch_id === launch)
+    .sort((a, b) => Date.parse(b.updated_at) - Date.parse(a.updated_at))[0];
+}
+
+function inheritedFrom({ name, launch, pinned_state, pr_url }: Session): Partial<Session> {
+  return { name, launch, pinned_state: pr_url ? pinned_state : null, pr_url };
 }
 
 /** An agent that an agent starts inherits its pane's variables, but not its pane. */

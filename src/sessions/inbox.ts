@@ -23,6 +23,8 @@ export interface Origin {
   launch?: string;
   task?: string;
   worktree?: string;
+  /** The id under which the hook waits for an answer. */
+  request?: string;
 }
 
 export interface Delivery extends Observation {
@@ -59,6 +61,7 @@ export function openLetter({ path, at, size }: Letter): Delivery | undefined {
   if (!report) return undefined;
   if (!sessionIdSchema.safeParse(report.session).success)
     throw new Error('its session id is not a plain name');
+  if (report.event.type === 'asked') report.event.request ??= origin.request;
   return { ...report, origin, at: Math.floor(at), source: origin.agent === OURS ? 'ad' : 'hook' };
 }
 
@@ -86,6 +89,7 @@ function parseHeader(header: string): Origin {
     launch: field('launch'),
     task: field('task'),
     worktree: field('worktree'),
+    request: field('request'),
   };
 }
 
@@ -96,9 +100,13 @@ export function discardLetter({ path }: Letter): void {
 let posted = 0;
 
 /** Only the watcher writes sessions. Everyone else leaves it a report. */
-export function post(report: Report): void {
+export function post(report: Report, { fromOwnPane = false } = {}): void {
+  const { TMUX, TMUX_PANE, AD_TASK = '', AD_WORKTREE = '' } = process.env;
+  const origin = fromOwnPane
+    ? `tmux=${TMUX}\npane=${TMUX_PANE}\ntask=${AD_TASK}\nworktree=${AD_WORKTREE}\n`
+    : '';
   mkdirSync(INBOX, { recursive: true, mode: 0o700 });
   const name = join(INBOX, `${process.pid}-${Date.now()}-${String(posted++).padStart(6, '0')}`);
-  writeFileSync(`${name}.part`, `agent=${OURS}\n\n${JSON.stringify(report)}`, { mode: 0o600 });
+  writeFileSync(`${name}.part`, `agent=${OURS}\n${origin}\n${JSON.stringify(report)}`, { mode: 0o600 });
   renameSync(`${name}.part`, `${name}.event`);
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { DIALOGS, ENDINGS, PINS, sessionIdSchema, TITLE_SOURCES } from '../agents/events.ts';
-import { MEANING, STATES, STATUSES } from './states.ts';
+import { DIALOGS, ENDINGS, launchSchema, PINS, sessionIdSchema, TITLE_SOURCES } from '../agents/events.ts';
+import { isDialog, MEANING, STATES, STATUSES } from './states.ts';
 
 const SCHEMA_VERSION = 1;
 
@@ -53,6 +53,10 @@ const shape = {
   ended: orNull(z.enum(ENDINGS)),
   pid: orNull(z.int()),
   launch_id: text,
+  launch: orNull(launchSchema),
+  conversed: z._default(z.boolean(), false),
+  reported: z._default(z.boolean(), false),
+  dismissed: z._default(z.boolean(), false),
   tmux_server: orNull(z.object({ socket: z.string(), pid: z.int(), start_time: orNull(z.int()) })),
   tmux_pane_id: text,
   target: text,
@@ -74,7 +78,7 @@ export function completeSession(stored: Stored & { cwd?: string }): Session {
     directory: stored.directory ?? stored.cwd ?? null,
     since: stored.since ?? stored.updated_at,
     started_at: stored.started_at ?? stored.updated_at,
-    ended: stored.ended ?? (stored.state === 'done' ? 'exit' : null),
+    ended: stored.ended ?? (stored.state === 'done' && !stored.reported ? 'exit' : null),
   };
 }
 
@@ -88,6 +92,17 @@ export function blankSession(session_id: string, at: number): Session {
 
 export function isAlive(session: Session): boolean {
   return session.ended === null;
+}
+
+/** Launched, and not yet at its prompt or at work on the one it was given. */
+export function isStarting({ state, phase, ended }: Session): boolean {
+  return ended === null && state === 'running' && (phase === 'starting' || phase === 'awaiting_prompt');
+}
+
+/** Names the dialog that is open, so that an answer meant for it never reaches the next. */
+export function dialogId({ state, dialogs, since, reason }: Session): string | null {
+  if (!isDialog(state)) return null;
+  return dialogs[0] ? `${Date.parse(since)}-${dialogs[0].request ?? ''}` : `${state}: ${reason}`;
 }
 
 /** In the middle of work that taking its worktree away would ruin. */

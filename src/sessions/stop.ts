@@ -1,5 +1,5 @@
-import { isRunning, signal, until } from '../host/processes.ts';
-import { loadServers, paneOf, socketsOf } from './evidence.ts';
+import { childrenOf, isRunning, signal, until } from '../host/processes.ts';
+import { loadServers, paneOf, type Servers, socketsOf } from './evidence.ts';
 import { post } from './inbox.ts';
 import { isAlive, type Session } from './record.ts';
 import { wakeWatcher } from './wake.ts';
@@ -17,12 +17,21 @@ export function announceStop(sessions: Session[]): void {
 
 /** Ends the agents' processes as closing their terminal would, and by force if they linger. */
 export async function endProcesses(sessions: Session[]): Promise<void> {
-  const servers = await loadServers(socketsOf(sessions));
-  // Only a pane that still exists vouches that the id has not passed to some other program.
-  const pids = sessions.flatMap(
-    (session) => (isAlive(session) && paneOf(session, servers) && session.pid) || [],
-  );
-  for (const pid of pids) signal(pid, 'SIGHUP');
-  if (await until(() => !pids.some(isRunning), GRACE_MS)) return;
-  for (const pid of pids) signal(pid, 'SIGKILL');
+  const live = sessions.filter(isAlive);
+  const servers = await loadServers(socketsOf(live));
+  const targets = (await Promise.all(live.map((session) => processesOf(session, servers)))).flat();
+  const haveEnded = () => !targets.some((target) => isRunning(Math.abs(target)));
+  for (const name of ['SIGHUP', 'SIGKILL'] as const) {
+    for (const target of targets) signal(target, name);
+    if (await until(haveEnded, GRACE_MS)) return;
+  }
+}
+
+/** Process ids, with a negative one for a whole group. */
+async function processesOf(session: Session, servers: Servers): Promise<number[]> {
+  const pane = paneOf(session, servers);
+  // What we launch is the one child of the pane's script, in a group of its own.
+  if (pane && session.launch_id) return (await childrenOf(pane.pid)).map((pid) => -pid);
+  // Without its pane, nothing vouches that the id has not passed to some other program.
+  return session.pid && (pane || !session.tmux_server) ? [session.pid] : [];
 }

@@ -4,6 +4,7 @@ import { oneLine } from '../text/plain.ts';
 import { isAlive, type Session, type Source } from './record.ts';
 import type { Change } from './rules/change.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
+import { onReported } from './rules/reports.ts';
 import { onSighted } from './rules/sightings.ts';
 import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
 import { MEANING } from './states.ts';
@@ -29,6 +30,8 @@ export function transition(session: Session, observation: Observation): Session 
   const informed = { ...session, ...learn(session, facts) };
   const next: Session = { ...informed, ...(!isLate(session, observation) && decide(informed, observation)) };
   next.status = MEANING[next.state].status;
+  next.conversed ||= next.phase === 'in_turn' || next.outcome !== null;
+  next.reported &&= source !== 'hook' && isAlive(next);
   if (isDeepStrictEqual(next, session)) return session;
 
   const now = new Date(at).toISOString();
@@ -40,7 +43,12 @@ export function transition(session: Session, observation: Observation): Session 
 
 /** A hook outranks evidence, whichever came first. Otherwise the newer word stands. */
 function isLate(session: Session, { event, source, at }: Observation): boolean {
-  if (['subagent_started', 'subagent_stopped', 'pinned', 'exited'].includes(event.type)) return false;
+  if (
+    ['subagent_started', 'subagent_stopped', 'pinned', 'claimed', 'reported', 'launched', 'exited'].includes(
+      event.type,
+    )
+  )
+    return false;
   if (source === 'hook' && session.source !== 'hook') return false;
   const behind = Date.parse(session.since) - at;
   return behind > 0 && behind < LATE_WINDOW_MS;
@@ -60,11 +68,17 @@ function decide(session: Session, { event, at }: Observation): Change {
       return { pinned_state: event.pin, pr_url: event.url ?? session.pr_url };
     case 'seen':
       return { unread: false };
+    case 'dismissed':
+      return { dismissed: true, unread: false };
+    case 'claimed':
+      return { task_id: event.task, directory: event.directory, branch: event.branch };
     case 'noted':
       return {};
   }
   if (!isAlive(session)) return {};
   switch (event.type) {
+    case 'detected':
+      return { phase: 'starting', conversed: false };
     case 'prompted':
       return onPrompted(session, event);
     case 'tool_started':
@@ -81,8 +95,10 @@ function decide(session: Session, { event, at }: Observation): Change {
       return onTurnEnded(session, event);
     case 'failed':
       return onFailed(session, event);
+    case 'reported':
+      return onReported(session, event);
     case 'sighted':
-      return onSighted(session, event, at);
+      return session.reported ? {} : onSighted(session, event, at);
   }
 }
 

@@ -16,7 +16,7 @@ export function saveTask(task: Task): void {
 /** Opens a window for the task and starts an agent in it. */
 export async function openTaskWindow(
   task: Task,
-  request: Omit<SessionRequest, 'window' | 'env'>,
+  request: Omit<SessionRequest, 'window' | 'env'> & { env?: SessionRequest['env'] },
 ): Promise<LaunchedSession> {
   const window = {
     name: task.name,
@@ -24,7 +24,11 @@ export async function openTaskWindow(
     sessionName: task.repository.name,
     task: task.id,
   };
-  const launched = await launchSession({ ...request, window, env: taskVariables(task) });
+  const launched = await launchSession({
+    ...request,
+    window,
+    env: { ...request.env, ...taskVariables(task) },
+  });
   saveTask({ ...task, tmux_socket: launched.socket });
   return launched;
 }

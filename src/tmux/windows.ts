@@ -59,6 +59,15 @@ async function placeFor(sessionName: string): Promise<{ create: Command; started
   return { create: ['new-session', '-s', name, '-x', '160', '-y', '48'], startedServer: code !== 0 };
 }
 
+/** Starts a command in place of whatever a pane runs. */
+export async function reusePane(socket: string, pane: string, command: string[]): Promise<OpenedWindow> {
+  const window = await tmux(socket, [
+    ['respawn-pane', '-k', '-t', pane, '--', ...command],
+    ['display-message', '-p', '-t', pane, '#{window_id}'],
+  ]);
+  return { socket, window, pane, startedServer: false };
+}
+
 /** Adds a pane below another, leaving the focus where it is. */
 export async function splitBelow(
   socket: Socket,

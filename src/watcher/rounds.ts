@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { releaseRequest, waitingRequests } from '../agents/requests.ts';
 import { buildRows } from '../board/rows.ts';
 import { SERVERS_FOLDER, wiredSockets } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
@@ -14,7 +16,15 @@ import {
   socketsOf,
 } from '../sessions/evidence.ts';
 import { fold } from '../sessions/fold.ts';
-import { type Delivery, discardLetter, type Letter, listInbox, openLetter } from '../sessions/inbox.ts';
+import { appendHistory } from '../sessions/history.ts';
+import {
+  type Delivery,
+  discardLetter,
+  INBOX,
+  type Letter,
+  listInbox,
+  openLetter,
+} from '../sessions/inbox.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
@@ -23,6 +33,7 @@ import { Ledger } from './ledger.ts';
 import { log } from './log.ts';
 import { Publisher } from './publisher.ts';
 import { reloading } from './reload.ts';
+import { ReportSockets } from './report-sockets.ts';
 
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
 const LETTERS_PER_ROUND = 500;
@@ -31,6 +42,7 @@ const LETTERS_PER_ROUND = 500;
 export class Rounds {
   private readonly ledger = new Ledger();
   private readonly publisher = new Publisher();
+  private readonly reportSockets = new ReportSockets();
   private readonly hooks = new HookKeeper();
   private readonly tasks = reloading(TASKS_FOLDER, () => loadTasks(log));
   private readonly wired = reloading(SERVERS_FOLDER, () => wiredSockets(log));
@@ -45,6 +57,10 @@ export class Rounds {
 
   get hasWork(): boolean {
     return this.sessions.some((session) => isAlive(session) && isWatchable(session, this.servers));
+  }
+
+  close(): void {
+    this.reportSockets.serve([]);
   }
 
   /** Folds in the inbox. True if more is waiting. */
@@ -71,6 +87,7 @@ export class Rounds {
       isSameMoment(looked.get(session), this.ledger.sessions.get(session));
     for (const delivery of evidence.filter(unmoved)) this.apply(delivery);
     this.locatePanes();
+    this.releaseHooks();
     this.ledger.save();
     await this.publish();
     void this.hooks.keep(this.tasks(), this.sessions);
@@ -82,7 +99,19 @@ export class Rounds {
   }
 
   private apply(delivery: Delivery): void {
-    fold(this.ledger.sessions, delivery, this.tasks);
+    const before = this.ledger.sessions.get(delivery.session);
+    const after = fold(this.ledger.sessions, delivery, this.tasks);
+    const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
+    if (after && isNews) appendHistory(after, delivery);
+  }
+
+  /** No signal tells a waiting hook that its dialog was approved by hand. */
+  private releaseHooks(): void {
+    const open = new Set(this.sessions.flatMap(({ dialogs }) => dialogs.map(({ request }) => request)));
+    const inFlight = (request: string) =>
+      ['part', 'event'].some((kind) => existsSync(`${INBOX}/${request}.${kind}`));
+    for (const request of waitingRequests())
+      if (!open.has(request) && !inFlight(request)) releaseRequest(request);
   }
 
   private foldInbox(): boolean {
@@ -92,6 +121,7 @@ export class Rounds {
     // A letter goes only once its effect is on disk, so a kill at any point loses nothing.
     this.ledger.save();
     for (const letter of letters) discardLetter(letter);
+    this.reportSockets.serve(this.sessions);
     return waiting.length > letters.length;
   }
 

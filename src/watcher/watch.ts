@@ -67,6 +67,7 @@ async function serve(): Promise<void> {
     }
     await bell.wait(inspected + ROUND_MS - performance.now());
   }
+  rounds.close();
   await files.close();
 }
 

@@ -1,6 +1,7 @@
 import { shipped } from '../../host/installation.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { qualifiedSkill } from '../skills.ts';
+import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
@@ -9,21 +10,35 @@ import { readStatusFile } from './status-file.ts';
 const PLUGIN = 'claude-code';
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session-id|--from-pr)(=|$)/;
 
+function withoutSessionChoice(args: string[]): string[] {
+  const isItsValue = (index: number) => /^(-r|--resume|--session-id|--from-pr)$/.test(args[index - 1] ?? '');
+  return args.filter(
+    (arg, index) => !CHOOSES_SESSION.test(arg) && (arg.startsWith('-') || !isItsValue(index)),
+  );
+}
+
 export const claude: Adapter = {
   name: 'claude',
   label: 'Claude Code',
   command: 'claude',
+  packages: ['@anthropic-ai/claude-code'],
+  greeting: /^ ?▐▛█.* Claude Code v\d/m,
+  resumes: true,
+  homeVariables: ['CLAUDE_CONFIG_DIR'],
   ownVariables:
     /^CLAUDE(CODE|_PID|_EFFORT|_ENV_FILE|_PROJECT_DIR|_PLUGIN_\w+|_CODE_(\w*SESSION\w*|ENTRYPOINT|EXECPATH|MESSAGING_\w+))$/,
 
-  launch: ({ sessionId, args, prompt, model, effort, hooks }) => ({
+  launch: ({ sessionId, args, prompt, resume, model, effort, hooks }) => ({
     args: [
       // This replaces an installed plugin of the same name, so no event comes twice.
       ...(hooks ? ['--plugin-dir', shipped('adapters', PLUGIN)] : []),
-      ...(hooks && !args.some((arg) => CHOOSES_SESSION.test(arg)) ? ['--session-id', sessionId] : []),
+      ...(resume ? ['--resume', sessionId] : []),
+      ...(hooks && !resume && !args.some((arg) => CHOOSES_SESSION.test(arg))
+        ? ['--session-id', sessionId]
+        : []),
       ...flag('--model', model),
       ...flag('--effort', effort),
-      ...args,
+      ...(resume ? withoutSessionChoice(args) : args),
       ...flag('--', prompt),
     ],
   }),
@@ -34,6 +49,7 @@ export const claude: Adapter = {
   },
 
   gate: gatekeeper,
+  control,
 
   observe: {
     hook: readHook,

@@ -1,19 +1,19 @@
 import type { Sighting } from '../events.ts';
 import { bottomLines } from '../screens.ts';
+import { findInputBox } from './input-box.ts';
 
-const RULE = /^─{10,}/;
+export const TRUST_REASON = 'trust this folder?';
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
 export function readScreen(screen: string): Sighting | undefined {
   const lines = bottomLines(screen, 40);
-  const box = lines.findLastIndex((line, index) => line.startsWith('❯') && RULE.test(lines[index - 1] ?? ''));
-  const boxEnd = box < 0 ? -1 : lines.findIndex((line, index) => index > box && RULE.test(line));
-  if (boxEnd < 0) return readDialog(lines);
+  const box = findInputBox(lines);
+  if (!box) return readDialog(lines);
 
-  const above = lines.slice(Math.max(0, box - 4), box).join('\n');
+  const above = lines.slice(Math.max(0, box.start - 4), box.start).join('\n');
   if (/^ {2}Send or clear your message to answer/m.test(above)) return { state: 'permission' };
   const busy =
-    lines.slice(boxEnd).join('\n').includes('esc to interrupt') ||
+    lines.slice(box.end).join('\n').includes('esc to interrupt') ||
     /^\S Waiting for \d+ background/m.test(above);
   return { state: busy ? 'running' : 'idle_prompt' };
 }
@@ -23,7 +23,7 @@ function readDialog(lines: string[]): Sighting | undefined {
   const top = lines.findLastIndex((line) => /^ *─{10,}/.test(line));
   if (top < 0) return undefined;
   const dialog = lines.slice(top + 1).join('\n');
-  if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: 'trust this folder?' };
+  if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: TRUST_REASON };
   if (/Tell Claude what to change/.test(dialog)) return { state: 'plan', reason: 'review the plan' };
   if (/^ +Ask\b/.test(dialog)) return { state: 'question', reason: /^ +(.+\?)$/m.exec(dialog)?.[1] };
   return { state: 'permission', reason: lines[top + 1]?.trim() };

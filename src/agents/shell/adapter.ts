@@ -1,7 +1,17 @@
 import { basename } from 'node:path';
 import type { Adapter } from '../adapter.ts';
+import { typeLine } from './typing.ts';
 
 const SHELLS = /^-?(sh|ash|bash|dash|zsh|fish|ksh|mksh|csh|tcsh|nu|elvish|xonsh|pwsh)$/;
+
+export function isShell(command: string): boolean {
+  return SHELLS.test(basename(command));
+}
+
+/** A shell that will sit at its prompt, as opposed to one that runs a script and ends. */
+export function isInteractiveShell(program: string, args: string[]): boolean {
+  return isShell(program) && args.every((arg) => /^-[^c]*$|^--/.test(arg));
+}
 
 export const shell: Adapter = {
   name: 'shell',
@@ -11,7 +21,12 @@ export const shell: Adapter = {
   launch: ({ args }) => ({ args }),
   observe: {
     pane: ({ command }) =>
-      SHELLS.test(basename(command)) ? { state: 'idle_prompt' } : { state: 'running', reason: command },
+      isShell(command) ? { state: 'idle_prompt' } : { state: 'running', reason: command },
     title: ({ title }) => title,
+  },
+  control: {
+    send: typeLine,
+    answer: (remote, _dialog, text) => typeLine(remote, text),
+    interrupt: (remote) => remote.press('C-c'),
   },
 };

@@ -8,18 +8,20 @@ const STARTING = 'starting';
 const SIGNALLED = 128;
 const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
 
-export function onLaunched(session: Session, { withPrompt }: EventOf<'launched'>): Change {
-  if (session.quiet) return { ...resting(session, null), ended: null };
+export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'launched'>): Change {
+  const anew = { ended: null, turn: null, reported: false, dismissed: false };
+  if (session.quiet) return { ...resting(session, null), ...anew };
+  // A plain command is at work from its first moment to its last.
+  if (plain) return { ...working(), ...anew, phase: 'in_turn' };
   return {
     ...working(STARTING),
-    ended: null,
-    turn: null,
+    ...anew,
     phase: withPrompt ? 'awaiting_prompt' : 'starting',
   };
 }
 
 export function onOpened(session: Session): Change {
-  if (!isAlive(session)) return { ...resting(session, null), ended: null, turn: null };
+  if (!isAlive(session)) return { ...resting(session, null), ended: null, turn: null, dismissed: false };
   // Its prompt is about to be submitted, so it must not look finished meanwhile.
   if (session.phase === 'awaiting_prompt') return working(STARTING);
   return session.phase === 'starting' ? resting(session, null) : {};
@@ -33,7 +35,8 @@ export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>
 export function onExited(session: Session, { code }: EventOf<'exited'>): Change {
   if (session.ended === 'stop' || session.ended === 'replaced') return {};
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNALLED)?.[0];
-  if (signal && ASKED_TO_END.includes(signal)) return ending(session, 'stop');
+  if (signal && ASKED_TO_END.includes(signal))
+    return ending(session, signal === 'SIGINT' ? 'stop' : 'hangup');
   // An interactive shell exits with the code of whatever was typed last.
   if (code === 0 || session.quiet) return session.ended === 'exit' ? {} : ending(session, 'exit');
   return ending(session, 'crash', signal ? `killed by ${signal}` : `exited with code ${code}`);

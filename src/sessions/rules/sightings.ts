@@ -5,6 +5,8 @@ import { brief, type Change, failing, resting, working } from './change.ts';
 
 /** An agent fires a hook first and draws afterwards, so fresh evidence may still show the state before. */
 const SETTLE_MS = 800;
+/** Evidence that says it is older than the hook gets longer to catch up. */
+const OUTDATED_MS = 3000;
 /** How long an agent may sit at its prompt before it submits the one it was launched with. */
 const FIRST_PROMPT_MS = 10_000;
 
@@ -12,9 +14,8 @@ const FIRST_PROMPT_MS = 10_000;
 export function onSighted(session: Session, sighting: Sighting, at: number): Change {
   const since = Date.parse(session.since);
   const age = Math.abs(at - since);
-  const settled =
-    session.source !== 'hook' || age > SETTLE_MS || (sighting.changedAt ?? 0) > since + SETTLE_MS;
-  if (!settled) return {};
+  const predatesHook = sighting.changedAt !== undefined && sighting.changedAt < since;
+  if (session.source === 'hook' && age <= (predatesHook ? OUTDATED_MS : SETTLE_MS)) return {};
 
   const reason = sighting.reason ? brief(sighting.reason) : null;
   // Hooks that name the turn were ignored once it ended; if it has not, they count again.

@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { Failure } from '../../errors.ts';
+import { until } from '../../host/processes.ts';
+import type { Control, OpenDialog, Remote } from '../control.ts';
+import { answerWithKeys, draftInTheWay, requireNoDialog } from '../keys.ts';
+import { answerRequest, requestPayload } from '../requests.ts';
+import { draftOn } from './input-box.ts';
+import { readScreen, TRUST_REASON } from './screen.ts';
+
+const REDRAW_MS = 3000;
+
+const payloadSchema = z.lazy(() =>
+  z.object({
+    tool_input: z.looseObject({
+      questions: z.optional(
+        z.array(
+          z.looseObject({ question: z.string(), options: z.array(z.looseObject({ label: z.string() })) }),
+        ),
+      ),
+    }),
+  }),
+);
+
+type ToolInput = z.infer<typeof payloadSchema>['tool_input'];
+
+/** Answers through the hook that waits beside this very dialog. False if none does. */
+function decide({ request }: OpenDialog, decision: (input: ToolInput) => object): boolean {
+  const input = request && payloadSchema.safeParse(requestPayload(request)).data?.tool_input;
+  if (!request || !input) return false;
+  return answerRequest(request, {
+    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: decision(input) },
+  });
+}
+
+async function currentDraft(remote: Remote): Promise<string | undefined> {
+  return draftOn(await remote.screen({ colour: true }));
+}
+
+async function pressInDialog(remote: Remote, dialog: OpenDialog, ...keys: string[]): Promise<void> {
+  // The keys would go to the draft.
+  if (await currentDraft(remote)) throw draftInTheWay();
+  await answerWithKeys(remote, dialog, readScreen, ...keys);
+}
+
+/** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
+async function stashDraft(remote: Remote): Promise<void> {
+  if (/stashed/i.test((await remote.screen()).split('\n').slice(-12).join('\n'))) throw draftInTheWay();
+  await remote.press('C-s');
+  if (!(await until(async () => (await currentDraft(remote)) === '', REDRAW_MS, 50))) throw draftInTheWay();
+}
+
+function answersTo(questions: NonNullable<ToolInput['questions']>, text: string): Record<string, string> {
+  const replies = questions.length === 1 ? [text] : text.split('\n');
+  if (replies.length !== questions.length) {
+    throw new Failure(`It has asked ${questions.length} questions:`, {
+      details: questions.map(({ question }) => question),
+      hint: 'Send one line for each.',
+    });
+  }
+  return Object.fromEntries(
+    questions.map(({ question, options }, index) => {
+      const reply = replies[index]?.trim() ?? '';
+      const chosen = reply.split(',').map((number) => options[Number(number) - 1]?.label);
+      return [question, chosen.every(Boolean) ? chosen.join(', ') : reply];
+    }),
+  );
+}
+
+export const control: Control = {
+  async send(remote, text) {
+    await until(async () => (await currentDraft(remote)) !== undefined, REDRAW_MS, 50);
+    requireNoDialog(readScreen(await remote.screen()));
+    const draft = await currentDraft(remote);
+    if (draft === undefined)
+      throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
+    if (draft) await stashDraft(remote);
+    // Enter after a backslash or a mention would continue the text. Pasted in one go with it, Enter answers no dialog.
+    await remote.paste(/(\\|@\S*)$/.test(text) ? `${text} ` : text, 'Enter');
+  },
+
+  interrupt: (remote) => remote.press('Escape'),
+
+  async approve(remote, dialog) {
+    // A plan is approved only together with the mode to go on in.
+    const leavingPlanMode = {
+      updatedPermissions: [{ type: 'setMode', mode: 'default', destination: 'session' }],
+    };
+    const allow = (updatedInput: ToolInput) => ({
+      behavior: 'allow',
+      ...(dialog.kind === 'plan' && { updatedInput, ...leavingPlanMode }),
+    });
+    if (decide(dialog, allow)) return;
+    if (dialog.reason === TRUST_REASON) {
+      const onNo = /❯ No, exit/.test(await remote.screen());
+      return pressInDialog(remote, dialog, ...(onNo ? ['Down'] : []), 'Enter');
+    }
+    const key = [...(await remote.screen()).matchAll(/(\d)\. Yes(, manually approve edits)?$/gm)].at(-1)?.[1];
+    if (!key) throw new Failure('That dialog has no plain "Yes".', { hint: 'Answer it yourself: ad open' });
+    return pressInDialog(remote, dialog, key);
+  },
+
+  async reject(remote, dialog, reason) {
+    const deny = () => ({
+      behavior: 'deny',
+      message: reason ?? 'The user rejected this.',
+      interrupt: !reason,
+    });
+    if (decide(dialog, deny)) return true;
+    await pressInDialog(remote, dialog, 'Escape');
+    return false;
+  },
+
+  async answer(remote, dialog, text) {
+    const allow = (input: ToolInput) => ({
+      behavior: 'allow',
+      updatedInput: { ...input, answers: answersTo(input.questions ?? [], text) },
+    });
+    if (decide(dialog, allow)) return;
+    if (/^\d$/.test(text)) return pressInDialog(remote, dialog, text);
+    const other = /(\d)\. Type something/.exec(await remote.screen())?.[1];
+    if (!other)
+      throw new Failure('That question takes no typed answer from here.', {
+        hint: 'Answer it yourself: ad open',
+      });
+    await pressInDialog(remote, dialog, other);
+    await sleep(300);
+    return remote.paste(text, 'Enter');
+  },
+};

@@ -1,0 +1,43 @@
+import { until } from '../../host/processes.ts';
+import type { Remote } from '../control.ts';
+import { draftInTheWay } from '../keys.ts';
+
+const ECHO_MS = 1500;
+const PROBE = '~';
+/** Their line editors can put back exactly what was erased. */
+const CAN_YANK = /^(bash|zsh|fish)$/;
+
+/**
+ * No prompt can be told from a draft by looking. But Ctrl-U erases the line being typed in any terminal program,
+ * so what goes when it is pressed was a draft. A probe typed first shows when the program has caught up.
+ */
+async function takeDraft(remote: Remote): Promise<string> {
+  const change = async (from: string) => {
+    let now = from;
+    const hasChanged = async () => {
+      now = await remote.screen();
+      return now !== from;
+    };
+    await until(hasChanged, ECHO_MS, 20);
+    return now;
+  };
+  const before = await remote.screen();
+  await remote.press(PROBE);
+  const probed = await change(before);
+  await remote.press('C-u');
+  const cleared = await change(probed);
+  let kept = 0;
+  while (kept < cleared.length && cleared[kept] === probed[kept]) kept++;
+  // The blank that ends a prompt is not on a captured screen until something follows it.
+  return (probed.slice(kept).split('\n')[0] ?? '').replace(/^ /, '').replace(/~[^~]*$/, '');
+}
+
+/** Types a line into a program that `ad` knows nothing about. At its prompt, a draft is put back and refuses the line. */
+export async function typeLine(remote: Remote, text: string): Promise<void> {
+  const draft = remote.session.state === 'idle_prompt' ? await takeDraft(remote) : '';
+  if (!draft.trim()) return remote.paste(text, 'Enter');
+  const { command } = await remote.pane();
+  if (CAN_YANK.test(command)) await remote.press('C-y', 'BSpace');
+  else await remote.paste(draft);
+  throw draftInTheWay();
+}

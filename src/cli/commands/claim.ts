@@ -1,0 +1,19 @@
+import { resolve } from 'node:path';
+import { loadProject } from '../../config/load.ts';
+import { requireCheckout } from '../../git/repository.ts';
+import { claimWorktree } from '../../tasks/claim.ts';
+import { define } from '../define.ts';
+import { note, print, warn } from '../output.ts';
+
+export const command = define(
+  'claim',
+  "Bind this pane's session to a worktree, and adopt that as a task",
+  'ad claim ../login',
+)
+  .argument('[path]', 'the worktree', '.')
+  .action(async (path: string) => {
+    const checkout = await requireCheckout(resolve(path));
+    const project = await loadProject(checkout.repository, warn);
+    const task = await claimWorktree(project, checkout, { note, warn, step: (_title, work) => work() });
+    print(`${task.name} is on ${task.branch} in ${task.directory}`);
+  });

@@ -1,0 +1,13 @@
+import { edit } from '../../sessions/edit.ts';
+import { define } from '../define.ts';
+
+export const command = define(
+  'edit',
+  'Open your editor in a window of its own, and wait for it',
+  'ad edit notes.md',
+  'export EDITOR="ad edit"',
+)
+  .argument('[file...]')
+  .action(async (files: string[]) => {
+    process.exitCode = await edit(files);
+  });

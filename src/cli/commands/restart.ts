@@ -1,0 +1,19 @@
+import { revive } from '../../board/revive.ts';
+import { define, REF } from '../define.ts';
+import { print, warn } from '../output.ts';
+import { currentRow } from '../sessions.ts';
+import { offerWiring } from '../wiring.ts';
+
+export const command = define(
+  'restart',
+  "End a session's agent and start it again, with its conversation",
+  'ad restart login',
+)
+  .argument('[ref]', REF)
+  .option('--fresh', 'start a new conversation')
+  .action(async (ref: string | undefined, options: { fresh?: boolean; yes?: boolean }) => {
+    const row = await currentRow(ref);
+    const window = await revive(row, options.fresh ? 'fresh' : 'again', warn);
+    print(`${row.label} restarted in pane ${window.pane}`);
+    await offerWiring(window, options);
+  });

@@ -1,0 +1,48 @@
+import { basename } from 'node:path';
+import { agentForCommand } from '../../agents/choose.ts';
+import { rowAsJson } from '../../board/json.ts';
+import { loadBoard } from '../../board/load.ts';
+import { resolveRow } from '../../board/resolve.ts';
+import { loadUserSettings } from '../../config/load.ts';
+import { launchSession } from '../../sessions/launch.ts';
+import { requireName } from '../../tasks/names.ts';
+import { oneLine } from '../../text/plain.ts';
+import { showPane } from '../../tmux/focus.ts';
+import { define } from '../define.ts';
+import { print, printJson, warn } from '../output.ts';
+import { offerWiring } from '../wiring.ts';
+
+interface Options {
+  name?: string;
+  detach?: boolean;
+  json?: boolean;
+  yes?: boolean;
+}
+
+export const command = define(
+  'run',
+  'Run any command as a session in a new window',
+  'ad run -- claude',
+  'ad run -d --name build -- make all',
+)
+  .argument('<command...>', 'the program and its arguments')
+  .passThroughOptions()
+  .option('--name <name>', "what to call it; left out, the program's name")
+  .option('-d, --detach', 'stay where you are')
+  .option('--json', "print the session's row instead of its id")
+  .action(async (words: string[], options: Options) => {
+    const agent = agentForCommand(words, loadUserSettings(warn));
+    const ownName = agent.adapter.plain ? oneLine(basename(agent.program), 100) : agent.adapter.name;
+    const name = options.name === undefined ? ownName : requireName(options.name);
+    const directory = process.cwd();
+    const window = await launchSession({
+      agent,
+      name,
+      env: {},
+      window: { name, directory, sessionName: basename(directory) || 'ad' },
+    });
+    if (options.json) printJson(rowAsJson(resolveRow(await loadBoard(warn), window.sessionId)));
+    else print(window.sessionId);
+    await offerWiring(window, options);
+    if (!options.detach) await showPane(window.socket, window.pane);
+  });

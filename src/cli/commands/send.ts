@@ -1,0 +1,48 @@
+import { Failure, Misuse } from '../../errors.ts';
+import { adapterOf } from '../../sessions/adapter-of.ts';
+import { send } from '../../sessions/control.ts';
+import { follow } from '../../sessions/follow.ts';
+import { hasSettled } from '../../sessions/outcome.ts';
+import type { Session } from '../../sessions/record.ts';
+import { askText, canAsk } from '../ask.ts';
+import { define, REF } from '../define.ts';
+import { readInput } from '../input.ts';
+import { seconds } from '../numbers.ts';
+import { requireSession, tellOutcomes } from '../sessions.ts';
+
+interface Options {
+  skill?: string;
+  wait?: boolean;
+  timeout?: number;
+}
+
+export const command = define(
+  'send',
+  "Submit text to a session's agent, or answer its question",
+  'ad send login "Also add a logout button" --wait',
+  'git diff | ad send login',
+)
+  .argument('<ref>', REF)
+  .argument('[text...]', 'left out, it is read from stdin')
+  .option('--skill <name>', "invoke a skill, in that agent's own syntax")
+  .option('--wait', 'wait for the turn, and exit as "ad wait" does')
+  .option('--timeout <seconds>', 'with --wait, give up after this long', seconds)
+  .action(
+    async (ref: string, words: string[], { skill, wait, timeout = Number.POSITIVE_INFINITY }: Options) => {
+      const { session, label } = await requireSession(ref);
+      const text =
+        words.length > 0 || skill
+          ? words.join(' ')
+          : await (canAsk() ? askText('What should it be told?') : readInput('-'));
+      if (!text.trim() && !skill)
+        throw new Misuse('There is no text to send.', { hint: `Try: ad send ${ref} "…"` });
+      const sent = await send(session, skill ? invocation(session, skill, text) : text);
+      if (wait) tellOutcomes([{ label, session: await follow(sent, hasSettled, timeout * 1000) }]);
+    },
+  );
+
+function invocation(session: Session, skill: string, text: string): string {
+  const prompt = adapterOf(session)?.invokeSkill?.(skill, text);
+  if (prompt) return prompt;
+  throw new Failure(`${session.agent} has no skill "${skill}".`, { hint: 'Send the text without --skill.' });
+}

@@ -1,0 +1,24 @@
+import { Failure } from '../../errors.ts';
+import { interrupt } from '../../sessions/control.ts';
+import { isAlive } from '../../sessions/record.ts';
+import { announceStop, endProcesses } from '../../sessions/stop.ts';
+import { define, REF } from '../define.ts';
+import { note } from '../output.ts';
+import { requireSession } from '../sessions.ts';
+
+export const command = define(
+  'stop',
+  "End a session's agent, and keep its task",
+  'ad stop login',
+  'ad stop login --turn',
+)
+  .argument('[ref]', REF)
+  .option('--turn', 'only interrupt what it is doing')
+  .action(async (ref: string | undefined, { turn }: { turn?: boolean }) => {
+    const { session, label } = await requireSession(ref);
+    if (!isAlive(session)) return note(`${label} has ended already.`);
+    if (turn) return void (await interrupt(session));
+    if (!session.pid && !session.launch_id) throw new Failure(`ad does not know which process ${label} is.`);
+    announceStop([session]);
+    await endProcesses([session]);
+  });

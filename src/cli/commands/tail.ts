@@ -1,0 +1,29 @@
+import { placeOf } from '../../board/visit.ts';
+import { Failure } from '../../errors.ts';
+import { plain } from '../../text/plain.ts';
+import { capturePane } from '../../tmux/panes.ts';
+import { define, REF } from '../define.ts';
+import { wholeNumber } from '../numbers.ts';
+import { print } from '../output.ts';
+import { currentRow } from '../sessions.ts';
+
+const HISTORY_LIMIT = 1_000_000;
+
+export const command = define('tail', "Print the last lines of a session's pane", 'ad tail login -n 20')
+  .argument('[ref]', REF)
+  .option('-n, --lines <count>', 'how many', wholeNumber, 100)
+  .action(async (ref: string | undefined, { lines }: { lines: number }) => {
+    const row = await currentRow(ref);
+    const place = await placeOf(row);
+    const screen =
+      place && (await capturePane(place.socket, place.pane, { history: Math.min(lines, HISTORY_LIMIT) }));
+    if (screen === undefined)
+      throw new Failure(`${row.label} has no pane.`, { hint: `Reopen it with: ad resume ${row.name}` });
+    print(
+      plain(screen)
+        .split('\n')
+        .slice(-lines)
+        .map((line) => line.trimEnd())
+        .join('\n'),
+    );
+  });

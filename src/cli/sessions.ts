@@ -1,0 +1,31 @@
+import { loadBoard } from '../board/load.ts';
+import type { Row } from '../board/rows.ts';
+import { Failure } from '../errors.ts';
+import { type Outcome, outcomeOf, worstExitCode } from '../sessions/outcome.ts';
+import type { Session } from '../sessions/record.ts';
+import { oneLine } from '../text/plain.ts';
+import { print, warn } from './output.ts';
+import { requireRow } from './refs.ts';
+
+/** The row that a reference means, on a fresh look at the evidence. */
+export async function currentRow(ref: string | undefined): Promise<Row> {
+  return requireRow(await loadBoard(warn, { inspect: true }), ref);
+}
+
+export async function requireSession(ref: string | undefined): Promise<Row & { session: Session }> {
+  const row = await currentRow(ref);
+  if (row.session) return { ...row, session: row.session };
+  throw new Failure(`${row.label} has no session.`, { hint: `Start one with: ad restart ${row.name}` });
+}
+
+/** Prints how each wait ended, and sets the exit code to the worst. */
+export function tellOutcomes(results: { label: string; session: Session | undefined }[]): void {
+  const outcomes: Outcome[] = [];
+  for (const { label, session } of results) {
+    const outcome = outcomeOf(session);
+    const reason = session?.reason && session.reason !== outcome ? `: ${oneLine(session.reason)}` : '';
+    print(`${label} ${outcome}${reason}`);
+    outcomes.push(outcome);
+  }
+  process.exitCode = worstExitCode(outcomes);
+}

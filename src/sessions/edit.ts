@@ -1,0 +1,63 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
+import { Failure } from '../errors.ts';
+import { readText } from '../host/files.ts';
+import { until } from '../host/processes.ts';
+import { findProgram } from '../host/programs.ts';
+import { showPane } from '../tmux/focus.ts';
+import { currentPane, currentServer } from '../tmux/here.ts';
+import { loadServer } from '../tmux/panes.ts';
+import { closePane, openWindow } from '../tmux/windows.ts';
+
+const POLL_MS = 150;
+const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+/** A shell command, as `$EDITOR` is. Skips a variable that names `ad edit` itself. */
+function editorCommand(): string {
+  const { AD_EDITOR, VISUAL, EDITOR } = process.env;
+  const named = [AD_EDITOR, VISUAL, EDITOR].find(
+    (command) => command && !/(^|\/)ad['"]? +edit\b/.test(command),
+  );
+  const command = named ?? ['nano', 'vim', 'vi'].find(findProgram);
+  if (command) return command;
+  throw new Failure('No editor was found.', { hint: 'Name one in AD_EDITOR.' });
+}
+
+/** Opens the editor in a window of its own, and returns its exit code. Outside tmux it runs in place. */
+export async function edit(files: string[]): Promise<number> {
+  const operands = files.map((file) => (file.startsWith('-') ? `./${file}` : file));
+  const line = `${editorCommand()} "$@"`;
+  if (!currentServer()) {
+    return (
+      (await execa('/bin/sh', ['-c', line, 'sh', ...operands], { stdio: 'inherit', reject: false }))
+        .exitCode ?? 1
+    );
+  }
+  const scratch = mkdtempSync(join(tmpdir(), 'ad-edit-'));
+  const codeFile = join(scratch, 'code');
+  let abandoned = false;
+  for (const name of INTERRUPTS) process.once(name, () => (abandoned = true));
+  try {
+    const command = ['/bin/sh', '-c', `trap : INT; (${line}\n); echo $? >"$0"`, codeFile, ...operands];
+    const name = `edit ${basename(files[0] ?? '')}`.trim();
+    const { socket, pane } = await openWindow({
+      name,
+      directory: process.cwd(),
+      command,
+      sessionName: 'edit',
+    });
+    await showPane(socket, pane).catch(() => {});
+    const isOver = async () => abandoned || (await loadServer(socket))?.panes.get(pane)?.dead !== false;
+    await until(isOver, Number.POSITIVE_INFINITY, POLL_MS);
+    // An editor that is still open may hold unsaved text.
+    if (abandoned) return 1;
+    await closePane(socket, pane);
+    const caller = currentPane();
+    if (caller) await showPane(socket, caller);
+    return Number(readText(codeFile) ?? 1);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
