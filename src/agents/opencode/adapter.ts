@@ -1,9 +1,40 @@
-import type { Adapter } from '../adapter.ts';
+import { type Adapter, flag } from '../adapter.ts';
+import { configWithPlugin } from './config.ts';
+import { control } from './control.ts';
+import { gatekeeper, readHook } from './hooks.ts';
+import { readScreen } from './screen.ts';
 
 export const opencode: Adapter = {
   name: 'opencode',
   label: 'OpenCode',
   command: 'opencode',
   packages: ['opencode-ai'],
-  launch: ({ args }) => ({ args }),
+  greeting: /┃ +Ask anything(\.\.\.|…)/,
+  resumes: true,
+  homeVariables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
+  ownVariables: /^(OPENCODE|OPENCODE_PID|AD_OPENCODE_\w+)$/,
+
+  launch({ sessionId, args, prompt, resume, model, effort, hooks }) {
+    const reopened = resume ? sessionId : undefined;
+    return {
+      args: [
+        ...flag('--session', reopened),
+        ...flag('--model', model),
+        ...args,
+        // Joined, or a prompt that starts with a dash would be read as options.
+        ...(prompt === undefined ? [] : [`--prompt=${prompt}`]),
+      ],
+      env: hooks
+        ? {
+            OPENCODE_CONFIG_CONTENT: configWithPlugin(process.env.OPENCODE_CONFIG_CONTENT),
+            AD_OPENCODE_SESSION: reopened ?? '',
+            AD_OPENCODE_VARIANT: effort ?? '',
+          }
+        : undefined,
+    };
+  },
+
+  gate: gatekeeper,
+  observe: { hook: readHook, screen: readScreen },
+  control,
 };

@@ -1,9 +1,38 @@
-import type { Adapter } from '../adapter.ts';
+import { shipped } from '../../host/installation.ts';
+import { type Adapter, flag } from '../adapter.ts';
+import { control } from './control.ts';
+import { gatekeeper, readHook } from './hooks.ts';
+import { readScreen } from './screen.ts';
+
+const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session|--session-id|--fork|--no-session)(=|$)/;
 
 export const pi: Adapter = {
   name: 'pi',
   label: 'pi',
   command: 'pi',
   packages: ['@earendil-works/pi-coding-agent'],
-  launch: ({ args }) => ({ args }),
+  greeting: /Pi can explain its own features|This allows pi to load \.pi settings/,
+  resumes: true,
+  homeVariables: ['PI_CODING_AGENT_DIR', 'PI_CODING_AGENT_SESSION_DIR'],
+  ownVariables: /^PI_(CODING_AGENT|SESSION_ID|SESSION_FILE|MODEL|PROVIDER|REASONING_LEVEL)$/,
+
+  launch({ sessionId, args, prompt, resume, model, effort, hooks }) {
+    const namesSession = (hooks || resume) && !args.some((arg) => CHOOSES_SESSION.test(arg));
+    return {
+      args: [
+        ...(hooks ? ['--extension', shipped('adapters', 'pi', 'index.ts')] : []),
+        // This opens the session if it exists, and creates it otherwise.
+        ...(namesSession ? ['--session-id', sessionId] : []),
+        ...flag('--model', model),
+        ...flag('--thinking', effort),
+        ...args,
+        // pi takes a leading @ for a file's name, even after `--`.
+        ...flag('--', prompt?.replace(/^@/, ' @')),
+      ],
+    };
+  },
+
+  gate: gatekeeper,
+  observe: { hook: readHook, screen: readScreen },
+  control,
 };

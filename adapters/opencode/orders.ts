@@ -1,0 +1,45 @@
+import type { Properties, Server, SessionInfo } from './api.ts';
+import { DIALOG_GONE, type Order } from './link.ts';
+import type { Tracker } from './tracker.ts';
+
+export async function obey(
+  order: Order & { session: string },
+  tracker: Tracker,
+  server: Server,
+): Promise<unknown> {
+  if (order.session !== tracker.current) throw new Error('OpenCode has moved to another conversation.');
+  const session = `/session/${order.session}`;
+  if (order.action === 'send') {
+    // Left out, these fall back to the defaults, which would take a session out of plan mode.
+    const { agent, model } = (await server('get', session)) as SessionInfo;
+    return server('post', `${session}/prompt_async`, {
+      agent,
+      model: model && { providerID: model.providerID, modelID: model.id },
+      variant: model?.variant,
+      parts: [{ type: 'text', text: order.text }],
+    });
+  }
+  if (order.action === 'interrupt') {
+    tracker.cutShort.add(order.session);
+    return server('post', `${session}/abort`);
+  }
+
+  const request = tracker.requests.get(order.request);
+  if (!request) throw new Error(DIALOG_GONE);
+  if (request.questions) {
+    const question = `/question/${order.request}`;
+    if (order.action === 'reject') return server('post', `${question}/reject`);
+    if (order.action === 'approve') throw new Error('That is a question, which needs an answer.');
+    return server('post', `${question}/reply`, { answers: [[answerTo(request, order.text)]] });
+  }
+  if (order.action === 'answer') throw new Error('That dialog takes only yes or no.');
+  const reply = order.action === 'approve' ? { reply: 'once' } : { reply: 'reject', message: order.reason };
+  return server('post', `/permission/${order.request}/reply`, reply);
+}
+
+function answerTo({ questions = [] }: Properties, text: string): string {
+  if (questions.length > 1) throw new Error('It asks several questions at once. Answer them in its pane.');
+  const labels = questions[0]?.options?.map(({ label }) => label) ?? [];
+  const named = labels.find((label) => label.toLowerCase() === text.trim().toLowerCase());
+  return named ?? labels[Number(text) - 1] ?? text;
+}
