@@ -31,6 +31,13 @@ export async function withOpenCode() {
     join(box.home, '.config/opencode/opencode.json'),
     JSON.stringify({ share: 'disabled', model: 'mock/m', enabled_providers: ['mock'], provider: { mock } }),
   );
+  // OpenCode waits for npm to install its plugin types, unless they seem to be there.
+  const dependencies = { '@opencode-ai/plugin': '*' };
+  box.write(join(box.home, '.config/opencode/node_modules/.keep'), '');
+  box.write(
+    join(box.home, '.config/opencode/package-lock.json'),
+    JSON.stringify({ packages: { '': { dependencies } } }),
+  );
   Object.assign(box.env, {
     // Here rather than in the file, so that every dialog shows that it survived the merge.
     OPENCODE_CONFIG_CONTENT: JSON.stringify({ permission: { bash: 'ask' } }),
