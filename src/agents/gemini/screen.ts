@@ -1,0 +1,37 @@
+import type { Sighting } from '../events.ts';
+import { choicesOf, findDialog, findInputBox } from './layout.ts';
+
+const WORKING_TITLE = /^[✦⏲] /;
+const SPINNER = /^ [⠀-⣿] /;
+/** The first line of a prompt, a reply, a tool call, an error or a cancellation. */
+const ENTRY = /^( [>*] |✦ |╭─|✕ |ℹ Request cancelled)/;
+
+/** The title alone will not do: it says "Ready" behind the trust dialog and after an API error. */
+export function readScreen(screen: string, pane?: { title: string }): Sighting | undefined {
+  const dialog = findDialog(screen);
+  if (dialog) return readDialog(dialog);
+  if (WORKING_TITLE.test(pane?.title ?? '')) return { state: 'running' };
+  const box = findInputBox(screen);
+  if (!box) return undefined;
+  if (box.above.slice(-6).some((line) => SPINNER.test(line))) return { state: 'running' };
+
+  const latest = box.above.findLast((line) => ENTRY.test(line)) ?? '';
+  if (latest.startsWith('✕ [API Error')) return { state: 'error', reason: describeError(latest) };
+  return { state: 'idle_prompt', interrupted: latest.startsWith('ℹ') };
+}
+
+function describeError(line: string): string {
+  const message = /"message": ?"([^"]+)/.exec(line)?.[1];
+  return message ? `API Error: ${message}` : line.replace(/^✕ \[|\]$/g, '');
+}
+
+function readDialog(dialog: string[]): Sighting {
+  const [heading = ''] = dialog;
+  const labels = choicesOf(dialog).map(({ label }) => label);
+  if (heading.startsWith('Answer Questions'))
+    return { state: 'question', reason: dialog.find((line) => line.endsWith('?')) ?? dialog[1] };
+  if (labels[0]?.startsWith('Trust folder')) return { state: 'permission', reason: 'trust this folder?' };
+  if (labels.some((label) => label.startsWith('Yes, manually accept edits')))
+    return { state: 'plan', reason: 'review the plan' };
+  return { state: 'permission', reason: heading.replace(/^\? +(\S+) +/, '$1: ') };
+}

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '../../errors.ts';
+import type { Remote } from '../control.ts';
+import { draftInTheWay, requireNoDialog } from '../keys.ts';
+import { findInputBox, type InputBox } from './layout.ts';
+import { readScreen } from './screen.ts';
+
+const LOOK_EVERY_MS = 100;
+const LOOKS = 50;
+/** Gemini CLI takes an Enter that closely follows a paste for a new line. */
+export const AFTER_PASTE_MS = 300;
+
+interface View {
+  box: InputBox | undefined;
+  working: boolean;
+}
+
+/**
+ * A dialog takes a pasted digit for a choice, but ignores anything longer.
+ * The space also closes the list of completions, and keeps a last backslash from escaping Enter.
+ */
+export function pasteInert(remote: Remote, text: string): Promise<void> {
+  return remote.paste(`${text} `);
+}
+
+export async function send(remote: Remote, text: string): Promise<void> {
+  const { box, working } = await lookUntil(remote, (view) => view.box !== undefined);
+  if (!box) throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
+  if (!box.empty) throw draftInTheWay();
+  if (box.shellMode)
+    throw new Failure('It is in shell mode, which would run the text as a command.', {
+      hint: 'Leave that mode first: ad open',
+    });
+  if (working && text.startsWith('/'))
+    throw new Failure('Gemini CLI takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
+
+  await pasteInert(remote, text);
+  await lookUntil(remote, (view) => view.box?.empty === false);
+  await sleep(AFTER_PASTE_MS);
+  if ((await look(remote)).working && (await queue(remote))) return;
+  await remote.press('Enter');
+}
+
+/**
+ * Tab queues a message, and answers no dialog that opens in the same instant, as Enter would.
+ * Returns false if the turn ended first, which leaves the text in the box.
+ */
+async function queue(remote: Remote): Promise<boolean> {
+  await remote.press('Tab');
+  await sleep(AFTER_PASTE_MS);
+  const { box, working } = await lookUntil(remote, (view) => view.box?.empty === true || !view.working);
+  if (box?.empty) return true;
+  if (box && !working) return false;
+  throw new Failure('The text is in its input box, but was not queued.', { hint: 'Send it there: ad open' });
+}
+
+async function look(remote: Remote): Promise<View> {
+  const [screen, pane] = await Promise.all([remote.screen(), remote.pane()]);
+  const sighting = readScreen(screen, pane);
+  requireNoDialog(sighting);
+  return {
+    box: findInputBox(screen),
+    working: sighting?.state !== 'idle_prompt' && sighting?.state !== 'error',
+  };
+}
+
+/** Returns the last view, whether or not it is the one awaited. */
+async function lookUntil(remote: Remote, awaited: (view: View) => boolean): Promise<View> {
+  let view = await look(remote);
+  for (let looks = 1; looks < LOOKS && !awaited(view); looks++) {
+    await sleep(LOOK_EVERY_MS);
+    view = await look(remote);
+  }
+  return view;
+}

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { withGemini } from './support/gemini.ts';
+
+const TIMEOUT_MS = 180_000;
+
+async function start(options, prompt) {
+  const { box, model } = await withGemini(options);
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'gemini', '-p', prompt);
+  const becomes = (expected) =>
+    expect.poll(() => box.row('one'), { timeout: 60_000, interval: 300 }).toMatchObject(expected);
+  return { box, model, becomes };
+}
+
+test(
+  'without the extension, the title and the screen tell each state',
+  async () => {
+    const slow = 'touch made && until test -e go; do sleep 0.2; done';
+    const { box, model, becomes } = await start({ linked: false }, `@@run ${slow}`);
+    await becomes({ state: 'permission', reason: expect.stringContaining('touch made') });
+    await box.ad('approve', 'one');
+    await becomes({ state: 'running' });
+    await box.ad('send', 'one', '@@say queued\\nAllow execution?\\n● 1. Allow once\\nEsc to cancel');
+    box.write(box.worktree('one', 'go'), '');
+    await expect.poll(model.heard).toContain('@@say queued');
+    await becomes({ state: 'idle_prompt', reason: 'finished' });
+
+    await box.ad('send', 'one', '@@write refused');
+    await becomes({ state: 'permission' });
+    await box.ad('reject', 'one');
+    await becomes({ state: 'idle_prompt', reason: 'interrupted' });
+    await box.ad('send', 'one', '@@fail 400');
+    await becomes({ state: 'error', reason: 'API Error: scripted failure' });
+    expect(await box.git('-C', box.worktree('one'), 'status', '--short', '--ignored')).toBe('?? go\n?? made');
+  },
+  TIMEOUT_MS,
+);
+
+test(
+  'the trust dialog shows, and then a destructive command is put to the user',
+  async () => {
+    const { box, becomes } = await start(
+      { trusted: false, mode: 'yolo' },
+      '@@run touch ran && git reset --hard',
+    );
+    await becomes({ state: 'permission', reason: 'trust this folder?' });
+    await box.ad('approve', 'one');
+    await becomes({ state: 'permission', reason: expect.stringContaining('git reset') });
+    expect(await box.ad('tail', 'one')).toContain('A hard reset discards');
+    expect(existsSync(box.worktree('one', 'ran'))).toBe(false);
+  },
+  TIMEOUT_MS,
+);
