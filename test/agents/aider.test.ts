@@ -90,6 +90,7 @@ test('a turn is awaited, another is interrupted, and a draft is left alone', asy
 test("a resumed session restores its history and still runs git's hooks", async () => {
   const { box, becomes } = await startStandIn();
   await becomes({ state: 'idle_prompt' });
+  await box.ad('send', 'one', '--wait', 'hello');
   await box.ad('stop', 'one');
   await box.ad('resume', 'one');
   await expect

@@ -3,6 +3,7 @@
 # It runs on every tool call, so it drops the payload into the inbox and is done. The modes add to that:
 #   gate    asks the gates about the payload's "command", if one of them might care
 #   advise  asks the gates, and drops nothing
+#   dialog  waits beside the agent's dialog, so that ad can answer that very one
 agent=$1 mode=$3
 state=${AGENT_DASHBOARD_DIR:-$HOME/.agent-dashboard}
 ad=$state/bin/ad
@@ -55,9 +56,17 @@ if ! true >"$letter.part"; then
   consult
   exit
 fi
+request='' waits=$state/requests/$$
+if [ "$mode" = dialog ] && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
+  trap 'rm -f "$waits".*' EXIT
+  trap 'exit 0' HUP INT TERM
+  request=$$
+  exec 4<>"$waits.pipe"
+  ln -f "$letter.part" "$waits.event"
+fi
 {
-  printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\n\n' \
-    "$agent" "${2:-$PPID}" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE"
+  printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\nrequest=%s\n\n' \
+    "$agent" "${2:-$PPID}" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request"
   if [ "$mode" = gate ]; then LC_ALL=C awk "$sieve" || mode=gated; else cat; fi
 } >>"$letter.part"
 if [ "$mode" = gated ]; then
@@ -70,7 +79,8 @@ mv -f "$letter.part" "$letter.event"
 watching() { read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$letter.event" -nt "$state/watcher.pid" ]; }
 starting() { read -r pid <"$state/watcher.starting" && kill -0 "$pid"; }
 if ! watching && ! starting; then
-  "$ad" watch --detach </dev/null >/dev/null 3>&- &
+  "$ad" watch --detach </dev/null >/dev/null 3>&- 4>&- &
   echo $! >"$state/watcher.starting"
 fi
+if [ -n "$request" ]; then read -r _ <&4 && cat "$waits.answer"; fi
 exit "$code"
