@@ -9,6 +9,7 @@ const SETTLE_MS = 800;
 const OUTDATED_MS = 3000;
 /** How long an agent may sit at its prompt before it submits the one it was launched with. */
 const FIRST_PROMPT_MS = 10_000;
+const SUBMITTING = 'submitting its prompt';
 
 /** Hooks lead, and evidence corrects what they miss. */
 export function onSighted(session: Session, sighting: Sighting, at: number): Change {
@@ -29,7 +30,9 @@ export function onSighted(session: Session, sighting: Sighting, at: number): Cha
       if (session.phase !== 'awaiting_prompt')
         return { ...resting(session, outcomeUnannounced(session, sighting)), turn: null };
       if (session.state !== 'running') return working('starting');
-      return age > FIRST_PROMPT_MS ? resting(session, null) : {};
+      // The wait counts from the first sight of its prompt, however long it took to start.
+      if (session.reason !== SUBMITTING) return { reason: SUBMITTING };
+      return Math.abs(at - Date.parse(session.updated_at)) > FIRST_PROMPT_MS ? resting(session, null) : {};
     case 'error':
       return session.state === 'error' ? {} : failing(reason ?? 'error');
     default:
