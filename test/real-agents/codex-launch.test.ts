@@ -108,3 +108,20 @@ test('`codex exec` runs through `ad run`, under the gates', async () => {
   await becomes(box, { agent: 'codex', state: 'done' });
   expect(model.heard()).toContain('ad (commit-lint)');
 });
+
+test('`/compact` keeps the session, and `/new` replaces it', async () => {
+  const { box } = await withCodex();
+  const { pane } = await start(box, 'one', '--no-skill', '-p', 'hello');
+  await becomes(box, FINISHED);
+  const { session_id } = await box.row('one');
+  await box.ad('send', 'one', '--wait', '/compact');
+  await becomes(box, { ...FINISHED, session_id });
+
+  await box.ad('send', 'one', '/new');
+  await expect.poll(() => box.screen(pane)).toMatch(/› 1\. /);
+  await box.tmux('send-keys', '-t', pane, 'Enter');
+  await expect.poll(() => box.screen(pane)).not.toContain('Scripted title');
+  await box.ad('send', 'one', 'hello again');
+  await expect.poll(() => box.record(session_id).ended).toBe('replaced');
+  await becomes(box, { ...FINISHED, alive: true });
+});
