@@ -18,9 +18,8 @@ export async function loadServers(sockets: Iterable<string>): Promise<Servers> {
 
 /** Sessions that a look at tmux could still change. */
 export function isUnsettled(session: Session): boolean {
-  return (
-    isAlive(session) || (session.tmux_server !== null && !session.dismissed && session.ended !== 'replaced')
-  );
+  const { tmux_server: server, dismissed, ended } = session;
+  return isAlive(session) || (server !== null && !dismissed && ended !== 'replaced' && isRunning(server.pid));
 }
 
 export function socketsOf(sessions: Session[]): string[] {

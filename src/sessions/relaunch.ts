@@ -41,9 +41,9 @@ export function planRelaunch(session: Session, manner: Manner, settings: Setting
   const agent: Agent =
     launch && isExecutable(launch.program) ? { ...launch, adapter } : requireAgent(adapter.name, settings);
   if (adapter.plain) return { ...common, agent, continues: session_id };
-  // A session that never had a prompt has nothing to reopen.
-  if (manner === 'fresh' || !session.conversed || (manner === 'again' && !adapter.resumes))
-    return { ...common, agent };
+  // A session that never had a prompt has nothing to reopen. Of an agent of the user's own, nothing tells.
+  const isEmpty = !session.conversed && !launch?.definition;
+  if (manner === 'fresh' || isEmpty || (manner === 'again' && !adapter.resumes)) return { ...common, agent };
   const hint = 'Start a new conversation with: ad restart --fresh';
   if (!adapter.resumes) throw new Failure(`${adapter.label} cannot reopen a conversation.`, { hint });
   if (conversation && !existsSync(conversation))

@@ -3,11 +3,15 @@ import { Sandbox } from '../support/sandbox.ts';
 import { COMMAND_BENCHMARKS } from './commands.ts';
 import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
+import { WATCHER_BENCHMARKS } from './watcher.ts';
 
 // An argument chooses rows by their name: npm run bench -- picker
-const chosen = [...SESSION_BENCHMARKS, ...COMMAND_BENCHMARKS, ...GIT_HOOK_BENCHMARKS].filter(([name]) =>
-  new RegExp(process.argv[2] ?? '', 'i').test(name),
-);
+const chosen = [
+  ...SESSION_BENCHMARKS,
+  ...COMMAND_BENCHMARKS,
+  ...GIT_HOOK_BENCHMARKS,
+  ...WATCHER_BENCHMARKS,
+].filter(([name]) => new RegExp(process.argv[2] ?? '', 'i').test(name));
 
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
 console.log('| What | Budget | Measured | | Medians |\n|---|---|---|---|---|');

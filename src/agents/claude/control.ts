@@ -45,7 +45,7 @@ async function pressInDialog(remote: Remote, dialog: OpenDialog, ...keys: string
 
 /** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
 async function stashDraft(remote: Remote): Promise<void> {
-  if (/stashed/i.test((await remote.screen()).split('\n').slice(-12).join('\n'))) throw draftInTheWay();
+  if (/draft stashed/.test((await remote.screen()).split('\n').slice(-12).join('\n'))) throw draftInTheWay();
   await remote.press('C-s');
   if (!(await until(async () => (await currentDraft(remote)) === '', REDRAW_MS, 50))) throw draftInTheWay();
 }
