@@ -19,7 +19,6 @@ export interface Properties {
   sessionID?: string;
   id?: string;
   requestID?: string;
-  reply?: string;
   permission?: string;
   patterns?: string[];
   metadata?: { command?: string };
@@ -27,7 +26,7 @@ export interface Properties {
   status?: { type: string };
   error?: { name?: string; data?: { message?: string } };
   info?: SessionInfo;
-  part?: { type: string };
+  part?: { type: string; reason?: string };
 }
 
 export interface BusEvent {

@@ -19,10 +19,7 @@ export async function obey(
       parts: [{ type: 'text', text: order.text }],
     });
   }
-  if (order.action === 'interrupt') {
-    tracker.cutShort.add(order.session);
-    return server('post', `${session}/abort`);
-  }
+  if (order.action === 'interrupt') return server('post', `${session}/abort`);
 
   const request = tracker.requests.get(order.request);
   if (!request) throw new Error(DIALOG_GONE);

@@ -4,10 +4,10 @@ import type { BusEvent, ChatMessage, Properties, Server, SessionInfo } from './a
 export class Tracker {
   /** Open requests by id, oldest first. */
   readonly requests = new Map<string, Properties>();
-  /** Sessions whose turn, if it ends now, has not finished. */
-  readonly cutShort = new Set<string>();
   /** The root session that was last prompted. */
   current: string | undefined;
+  /** Sessions whose turn, if it ends now, has not finished. */
+  private readonly cutShort = new Set<string>();
   private title: string | undefined;
   private readonly busy = new Set<string>();
   private readonly parents = new Map<string, string | undefined>();
@@ -38,14 +38,14 @@ export class Tracker {
   async onMessage(id: string, { message, parts }: ChatMessage): Promise<void> {
     if (!(await this.addressOf(id)).child) this.open(id);
     this.busy.add(id);
-    this.cutShort.delete(id);
+    this.cutShort.add(id);
     const prompt = parts.find((part) => part.text && !part.synthetic)?.text;
     await this.tell(id, { type: 'busy', prompt, agent: message.agent, model: message.model?.modelID });
     await this.tellOldestRequest(id);
   }
 
   async onEvent({ type, properties }: BusEvent): Promise<void> {
-    const { sessionID: id, info, error } = properties;
+    const { sessionID: id, info, error, part } = properties;
     if (!id) return;
     switch (type) {
       case 'session.created':
@@ -62,8 +62,9 @@ export class Tracker {
       case 'session.error':
         return this.end(id, error);
       case 'message.part.updated':
-        // The model carries on after some rejections.
-        if (properties.part?.type === 'step-start') this.cutShort.delete(id);
+        // An early abort goes idle with no error, so a turn has finished only if the model had the last word.
+        if (part?.type === 'step-finish' && part.reason !== 'tool-calls') this.cutShort.delete(id);
+        else if (part?.type === 'step-start') this.cutShort.add(id);
         return;
       case 'permission.asked':
       case 'question.asked':
@@ -72,7 +73,6 @@ export class Tracker {
       case 'permission.replied':
       case 'question.replied':
       case 'question.rejected':
-        if (type === 'question.rejected' || properties.reply === 'reject') this.cutShort.add(id);
         if (!this.requests.delete(properties.requestID ?? '')) return;
         await this.tell(id, { type: 'replied' });
         return this.tellOldestRequest(id);

@@ -99,6 +99,17 @@ test.each([
   expect(lastBody()).toEqual({ answers: [[answer]] });
 });
 
+test.each([
+  ['stop', 'finished'],
+  ['tool-calls', 'interrupted'],
+  [undefined, 'interrupted'],
+])('going idle after a step that ended in %s is %s', async (reason, outcome) => {
+  const { fire, session } = await inTurn();
+  if (reason) await fire('message.part.updated', { part: { type: 'step-finish', reason } });
+  await fire('session.status', { status: { type: 'idle' } });
+  expect(session().outcome).toBe(outcome);
+});
+
 test('sending keeps a session in plan mode', async () => {
   const { order, lastBody } = await inTurn();
   await order({ action: 'send', text: 'go on' });
