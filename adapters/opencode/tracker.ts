@@ -8,6 +8,7 @@ export class Tracker {
   current: string | undefined;
   /** Sessions whose turn, if it ends now, has not finished. */
   private readonly cutShort = new Set<string>();
+  private justCreated: string | undefined;
   private title: string | undefined;
   private readonly busy = new Set<string>();
   private readonly parents = new Map<string, string | undefined>();
@@ -32,7 +33,9 @@ export class Tracker {
     if (session === this.current) return;
     this.current = session;
     this.title = undefined;
-    this.report({ type: 'open', session });
+    // A new session arrives with its prompt. Opening it first would show it idle for a moment.
+    if (session !== this.justCreated) this.report({ type: 'open', session });
+    this.justCreated = undefined;
   }
 
   async onMessage(id: string, { message, parts }: ChatMessage): Promise<void> {
@@ -51,6 +54,7 @@ export class Tracker {
       case 'session.created':
       case 'session.updated':
         this.parents.set(id, info?.parentID);
+        if (type === 'session.created' && !info?.parentID) this.justCreated = id;
         if (id !== this.current || info?.title === this.title) return;
         this.title = info?.title;
         return this.tell(id, { type: 'title', title: this.title });
