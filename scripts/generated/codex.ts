@@ -6,7 +6,6 @@ const SOURCE = 'adapters/claude-code';
 /** Codex fills in no arguments: the request is the rest of the message that names the skill. */
 function skill(name: string): string {
   return readFileSync(`${SOURCE}/skills/${name}/SKILL.md`, 'utf8')
-    .replace(/^---\n+/, '---\n')
     .replace(/^(argument-hint|disable-model-invocation):.*\n/gm, '')
     .replace(':\n\n$ARGUMENTS', " is the rest of the user's message.");
 }
