@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { gemini } from '../../src/agents/gemini/adapter.ts';
 import { blankSession } from '../../src/sessions/record.ts';
 import { transition } from '../../src/sessions/transition.ts';
 import { recordedScreen, recording } from '../support/recordings.ts';
+import { emptySandbox } from '../support/setup.ts';
 
 const { observe, control, gate } = gemini;
 
@@ -72,11 +73,14 @@ test('a command is judged in the folder where it will run', () => {
   expect(question).toMatchObject({ command: 'git commit', directory: '/home/dev/wt/other' });
 });
 
-test('a launch names its conversation, unless the user has chosen one', () => {
-  const launch = (fields) => gemini.launch({ sessionId: 'id', args: [], hooks: true, ...fields }).args;
-  expect(launch({ prompt: '-x' })).toEqual(['--session-id', 'id', '--prompt-interactive=-x']);
-  expect(launch({ resume: true, model: 'm' })).toEqual(['--resume', 'id', '--model', 'm']);
-  expect(launch({ args: ['-r', 'latest'] })).toEqual(['-r', 'latest']);
+test("it resumes by id where Gemini knows the id, and otherwise the folder's latest", () => {
+  const box = emptySandbox();
+  box.write(`${box.home}/.gemini/tmp/app/chats/session-2026-01-01T00-00-11111111.jsonl`, '');
+  vi.stubEnv('GEMINI_CLI_HOME', box.home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const resume = (sessionId) => gemini.launch({ sessionId, args: [], resume: true }).args;
+  expect(resume('11111111-2222')).toEqual(['--resume', '11111111-2222']);
+  expect(resume('33333333-2222')).toEqual(['--resume', 'latest']);
 });
 
 test.each([

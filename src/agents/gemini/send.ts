@@ -7,6 +7,8 @@ import { readScreen } from './screen.ts';
 
 const LOOK_EVERY_MS = 100;
 const LOOKS = 50;
+/** It may still be starting. */
+const LOOKS_FOR_BOX = 300;
 /** Gemini CLI takes an Enter that closely follows a paste for a new line. */
 export const AFTER_PASTE_MS = 300;
 
@@ -24,7 +26,7 @@ export function pasteInert(remote: Remote, text: string): Promise<void> {
 }
 
 export async function send(remote: Remote, text: string): Promise<void> {
-  const { box, working } = await lookUntil(remote, (view) => view.box !== undefined);
+  const { box, working } = await lookUntil(remote, (view) => view.box !== undefined, LOOKS_FOR_BOX);
   if (!box) throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
   if (!box.empty) throw draftInTheWay();
   if (box.shellMode)
@@ -65,9 +67,9 @@ async function look(remote: Remote): Promise<View> {
 }
 
 /** Returns the last view, whether or not it is the one awaited. */
-async function lookUntil(remote: Remote, awaited: (view: View) => boolean): Promise<View> {
+async function lookUntil(remote: Remote, awaited: (view: View) => boolean, limit = LOOKS): Promise<View> {
   let view = await look(remote);
-  for (let looks = 1; looks < LOOKS && !awaited(view); looks++) {
+  for (let looks = 1; looks < limit && !awaited(view); looks++) {
     await sleep(LOOK_EVERY_MS);
     view = await look(remote);
   }
