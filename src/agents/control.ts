@@ -11,7 +11,7 @@ export interface OpenDialog {
 
 /** A live session and its pane. The caller holds the session's lock, and has just checked its state. */
 export interface Remote {
-  session: Whereabouts & { directory: string | null; state: string };
+  session: Whereabouts & { directory: string | null; state: string; conversed: boolean };
   /** The program that runs the session, and the variables that tell it where its settings are. */
   program: string | undefined;
   env: Record<string, string>;
