@@ -18,7 +18,14 @@ function remoteShowing(...names) {
   const typed = [];
   const now = () => view(names[Math.min(typed.length, names.length - 1)]);
   const type = async (...input) => typed.push(...input);
-  return { typed, screen: async () => now().screen, pane: async () => now().pane, press: type, paste: type };
+  return {
+    typed,
+    session: {},
+    screen: async () => now().screen,
+    pane: async () => now().pane,
+    press: type,
+    paste: type,
+  };
 }
 
 test.each([

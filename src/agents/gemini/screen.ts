@@ -2,6 +2,8 @@ import type { Sighting } from '../events.ts';
 import { choicesOf, findDialog, findInputBox } from './layout.ts';
 
 const WORKING_TITLE = /^[✦⏲] /;
+/** More than the greeting and its notices take. */
+const OPENING_LINES = 16;
 const SPINNER = /^ [⠀-⣿] /;
 /** The first line of a prompt, a reply, a tool call, an error or a cancellation. */
 const ENTRY = /^( [>*] |✦ |╭─|✕ |ℹ Request cancelled)/;
@@ -18,6 +20,12 @@ export function readScreen(screen: string, pane?: { title: string }): Sighting |
   const latest = box.above.findLast((line) => ENTRY.test(line)) ?? '';
   if (latest.startsWith('✕ [API Error')) return { state: 'error', reason: describeError(latest) };
   return { state: 'idle_prompt', interrupted: latest.startsWith('ℹ') };
+}
+
+/** A resumed session takes prompts before its history is back, and would answer them without it. */
+export function lacksHistory(above: string[]): boolean {
+  if (above.some((line) => /^\S Resuming session/.test(line))) return true;
+  return !above.some((line) => ENTRY.test(line)) && above.length < OPENING_LINES;
 }
 
 function describeError(line: string): string {

@@ -3,7 +3,7 @@ import { Failure } from '../../errors.ts';
 import type { Remote } from '../control.ts';
 import { draftInTheWay, requireNoDialog } from '../keys.ts';
 import { findInputBox, type InputBox } from './layout.ts';
-import { readScreen } from './screen.ts';
+import { lacksHistory, readScreen } from './screen.ts';
 
 const LOOK_EVERY_MS = 100;
 const LOOKS = 50;
@@ -26,7 +26,9 @@ export function pasteInert(remote: Remote, text: string): Promise<void> {
 }
 
 export async function send(remote: Remote, text: string): Promise<void> {
-  const { box, working } = await lookUntil(remote, (view) => view.box !== undefined, LOOKS_FOR_BOX);
+  const isReady = ({ box }: View) =>
+    box !== undefined && !(remote.session.conversed && lacksHistory(box.above));
+  const { box, working } = await lookUntil(remote, isReady, LOOKS_FOR_BOX);
   if (!box) throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
   if (!box.empty) throw draftInTheWay();
   if (box.shellMode)
