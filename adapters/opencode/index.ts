@@ -31,13 +31,20 @@ export async function AgentDashboard(input: PluginInput): Promise<object> {
 
     'chat.message': async ({ sessionID }: { sessionID: string }, output: ChatMessage) => {
       const model = output.message?.model;
-      if (model && launch.AD_OPENCODE_VARIANT) model.variant ??= launch.AD_OPENCODE_VARIANT;
+      const planning = output.message?.agent === 'plan';
+      const variant = (planning && launch.AD_OPENCODE_PLAN_VARIANT) || launch.AD_OPENCODE_VARIANT;
+      if (model && variant) model.variant ??= variant;
       inOrder(() => tracker.onMessage(sessionID, output));
     },
 
     // An OpenCode that this one starts must not take itself for the reopened session.
     'shell.env': async (_: unknown, output: { env: Record<string, string> }) => {
-      output.env = { ...output.env, AD_OPENCODE_SESSION: '', AD_OPENCODE_VARIANT: '' };
+      output.env = {
+        ...output.env,
+        AD_OPENCODE_SESSION: '',
+        AD_OPENCODE_VARIANT: '',
+        AD_OPENCODE_PLAN_VARIANT: '',
+      };
     },
 
     'tool.execute.before': async (

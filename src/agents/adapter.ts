@@ -12,6 +12,8 @@ export interface LaunchRequest {
   resume?: boolean;
   model?: string;
   effort?: string;
+  /** The effort while it plans, for an agent that can keep the two apart. */
+  planEffort?: string;
   /** False when the agent must start unmodified. */
   hooks: boolean;
 }

@@ -6,7 +6,7 @@ import { inferCommand } from './recipes.ts';
 
 /** A shell command that `ad` would run for a project. */
 export interface ProjectCommand {
-  purpose: 'test' | 'set-up' | 'agent';
+  purpose: 'test' | 'set-up' | 'agent' | 'notification';
   command: string;
   /** The repository's file that it comes from. The user's own settings need no trust, and have none. */
   file?: string;
@@ -40,11 +40,17 @@ export function agentCommand({ own, settings }: Project, agent: string): Project
   return [{ purpose: 'agent', command: shellLine([command, ...args, ...resume]), file: PROJECT_FILE }];
 }
 
+export function notificationCommand({ own }: Project): ProjectCommand[] {
+  const command = own.notifications?.command;
+  return command ? [{ purpose: 'notification', command, file: PROJECT_FILE }] : [];
+}
+
 export async function allCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
   const test = await testCommand(project, worktree);
   return [
     ...(await setupCommands(project, worktree)),
     ...(test ? [test] : []),
+    ...notificationCommand(project),
     ...Object.keys(project.own.agents ?? {}).flatMap((agent) => agentCommand(project, agent)),
   ];
 }

@@ -55,6 +55,8 @@ export const agentSchema = table({
 });
 export type AgentSettings = z.infer<typeof agentSchema>;
 
+const effort = oneOf(['off', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+
 export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
 export type Strategy = (typeof STRATEGIES)[number];
 
@@ -69,6 +71,8 @@ export const settingsSchema = table({
     on: z.array(oneOf(TEST_OCCASIONS), 'a list, such as ["merge", "push"]'),
     timeout: seconds,
   }),
+  effort: table({ default: effort, plan: effort }),
+  notifications: table({ enabled: flag, sound: flag, command: text }),
   merge: table({ strategy: oneOf(STRATEGIES) }),
   gates: table({
     protected: list,

@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import type { Agent } from '../agents/choose.ts';
 import type { Report } from '../agents/events.ts';
 import { isInteractiveShell } from '../agents/shell/adapter.ts';
+import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { shipped } from '../host/installation.ts';
 import { until } from '../host/processes.ts';
@@ -38,7 +39,9 @@ export interface SessionRequest {
   /** The skill to start with, and what to hand it if there is no prompt. */
   skill?: { name: string; subject: string };
   model?: string;
+  /** Asked for by name. It is kept for a restart, and outranks the settings. */
   effort?: string;
+  efforts?: Settings['effort'];
 }
 
 export interface LaunchedSession extends OpenedWindow {
@@ -73,12 +76,23 @@ export async function launchSession(request: SessionRequest): Promise<LaunchedSe
 
 /** What `shell/pane.sh` reads. */
 async function launchScript(request: SessionRequest, id: string, promptFile: string): Promise<string> {
-  const { agent, model, effort, resume, continues: sessionId = id } = request;
+  const { effort = request.efforts?.default, efforts } = request;
+  const { agent, model, resume, continues: sessionId = id } = request;
   const { adapter, program, lead = [], args } = agent;
   const { directory } = request.window;
   const hooks = !process.env.AD_NO_AGENT_HOOK || process.env.AD_NO_AGENT_HOOK === '0';
   const prompt = adapter.plain ? undefined : firstPrompt(request, hooks, promptFile);
-  const launch = await adapter.launch({ sessionId, directory, args, prompt, resume, model, effort, hooks });
+  const launch = await adapter.launch({
+    sessionId,
+    directory,
+    args,
+    prompt,
+    resume,
+    model,
+    effort,
+    planEffort: efforts?.plan,
+    hooks,
+  });
 
   const inherited = inheritedEnvironment();
   // A session goes on with the settings folder that it began with, even if that was the default one.

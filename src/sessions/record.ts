@@ -24,6 +24,8 @@ const shape = {
   since: z.optional(time),
   source: z._default(z.enum(SOURCES), 'file'),
   unread: z._default(z.boolean(), false),
+  /** The `since` of the last wait that the user was told of, or was looking at. */
+  notified: text,
   quiet: z._default(z.boolean(), false),
   title: text,
   title_source: orNull(z.enum(TITLE_SOURCES)),

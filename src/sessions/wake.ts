@@ -9,6 +9,9 @@ import { statePath } from '../store/paths.ts';
 export const WATCHER_PID_FILE = statePath('watcher.pid');
 
 const LEASE_MS = 5000;
+/** What git, gh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
+const PASSED_ON =
+  /^(PATH|HOME|USER|LANG|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
 
 export function renewLease(): void {
   const expiry = new Date(Date.now() + LEASE_MS);
@@ -24,8 +27,8 @@ export function isWatcherRunning(): boolean {
 /** Starts the watcher, in a session of its own so that closing a pane does not end it. */
 export function wakeWatcher(): void {
   if (isWatcherRunning()) return;
-  const { PATH, HOME, LANG, TMPDIR } = process.env;
+  const needed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
   const args = ['--max-semi-space-size=1', shipped('bin', 'ad.cjs'), 'watch'];
-  const env = { PATH, HOME, LANG, TMPDIR, AGENT_DASHBOARD_DIR: statePath() };
+  const env = { ...Object.fromEntries(needed), AGENT_DASHBOARD_DIR: statePath() };
   spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' }).unref();
 }

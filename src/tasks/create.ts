@@ -54,7 +54,7 @@ export async function createTask(
     await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
     const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
     window = await progress.step(`Start ${agent.adapter.name}`, () =>
-      openTaskWindow(task, { agent, prompt, skill, model, effort }),
+      openTaskWindow(task, { agent, prompt, skill, model, effort, efforts: project.settings.effort }),
     );
   } catch (error) {
     await rollBack(task, branched ? base.commit : undefined).catch((fault) =>

@@ -13,6 +13,11 @@ export function asStatusText(text: string): string {
   return text.replaceAll('#', '##');
 }
 
+/** A message is expanded as a time, then as a format, and then drawn as the status line is. */
+export function asMessage(text: string): string {
+  return asFormat(asStatusText(text)).replaceAll('%', '%%');
+}
+
 /** One word of a command that tmux parses itself, such as a key binding's. */
 export function asCommandWord(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;

@@ -1,11 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
 import { shellLine } from '../text/shell.ts';
+import { asMessage } from './escape.ts';
 import { currentServer } from './here.ts';
 import { type Command, tmux, tmuxArguments, tryTmux } from './run.ts';
 
 /** The client whose key opened this popup. With two attached, tmux would otherwise guess. */
-export function clientFlags(): string[] {
+function clientFlags(): string[] {
   return process.env.AD_CLIENT ? ['-c', process.env.AD_CLIENT] : [];
 }
 
@@ -72,6 +73,5 @@ export async function showPopup(command: string[]): Promise<boolean> {
 
 /** A passing message in the client's status line. */
 export async function flash(message: string): Promise<void> {
-  const client = process.env.AD_CLIENT ? ['-t', process.env.AD_CLIENT] : [];
-  await tryTmux(undefined, [['display-message', ...client, '--', message.replace(/[#%]/g, '$&$&')]]);
+  await tryTmux(undefined, [['display-message', ...clientFlags(), '--', asMessage(message)]]);
 }

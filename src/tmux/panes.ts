@@ -8,7 +8,7 @@ export interface Pane {
   target: string;
   pid: number;
   dead: boolean;
-  /** It is the active pane of a window that a client shows. */
+  /** A client shows it, in a terminal that has the focus as far as tmux knows. */
   watched: boolean;
   /** The id of the task that its window belongs to. */
   task: string;
@@ -35,7 +35,7 @@ const FORMAT = [
   '#{session_name}:#{window_index}.#{pane_index}',
   '#{pane_pid}',
   '#{pane_dead}',
-  '#{&&:#{pane_active},#{window_active_clients}}',
+
   '#{@ad_task}',
   '#{pane_current_command}',
   '#{?#{==:#{pane_title},#{host}},,#{pane_title}}',
@@ -45,30 +45,31 @@ const NO_SERVER = /no server running|No such file|Connection refused|server exit
 
 /** A server with all its panes, or nothing if it is not running. Throws if that cannot be told. */
 export async function loadServer(socket: Socket): Promise<Server | undefined> {
-  const { code, stdout, stderr } = await tryTmux(socket, [['list-panes', '-a', '-F', FORMAT + ROW]]);
+  const { code, stdout, stderr } = await tryTmux(socket, [
+    ['list-panes', '-a', '-F', FORMAT + ROW],
+    ['list-clients', '-F', '#{?#{m:*focused*,#{client_flags}},#{pane_id},}'],
+  ]);
   if (code !== 0 && !NO_SERVER.test(stderr)) {
     throw new Failure(`tmux cannot be reached: ${stderr.trim() || 'it did not answer'}`);
   }
-  const rows = stdout
-    .split(`${ROW}\n`)
-    .filter(Boolean)
-    .map((row) => row.split(FIELD));
+  const parts = stdout.split(`${ROW}\n`);
+  const inView = parts.pop()?.split('\n') ?? [];
+  const rows = parts.map((row) => row.split(FIELD));
   const [path, pid, startTime] = rows[0] ?? [];
   if (!path) return undefined;
-  const panes = new Map(rows.map(toPane).map((pane) => [pane.id, pane]));
+  const panes = new Map(rows.map((row) => toPane(row, inView)).map((pane) => [pane.id, pane]));
   return { socket: path, pid: Number(pid), startTime: Number(startTime), panes };
 }
 
-function toPane(row: string[]): Pane {
-  const [id = '', window = '', target = '', pid, dead, watched, task = '', command = '', title = ''] =
-    row.slice(3);
+function toPane(row: string[], inView: string[]): Pane {
+  const [id = '', window = '', target = '', pid, dead, task = '', command = '', title = ''] = row.slice(3);
   return {
     id,
     window,
     target,
     pid: Number(pid),
     dead: dead === '1',
-    watched: watched === '1',
+    watched: inView.includes(id),
     task,
     command,
     title,

@@ -31,6 +31,8 @@ import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
 import { HookKeeper } from './hook-keeper.ts';
 import { Ledger } from './ledger.ts';
 import { log } from './log.ts';
+import { isDue } from './notifications/notice.ts';
+import { notify } from './notifications/notify.ts';
 import { Publisher } from './publisher.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
@@ -88,7 +90,10 @@ export class Rounds {
     for (const delivery of evidence.filter(unmoved)) this.apply(delivery);
     this.locatePanes();
     this.releaseHooks();
+    const unseen = this.takeDueNotices();
     this.ledger.save();
+    const surroundings = { tasks: this.tasks(), settings: this.settings(), sockets: [...this.sockets] };
+    for (const session of unseen) void notify(session, surroundings);
     await this.publish();
     void this.hooks.keep(this.tasks(), this.sessions);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
@@ -103,6 +108,14 @@ export class Rounds {
     const after = fold(this.ledger.sessions, delivery, this.tasks);
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (after && isNews) appendHistory(after, delivery);
+  }
+
+  /** Marks each wait as told before it is, so that a watcher which is killed never tells it twice. */
+  private takeDueNotices(): Session[] {
+    const due = this.sessions.filter((session) => isDue(session, Date.now()));
+    for (const session of due)
+      this.ledger.sessions.set(session.session_id, { ...session, notified: session.since });
+    return due.filter((session) => !paneOf(session, this.servers)?.watched);
   }
 
   /** No signal tells a waiting hook that its dialog was approved by hand. */

@@ -46,6 +46,8 @@ export class Sandbox {
     this.link('node', process.execPath);
     for (const name of ['git', 'tmux', 'npm']) this.link(name, findProgram(name));
     this.link('ad', ENTRY);
+    // No test may notify the desktop of whoever runs it.
+    for (const name of ['notify-send', 'osascript']) this.write(join(this.bin, name), '#!/bin/sh\n');
     this.write(
       join(this.home, '.gitconfig'),
       '[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n',

@@ -17,6 +17,16 @@ function withoutSessionChoice(args: string[]): string[] {
   );
 }
 
+/** Its effort cannot be changed later without typing into it, so the mode that it starts in decides. */
+function startsInPlanMode(args: string[]): boolean {
+  return /--permission-mode[= ]plan\b/.test(args.join(' '));
+}
+
+/** It has no level below `low`. */
+function levelOf(effort: string | undefined): string | undefined {
+  return /^(off|none|minimal)$/.test(effort ?? '') ? 'low' : effort;
+}
+
 export const claude: Adapter = {
   name: 'claude',
   label: 'Claude Code',
@@ -28,7 +38,7 @@ export const claude: Adapter = {
   ownVariables:
     /^CLAUDE(CODE|_PID|_EFFORT|_ENV_FILE|_PROJECT_DIR|_PLUGIN_\w+|_CODE_(\w*SESSION\w*|ENTRYPOINT|EXECPATH|MESSAGING_\w+))$/,
 
-  launch: ({ sessionId, args, prompt, resume, model, effort, hooks }) => ({
+  launch: ({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) => ({
     args: [
       // This replaces an installed plugin of the same name, so no event comes twice.
       ...(hooks ? ['--plugin-dir', shipped('adapters', PLUGIN)] : []),
@@ -37,7 +47,7 @@ export const claude: Adapter = {
         ? ['--session-id', sessionId]
         : []),
       ...flag('--model', model),
-      ...flag('--effort', effort),
+      ...flag('--effort', levelOf((!resume && startsInPlanMode(args) && planEffort) || effort)),
       ...(resume ? withoutSessionChoice(args) : args),
       ...flag('--', prompt),
     ],

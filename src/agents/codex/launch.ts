@@ -18,7 +18,7 @@ const RUNS_ELSEWHERE = /^--(remote|cloud)(=|$)/;
 const CHOOSES_MODEL = /^(-m|--model(=|$))/;
 
 export async function launch(request: LaunchRequest): Promise<Launch> {
-  const { sessionId, prompt, model, effort } = request;
+  const { sessionId, prompt, model, effort, planEffort } = request;
   const args = request.resume ? ['resume', sessionId, ...request.args] : request.args;
   const at = args.findIndex((arg, index) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));
   const word = args.slice(0, at).includes('--') ? '' : (args[at] ?? '');
@@ -36,6 +36,7 @@ export async function launch(request: LaunchRequest): Promise<Launch> {
       ...(wired ? [...hookFlags(), ...(await prepareCheckout(request))] : []),
       ...(args.some((arg) => CHOOSES_MODEL.test(arg)) ? [] : flag('--model', model)),
       ...flag('-c', effort && `model_reasoning_effort=${JSON.stringify(effort)}`),
+      ...flag('-c', planEffort && `plan_mode_reasoning_effort=${JSON.stringify(planEffort)}`),
       ...args.slice(split),
       ...flag('--', prompt),
     ],

@@ -14,7 +14,7 @@ export const opencode: Adapter = {
   homeVariables: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_DIR', 'XDG_CONFIG_HOME', 'XDG_DATA_HOME'],
   ownVariables: /^(OPENCODE|OPENCODE_PID|AD_OPENCODE_\w+)$/,
 
-  launch({ sessionId, args, prompt, resume, model, effort, hooks }) {
+  launch({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) {
     const reopened = resume ? sessionId : undefined;
     return {
       args: [
@@ -29,6 +29,7 @@ export const opencode: Adapter = {
             OPENCODE_CONFIG_CONTENT: configWithPlugin(process.env.OPENCODE_CONFIG_CONTENT),
             AD_OPENCODE_SESSION: reopened ?? '',
             AD_OPENCODE_VARIANT: effort ?? '',
+            AD_OPENCODE_PLAN_VARIANT: planEffort ?? '',
           }
         : undefined,
     };

@@ -31,7 +31,8 @@ export const command = define(
   .option('-d, --detach', 'stay where you are')
   .option('--json', "print the session's row instead of its id")
   .action(async (words: string[], options: Options) => {
-    const agent = agentForCommand(words, loadUserSettings(warn));
+    const settings = loadUserSettings(warn);
+    const agent = agentForCommand(words, settings);
     const ownName = agent.adapter.plain ? oneLine(basename(agent.program), 100) : agent.adapter.name;
     const name = options.name === undefined ? ownName : requireName(options.name);
     const directory = process.cwd();
@@ -39,6 +40,7 @@ export const command = define(
       agent,
       name,
       env: {},
+      efforts: settings.effort,
       window: { name, directory, sessionName: basename(directory) || 'ad' },
     });
     if (options.json) printJson(rowAsJson(resolveRow(await loadBoard(warn), window.sessionId)));

@@ -1,0 +1,48 @@
+import { isAlive, type Session } from '../../sessions/record.ts';
+import { isDialog } from '../../sessions/states.ts';
+import { oneLine } from '../../text/plain.ts';
+
+export interface Notice {
+  name: string;
+  state: string;
+  reason: string;
+  /** The task and what it needs. */
+  title: string;
+  urgent: boolean;
+}
+
+/** A dialog that is approved automatically, or a turn that goes straight on, is over by then. */
+const MOMENT_MS = 2000;
+/** What is older than this happened while no watcher ran, and is no longer news. */
+const STALE_MS = 10 * 60_000;
+
+const NEEDS: Record<string, string> = {
+  permission: 'needs permission',
+  plan: 'has a plan to review',
+  question: 'has a question',
+  error: 'failed',
+};
+
+/** Whether a session is in a wait that the user has not been told of. Goes by the state before pins. */
+export function isDue(session: Session, now: number): boolean {
+  const waited = now - Date.parse(session.since);
+  // An ended session cannot go on, and the watcher may be about to end.
+  const hasLasted = waited >= MOMENT_MS || !isAlive(session);
+  const isNews = isDialog(session.state) || (session.unread && session.outcome !== 'interrupted');
+  return isNews && hasLasted && waited < STALE_MS && session.notified !== session.since;
+}
+
+export function noticeOf(session: Session, label: string): Notice {
+  const name = oneLine(label);
+  const need = NEEDS[session.state];
+  const reason = oneLine(
+    (need ? (session.reason ?? session.title) : (session.title ?? session.reason)) ?? '',
+  );
+  return {
+    name,
+    state: session.state,
+    reason,
+    title: `${name} ${need ?? 'has finished'}`,
+    urgent: need !== undefined,
+  };
+}

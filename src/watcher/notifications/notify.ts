@@ -1,0 +1,41 @@
+import { existsSync } from 'node:fs';
+import { buildRows } from '../../board/rows.ts';
+import { notificationCommand } from '../../config/commands.ts';
+import { loadProject } from '../../config/load.ts';
+import type { Settings } from '../../config/schema.ts';
+import { untrusted } from '../../config/trust.ts';
+import { messageOf } from '../../errors.ts';
+import type { Session } from '../../sessions/record.ts';
+import type { Task } from '../../tasks/record.ts';
+import { log } from '../log.ts';
+import { deliver } from './deliver.ts';
+import { noticeOf } from './notice.ts';
+
+interface Surroundings {
+  tasks: Task[];
+  settings: Settings;
+  sockets: string[];
+}
+
+/** Tells the user of a session's wait. Never throws, and is not waited for. */
+export async function notify(session: Session, { tasks, settings, sockets }: Surroundings): Promise<void> {
+  try {
+    const row = buildRows(tasks, [session], { all: true }).find((each) => each.session === session);
+    const { enabled = true, sound = true, command } = await preferences(row?.task, settings);
+    const directory = session.directory && existsSync(session.directory) ? session.directory : undefined;
+    if (enabled && row) await deliver(noticeOf(session, row.label), { command, sound, directory, sockets });
+  } catch (error) {
+    log(`Could not notify: ${messageOf(error)}`);
+  }
+}
+
+/** A repository's own command counts only once it is trusted. */
+async function preferences(
+  task: Task | undefined,
+  user: Settings,
+): Promise<NonNullable<Settings['notifications']>> {
+  const project = task && (await loadProject(task.repository, log).catch((error) => log(messageOf(error))));
+  if (!project) return user.notifications ?? {};
+  const isTrusted = untrusted(project.repository, notificationCommand(project)).length === 0;
+  return { ...project.settings.notifications, ...(!isTrusted && { command: user.notifications?.command }) };
+}
