@@ -55,7 +55,7 @@ export const agentSchema = table({
 });
 export type AgentSettings = z.infer<typeof agentSchema>;
 
-const effort = oneOf(['off', 'none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+const effort = oneOf(['minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
 
 export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
 export type Strategy = (typeof STRATEGIES)[number];

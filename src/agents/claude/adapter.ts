@@ -24,7 +24,7 @@ function startsInPlanMode(args: string[]): boolean {
 
 /** It has no level below `low`. */
 function levelOf(effort: string | undefined): string | undefined {
-  return /^(off|none|minimal)$/.test(effort ?? '') ? 'low' : effort;
+  return effort === 'minimal' ? 'low' : effort;
 }
 
 export const claude: Adapter = {

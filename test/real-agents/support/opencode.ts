@@ -5,6 +5,8 @@ import { installed } from './contained.ts';
 
 const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
 
+const thinking = (budgetTokens) => ({ thinking: { type: 'enabled', budgetTokens } });
+
 const SCRIPTS = {
   say: (text) => [[say(text)]],
   run: (command) => [[use('bash', { command, description: 'Run it' })]],
@@ -25,7 +27,7 @@ export async function withOpenCode() {
   const mock = {
     npm: '@ai-sdk/anthropic',
     options: { baseURL: `${model.url}/v1`, apiKey: 'made-up' },
-    models: { m: { variants: { deep: { thinking: { type: 'enabled', budgetTokens: 4321 } } } } },
+    models: { m: { variants: { deep: thinking(4321), low: thinking(1111), high: thinking(3333) } } },
   };
   box.write(
     join(box.home, '.config/opencode/opencode.json'),
