@@ -2,7 +2,8 @@ import type { Observer } from '../agents/adapter.ts';
 import type { Facts, SessionEvent, Sighting } from '../agents/events.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { isRunning } from '../host/processes.ts';
-import { capturePanes, loadServer, type Pane, type Server } from '../tmux/panes.ts';
+import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
+import { screensOf } from '../tmux/screens.ts';
 import { adapterOf } from './adapter-of.ts';
 import type { Delivery } from './inbox.ts';
 import { isAlive, type Session, type Source } from './record.ts';
@@ -64,9 +65,9 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
 
   for (const socket of new Set(socketsOf(undecided))) {
     const here = undecided.filter((session) => session.tmux_server?.socket === socket);
-    const screens = await capturePanes(
+    const screens = await screensOf(
       socket,
-      here.flatMap((session) => session.tmux_pane_id ?? []),
+      here.flatMap((session) => paneOf(session, servers) ?? []),
     );
     for (const session of here) {
       const finding = readScreen(

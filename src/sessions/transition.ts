@@ -32,7 +32,9 @@ export function transition(session: Session, observation: Observation): Session 
   next.status = MEANING[next.state].status;
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null;
   next.reported &&= source !== 'hook' && isAlive(next);
-  if (isDeepStrictEqual(next, session)) return session;
+  const isSame = (key: keyof Session) =>
+    next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
+  if ((Object.keys(next) as (keyof Session)[]).every(isSame)) return session;
 
   const now = new Date(at).toISOString();
   const anotherDialog =

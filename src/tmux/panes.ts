@@ -12,6 +12,8 @@ export interface Pane {
   watched: boolean;
   /** The id of the task that its window belongs to. */
   task: string;
+  /** When its window last had output, in seconds since the epoch. */
+  activity: number;
   command: string;
   title: string;
 }
@@ -36,6 +38,7 @@ const FORMAT = [
   '#{pane_pid}',
   '#{pane_dead}',
 
+  '#{window_activity}',
   '#{@ad_task}',
   '#{pane_current_command}',
   '#{?#{==:#{pane_title},#{host}},,#{pane_title}}',
@@ -62,7 +65,8 @@ export async function loadServer(socket: Socket): Promise<Server | undefined> {
 }
 
 function toPane(row: string[], inView: string[]): Pane {
-  const [id = '', window = '', target = '', pid, dead, task = '', command = '', title = ''] = row.slice(3);
+  const [id = '', window = '', target = '', pid, dead, activity, task = '', command = '', title = ''] =
+    row.slice(3);
   return {
     id,
     window,
@@ -70,6 +74,7 @@ function toPane(row: string[], inView: string[]): Pane {
     pid: Number(pid),
     dead: dead === '1',
     watched: inView.includes(id),
+    activity: Number(activity),
     task,
     command,
     title,
@@ -85,15 +90,4 @@ export async function capturePane(
   const flags = [...(colour ? ['-e'] : []), ...(history ? ['-J', '-S', `-${history}`] : [])];
   const { code, stdout } = await tryTmux(socket, [['capture-pane', '-p', ...flags, '-t', pane]]);
   return code === 0 ? stdout.trimEnd() : undefined;
-}
-
-/** The plain screens of many panes, in one call. Those after a pane that has just gone are left out. */
-export async function capturePanes(socket: Socket, panes: string[]): Promise<Map<string, string>> {
-  if (panes.length === 0) return new Map();
-  const commands = panes.flatMap((pane) => [
-    ['capture-pane', '-p', '-t', pane],
-    ['display-message', '-p', ROW],
-  ]);
-  const screens = (await tryTmux(socket, commands)).stdout.split(`${ROW}\n`).slice(0, -1);
-  return new Map(screens.map((screen, index) => [panes[index] ?? '', screen.trimEnd()]));
 }

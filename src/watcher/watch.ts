@@ -54,8 +54,9 @@ async function serve(): Promise<void> {
 
   while (existsSync(WATCHER_PID_FILE)) {
     try {
-      if (await rounds.readMail()) bell.ring();
-      if (performance.now() - inspected >= ROUND_MS) {
+      const isDue = performance.now() - inspected >= ROUND_MS;
+      if ((!isDue || listInbox().length > 0) && (await rounds.readMail())) bell.ring();
+      if (isDue) {
         inspected = performance.now();
         renewLease();
         await rounds.inspect();

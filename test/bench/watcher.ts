@@ -5,10 +5,11 @@ import { inNodeStarts, timeOf } from './measure.ts';
 const SECONDS = 30;
 const TICKS_PER_SECOND = 100;
 
-/** Their screens are read every second, which is the dearest kind of quiet session. */
+/** They have no status file, so their screens count. */
 async function quietSessions(box) {
   for (let index = 0; index < 20; index++) await agentTask(box, `task-${index}`);
-  await sleep(10_000);
+  // The status line counts a wait's first minute in seconds.
+  await sleep(60_000);
 }
 
 /** Its own time and that of the tmux clients it ran. Linux only. */
