@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { AgentSettings, Settings } from '../config/schema.ts';
+import type { AgentSettings } from '../config/agent-schema.ts';
+import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { findProgram } from '../host/programs.ts';
 import type { Adapter } from './adapter.ts';

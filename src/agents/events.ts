@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { agentSchema } from '../config/schema.ts';
 
 export const DIALOGS = ['permission', 'plan', 'question'] as const;
 export const PINS = ['pr', 'merged'] as const;
@@ -80,7 +79,8 @@ export const launchSchema = z.object({
   env: z.record(z.string(), z.string()),
   model: text,
   effort: text,
-  definition: z.optional(agentSchema),
+  /** Its table in the settings, for an agent of the user's own. */
+  definition: z.optional(z.record(z.string(), z.unknown())),
   /** Its first output may yet show it to be an agent. */
   undetected: z.optional(z.boolean()),
 });

@@ -53,6 +53,7 @@ function lineOf(text: string, path: PropertyKey[]): number | undefined {
 
 function unknownKeys(written: unknown, schema: z.core.$ZodType, path: string[]): string[] {
   if (schema instanceof z.ZodMiniOptional) return unknownKeys(written, schema.def.innerType, path);
+  if (schema instanceof z.ZodMiniLazy) return unknownKeys(written, schema.def.getter(), path);
   const pairs = Object.entries(written ?? {});
   if (schema instanceof z.ZodMiniRecord) {
     return pairs.flatMap(([key, value]) => unknownKeys(value, schema.def.valueType, [...path, key]));

@@ -1,10 +1,8 @@
 import * as z from 'zod/mini';
+import { agentSchema } from './agent-schema.ts';
 import { COMMIT_RULES } from './commit-rules.ts';
+import { flag, list, oneOf, table, tablesByName, text } from './values.ts';
 
-/** A schema's own message finishes the sentence "<key> must be …". */
-const text = z.string('text in quotes').check(z.trim(), z.minLength(1, 'text that is not empty'));
-const flag = z.boolean('true or false');
-const list = z.array(text, 'a list of texts, such as ["a", "b"]');
 const seconds = z
   .number('a number of seconds')
   .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
@@ -12,48 +10,9 @@ const colour = z
   .string('text in quotes')
   .check(z.regex(/^(#[0-9a-f]{6}|[a-z]+\d*)$/i, 'a tmux colour, such as "red", "colour208" or "#ff8800"'));
 
-function oneOf<const T extends readonly string[]>(values: T) {
-  return z.enum(values, `one of ${values.map((value) => `"${value}"`).join(', ')}`);
-}
-
-function table<T extends z.core.$ZodShape>(shape: T) {
-  return z.partial(z.object(shape, 'a table'));
-}
-
-function tablesByName<T extends z.ZodMiniType>(entry: T) {
-  return z.record(z.string(), entry, 'a table');
-}
-
 function perGroup<T extends z.ZodMiniType>(value: T) {
   return table({ blocked: value, waiting: value, running: value, review: value, pr: value, merged: value });
 }
-
-const words = z.array(z.string('text in quotes'), 'a list of texts');
-const pattern = z.string('text in quotes').check(z.refine(isRegularExpression, 'a regular expression'));
-
-function isRegularExpression(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-}
-
-export const agentSchema = table({
-  command: text,
-  args: words,
-  resume: words,
-  screen: table({
-    permission: pattern,
-    plan: pattern,
-    question: pattern,
-    error: pattern,
-    running: pattern,
-    idle_prompt: pattern,
-  }),
-  keys: table({ approve: list, reject: list, interrupt: list }),
-});
-export type AgentSettings = z.infer<typeof agentSchema>;
 
 const effort = oneOf(['minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
 

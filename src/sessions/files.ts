@@ -10,9 +10,10 @@ export function sessionPath(id: string): string {
 }
 
 /** Compiled, because one command may read thousands. */
-const compiledSchema = z.compile(sessionFileSchema);
+let compiledSchema: typeof sessionFileSchema | undefined;
 
 export function loadSession(path: string, warn: Warn): Session | undefined {
+  compiledSchema ??= z.compile(sessionFileSchema);
   const stored = loadRecord(path, compiledSchema, warn);
   if (!stored) return undefined;
   if (path.endsWith(`/${stored.session_id}.json`)) return completeSession(stored);

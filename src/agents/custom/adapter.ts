@@ -1,4 +1,4 @@
-import type { AgentSettings } from '../../config/schema.ts';
+import type { AgentSettings } from '../../config/agent-schema.ts';
 import { Failure } from '../../errors.ts';
 import type { Adapter } from '../adapter.ts';
 import type { OpenDialog, Remote } from '../control.ts';
