@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import type { Context, Handler, Pi } from './api.ts';
 import { claimRole, DIALOG_GONE, Hook, type Order, takeOrders } from './link.ts';
+import { peek } from './peek.ts';
 
 const PASSED_ON = ['before_agent_start', 'agent_start', 'session_info_changed', 'model_select'];
 const REJECTED = 'The user rejected this command.';
@@ -65,6 +66,8 @@ export default function agentDashboard(pi: Pi): void {
   }
 
   on('session_start', ({ type }, context) => {
+    // Only the copy that acts gets here. pi would number a command that two copies registered.
+    pi.registerCommand('peek', peek);
     stopOrders ??= takeOrders((order) => obey(order, context));
     report(context, { type });
   });

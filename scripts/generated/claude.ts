@@ -1,4 +1,4 @@
-import { hookScript, json } from './parts.ts';
+import { hookScript, json, manifest, PLUGIN } from './parts.ts';
 
 const REPORTED = [
   ...['SessionStart', 'UserPromptSubmit', 'PostToolUseFailure', 'SubagentStart', 'SubagentStop'],
@@ -21,7 +21,11 @@ export function files(): Record<string, string> {
     PermissionRequest: [run('$mode', { before, timeout: DAY_SECONDS })],
     PostToolUse: [run('report'), { matcher: 'ExitPlanMode', ...run('advise') }],
   };
+  const { description, author: owner } = manifest();
+  const plugins = [{ name: PLUGIN, description, source: './adapters/claude-code' }];
   return {
+    '.claude-plugin/marketplace.json': json({ name: PLUGIN, owner, metadata: { description }, plugins }),
+    'adapters/claude-code/.claude-plugin/plugin.json': json(manifest()),
     'adapters/claude-code/hooks/hooks.json': json({ hooks }),
     'adapters/claude-code/hooks/hook.sh': hookScript(),
   };

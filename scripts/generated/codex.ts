@@ -1,20 +1,20 @@
-import { readFileSync } from 'node:fs';
-import { json } from './parts.ts';
+import { hookMode, TIMEOUTS } from '../../src/agents/codex/hook-flags.ts';
+import { hookScript, json, manifest, PLUGIN } from './parts.ts';
 
-const SOURCE = 'adapters/claude-code';
-
-/** Codex fills in no arguments: the request is the rest of the message that names the skill. */
-function skill(name: string): string {
-  return readFileSync(`${SOURCE}/skills/${name}/SKILL.md`, 'utf8')
-    .replace(/^(argument-hint|disable-model-invocation):.*\n/gm, '')
-    .replace(':\n\n$ARGUMENTS', " is the rest of the user's message.");
+function run(event: string, timeout: number): object[] {
+  // Codex asks for a new review whenever this text changes, so the logic is in the script.
+  const command = `exec /bin/sh "\${PLUGIN_ROOT}/hooks/plugin-hook.sh" ${hookMode(event)}`;
+  return [{ hooks: [{ type: 'command', command, timeout }] }];
 }
 
 export function files(): Record<string, string> {
-  const { name, version } = JSON.parse(readFileSync(`${SOURCE}/.claude-plugin/plugin.json`, 'utf8'));
-  const manifest = { name, version, description: "Brings ad's workflow skills.", skills: './skills/' };
+  const hooks = Object.entries(TIMEOUTS).map(([event, timeout]) => [event, run(event, timeout)]);
+  const contents = { skills: './skills/', hooks: './hooks/plugin-hooks.json' };
+  const plugins = [{ name: PLUGIN, source: { source: 'local', path: './adapters/codex' } }];
   return {
-    'adapters/codex/.codex-plugin/plugin.json': json(manifest),
-    'adapters/codex/skills/feature/SKILL.md': skill('feature'),
+    '.agents/plugins/marketplace.json': json({ name: PLUGIN, plugins }),
+    'adapters/codex/.codex-plugin/plugin.json': json({ ...manifest(), ...contents }),
+    'adapters/codex/hooks/plugin-hooks.json': json({ hooks: Object.fromEntries(hooks) }),
+    'adapters/codex/hooks/hook.sh': hookScript(),
   };
 }

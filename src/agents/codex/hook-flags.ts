@@ -1,7 +1,7 @@
 import { shipped } from '../../host/installation.ts';
 
 /** Seconds that each hook may take. Codex allows the last two no more than 3. */
-const TIMEOUTS = {
+export const TIMEOUTS = {
   SessionStart: 10,
   UserPromptSubmit: 10,
   PreToolUse: 60,
@@ -16,6 +16,8 @@ const TIMEOUTS = {
   SessionEnd: 3,
 };
 
+export const hookMode = (event: string): string => (event === 'PreToolUse' ? 'gate' : 'report');
+
 /** The script's path travels in a variable, so that the trusted text is the same in every installation. */
 export function hookEnvironment(): Record<string, string> {
   return { AD_HOOK_SCRIPT: shipped('shell', 'hook.sh') };
@@ -25,7 +27,7 @@ export function hookEnvironment(): Record<string, string> {
 export function hookFlags(): string[] {
   const hooks = Object.entries(TIMEOUTS).map(([event, timeout]) => {
     // Codex runs this in the user's shell, whichever that is. After `exec`, the script's parent is Codex.
-    const command = `exec /bin/sh "$AD_HOOK_SCRIPT" codex "" ${event === 'PreToolUse' ? 'gate' : 'report'}`;
+    const command = `exec /bin/sh "$AD_HOOK_SCRIPT" codex "" ${hookMode(event)}`;
     const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
     return {
       setting: `hooks.${event}=[{hooks=[{type="command",command='${command}',timeout=${timeout}}]}]`,

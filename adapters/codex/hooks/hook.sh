@@ -1,0 +1,86 @@
+#!/bin/sh
+# The agents' hook: hook.sh <agent> [its process id] [mode], with the payload on stdin.
+# It runs on every tool call, so it drops the payload into the inbox and is done. The modes add to that:
+#   gate    asks the gates about the payload's "command", if one of them might care
+#   advise  asks the gates, and drops nothing
+#   dialog  waits beside the agent's dialog, so that ad can answer that very one
+agent=$1 mode=$3
+state=${AGENT_DASHBOARD_DIR:-$HOME/.agent-dashboard}
+ad=$state/bin/ad
+umask 077
+exec 3>&2 2>/dev/null
+
+if [ ! -x "$ad" ] || [ ! -d "$state/inbox" ]; then
+  [ -x "$ad" ] || ad=$(command -v ad) || exec cat >/dev/null
+  mkdir -p "$state/inbox"
+fi
+
+# Agents show a hook that exits 1, and go on. 127 means that ad was uninstalled.
+consult() { "$ad" hook "$agent" 2>&3 || [ $? = 127 ] || return 1; }
+
+if [ "$mode" = advise ]; then
+  consult
+  exit
+fi
+
+# Copies its input, and fails if a gate might care. It may be wrong that way, never the other.
+# shellcheck disable=SC2016
+sieve='
+{ print; text = text $0 }
+END {
+  if (!match(text, /"command" *: *"/)) exit 0
+  text = substr(text, RSTART + RLENGTH)
+  if (length(text) > 100000) exit 1
+  gsub(/\\\\/, "\001", text); gsub(/\\"/, "", text); sub(/".*/, "", text)
+  if (text ~ /\$(\047|\\u0027)|\\u00[2-7]/) exit 1
+  gsub(/\001\\n/, "", text); gsub(/\\n/, ";", text); gsub(/\\[tr]|\001[nt] /, " ", text)
+  spaced = text; gsub(/\001[nt]/, " ", spaced)
+  text = " " tolower(text " ; " spaced) " "; gsub(/[\001\047]/, "", text)
+  # A name may be pieced together.
+  if (text ~ /[$`]/ && text ~ /[ ;&|(][a-z_][a-z0-9_]*=|[a-z][$`]|[)}`][a-z]/ || text ~ /[a-z]\{.*,|,[a-z]*\}[a-z]/) exit 1
+  gsub(/git +((-c|--no-pager) +([^ $`;&|]+ +)?)*(status|log|diff|show|add|fetch|blame|grep|ls-files|rev-parse|remote) /, " ", text)
+  gsub(/git +(status|log|diff|show|add|fetch|blame|grep|ls-files|rev-parse|remote)[;&|)]/, ";", text)
+  if (text ~ /[^a-z0-9_.]git[^a-z0-9_.\/]|codex-companion/) exit 1
+  if (text ~ /[^a-z0-9_]rm[^a-z0-9_]/ && text ~ /-[a-z]*r|[$`]/) exit 1
+  if (text ~ /[^a-z0-9_]gh[^a-z0-9_]/ && text ~ /create|new|merge|[$`]/) exit 1
+}'
+
+# A process id can come round again while a backlog waits.
+letter=$state/inbox/$$
+while [ -e "$letter.event" ]; do letter=$letter-; done
+
+code=0
+# If the inbox cannot be written, the gates are asked all the same.
+if ! true >"$letter.part"; then
+  [ "$mode" = gate ] || exec cat >/dev/null
+  consult
+  exit
+fi
+request='' waits=$state/requests/$$
+if [ "$mode" = dialog ] && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
+  trap 'rm -f "$waits".*' EXIT
+  trap 'exit 0' HUP INT TERM
+  request=$$
+  exec 4<>"$waits.pipe"
+  ln -f "$letter.part" "$waits.event"
+fi
+{
+  printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\nrequest=%s\n\n' \
+    "$agent" "${2:-$PPID}" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request"
+  if [ "$mode" = gate ]; then LC_ALL=C awk "$sieve" || mode=gated; else cat; fi
+} >>"$letter.part"
+if [ "$mode" = gated ]; then
+  { while read -r line && [ -n "$line" ]; do :; done && consult; } <"$letter.part" || code=1
+fi
+mv -f "$letter.part" "$letter.event"
+
+# A live watcher keeps its file's time ahead of the clock; the id alone could be another program's by now.
+# shellcheck disable=SC3013 # every sh in use has -nt
+watching() { read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$letter.event" -nt "$state/watcher.pid" ]; }
+starting() { read -r pid <"$state/watcher.starting" && kill -0 "$pid"; }
+if ! watching && ! starting; then
+  "$ad" watch --detach </dev/null >/dev/null 3>&- 4>&- &
+  echo $! >"$state/watcher.starting"
+fi
+if [ -n "$request" ]; then read -r _ <&4 && cat "$waits.answer"; fi
+exit "$code"
