@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated.ts';
+import { adapterNamed } from '../../src/agents/registry.ts';
 import { ROOT } from '../support/sandbox.ts';
 import { emptySandbox, workplace } from '../support/setup.ts';
 
@@ -26,6 +27,11 @@ test.each(SKILLS)("%s speaks each host's own language", (name) => {
   expect(claude).not.toMatch(/\{\{|\$agent-dashboard:|spawn_agent|require_escalated/);
   expect(codex).toContain('require_escalated');
   expect(codex).not.toMatch(/\{\{|\/agent-dashboard:|\$ARGUMENTS|PlanMode|argument-hint/);
+});
+
+test.each(SKILLS)('%s is invoked by its full name', (name) => {
+  expect(adapterNamed('claude').invokeSkill(name, 'it')).toBe(`/agent-dashboard:${name} it`);
+  expect(adapterNamed('codex').invokeSkill(name, 'it')).toBe(`$agent-dashboard:${name} it`);
 });
 
 test('every subagent that a skill names exists', () => {

@@ -44,7 +44,7 @@ const ONCE_EACH = [1, 1, 1, 'asked\n'];
 test('Claude Code validates and installs the plugin, which is harmless without ad and acts once with it', async () => {
   const { box, model } = await withClaude();
   for (const path of [ROOT, join(ROOT, 'adapters/claude-code')])
-    expect(await box.must('claude', ['plugin', 'validate', path])).not.toMatch(/warning/i);
+    expect(await box.must('claude', ['plugin', 'validate', path])).toMatch(/Validation passed$/);
   await install(box, 'claude', 'install');
   const ask = (prompt, flags, env) => box.must('claude', [...flags, '-p', '--', prompt], { env });
 
@@ -114,6 +114,15 @@ test('Codex runs the plugin from its cache: harmless without ad, and once beside
   expect(JSON.stringify(model.requests.findLast(({ text }) => !text?.format)).split(FIX_SKILL)).toHaveLength(
     2,
   );
+});
+
+test('`ad send --skill` reaches the model of a Codex that has no plugin', async () => {
+  const { box, model } = await withCodex();
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'codex', '-p', 'hello');
+  await box.ad('wait', 'one', '--timeout', '60');
+  await box.ad('send', 'one', '--wait', '--skill', 'pr');
+  expect(model.heard()).toContain('Make it easy to review');
+  expect(await box.row('one')).toMatchObject({ state: 'pr' });
 });
 
 test("a hook that Codex's server runs names no pane, task or process", async () => {

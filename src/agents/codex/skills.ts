@@ -1,4 +1,5 @@
 import { appendFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { hasCode } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -24,15 +25,25 @@ export function linkSkills(worktree: string, repository: Repository): void {
   try {
     const existing = lstatSync(link, { throwIfNoEntry: false });
     if (existing && !existing.isSymbolicLink()) return;
-    mkdirSync(dirname(link), { recursive: true });
-    exclude(repository, `/${relative(worktree, link)}`);
     // An earlier link may lead to an installation that has moved.
     rmSync(link, { force: true });
+    // Codex loads neither of two skills with the same name.
+    if (isPluginEnabled()) return;
+    mkdirSync(dirname(link), { recursive: true });
+    exclude(repository, `/${relative(worktree, link)}`);
     symlinkSync(shipped('adapters', PLUGIN, 'skills'), link);
   } catch (error) {
     // The project has a file in the way, or another launch has just made the link.
     if (!hasCode(error, 'EEXIST', 'ENOTDIR', 'ENOENT')) throw error;
   }
+}
+
+function isPluginEnabled(): boolean {
+  const home = process.env.CODEX_HOME || join(homedir(), '.codex');
+  const tables = (readText(join(home, 'config.toml')) ?? '').split(/^\s*\[/m);
+  return tables.some(
+    (table) => table.startsWith(`plugins."${PLUGIN_NAME}@`) && !/^\s*enabled\s*=\s*false/m.test(table),
+  );
 }
 
 function exclude({ commonDir }: Repository, pattern: string): void {
