@@ -14,6 +14,7 @@ const LAYERS = [
   'gates',
   'agents',
   'config',
+  'github',
   'git',
   'tmux',
   'store',

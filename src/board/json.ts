@@ -1,9 +1,11 @@
 import { dialogId, isAlive } from '../sessions/record.ts';
 import { MEANING } from '../sessions/states.ts';
-import type { Row } from './rows.ts';
+import { pullRequestOf, type Row } from './rows.ts';
 
 /** A row as `--json` prints it. Scripts rely on these fields: add to them, never change them. */
-export function rowAsJson({ name, task, session, state, group, since }: Row): Record<string, unknown> {
+export function rowAsJson(row: Row): Record<string, unknown> {
+  const { name, task, session, state, group, since, pullRequestUrl } = row;
+  const pullRequest = pullRequestOf(row);
   return {
     name,
     kind: task?.kind ?? null,
@@ -21,7 +23,11 @@ export function rowAsJson({ name, task, session, state, group, since }: Row): Re
     since,
     unread: session?.unread ?? false,
     alive: session ? isAlive(session) : false,
-    pr_url: session?.pr_url ?? null,
+    pr_url: pullRequestUrl,
+    pr_number: pullRequest?.number ?? null,
+    pr_draft: pullRequest?.draft ?? null,
+    pr_checks: pullRequest?.checks ?? null,
+    pr_review: pullRequest?.review ?? null,
     dialog: session ? dialogId(session) : null,
   };
 }

@@ -1,5 +1,6 @@
 import { loadSessions } from '../sessions/current.ts';
 import type { Session } from '../sessions/record.ts';
+import { wakeWatcher } from '../sessions/wake.ts';
 import type { Warn } from '../store/read.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { buildRows, type Row } from './rows.ts';
@@ -13,5 +14,7 @@ export interface Board {
 export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?: boolean }): Promise<Board> {
   const tasks = loadTasks(warn);
   const sessions = await loadSessions(tasks, warn, options);
+  // After a restart of the machine there may be no session whose hook would start it.
+  if (tasks.some((task) => task.pull_request?.state === 'open')) wakeWatcher();
   return { tasks, sessions, rows: buildRows(tasks, sessions, options) };
 }

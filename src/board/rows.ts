@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
+import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
+import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import type { Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
 
@@ -15,6 +17,7 @@ export interface Row {
   session: Session | undefined;
   /** After pins. */
   state: State;
+  pullRequestUrl: string | null;
   group: Group;
   since: string;
   /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
@@ -63,7 +66,8 @@ function spokesman(sessions: Session[]): Session | undefined {
 }
 
 function toRow(task: Task | undefined, session: Session | undefined): Row {
-  const state = session ? shownState(session) : 'done';
+  const { pinned_state, pr_url } = pinningOf(session, task?.pull_request);
+  const state = shownState({ state: session?.state ?? 'done', pinned_state });
   const name =
     task?.name ?? session?.name ?? (basename(session?.directory ?? '') || (session?.session_id ?? ''));
   return {
@@ -73,9 +77,10 @@ function toRow(task: Task | undefined, session: Session | undefined): Row {
     task,
     session,
     state,
+    pullRequestUrl: pr_url,
     group: MEANING[state].group,
     since: session?.since ?? task?.created_at ?? '',
-    dormant: !session || (state !== 'pr' && state !== 'merged' && isDormant(session)),
+    dormant: state !== 'pr' && state !== 'merged' && (!session || isDormant(session)),
   };
 }
 
@@ -106,8 +111,19 @@ export function sectionsOf(rows: Row[]): Section[] {
   });
 }
 
-/** What a row is about just now: why it waits, else its title. */
-export function gistOf({ session, group }: Row): string {
+/** What a row is about just now: why it waits, else its title, and how its pull request stands. */
+export function gistOf(row: Row): string {
+  const pullRequest = pullRequestOf(row);
+  const parts = [pullRequest && describePullRequest(pullRequest), gistOfSession(row)].filter(Boolean);
+  return (row.group === 'BLOCKED' || row.group === 'WAITING' ? parts.reverse() : parts).join(' · ');
+}
+
+/** The pull request that the row is pinned by. */
+export function pullRequestOf({ task, pullRequestUrl }: Row): PullRequest | undefined {
+  return task?.pull_request?.url === pullRequestUrl ? task?.pull_request : undefined;
+}
+
+function gistOfSession({ session, group }: Row): string {
   if (!session) return '';
   const urgent = group === 'BLOCKED' || group === 'WAITING';
   const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;

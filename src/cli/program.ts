@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['status', () => import('./commands/status.ts')],
   ['test', () => import('./commands/test.ts')],
   ['merge', () => import('./commands/merge.ts')],
+  ['pr', () => import('./commands/pr.ts')],
   ['rm', () => import('./commands/rm.ts')],
   ['undo', () => import('./commands/undo.ts')],
   ['run', () => import('./commands/run.ts')],

@@ -67,7 +67,7 @@ function decide(session: Session, { event, at }: Observation): Change {
     case 'exited':
       return onExited(session, event);
     case 'pinned':
-      return { pinned_state: event.pin, pr_url: event.url ?? session.pr_url };
+      return { pinned_state: event.pin, pr_url: event.pin && (event.url ?? session.pr_url) };
     case 'seen':
       return { unread: false };
     case 'dismissed':

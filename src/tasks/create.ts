@@ -6,11 +6,13 @@ import { messageOf } from '../errors.ts';
 import { carryHooksInto, ensureGitHooks } from '../gates/git-hooks/install.ts';
 import { markTaskWorktree } from '../gates/scope.ts';
 import { deleteBranch } from '../git/branches.ts';
+import { setUpstream } from '../git/remotes.ts';
 import { git } from '../git/run.ts';
 import { addWorktree, removeWorktree } from '../git/worktrees.ts';
 import type { LaunchedSession } from '../sessions/launch.ts';
 import { withLock } from '../store/lock.ts';
 import { abridge } from '../text/plain.ts';
+import { type Existing, requireIdleBranch } from './existing.ts';
 import { RESTORED } from './hooks.ts';
 import { copyIncluded } from './included.ts';
 import { tidyAbove, withWorktreesLock } from './places.ts';
@@ -24,6 +26,8 @@ export interface TaskRequest {
   kind: Kind;
   name: string;
   base: Base;
+  /** The branch to work on, in place of a new one. */
+  existing?: Existing;
   agent: Agent;
   prompt?: string;
   model?: string;
@@ -38,16 +42,19 @@ export async function createTask(
   request: TaskRequest,
   progress: Progress,
 ): Promise<{ task: Task; window: LaunchedSession }> {
-  const { kind, name, base, agent, prompt, model, effort } = request;
+  const { kind, name, base, existing, agent, prompt, model, effort } = request;
   const { repository } = project;
-  const task = await reserve(draftTask(project, kind, name, agent.adapter.name, base));
+  const draft = draftTask(project, kind, name, agent.adapter.name, base);
+  const start = existing ? existing.start?.commit : base.commit;
+  const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start !== undefined);
   let branched = false;
   let window: LaunchedSession;
   try {
     await progress.step(`Make ${task.branch} in ${task.directory}`, () =>
       withWorktreesLock(repository, async () => {
-        await git(repository.commonDir, ['branch', '--no-track', task.branch, base.commit]);
+        if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
         branched = true;
+        if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
         await addWorktree(repository, task.directory, task.branch);
       }),
     );
@@ -57,21 +64,24 @@ export async function createTask(
       openTaskWindow(task, { agent, prompt, skill, model, effort, efforts: project.settings.effort }),
     );
   } catch (error) {
-    await rollBack(task, branched ? base.commit : undefined).catch((fault) =>
+    await rollBack(task, branched, start).catch((fault) =>
       progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),
     );
     throw error;
   }
-  if (request.setup) await setUp(project, task, window, progress);
+  if (request.setup && task.fork)
+    progress.note("Skipped the set-up, which would run the fork's code before you have read it.");
+  else if (request.setup) await setUp(project, task, window, progress);
   return { task, window };
 }
 
 /** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */
-function reserve(draft: Task): Promise<Task> {
+function reserve(draft: Task, makesBranch: boolean): Promise<Task> {
   return withLock('tasks', async () => {
     const tasks = loadTasks(() => {});
     requireFreeName(draft, tasks);
-    await requireFreeBranch(draft.repository, draft.branch);
+    if (!draft.owns_branch) await requireIdleBranch(draft, tasks);
+    if (makesBranch) await requireFreeBranch(draft.repository, draft.branch);
     const task = { ...draft, port: freePort(tasks) };
     saveTask(task);
     return task;
@@ -112,13 +122,13 @@ async function setUp(
   }
 }
 
-async function rollBack(task: Task, branchTip: string | undefined): Promise<void> {
+async function rollBack(task: Task, branched: boolean, madeAt: string | undefined): Promise<void> {
   const { repository, directory } = task;
   forgetTask(task);
-  if (!branchTip) return;
+  if (!branched) return;
   await withWorktreesLock(repository, async () => {
     if (existsSync(directory)) await removeWorktree(repository, directory, { force: true });
-    await deleteBranch(repository.commonDir, task.branch, branchTip);
+    if (madeAt) await deleteBranch(repository.commonDir, task.branch, madeAt);
     tidyAbove(directory);
   });
 }

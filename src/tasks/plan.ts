@@ -112,6 +112,6 @@ export async function requireFreeBranch(repository: Repository, branch: string):
       ? `The branch ${branch} already exists.`
       : `The branch ${clash} is in the way of ${branch}.`;
   throw new Failure(message, {
-    hint: `Choose another name, or rename that branch: git branch -m ${clash} <new name>`,
+    hint: `Choose another name, take that branch up with --branch ${clash}, or rename it: git branch -m ${clash} <new name>`,
   });
 }

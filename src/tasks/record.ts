@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { pullRequestSchema } from '../github/pull-request.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecords, type Warn } from '../store/read.ts';
 
@@ -23,6 +24,10 @@ export const taskSchema = z.object({
   /** The tmux server that its window was opened on. */
   tmux_socket: z.nullable(z.string()),
   created_at: z.string(),
+  /** As GitHub last described it. */
+  pull_request: z.optional(pullRequestSchema),
+  /** Where its commits go, if it took up a pull request from a fork. */
+  fork: z.optional(z.object({ remote: z.string(), branch: z.string() })),
 });
 
 export type Task = z.infer<typeof taskSchema>;

@@ -7,6 +7,7 @@ import { post } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/record.ts';
 import { announceStop, endProcesses } from '../sessions/stop.ts';
 import { wakeWatcher } from '../sessions/wake.ts';
+import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
 import { abridge } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
@@ -42,7 +43,7 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   if (hasRepository) await dismantle(task, options);
   else
     options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
-  forgetTask(task);
+  await withLock('tasks', async () => forgetTask(task));
   if (ownPane) {
     announceStop(sessions.filter(isCaller));
     await closePaneAfterExit(ownPane);

@@ -8,6 +8,7 @@ import { isCurrentPane } from '../tmux/here.ts';
 import { loadServer } from '../tmux/panes.ts';
 import { closePane } from '../tmux/windows.ts';
 import { type Task, taskPath, taskVariables } from './record.ts';
+import { updateTask } from './update.ts';
 
 export function saveTask(task: Task): void {
   saveRecord(taskPath(task), task);
@@ -29,7 +30,7 @@ export async function openTaskWindow(
     window,
     env: { ...request.env, ...taskVariables(task) },
   });
-  saveTask({ ...task, tmux_socket: launched.socket });
+  await updateTask(task, () => ({ tmux_socket: launched.socket }));
   return launched;
 }
 

@@ -27,6 +27,7 @@ import {
 } from '../sessions/inbox.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
+import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
 import { HookKeeper } from './hook-keeper.ts';
 import { Ledger } from './ledger.ts';
@@ -34,6 +35,7 @@ import { log } from './log.ts';
 import { isDue } from './notifications/notice.ts';
 import { notify } from './notifications/notify.ts';
 import { Publisher } from './publisher.ts';
+import { PullRequestPoller } from './pull-request-poller.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
 
@@ -46,6 +48,7 @@ export class Rounds {
   private readonly publisher = new Publisher();
   private readonly reportSockets = new ReportSockets();
   private readonly hooks = new HookKeeper();
+  private readonly pullRequests = new PullRequestPoller();
   private readonly tasks = reloading(TASKS_FOLDER, () => loadTasks(log));
   private readonly wired = reloading(SERVERS_FOLDER, () => wiredSockets(log));
   private readonly settings = reloading(statePath('settings.toml'), settingsOrDefaults);
@@ -58,7 +61,10 @@ export class Rounds {
   }
 
   get hasWork(): boolean {
-    return this.sessions.some((session) => isAlive(session) && isWatchable(session, this.servers));
+    return (
+      this.pullRequests.hasWork ||
+      this.sessions.some((session) => isAlive(session) && isWatchable(session, this.servers))
+    );
   }
 
   close(): void {
@@ -88,6 +94,7 @@ export class Rounds {
     const unmoved = ({ session }: Delivery) =>
       isSameMoment(looked.get(session), this.ledger.sessions.get(session));
     for (const delivery of evidence.filter(unmoved)) this.apply(delivery);
+    this.pinSessions();
     this.locatePanes();
     this.releaseHooks();
     const unseen = this.takeDueNotices();
@@ -95,6 +102,7 @@ export class Rounds {
     const surroundings = { tasks: this.tasks(), settings: this.settings(), sockets: [...this.sockets] };
     for (const session of unseen) void notify(session, surroundings);
     await this.publish();
+    void this.pullRequests.poll(this.tasks(), this.sessions);
     void this.hooks.keep(this.tasks(), this.sessions);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
   }
@@ -108,6 +116,18 @@ export class Rounds {
     const after = fold(this.ledger.sessions, delivery, this.tasks);
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (after && isNews) appendHistory(after, delivery);
+    if (after) this.pullRequests.notice(delivery, after);
+  }
+
+  /** Passes each task's pull request on to its sessions. */
+  private pinSessions(): void {
+    const pullRequests = new Map(this.tasks().map((task) => [task.id, task.pull_request]));
+    for (const session of this.sessions) {
+      const { pinned_state: pin, pr_url: url } = pinningOf(session, pullRequests.get(session.task_id ?? ''));
+      if (pin === session.pinned_state && url === session.pr_url) continue;
+      const event = { type: 'pinned', pin, url: url ?? undefined } as const;
+      this.apply({ session: session.session_id, event, source: 'ad', at: Date.now() });
+    }
   }
 
   /** Marks each wait as told before it is, so that a watcher which is killed never tells it twice. */

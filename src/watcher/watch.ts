@@ -12,7 +12,7 @@ import { Rounds } from './rounds.ts';
 const ROUND_MS = 1000;
 const LOCK_STALE_MS = 2000;
 
-/** Runs until no session is alive. Returns at once if this state folder has a watcher already. */
+/** Runs until no session is alive and no pull request is open. Returns at once if this state folder has a watcher already. */
 export async function watch(): Promise<void> {
   let release = await takeOver();
   while (release) {

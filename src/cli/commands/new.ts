@@ -8,6 +8,7 @@ import type { Project } from '../../config/load.ts';
 import { untrusted } from '../../config/trust.ts';
 import { Failure, Misuse } from '../../errors.ts';
 import { createTask } from '../../tasks/create.ts';
+import { type Existing, existingBranch, existingPullRequest } from '../../tasks/existing.ts';
 import { requireName, slugOf } from '../../tasks/names.ts';
 import { requireBase } from '../../tasks/plan.ts';
 import { showPane } from '../../tmux/focus.ts';
@@ -25,6 +26,8 @@ interface Options {
   promptFile?: string;
   agent?: string;
   base?: string;
+  branch?: string;
+  pr?: string;
   model?: string;
   effort?: string;
   skill: boolean;
@@ -50,6 +53,13 @@ export const command = define(
   )
   .option('-a, --agent <name>', 'the agent to start')
   .option('--base <branch>', 'the branch to start from and land on')
+  .option('--branch <branch>', 'work on an existing branch, local or remote; the name may be left out')
+  .addOption(
+    new Option('--pr <number>', "work on a pull request's branch; the name may be left out").conflicts([
+      'branch',
+      'base',
+    ]),
+  )
   .option('--model <model>', "the agent's model")
   .option('--effort <level>', "the agent's reasoning effort")
   .option('--no-skill', "do not invoke the kind's skill")
@@ -62,7 +72,8 @@ async function create(options: Options): Promise<void> {
   const { own, passed } = splitOperands(command);
   const { project } = await requireProject();
   const base = await requireBase(project, options.base, note);
-  const { kind, name, asked } = await kindAndName(project, own);
+  const existing = await existingWork(project, options);
+  const { kind, name, asked } = await kindAndName(project, own, existing);
   const agent = await chooseAgent(project, options.agent ?? kind.agent ?? project.settings.agent, options);
   let prompt = options.promptFile === undefined ? options.prompt : await readInput(options.promptFile);
   if (agent.adapter.plain && prompt) note('A shell takes no prompt, so yours was not used.');
@@ -76,6 +87,7 @@ async function create(options: Options): Promise<void> {
     kind,
     name,
     base,
+    existing,
     agent: withArguments,
     prompt: prompt?.trim() ? prompt : undefined,
   };
@@ -88,14 +100,27 @@ async function create(options: Options): Promise<void> {
   if (!options.detach) await showPane(window.socket, window.pane);
 }
 
+async function existingWork({ repository }: Project, { branch, pr }: Options): Promise<Existing | undefined> {
+  if (branch !== undefined) return existingBranch(repository, branch, note);
+  if (pr === undefined) return undefined;
+  const number = /^#?([1-9]\d{0,8})$/.exec(pr)?.[1];
+  if (!number) throw new Misuse("--pr takes a pull request's number.", { hint: 'See them with: gh pr list' });
+  return existingPullRequest(repository, Number(number), note);
+}
+
 async function kindAndName(
   { settings }: Project,
   words: string[],
+  existing: Existing | undefined,
 ): Promise<{ kind: Kind; name: string; asked: boolean }> {
   const kinds = kindsIn(settings);
-  const [first, second, extra] = words;
+  const ofBranch = [...kinds.values()].find(
+    ({ prefix }) => prefix && existing?.fields.branch.startsWith(prefix),
+  );
+  const usualKind = ofBranch?.name ?? DEFAULT_KIND;
+  const [first = existing && usualKind, second, extra] = words;
   const startsWithKind = second !== undefined || kinds.has(first ?? '');
-  const name = startsWithKind ? second : first;
+  const name = startsWithKind ? (second ?? existing?.subject) : first;
   if (name === undefined && !canAsk())
     throw new Misuse('The task needs a name.', { hint: 'Try: ad new feature <name>' });
 
@@ -105,11 +130,7 @@ async function kindAndName(
     hint: each.summary,
   }));
   const kindName =
-    first === undefined
-      ? await askChoice('What kind of task?', choices)
-      : startsWithKind
-        ? first
-        : DEFAULT_KIND;
+    first === undefined ? await askChoice('What kind of task?', choices) : startsWithKind ? first : usualKind;
   const kind = kinds.get(kindName.toLowerCase());
   const quoting = 'A name of several words goes in quotes: ad new feature "add login"';
   if (!kind)

@@ -1,10 +1,11 @@
 import { headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
 import { mergedTree } from '../../git/landed.ts';
+import { askGitHub } from '../../github/calls.ts';
 import { isProtected } from '../protected.ts';
 import { judgeTests, testsRunOn } from '../rules/test.ts';
 import { isKnown } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
-import { askGitHub, readPullRequestCall } from './gh-call.ts';
+import { readPullRequestCall } from './gh-call.ts';
 import type { GitCall } from './git-call.ts';
 import type { Step } from './step.ts';
 import type { Place } from './world.ts';

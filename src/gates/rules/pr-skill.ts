@@ -1,8 +1,9 @@
-import { askGitHub, readPullRequestCall } from '../commands/gh-call.ts';
+import { askGitHub } from '../../github/calls.ts';
+import { readPullRequestCall } from '../commands/gh-call.ts';
 import type { Step } from '../commands/step.ts';
 import type { Verdict } from '../verdict.ts';
 
-/** Pull requests are opened through the `pr` skill, which lints and tests first. */
+/** Pull requests are opened through `ad pr` or the `pr` skill, which lint and test first. */
 export async function judgePullRequest({
   call,
   place,
@@ -18,11 +19,11 @@ export async function judgePullRequest({
     return {
       ...refusal,
       message: `This branch has a pull request already: ${url}`,
-      hint: 'Push to update it.',
+      hint: 'To test and push new commits to it, run: ad pr',
     };
   return {
     ...refusal,
-    message: 'Pull requests are opened through the pr skill, which lints and tests first.',
-    hint: 'Ask the user to invoke that skill, or to open the pull request themselves.',
+    message: 'Pull requests are opened through "ad pr" or the pr skill, which lint and test first.',
+    hint: 'Run: ad pr --title <title> --body <description>',
   };
 }

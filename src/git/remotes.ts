@@ -1,0 +1,66 @@
+import { Failure } from '../errors.ts';
+import { headsRef } from './branches.ts';
+import { askGit, git, tryGit } from './run.ts';
+
+/** A branch of another repository. `remote` is a remote's name or a URL. */
+export interface RemoteBranch {
+  remote: string;
+  branch: string;
+}
+
+/** Each remote's URL, by name. */
+export async function remoteUrls(cwd: string): Promise<Map<string, string>> {
+  const listed = (await askGit(cwd, ['config', '--get-regexp', '^remote\\..*\\.url$'])) ?? '';
+  return new Map(
+    [...listed.matchAll(/^remote\.(\S+)\.url (.*)$/gm)].map(([, name = '', url = '']) => [name, url]),
+  );
+}
+
+/** The remote that git would push a branch to. */
+export async function requirePushRemote(cwd: string, branch: string): Promise<string> {
+  const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
+  const configured = await Promise.all(keys.map((key) => askGit(cwd, ['config', key])));
+  const names = [...(await remoteUrls(cwd)).keys()];
+  const remote = [...configured, 'origin', ...names].find((name) => name && names.includes(name));
+  if (remote) return remote;
+  throw new Failure('The repository has no remote.', { hint: 'Add one: git remote add origin <url>' });
+}
+
+/** Runs a git command that reaches a remote. A prompt for a password would hide behind the list of steps. */
+export async function gitOnRemote(
+  cwd: string,
+  verb: string,
+  remote: string,
+  flags: string[],
+  refs: string[],
+): Promise<string> {
+  const { code, stdout, stderr } = await tryGit(cwd, [verb, ...flags, '--', remote, ...refs], {
+    env: { GIT_TERMINAL_PROMPT: '0' },
+  });
+  if (code === 0) return stdout;
+  throw new Failure(verb === 'push' ? `The push to ${remote} failed.` : `git cannot read from ${remote}.`, {
+    details: `${stdout}${stderr}`.trim().split('\n'),
+    hint: /Authentication failed|could not read Username|Permission denied|error: 40[13]/.test(stderr)
+      ? 'Let git sign in: gh auth login && gh auth setup-git'
+      : `Mend that, then try again. To check that the remote answers, run: git ls-remote ${remote}`,
+  });
+}
+
+/** Where a ref is on the remote now; nothing if it is not there. */
+export async function remoteTip(cwd: string, remote: string, ref: string): Promise<string | undefined> {
+  const lines = (await gitOnRemote(cwd, 'ls-remote', remote, [], [ref])).split('\n');
+  return lines.map((line) => line.split('\t')).find(([, name]) => name === ref)?.[0];
+}
+
+/** Fetches a ref and returns its commit; nothing if the remote lacks it. */
+export async function fetchTip(cwd: string, remote: string, ref: string): Promise<string | undefined> {
+  // FETCH_HEAD would say the same, but any other fetch overwrites it.
+  const tip = await remoteTip(cwd, remote, ref);
+  if (tip) await gitOnRemote(cwd, 'fetch', remote, ['--quiet', '--no-tags'], [ref]);
+  return tip;
+}
+
+export async function setUpstream(cwd: string, branch: string, upstream: RemoteBranch): Promise<void> {
+  await git(cwd, ['config', `branch.${branch}.remote`, upstream.remote]);
+  await git(cwd, ['config', `branch.${branch}.merge`, headsRef(upstream.branch)]);
+}

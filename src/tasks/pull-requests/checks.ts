@@ -1,0 +1,68 @@
+import type { Project } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
+import { judgeMessage } from '../../gates/rules/commit-lint.ts';
+import { judgeTests } from '../../gates/rules/test.ts';
+import { runTests } from '../../gates/tests/run.ts';
+import { enforce } from '../../gates/verdict.ts';
+import { headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
+import { type Commit, commitsBetween } from '../../git/reads.ts';
+import type { Warn } from '../../store/read.ts';
+import { type Task, taskVariables } from '../record.ts';
+import { standingOf, uncommittedWork } from '../stakes.ts';
+
+/** The tip of the task's branch, provided that the worktree holds that and nothing else. */
+export async function requireCleanTip(task: Task): Promise<string> {
+  const { name, branch, directory } = task;
+  const { present, checkedOut, tip } = await standingOf(task);
+  if (!present)
+    throw new Failure(`The worktree of ${name} is gone: ${directory}`, {
+      hint: `Remove the task with: ad rm ${name}`,
+    });
+  const details = await uncommittedWork(directory);
+  if (details.length > 0)
+    throw new Failure(`${name} has uncommitted work:`, {
+      details,
+      hint: `Commit or discard it in ${directory}`,
+    });
+  if (tip && checkedOut === branch) return tip;
+  throw new Failure(`The worktree of ${name} is on ${checkedOut ?? 'no branch'}, not on ${branch}.`, {
+    hint: `To propose what is there, run in ${directory}: git switch -C ${branch}`,
+  });
+}
+
+/** The commits that the base has neither here nor on the remote. Either may be ahead of the other. */
+export async function requireOwnCommits(task: Task, remote: string, tip: string): Promise<Commit[]> {
+  const { directory, base, name } = task;
+  let own: Commit[] | undefined;
+  for (const ref of [headsRef(base), `${base}@{upstream}`, `refs/remotes/${remote}/${base}`]) {
+    const start = await resolveCommit(directory, ref);
+    if (!start) continue;
+    const beyond = await commitsBetween(directory, start, tip);
+    own = own?.filter(({ hash }) => beyond.some((commit) => commit.hash === hash)) ?? beyond;
+  }
+  if (!own)
+    throw new Failure(`${base}, the base of ${name}, does not exist.`, {
+      hint: `Fetch it: git fetch ${remote}`,
+    });
+  if (own.length > 0) return own;
+  throw new Failure(`${name} has no commits that ${base} lacks.`, {
+    hint: `Commit its work in ${directory}`,
+  });
+}
+
+export async function lintMessages(project: Project, messages: string[], advice: string): Promise<void> {
+  for (const message of messages) {
+    const verdict = await judgeMessage(project, message.trim());
+    // Its warnings were shown when it was committed.
+    enforce(verdict && { ...verdict, hint: `${advice}\n${verdict.hint}` }, () => {});
+  }
+}
+
+/** Tests the clean worktree, unless the tree of its tip has passed before. */
+export async function testTip(project: Project, task: Task, tip: string, warn: Warn): Promise<void> {
+  const { directory } = task;
+  const tree = await treeOf(directory, tip);
+  const otherwise = (command: string) =>
+    runTests(project, command, tree, { directory, env: taskVariables(task) });
+  enforce(await judgeTests(project, { tree, worktree: directory, otherwise }), warn);
+}

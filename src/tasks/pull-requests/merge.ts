@@ -1,0 +1,89 @@
+import type { Project } from '../../config/load.ts';
+import { Failure, messageOf } from '../../errors.ts';
+import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
+import { runTests } from '../../gates/tests/run.ts';
+import { enforce } from '../../gates/verdict.ts';
+import { headsRef, treeOf } from '../../git/branches.ts';
+import { mergedTree } from '../../git/landed.ts';
+import { fetchTip } from '../../git/remotes.ts';
+import { scratchCommit } from '../../git/snapshot.ts';
+import type { LivePullRequest } from '../../github/answers.ts';
+import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
+import { digest } from '../../store/digest.ts';
+import { withLock } from '../../store/lock.ts';
+import { shellLine } from '../../text/shell.ts';
+import { checkOutAtSite, setUpSite } from '../landing/site.ts';
+import type { Progress } from '../progress.ts';
+import { type Task, taskVariables } from '../record.ts';
+import { lintMessages, requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { baseRemoteOf, recordPullRequest } from './known.ts';
+import type { Proposed } from './propose.ts';
+
+/** Merges on GitHub, once the tree that this gives on the remote's base has passed. The task is kept. */
+export async function mergeOnGitHub(
+  project: Project,
+  task: Task,
+  { pullRequest, pushed }: Proposed,
+  progress: Progress,
+): Promise<LivePullRequest> {
+  const { url, number, base, head, state, draft } = pullRequest;
+  const { directory, name } = task;
+  if (state === 'merged') return pullRequest;
+  if (draft) throw new Failure(`#${number} is a draft.`, { hint: `Mark it as ready: gh pr ready ${number}` });
+  const tip = await requireCleanTip(task);
+  // GitHub takes a moment to show a push.
+  if (!pushed && head.commit !== tip)
+    throw new Failure(`#${number} has commits that ${name} lacks.`, {
+      hint: `Take them in, in ${directory}: git pull`,
+    });
+  const remote = await baseRemoteOf(directory, pullRequest);
+  const fetchBase = () => fetchTip(directory, remote, headsRef(base));
+  const baseTip = await progress.step(`Fetch ${base}`, fetchBase);
+  if (!baseTip)
+    throw new Failure(`${remote} has no branch ${base}.`, { hint: 'Check the remotes: git remote -v' });
+  const messages = (await requireOwnCommits({ ...task, base }, remote, tip)).map(({ message }) => message);
+  await lintMessages(project, messages, `Reword it in ${directory} with: git rebase -i ${base}`);
+  const tree = await mergedTree(directory, baseTip, tip);
+  if (!tree) {
+    throw new Failure(`#${number} conflicts with ${base}.`, {
+      hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
+    });
+  }
+  if (testsRunOn(project, 'merge')) {
+    await progress.step('Test the result', () => testResult(project, task, { tip, tree }, progress));
+    if ((await fetchBase()) !== baseTip)
+      throw new Failure(`${base} moved during the tests.`, { hint: `Run again: ad pr --merge ${name}` });
+  } else progress.note('The result is not tested, because test.on leaves out "merge".');
+
+  const strategy = project.settings.merge?.strategy ?? 'rebase';
+  await progress.step(`Merge #${number} (${strategy})`, () =>
+    mergePullRequest(directory, url, strategy, tip),
+  );
+  const after = await viewPullRequest(directory, url);
+  await recordPullRequest(task, after);
+  if (after.state === 'open') progress.note('GitHub has queued the merge.');
+  // `ad rm` looks in the base's upstream for the work.
+  await fetchBase().catch((error) => progress.warn(messageOf(error)));
+  return after;
+}
+
+async function testResult(
+  project: Project,
+  task: Task,
+  { tip, tree }: { tip: string; tree: string },
+  progress: Progress,
+): Promise<void> {
+  const { directory: worktree, repository } = task;
+  if (tree === (await treeOf(worktree, tip))) return testTip(project, task, tip, progress.warn);
+  // `ad merge` uses the landing worktree under the same lock.
+  const otherwise = (command: string) =>
+    withLock(`merge-${digest(repository.commonDir)}`, async () => {
+      const directory = await checkOutAtSite(project, await scratchCommit(worktree, tree, [tip], 'merged'));
+      await setUpSite(project, directory, progress.note);
+      return runTests(project, command, tree, {
+        directory,
+        env: { ...taskVariables(task), AD_WORKTREE: directory },
+      });
+    });
+  enforce(await judgeTests(project, { tree, worktree, otherwise }), progress.warn);
+}

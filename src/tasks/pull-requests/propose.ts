@@ -1,0 +1,86 @@
+import type { Project } from '../../config/load.ts';
+import { headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import type { Commit } from '../../git/reads.ts';
+import { remoteUrls, requirePushRemote } from '../../git/remotes.ts';
+import type { LivePullRequest } from '../../github/answers.ts';
+import { createPullRequest, viewPullRequest } from '../../github/calls.ts';
+import { count } from '../../text/plain.ts';
+import { restoreHooks } from '../hooks.ts';
+import type { Progress } from '../progress.ts';
+import type { Task } from '../record.ts';
+import { lintMessages, requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { lookUpPullRequest, recordPullRequest } from './known.ts';
+import { pushTip } from './push.ts';
+
+export interface Wording {
+  title?: string;
+  body?: string;
+  draft?: boolean;
+}
+
+export interface Proposed {
+  pullRequest: LivePullRequest;
+  created: boolean;
+  pushed: boolean;
+}
+
+/** Lints, tests and pushes whatever the task's pull request lacks, and opens one if none is open. */
+export async function proposeTask(
+  project: Project,
+  task: Task,
+  wording: Wording,
+  progress: Progress,
+): Promise<Proposed> {
+  const { directory, branch, base, repository } = task;
+  const remote = task.fork?.remote ?? (await requirePushRemote(repository.commonDir, branch));
+  const found = await progress.step('Look for a pull request', () => lookUpPullRequest(task));
+  if (found) await recordPullRequest(task, found);
+  const open = found?.state === 'open' ? found : undefined;
+  if (open && (wording.title || wording.body || wording.draft))
+    progress.note(
+      `The pull request exists, and keeps its wording. To change that: gh pr edit ${open.number}`,
+    );
+  if (found && found.state !== 'closed' && (await holdsBranch(found, task)))
+    return { pullRequest: found, created: false, pushed: false };
+
+  await restoreHooks(project, progress.note);
+  const tip = await requireCleanTip(task);
+  const commits = await requireOwnCommits(task, remote, tip);
+  const messages = commits.map(({ message }) => message);
+  await progress.step(`Lint ${count(commits.length, 'commit')}`, () =>
+    lintMessages(project, messages, `Reword it in ${directory} with: git rebase -i ${base}`),
+  );
+  await progress.step(`Test ${branch}`, () => testTip(project, task, tip, progress.warn));
+  await progress.step(`Push to ${remote}`, () =>
+    pushTip(project, task, task.fork ?? { remote, branch }, tip),
+  );
+
+  // With several remotes the branch may be in a fork, whose owner gh works out.
+  const head = task.fork || (await remoteUrls(directory)).size > 1 ? undefined : branch;
+  const usual = wordingOf(commits);
+  const proposal = { base, head, title: wording.title ?? usual.title, body: wording.body ?? usual.body };
+  const url =
+    open?.url ??
+    (await progress.step(`Open a pull request against ${base}`, () =>
+      createPullRequest(directory, { ...proposal, draft: wording.draft }),
+    ));
+  const pullRequest = await viewPullRequest(directory, url);
+  await recordPullRequest(task, pullRequest);
+  return { pullRequest, created: !open, pushed: true };
+}
+
+async function holdsBranch({ head }: LivePullRequest, { repository, branch }: Task): Promise<boolean> {
+  const tip = await resolveCommit(repository.commonDir, headsRef(branch));
+  return !tip || isAncestor(repository.commonDir, tip, head.commit);
+}
+
+/** The first commit says what the task is about, and the body lists the rest. */
+function wordingOf([first, ...rest]: Commit[]): { title: string; body: string } {
+  const explanation = first?.message
+    .split(/\n\s*\n/)
+    .slice(1)
+    .join('\n\n')
+    .trim();
+  const later = rest.map(({ subject }) => `- ${subject}`).join('\n');
+  return { title: first?.subject ?? '', body: [explanation, later].filter(Boolean).join('\n\n') };
+}

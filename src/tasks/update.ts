@@ -1,0 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
+import { withLock } from '../store/lock.ts';
+import { loadRecord } from '../store/read.ts';
+import { saveRecord } from '../store/write.ts';
+import { type Task, taskPath, taskSchema } from './record.ts';
+
+/** Changes the record as it is now, which the watcher may have written meanwhile. A removed task stays removed. */
+export function updateTask(task: Task, change: (stored: Task) => Partial<Task>): Promise<void> {
+  return withLock('tasks', async () => {
+    const stored = loadRecord(taskPath(task), taskSchema, () => {});
+    const changed = stored && { ...stored, ...change(stored) };
+    if (changed && !isDeepStrictEqual(changed, stored)) saveRecord(taskPath(task), changed);
+  });
+}
