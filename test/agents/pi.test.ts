@@ -63,6 +63,7 @@ async function loadExtension(box, script, state = box.state) {
   const sessionManager = { getSessionId: () => 's', getSessionFile() {}, getSessionName() {} };
   const fire = (type, fields) => handlers[type]({ type, ...fields }, { sessionManager, hasUI: false });
   (await import(join(folder, 'index.ts'))).default({
+    registerCommand: () => {},
     on: (name, handler) => Object.assign(handlers, { [name]: handler }),
   });
   await fire('session_start');
