@@ -1,0 +1,40 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import { lookUpPullRequest } from '../../src/tasks/pull-requests/known.ts';
+import { PullRequestPoller } from '../../src/watcher/pull-request-poller.ts';
+import { task } from '../support/board.ts';
+
+vi.mock('../../src/tasks/pull-requests/known.ts');
+vi.mock('../../src/watcher/log.ts');
+afterEach(() => vi.useRealTimers());
+
+/** The minutes of an hour at which GitHub is asked. */
+async function minutesAsked(state, answer) {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const poller = new PullRequestPoller();
+  const minutes = [];
+  vi.mocked(lookUpPullRequest).mockImplementation(() => {
+    minutes.push(performance.now() / 60_000);
+    return answer();
+  });
+  for (let second = 0; second < 3600; second++) {
+    await poller.poll([{ ...task('login'), pull_request: { state } }], []);
+    vi.advanceTimersByTime(1000);
+  }
+  return { minutes, staysAlive: poller.hasWork };
+}
+
+test('an open pull request is asked about once a minute, and keeps the watcher alive', async () => {
+  expect(await minutesAsked('open', async () => undefined)).toEqual({
+    minutes: [...Array(60).keys()],
+    staysAlive: true,
+  });
+});
+
+test('errors double the wait, up to a quarter of an hour', async () => {
+  const { minutes } = await minutesAsked('open', () => Promise.reject(new Error('no network')));
+  expect(minutes).toEqual([0, 2, 6, 14, 29, 44, 59]);
+});
+
+test('a merged one is left alone', async () => {
+  expect(await minutesAsked('merged', async () => undefined)).toEqual({ minutes: [], staysAlive: false });
+});

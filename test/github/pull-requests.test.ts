@@ -1,0 +1,149 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { isRunning, signal, until } from '../../src/host/processes.ts';
+import { onGitHub } from '../support/github.ts';
+import { shellTask } from '../support/setup.ts';
+import { agentTask } from '../support/stand-in.ts';
+
+const URL = 'https://github.example/acme/app/pull/1';
+const refusal = (pattern) => ({ exitCode: 1, stderr: expect.stringMatching(pattern) });
+
+async function withWork() {
+  const { box, github } = await onGitHub();
+  const directory = await shellTask(box, 'login');
+  await box.commit(directory, { login: '1' }, 'feat: add login\n\nPeople asked.');
+  return { box, github, directory, head: () => box.git('rev-parse', 'feat/login') };
+}
+
+test('ad pr opens one pull request, with its title as data, then shows its checks and review', async () => {
+  const { box, github, head } = await withWork();
+  const title = '--web $(touch x) "quoted"';
+  expect(JSON.parse(await box.ad('pr', 'login', '--title', title, '--json'))).toMatchObject({
+    url: URL,
+    created: true,
+  });
+  expect(await github.tip('feat/login')).toBe(await head());
+  github.edit({
+    reviewDecision: 'CHANGES_REQUESTED',
+    statusCheckRollup: [
+      { name: 'unit', conclusion: 'FAILURE' },
+      { context: 'deploy', state: 'PENDING' },
+    ],
+  });
+  expect(await box.ad('pr', 'login')).toBe(`${URL}  #1 checks failing, changes requested\n  failed: unit`);
+  expect(github.pulls()).toMatchObject([{ title, body: 'People asked.', baseRefName: 'main' }]);
+  expect(await box.row('login')).toMatchObject({
+    pr_url: URL,
+    pr_checks: 'failing',
+    pr_review: 'changes_requested',
+  });
+  expect(await box.ad('ls')).toContain('#1 checks failing');
+});
+
+test('nothing is pushed while work is uncommitted, a test fails or a message is wrong', async () => {
+  const { box, github, directory } = await withWork();
+  box.write(join(directory, 'broken'), '');
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/uncommitted work/));
+  await box.commit(directory, {}, 'feat: break it');
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/tests failed/));
+  await box.commit(directory, { more: '' }, 'stuff');
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/commit-lint/));
+  expect(await github.tip('feat/login')).toBe('');
+});
+
+test("a rewritten branch replaces its own commits, but never another's, even once fetched", async () => {
+  const { box, github, directory, head } = await withWork();
+  await box.ad('pr', 'login');
+  await box.git('-C', directory, 'commit', '--amend', '-qm', 'feat: add a login form');
+  await box.ad('pr', 'login');
+  expect(await github.tip('feat/login')).toBe(await head());
+  await github.push('feat/login', { theirs: '' });
+  await box.git('fetch', '-q');
+  await box.commit(directory, { ours: '' }, 'feat: go on');
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/git pull --rebase origin feat\/login/));
+});
+
+test('a refused push and a signed-out gh name their cause', async () => {
+  const { box, github } = await withWork();
+  box.write(join(github.origin, 'hooks/pre-receive'), '#!/bin/sh\necho "Permission denied" >&2; exit 1\n');
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/Permission denied[\s\S]*gh auth setup-git/));
+  github.failWith('', 4);
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/not signed in[\s\S]*gh auth login/));
+});
+
+test("--merge tests the result on the remote's base, and the task can then be removed", async () => {
+  const { box, github } = await withWork();
+  await github.push('main', { broken: '' });
+  expect(await box.tryAd('pr', 'login', '--merge')).toMatchObject(refusal(/tests failed/));
+  expect(github.pulls()).toMatchObject([{ state: 'OPEN' }]);
+  await box.git('-C', github.origin, 'update-ref', 'refs/heads/main', 'main~');
+  await github.push('main', { harmless: '' });
+  expect(await box.ad('pr', 'login', '--merge')).toContain('#1 merged');
+  await expect.poll(() => box.row('login')).toMatchObject({ state: 'merged' });
+  await box.ad('rm', 'login');
+});
+
+test('a merge on the website pins a task that has no session, after the watcher was lost', async () => {
+  const { box, github } = await withWork();
+  await box.ad('rm', '--force', 'login');
+  await box.ad('undo');
+  await box.ad('pr', 'login');
+  expect(await box.row('login')).toMatchObject({ state: 'pr', alive: false });
+  await expect.poll(() => isRunning(box.watcherPid)).toBe(true);
+  const lost = box.watcherPid;
+  signal(lost, 'SIGKILL');
+  await until(() => !isRunning(lost), 10_000);
+  github.edit({ state: 'MERGED' });
+  await expect.poll(() => box.row('login')).toMatchObject({ state: 'merged', pr_url: URL });
+});
+
+test("an agent's own pull request is recorded, survives /clear, and loses its pin when closed", async () => {
+  const { box, github } = await onGitHub();
+  const agent = await agentTask(box, 'login');
+  const ran = (command, fields) =>
+    agent.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command }, ...fields });
+  await github.push('feat/login', { login: '' });
+  await github.open('feat/login');
+  await ran('gh pr create --fill');
+  await expect.poll(() => box.record(agent.id)).toMatchObject({ pinned_state: 'pr', pr_url: URL });
+  await agent.fire('SessionEnd', { reason: 'clear' });
+  await agent.fire('SessionStart', { session_id: 'cleared', source: 'clear' });
+  expect(await box.row('login')).toMatchObject({ session_id: 'cleared', state: 'pr', pr_url: URL });
+  github.edit({ state: 'CLOSED' });
+  await ran('gh pr close', { session_id: 'cleared' });
+  await expect.poll(() => box.record('cleared')).toMatchObject({ pinned_state: null, pr_url: null });
+});
+
+test('ad new --branch takes up a local or a remote branch, which ad rm keeps', async () => {
+  const { box, github } = await onGitHub();
+  const start = (branch) => box.tryAd('new', '--branch', branch, '-d', '-a', 'shell');
+  await box.git('branch', 'fix/typo');
+  await github.push('search', { search: 'theirs' });
+  await start('fix/typo');
+  await start('origin/search');
+  expect(await box.row('typo')).toMatchObject({ kind: 'fix', branch: 'fix/typo' });
+  expect(box.read(box.worktree('search', 'search'))).toBe('theirs');
+  expect(await start('nope')).toMatchObject(refusal(/no branch "nope"/));
+  expect(await start('main')).toMatchObject(refusal(/is the base/));
+  await box.ad('rm', 'typo');
+  expect(await box.git('branch', '--list', 'fix/typo')).toContain('fix/typo');
+});
+
+test.each(['acme', 'visitor'])(
+  'ad new --pr takes up a branch of %s, and ad pr pushes back to it',
+  async (owner) => {
+    const { box, github } = await onGitHub();
+    const source = join(github.hub, owner, 'app.git');
+    if (source !== github.origin) await box.git('clone', '-q', '--bare', github.origin, source);
+    await github.push('patch', { patch: 'theirs' }, source);
+    await github.open(`${owner}:patch`);
+    const { name, directory, pr_url } = JSON.parse(
+      await box.ad('new', '--pr', '1', '-d', '-a', 'shell', '--json'),
+    );
+    expect([pr_url, box.read(join(directory, 'patch'))]).toEqual([URL, 'theirs']);
+    await box.commit(directory, { patch: 'ours' }, 'fix: mend the patch');
+    await box.ad('pr', name);
+    expect(await github.tip('patch', source)).toBe(await box.git('-C', directory, 'rev-parse', 'HEAD'));
+    expect(github.pulls()).toHaveLength(1);
+  },
+);
