@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
@@ -63,12 +64,16 @@ test("a rewritten branch replaces its own commits, but never another's, even onc
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/git pull --rebase origin feat\/login/));
 });
 
-test('a refused push and a signed-out gh name their cause', async () => {
+test('a refused push and a signed-out or missing gh name their cause', async () => {
   const { box, github } = await withWork();
   box.write(join(github.origin, 'hooks/pre-receive'), '#!/bin/sh\necho "Permission denied" >&2; exit 1\n');
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/Permission denied[\s\S]*gh auth setup-git/));
   github.failWith('', 4);
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/not signed in[\s\S]*gh auth login/));
+  rmSync(join(box.bin, 'gh'));
+  expect(await box.run('ad', ['pr', 'login'], { env: { PATH: box.bin } })).toMatchObject(
+    refusal(/gh is not on PATH[\s\S]*cli.github.com/),
+  );
 });
 
 test("--merge tests the result on the remote's base, and the task can then be removed", async () => {
@@ -127,6 +132,14 @@ test('ad new --branch takes up a local or a remote branch, which ad rm keeps', a
   expect(await start('main')).toMatchObject(refusal(/is the base/));
   await box.ad('rm', 'typo');
   expect(await box.git('branch', '--list', 'fix/typo')).toContain('fix/typo');
+});
+
+test('a failed ad new --branch leaves the branch as it was', async () => {
+  const { box } = await onGitHub();
+  await box.git('branch', 'search');
+  box.write('.git/hooks/post-checkout', '#!/bin/sh\nexit 1\n');
+  expect(await box.tryAd('new', '--branch', 'search', '-d', '-a', 'shell')).toMatchObject({ exitCode: 1 });
+  expect([await box.rows(), await box.git('branch', '--list', 'search')]).toEqual([[], '  search']);
 });
 
 test.each(['acme', 'visitor'])(
