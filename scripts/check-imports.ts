@@ -32,7 +32,7 @@ function faultsIn(file: string): string[] {
     .preProcessFile(readFileSync(join(source, file), 'utf8'), true, true)
     .importedFiles.filter(({ fileName }) => fileName.startsWith('.') && fileName.endsWith('.ts'))
     .map(({ fileName }) => relative(source, join(source, dirname(file), fileName)))
-    .filter((target) => rank(target) < rank(file))
+    .filter((target) => !target.startsWith('..') && rank(target) < rank(file))
     .map((target) => `${file} imports ${target}, which is above it`);
 }
 

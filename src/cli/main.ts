@@ -5,6 +5,7 @@ import { report } from './output.ts';
 const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
   ['gate', () => import('./internal/gate.ts')],
   ['hook', () => import('./internal/hook.ts')],
+  ['recover', () => import('./internal/recover.ts')],
   ['seen', () => import('./internal/seen.ts')],
   ['watch', () => import('./internal/watch.ts')],
 ]);

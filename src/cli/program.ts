@@ -1,5 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { shipped } from '../host/installation.ts';
+import { orphanedEntries } from '../store/orphans.ts';
 
 /** In the order of the help. Only the command that was asked for is loaded. */
 const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
@@ -35,12 +38,21 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['demo', () => import('./commands/demo.ts')],
 ]);
 
+/** In a process of its own, so that commands need not carry the code for what is so rare. */
+function recoverIfNeeded(): void {
+  if (orphanedEntries().length === 0) return;
+  spawnSync(process.execPath, [shipped('bin', 'ad.cjs'), 'recover'], {
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
+}
+
 export async function run(args: string[]): Promise<void> {
   const program = new Command('ad')
     .description('Run many coding agents in tmux, see which one needs you, and land their work safely.')
     .version(version)
     .enablePositionalOptions()
     .exitOverride();
+  program.hook('preAction', recoverIfNeeded);
   const wanted = COMMANDS.get(args[0] ?? '');
   for (const { command } of await Promise.all(
     (wanted ? [wanted] : [...COMMANDS.values()]).map((load) => load()),

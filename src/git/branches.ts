@@ -70,6 +70,6 @@ export async function commitsBehindUpstream(cwd: string, branch: string): Promis
 
 /** Deletes a branch only if it still points at `tip`. */
 export async function deleteBranch(cwd: string, branch: string, tip: string): Promise<void> {
-  await git(cwd, ['update-ref', '-d', headsRef(branch), tip]);
+  await git(cwd, ['update-ref', '-d', headsRef(branch), tip], { detached: true });
   await tryGit(cwd, ['config', '--remove-section', `branch.${branch}`]);
 }

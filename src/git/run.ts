@@ -12,13 +12,18 @@ export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.Proce
 export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   input?: string;
+  detached?: boolean;
 }
 
 /** For questions that git answers with its exit code. */
-export function tryGit(cwd: string, args: string[], { env, input }: GitOptions = {}): Promise<Result> {
+export function tryGit(
+  cwd: string,
+  args: string[],
+  { env, input, detached }: GitOptions = {},
+): Promise<Result> {
   // Optional locks would make our reads collide with an agent's own git commands.
   const inherited = { ...withoutRepositoryVariables(process.env), GIT_OPTIONAL_LOCKS: '0' };
-  return capture('git', args, { cwd, input, env: { ...inherited, ...env } });
+  return capture('git', args, { cwd, input, detached, env: { ...inherited, ...env } });
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {

@@ -39,19 +39,6 @@ export async function addWorktree(
   await git(repository.commonDir, ['worktree', 'add', '--quiet', directory, ...what]);
 }
 
-/** Unforced, git itself refuses if anything changed since the caller looked. */
-export async function removeWorktree(
-  repository: Repository,
-  directory: string,
-  { force = false } = {},
-): Promise<void> {
-  await git(repository.commonDir, [
-    ...['-c', 'status.showUntrackedFiles=normal', 'worktree', 'remove'],
-    ...(force ? ['--force'] : []),
-    directory,
-  ]);
-}
-
 const OPERATIONS = {
   'rebase-merge': 'rebase',
   'rebase-apply': 'rebase',

@@ -7,6 +7,8 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   input?: string;
   timeout?: number;
+  /** In a process group of its own, so that it finishes even if Ctrl-C or a kill ends ours. */
+  detached?: boolean;
 }
 
 export interface Result {

@@ -1,25 +1,25 @@
-import { existsSync } from 'node:fs';
 import type { Agent } from '../agents/choose.ts';
 import type { Kind } from '../config/kinds.ts';
 import type { Project } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
 import { carryHooksInto, ensureGitHooks } from '../gates/git-hooks/install.ts';
 import { markTaskWorktree } from '../gates/scope.ts';
-import { deleteBranch } from '../git/branches.ts';
 import { setUpstream } from '../git/remotes.ts';
 import { git } from '../git/run.ts';
-import { addWorktree, removeWorktree } from '../git/worktrees.ts';
+import { addWorktree } from '../git/worktrees.ts';
 import type { LaunchedSession } from '../sessions/launch.ts';
 import { withLock } from '../store/lock.ts';
 import { abridge } from '../text/plain.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
 import { RESTORED } from './hooks.ts';
 import { copyIncluded } from './included.ts';
-import { tidyAbove, withWorktreesLock } from './places.ts';
+import { begin, end } from './journal.ts';
+import { withWorktreesLock } from './places.ts';
 import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import type { Progress } from './progress.ts';
-import { forgetTask, loadTasks, type Task } from './record.ts';
+import { loadTasks, type Task } from './record.ts';
 import { startSetup, trustedSetup } from './setup.ts';
+import { takeBack } from './take-back.ts';
 import { openTaskWindow, saveTask } from './window.ts';
 
 export interface TaskRequest {
@@ -46,29 +46,33 @@ export async function createTask(
   const { repository } = project;
   const draft = draftTask(project, kind, name, agent.adapter.name, base);
   const start = existing ? existing.start?.commit : base.commit;
-  const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start !== undefined);
-  let branched = false;
+  const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start);
   let window: LaunchedSession;
   try {
     await progress.step(`Make ${task.branch} in ${task.directory}`, () =>
       withWorktreesLock(repository, async () => {
         if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
-        branched = true;
         if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
         await addWorktree(repository, task.directory, task.branch);
       }),
     );
+    begin({ operation: 'new', task, made_at: start ?? null, whole: true });
     await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
     const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
     window = await progress.step(`Start ${agent.adapter.name}`, () =>
       openTaskWindow(task, { agent, prompt, skill, model, effort, efforts: project.settings.effort }),
     );
   } catch (error) {
-    await rollBack(task, branched, start).catch((fault) =>
-      progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),
+    // If the taking back fails or is cut off, the next command tries again.
+    begin({ operation: 'new', task, made_at: start ?? null, whole: false });
+    await takeBack(task, start ?? null).then(
+      () => end('new', task),
+      (fault) =>
+        progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),
     );
     throw error;
   }
+  end('new', task);
   if (request.setup && task.fork)
     progress.note("Skipped the set-up, which would run the fork's code before you have read it.");
   else if (request.setup) await setUp(project, task, window, progress);
@@ -76,13 +80,14 @@ export async function createTask(
 }
 
 /** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */
-function reserve(draft: Task, makesBranch: boolean): Promise<Task> {
+function reserve(draft: Task, start: string | undefined): Promise<Task> {
   return withLock('tasks', async () => {
     const tasks = loadTasks(() => {});
     requireFreeName(draft, tasks);
     if (!draft.owns_branch) await requireIdleBranch(draft, tasks);
-    if (makesBranch) await requireFreeBranch(draft.repository, draft.branch);
+    if (start) await requireFreeBranch(draft.repository, draft.branch);
     const task = { ...draft, port: freePort(tasks) };
+    begin({ operation: 'new', task, made_at: start ?? null, whole: false });
     saveTask(task);
     return task;
   });
@@ -120,15 +125,4 @@ async function setUp(
   } catch (error) {
     progress.warn(`The set-up did not start: ${messageOf(error)}`);
   }
-}
-
-async function rollBack(task: Task, branched: boolean, madeAt: string | undefined): Promise<void> {
-  const { repository, directory } = task;
-  forgetTask(task);
-  if (!branched) return;
-  await withWorktreesLock(repository, async () => {
-    if (existsSync(directory)) await removeWorktree(repository, directory, { force: true });
-    if (madeAt) await deleteBranch(repository.commonDir, task.branch, madeAt);
-    tidyAbove(directory);
-  });
 }

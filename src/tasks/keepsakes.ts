@@ -1,9 +1,11 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { treeOf } from '../git/branches.ts';
-import { askGit, git, tryGit } from '../git/run.ts';
-import { scratchCommit, workingTree } from '../git/snapshot.ts';
+import { commitsInPlay, pathsUnlikeHead, treeOfIndex } from '../git/holdings.ts';
+import { git, tryGit } from '../git/run.ts';
+import { scratchCommit } from '../git/snapshot.ts';
+import { ifPresent, namesIn } from '../host/files.ts';
 import { ensureStateFolder, statePath } from '../store/paths.ts';
 import { loadRecords, type Warn } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
@@ -12,6 +14,8 @@ import { type Task, taskSchema } from './record.ts';
 import type { Standing } from './stakes.ts';
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
+/** These tie a git folder to its place, or hold what `git gc` may have dropped by the time it is back. */
+const NOT_PORTABLE = /^(gitdir|commondir|locked|logs|.*\.lock)$/;
 
 const keepsakeSchema = z.object({
   schema_version: z.literal(1),
@@ -20,37 +24,55 @@ const keepsakeSchema = z.object({
   head: z.string(),
   checked_out: z.nullable(z.string()),
   tip: z.nullable(z.string()),
-  staged_tree: z.string(),
-  working_tree: z.string(),
-  /** Ignored files, kept outside git because they may be secrets. */
+  /** Where the worktree differed from a checkout of `head`: what it had, and what it lacked. */
   files: z.array(z.string()),
+  deleted: z.array(z.string()),
 });
 
 /** All that `ad undo` needs to bring a removed task back. */
 export type Keepsake = z.infer<typeof keepsakeSchema>;
 
 const refOf = (task: Task): string => `refs/ad/removed/${task.id}`;
-export const keptFilesFolder = (task: Task): string => statePath('removed', task.id);
+const recordPath = (task: Task): string => statePath('removed', `${task.id}.json`);
 
-/** Saves a task's commits, staged, unstaged and untracked files, and the given ignored ones. */
-export async function saveKeepsake(task: Task, standing: Standing, files: string[]): Promise<void> {
-  const cwd = task.repository.commonDir;
+/** Copies of its files, and of its own git folder with the index and any rebase in progress. */
+export function keptFolder(task: Task, part: 'files' | 'git'): string {
+  return statePath('removed', task.id, part);
+}
+
+interface Extras {
+  gitDir: string;
+  /** Ignored files to keep. */
+  included: string[];
+  /** Repositories inside it that have work of their own. */
+  nested: string[];
+}
+
+/** Files are kept as plain copies: that is exact whatever git's filters do, and puts no secret among its objects. */
+export async function saveKeepsake(
+  task: Task,
+  standing: Standing,
+  extras: Extras | undefined,
+): Promise<void> {
+  const { directory, repository } = task;
+  const cwd = repository.commonDir;
   const head = standing.head ?? standing.tip;
   if (!head) return;
-  const committed = await treeOf(cwd, head);
-  // An index with conflicts is no tree. The files with their markers are still kept.
-  const staged_tree = (standing.present && (await askGit(task.directory, ['write-tree']))) || committed;
-  const working_tree = standing.present ? await workingTree(task.directory) : committed;
-  const staged = await scratchCommit(cwd, staged_tree, [...new Set([head, standing.tip ?? head])], 'staged');
+  const staged = extras ? await treeOfIndex(directory, extras.gitDir) : await treeOf(cwd, head);
+  const commits = new Set([
+    head,
+    standing.tip ?? head,
+    ...(extras ? await commitsInPlay(cwd, extras.gitDir) : []),
+  ]);
   // The ref keeps all of it from `git gc`.
   await git(cwd, [
     'update-ref',
     refOf(task),
-    await scratchCommit(cwd, working_tree, [staged], `removed: ${task.name}`),
+    await scratchCommit(cwd, staged, [...commits], `removed: ${task.name}`),
   ]);
 
-  rmSync(keptFilesFolder(task), { recursive: true, force: true });
-  if (files.length > 0) copyFiles(files, task.directory, ensureStateFolder('removed', task.id));
+  const paths = extras ? [...extras.nested, ...(await pathsUnlikeHead(directory)), ...extras.included] : [];
+  const isThere = (path: string) => ifPresent(() => lstatSync(join(directory, path))) !== undefined;
   const keepsake: Keepsake = {
     schema_version: 1,
     task,
@@ -58,11 +80,22 @@ export async function saveKeepsake(task: Task, standing: Standing, files: string
     head,
     checked_out: standing.head ? (standing.checkedOut ?? null) : task.branch,
     tip: standing.tip ?? null,
-    staged_tree,
-    working_tree,
-    files,
+    files: paths.filter(isThere),
+    deleted: paths.filter((path) => !isThere(path)),
   };
-  saveRecord(`${keptFilesFolder(task)}.json`, keepsake);
+  rmSync(statePath('removed', task.id), { recursive: true, force: true });
+  if (extras) {
+    // Submodules with no work of their own can be fetched again.
+    const isKept = (name: string) =>
+      !NOT_PORTABLE.test(name) && (name !== 'modules' || extras.nested.length > 0);
+    copyFiles(keepsake.files, directory, ensureStateFolder('removed', task.id, 'files'));
+    copyFiles(
+      namesIn(extras.gitDir).filter(isKept),
+      extras.gitDir,
+      ensureStateFolder('removed', task.id, 'git'),
+    );
+  }
+  saveRecord(recordPath(task), keepsake);
 }
 
 /** Newest first. */
@@ -73,8 +106,8 @@ export function loadKeepsakes(warn: Warn): Keepsake[] {
 }
 
 export async function discardKeepsake(task: Task): Promise<void> {
-  rmSync(`${keptFilesFolder(task)}.json`, { force: true });
-  rmSync(keptFilesFolder(task), { recursive: true, force: true });
+  rmSync(recordPath(task), { force: true });
+  rmSync(statePath('removed', task.id), { recursive: true, force: true });
   const { commonDir } = task.repository;
   if (existsSync(join(commonDir, 'HEAD'))) await tryGit(commonDir, ['update-ref', '-d', refOf(task)]);
 }

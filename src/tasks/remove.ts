@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { Failure } from '../errors.ts';
-import { deleteBranch } from '../git/branches.ts';
-import { listWorktrees, removeWorktree } from '../git/worktrees.ts';
+import { deleteBranch, headsRef, resolveCommit } from '../git/branches.ts';
+import { git } from '../git/run.ts';
+import { listWorktrees } from '../git/worktrees.ts';
 import { isWithin } from '../host/files.ts';
 import { post } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/record.ts';
@@ -13,10 +15,12 @@ import { abridge } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { closePaneAfterExit } from '../tmux/windows.ts';
 import { ignoredFilesIn } from './included.ts';
-import { discardOldKeepsakes, saveKeepsake } from './keepsakes.ts';
+import { begin, end } from './journal.ts';
+import { discardKeepsake, discardOldKeepsakes, saveKeepsake } from './keepsakes.ts';
 import { tidyAbove, withWorktreesLock } from './places.ts';
-import { forgetTask, type Task } from './record.ts';
-import { nestedRepositories, type Standing, standingOf, uncommittedWork, unmergedWork } from './stakes.ts';
+import { forgetTask, type Task, taskPath } from './record.ts';
+import { requireRemovable } from './stakes.ts';
+import { unregisterWorktree } from './take-back.ts';
 import { closeOtherPanes } from './window.ts';
 
 export interface RemoveOptions {
@@ -29,83 +33,90 @@ export interface RemoveOptions {
 }
 
 /** The one function that removes a task. It refuses to lose work, and saves what it removes for `ad undo`. */
-export async function removeTask(task: Task, options: RemoveOptions): Promise<void> {
-  const hasRepository = existsSync(task.repository.commonDir);
-  if (hasRepository) await requireSafe(task, options);
+export function removeTask(task: Task, options: RemoveOptions): Promise<void> {
+  return withLock(`remove-${task.id}`, async () => {
+    // A second removal would save nothing over what the first has saved.
+    if (!existsSync(taskPath(task))) throw new Failure(`${task.name} has been removed already.`);
+    const hasRepository = existsSync(task.repository.commonDir);
+    if (hasRepository) await requireRemovable(task, options);
 
-  const sessions = options.sessions.filter((session) => session.task_id === task.id);
-  const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
-  const others = sessions.filter((session) => !isCaller(session));
-  announceStop(others);
-  await endProcesses(others);
-  const ownPane = await closeOtherPanes(task);
+    const sessions = options.sessions.filter((session) => session.task_id === task.id);
+    const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
+    const others = sessions.filter((session) => !isCaller(session));
+    announceStop(others);
+    await endProcesses(others);
+    const ownPane = await closeOtherPanes(task);
 
-  if (hasRepository) await dismantle(task, options);
-  else
-    options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
-  await withLock('tasks', async () => forgetTask(task));
-  if (ownPane) {
-    announceStop(sessions.filter(isCaller));
-    await closePaneAfterExit(ownPane);
-  }
-  // The status line must drop the task even if no session has anything to report.
-  post({ session: task.id, event: { type: 'noted' } });
-  wakeWatcher();
-  await discardOldKeepsakes();
+    if (hasRepository) await dismantle(task, options);
+    else
+      options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
+    await forget(task);
+    if (ownPane) {
+      announceStop(sessions.filter(isCaller));
+      await closePaneAfterExit(ownPane);
+    }
+    await discardOldKeepsakes();
+  });
 }
 
-async function requireSafe(
-  task: Task,
-  { force, landed }: RemoveOptions,
-): Promise<Standing & { nested: boolean }> {
-  const standing = await standingOf(task);
-  const nested = standing.present ? await nestedRepositories(task.directory) : [];
-  const unsavable = nested.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
-  if (unsavable.length > 0) {
-    throw new Failure(`${task.name} holds repositories with work of their own, which ad cannot save:`, {
-      details: unsavable,
-      hint: 'Commit and push that work, or move those folders away, then try again.',
-    });
-  }
-  if (!force) {
-    const uncommitted = standing.present ? await uncommittedWork(task.directory) : [];
-    const unmerged = await unmergedWork(task, standing, landed);
-    const details = [
-      ...uncommitted.map((line) => `uncommitted: ${line}`),
-      ...unmerged.map((line) => `unmerged: ${line}`),
-    ];
-    if (details.length > 0) {
-      throw new Failure(`Removing ${task.name} would lose work:`, {
-        details,
-        hint: `Land it with "ad merge ${task.name}", or save it for "ad undo" and go ahead with: ad rm --force ${task.name}`,
-      });
-    }
-  }
-  return { ...standing, nested: nested.length > 0 };
+/** No task's name can start with an underscore. */
+function binOf({ directory, id }: Task): string {
+  return join(dirname(directory), `_removing-${id}`);
 }
 
 async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
-  const { repository, directory, branch } = task;
+  const { repository, directory } = task;
   const { note } = options;
   // The agent could write until it was stopped.
-  const standing = await requireSafe(task, options);
-  const ignored = standing.present
-    ? await ignoredFilesIn(repository, directory)
-    : { included: [], others: [] };
-  await saveKeepsake(task, standing, ignored.included);
+  const { standing, nested } = await requireRemovable(task, options);
+  const gitDir = standing.present ? await git(directory, ['rev-parse', '--absolute-git-dir']) : undefined;
+  const ignored = gitDir ? await ignoredFilesIn(repository, directory) : { included: [], others: [] };
   if (ignored.others.length > 0)
     note(`These ignored files are not kept: ${abridge(ignored.others, 10).join(', ')}`);
-  if (!standing.registered && existsSync(directory))
-    note(`${directory} is no longer a worktree, and was left as it is.`);
+  if (!gitDir && existsSync(directory))
+    note(`${basename(directory)} is no longer a worktree, and was left as it is.`);
 
-  if (isWithin(process.cwd(), directory)) process.chdir(repository.root);
+  const intent = { git_dir: gitDir ?? null, tip: standing.tip ?? null };
+  // With no folder to move, the journal's entry is itself the point of no return, so it comes after the saving.
+  if (gitDir) begin({ operation: 'rm', task, ...intent });
+  try {
+    await saveKeepsake(task, standing, gitDir ? { gitDir, included: ignored.included, nested } : undefined);
+    if (isWithin(process.cwd(), directory)) process.chdir(repository.root);
+    // One step that cannot be half done: before it the task is whole, and after it the task is saved.
+    if (gitDir) renameSync(directory, binOf(task));
+    else begin({ operation: 'rm', task, ...intent });
+  } catch (error) {
+    await discardKeepsake(task);
+    end('rm', task);
+    throw error;
+  }
+  await finishRemoval(task, intent, note);
+  end('rm', task);
+}
+
+/** What is left to do once a task is saved and its folder is out of the way. Safe to repeat. */
+export async function finishRemoval(task: Task, { tip }: { tip: string | null }, note: Warn): Promise<void> {
+  const { repository, directory, branch } = task;
   await withWorktreesLock(repository, async () => {
-    if (standing.registered)
-      await removeWorktree(repository, directory, { force: options.force || standing.nested });
-    tidyAbove(directory);
-    if (!standing.tip) return;
+    if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
+    const now = await resolveCommit(repository.commonDir, headsRef(branch));
     const inUse = (await listWorktrees(repository)).some((worktree) => worktree.branch === branch);
-    if (task.owns_branch && !inUse) await deleteBranch(repository.commonDir, branch, standing.tip);
-    else note(`The branch ${branch} is kept.`);
+    if (now && now === tip && task.owns_branch && !inUse)
+      await deleteBranch(repository.commonDir, branch, now);
+    else if (now) note(`The branch ${branch} is kept.`);
   });
+  await forget(task);
+  try {
+    rmSync(binOf(task), { recursive: true, force: true, maxRetries: 3 });
+  } catch {
+    note(`Some of its files could not be deleted, and are in ${binOf(task)}`);
+  }
+  await withWorktreesLock(repository, async () => tidyAbove(directory));
+}
+
+async function forget(task: Task): Promise<void> {
+  await withLock('tasks', async () => forgetTask(task));
+  // The status line must drop the task even if no session has anything to report.
+  post({ session: task.id, event: { type: 'noted' } });
+  wakeWatcher();
 }

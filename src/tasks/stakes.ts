@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { Failure } from '../errors.ts';
 import { headsRef, resolveCommit } from '../git/branches.ts';
 import { hasLanded } from '../git/landed.ts';
 import { commitsBetween, uncommittedChanges } from '../git/reads.ts';
 import { entries, git, tryGit } from '../git/run.ts';
 import { listWorktrees, operationInProgress } from '../git/worktrees.ts';
 import { abridge } from '../text/plain.ts';
+import { shellWord } from '../text/shell.ts';
 import type { Task } from './record.ts';
 
 /** Where a task's worktree and branch stand. Either may have been deleted by hand. */
 export interface Standing {
-  /** git still has a worktree at the task's path. */
-  registered: boolean;
-  /** And its folder is there. */
+  /** Its folder is there, and git still has it as a worktree. */
   present: boolean;
+  locked: boolean;
   head: string | undefined;
   /** The branch that is checked out, which an agent may have changed. */
   checkedOut: string | undefined;
@@ -26,8 +27,8 @@ export async function standingOf({ repository, directory, branch }: Task): Promi
   const [, ...linked] = await listWorktrees(repository);
   const worktree = linked.find((each) => each.directory === directory);
   return {
-    registered: worktree !== undefined,
-    present: worktree !== undefined && existsSync(directory),
+    present: worktree !== undefined && existsSync(join(directory, '.git')),
+    locked: worktree?.locked ?? false,
     head: worktree?.head && (await resolveCommit(repository.commonDir, worktree.head)),
     checkedOut: worktree?.branch,
     tip: await resolveCommit(repository.commonDir, headsRef(branch)),
@@ -62,10 +63,8 @@ export async function unmergedWork(task: Task, standing: Standing, landed?: stri
   return abridge([...lines]);
 }
 
-/** Submodules and other repositories inside the worktree. A snapshot holds only their commit ids. */
-export async function nestedRepositories(
-  directory: string,
-): Promise<{ path: string; hasOwnWork: boolean }[]> {
+/** Submodules and other repositories inside the worktree. */
+async function nestedRepositories(directory: string): Promise<{ path: string; hasOwnWork: boolean }[]> {
   const [tracked, untracked] = await Promise.all([
     git(directory, ['ls-files', '-z', '--stage']),
     git(directory, ['ls-files', '-z', '--others', '--exclude-standard']),
@@ -85,4 +84,31 @@ export async function nestedRepositories(
       };
     }),
   );
+}
+
+/** Refuses if removing the task would lose work. Otherwise says where it stands, and which nested repositories to save. */
+export async function requireRemovable(
+  task: Task,
+  { force, landed }: { force?: boolean; landed?: string },
+): Promise<{ standing: Standing; nested: string[] }> {
+  const { name, directory } = task;
+  const standing = await standingOf(task);
+  if (standing.locked) {
+    throw new Failure(`The worktree of ${name} is locked.`, {
+      hint: `To unlock it: git worktree unlock ${shellWord(directory)}`,
+    });
+  }
+  const repositories = standing.present ? await nestedRepositories(directory) : [];
+  const nested = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
+  if (force) return { standing, nested };
+  const details = [
+    ...(standing.present ? await uncommittedWork(directory) : []).map((line) => `uncommitted: ${line}`),
+    ...(await unmergedWork(task, standing, landed)).map((line) => `unmerged: ${line}`),
+    ...nested.map((path) => `a repository with work of its own: ${path}`),
+  ];
+  if (details.length === 0) return { standing, nested };
+  throw new Failure(`Removing ${name} would lose work:`, {
+    details,
+    hint: `Land it with "ad merge ${name}", or save it for "ad undo" and go ahead with: ad rm --force ${name}`,
+  });
 }

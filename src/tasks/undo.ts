@@ -1,59 +1,84 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Project } from '../config/load.ts';
 import { Failure } from '../errors.ts';
 import { headsRef, resolveCommit } from '../git/branches.ts';
 import { git, tryGit } from '../git/run.ts';
 import { addWorktree } from '../git/worktrees.ts';
+import { ifPresent, namesIn } from '../host/files.ts';
 import { withLock } from '../store/lock.ts';
 import { prepareWorktree } from './create.ts';
 import { copyFiles } from './included.ts';
-import { discardKeepsake, type Keepsake, keptFilesFolder } from './keepsakes.ts';
+import { begin, end } from './journal.ts';
+import { discardKeepsake, type Keepsake, keptFolder } from './keepsakes.ts';
 import { withWorktreesLock } from './places.ts';
 import { freePort, requireFreeName } from './plan.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
+import { takeBack } from './take-back.ts';
 import { saveTask } from './window.ts';
 
-/** Brings a removed task back as it was, without a window. */
+/** Brings a removed task back as it was, without a window. What was kept is discarded only once all of it is back. */
 export async function restoreTask(project: Project, keepsake: Keepsake, progress: Progress): Promise<Task> {
+  const made_at = await branchToMake(keepsake);
   const task = await withLock('tasks', async () => {
     const tasks = loadTasks(progress.warn);
     requireFreeName(keepsake.task, tasks);
-    await withWorktreesLock(project.repository, () => restoreWorktree(keepsake));
     const portTaken = tasks.some(({ port }) => port === keepsake.task.port);
     const restored = {
       ...keepsake.task,
       port: portTaken ? freePort(tasks) : keepsake.task.port,
       tmux_socket: null,
     };
+    begin({ operation: 'undo', task: restored, made_at, whole: false });
     saveTask(restored);
     return restored;
   });
-  copyFiles(keepsake.files, keptFilesFolder(task), task.directory);
+  try {
+    await withWorktreesLock(task.repository, () => restoreWorktree(keepsake, made_at));
+  } catch (error) {
+    await takeBack(task, made_at);
+    end('undo', task);
+    throw error;
+  }
+  begin({ operation: 'undo', task, made_at, whole: true });
   await prepareWorktree(project, task, progress);
   await discardKeepsake(task);
+  end('undo', task);
   return task;
 }
 
-async function restoreWorktree({
-  task,
-  head,
+/** Where the task's branch must be made again, if it must. */
+async function branchToMake({
+  task: { repository, branch, owns_branch },
   tip,
-  checked_out,
-  staged_tree,
-  working_tree,
-}: Keepsake): Promise<void> {
+}: Keepsake): Promise<string | null> {
+  const now = await resolveCommit(repository.commonDir, headsRef(branch));
+  if (!now) return tip;
+  if (now === tip || !owns_branch) return null;
+  throw new Failure(`The branch ${branch} is in use for other work now.`, {
+    hint: `Rename it, then try again: git branch -m ${branch} <new name>`,
+  });
+}
+
+async function restoreWorktree(
+  { task, head, checked_out, files, deleted }: Keepsake,
+  madeAt: string | null,
+): Promise<void> {
   const { repository, directory, branch } = task;
   const cwd = repository.commonDir;
-  const now = await resolveCommit(cwd, headsRef(branch));
-  if (now && now !== tip) {
-    throw new Failure(`The branch ${branch} is in use for other work now.`, {
-      hint: `Rename it, then try again: git branch -m ${branch} <new name>`,
-    });
-  }
-  if (tip && !now) await git(cwd, ['branch', '--no-track', branch, tip]);
+  if (madeAt) await git(cwd, ['branch', '--no-track', branch, madeAt]);
+  // A branch that was kept may have moved on, and the saved changes belong where it was.
   const canReturn = checked_out && (await resolveCommit(cwd, headsRef(checked_out))) === head;
   await addWorktree(repository, directory, ...(canReturn ? [checked_out] : ['--detach', head]));
-  await git(directory, ['read-tree', '--reset', '-u', working_tree]);
-  await git(directory, ['read-tree', staged_tree]);
+
+  const gitDir = await git(directory, ['rev-parse', '--absolute-git-dir']);
+  const own = namesIn(keptFolder(task, 'git')).filter((name) => name !== 'HEAD');
+  const erase = (path: string) =>
+    ifPresent(() => rmSync(path.replace(/\/$/, ''), { recursive: true, force: true }));
+  for (const path of [...deleted, ...files]) erase(join(directory, path));
+  for (const name of own) erase(join(gitDir, name));
+  copyFiles(files, keptFolder(task, 'files'), directory);
+  copyFiles(own, keptFolder(task, 'git'), gitDir);
   await tryGit(directory, ['update-index', '-q', '--refresh']);
 }

@@ -43,7 +43,8 @@ export function reopenTask(task: Task): Promise<LaunchedSession> {
 
 /** Closes the task's panes, except the one this command runs in, which it returns. */
 export async function closeOtherPanes(task: Task): Promise<string | undefined> {
-  const server = task.tmux_socket ? await loadServer(task.tmux_socket) : undefined;
+  // A command that was cut off may have opened the window and not yet said where.
+  const server = await loadServer(task.tmux_socket ?? undefined);
   if (!server) return undefined;
   const panes = [...server.panes.values()].filter((pane) => pane.task === task.id);
   const own = panes.find((pane) => isCurrentPane(server, pane.id));

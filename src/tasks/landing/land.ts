@@ -12,6 +12,7 @@ import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { count } from '../../text/plain.ts';
 import { restoreHooks } from '../hooks.ts';
+import { begin, end } from '../journal.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task, taskVariables } from '../record.ts';
 import { removeTask } from '../remove.ts';
@@ -51,7 +52,9 @@ export function landTask(
       lintCommits(project, candidate),
     );
     const commit = await testAndAdvance(project, candidate, options, progress);
-    return { commit, removed: !options.keep && !options.dryRun && (await cleanUp(candidate, progress)) };
+    const removed = !options.keep && !options.dryRun && (await cleanUp(candidate, progress));
+    end('merge', task);
+    return { commit, removed };
   };
   const waiting = () => progress.note(`Waiting for another merge in ${task.repository.name}.`);
   return withLock(`merge-${digest(task.repository.commonDir)}`, land, waiting);
@@ -86,8 +89,24 @@ async function testAndAdvance(
     );
     await progress.step('Test the result', () => testResult(project, task, result, progress));
     if (options.dryRun) return result;
-    if (await progress.step(`Fast-forward ${task.base}`, () => advanceBase(task, base, result)))
-      return result;
+    const advance = async () => {
+      begin({
+        operation: 'merge',
+        task,
+        from: base,
+        to: result,
+        tip: candidate.tip,
+        keep: options.keep ?? false,
+      });
+      let advanced = false;
+      try {
+        advanced = await advanceBase(task, base, result);
+        return advanced;
+      } finally {
+        if (!advanced) end('merge', task);
+      }
+    };
+    if (await progress.step(`Fast-forward ${task.base}`, advance)) return result;
     progress.note(`${task.base} moved during the tests, so they run again.`);
   }
   throw new Failure(`${task.base} moved during each of ${ATTEMPTS} test runs.`, {

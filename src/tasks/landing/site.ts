@@ -4,12 +4,13 @@ import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { runCommand } from '../../gates/tests/command.ts';
 import { timeoutOf } from '../../gates/tests/run.ts';
-import { type GitOptions, git, tryGit } from '../../git/run.ts';
-import { listWorktrees, operationInProgress, removeWorktree } from '../../git/worktrees.ts';
+import { type GitOptions, git } from '../../git/run.ts';
+import { operationInProgress } from '../../git/worktrees.ts';
 import type { Warn } from '../../store/read.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { withWorktreesLock, worktreesFolder } from '../places.ts';
 import { trustedSetup } from '../setup.ts';
+import { eraseWorktree } from '../take-back.ts';
 
 /** Tells our own git hooks that the gates have been passed. */
 export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
@@ -23,19 +24,23 @@ const SITE_NAME = '_landing';
 export async function checkOutAtSite(project: Project, commit: string): Promise<string> {
   const { repository } = project;
   const site = join(worktreesFolder(project), SITE_NAME);
+  const reuse = async () => {
+    // Without this file git would act on whatever repository lies above.
+    if (!existsSync(join(site, '.git')) || (await operationInProgress(site))) return false;
+    await git(site, [...WITHOUT_HOOKS, 'checkout', '--quiet', '--force', '--detach', commit], LANDING);
+    await git(site, ['clean', '--quiet', '-ffd']);
+    return true;
+  };
+  // A merge that was killed may have left it in any state, and nobody's work is in it.
+  if (await reuse().catch(() => false)) return site;
   await withWorktreesLock(repository, async () => {
-    const registered = (await listWorktrees(repository)).some(({ directory }) => directory === site);
-    if (registered && existsSync(site)) return;
-    if (registered) await removeWorktree(repository, site);
+    eraseWorktree(repository, site);
     await git(
       repository.commonDir,
       [...WITHOUT_HOOKS, 'worktree', 'add', '--quiet', '--detach', site, commit],
       LANDING,
     );
   });
-  if (await operationInProgress(site)) await tryGit(site, ['rebase', '--quit']);
-  await git(site, [...WITHOUT_HOOKS, 'checkout', '--quiet', '--force', '--detach', commit], LANDING);
-  await git(site, ['clean', '--quiet', '-ffd']);
   return site;
 }
 

@@ -1,0 +1,90 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadProject } from '../config/load.ts';
+import { Failure, messageOf } from '../errors.ts';
+import { headsRef, isAncestor } from '../git/branches.ts';
+import { loadSessions } from '../sessions/current.ts';
+import { withLock } from '../store/lock.ts';
+import { orphanedEntries } from '../store/orphans.ts';
+import { loadRecord } from '../store/read.ts';
+import { prepareWorktree } from './create.ts';
+import { type Entry, entrySchema } from './journal.ts';
+import { discardKeepsake } from './keepsakes.ts';
+import { advanceBase, untilQuiet } from './landing/advance.ts';
+import { busySession } from './landing/candidate.ts';
+import type { Progress } from './progress.ts';
+import { loadTasks, type Task } from './record.ts';
+import { finishRemoval, removeTask } from './remove.ts';
+import { standingOf } from './stakes.ts';
+import { takeBack } from './take-back.ts';
+
+/** Finishes, or takes back, whatever killed commands had begun. */
+export function recover(progress: Progress): Promise<void> {
+  return withLock('recover', async () => {
+    // A removal that a merge had begun comes before that merge.
+    for (const path of orphanedEntries().reverse()) {
+      const entry = loadRecord(path, entrySchema, progress.warn);
+      if (entry) {
+        const what = `"ad ${entry.operation} ${entry.task.name}" was cut off`;
+        await settle(entry, progress).then(
+          (outcome) => progress.note(`${what}, and ${outcome}.`),
+          (error) =>
+            progress.warn(
+              [`${what}: ${messageOf(error)}`, ...(error instanceof Failure ? error.details : [])].join(' '),
+            ),
+        );
+      }
+      rmSync(path, { force: true });
+    }
+  });
+}
+
+function isRecorded({ id }: Task): boolean {
+  return loadTasks(() => {}).some((task) => task.id === id);
+}
+
+/** git keeps a worktree locked until its checkout is complete. */
+async function isCheckedOut(task: Task): Promise<boolean> {
+  const standing = await standingOf(task).catch(() => undefined);
+  return standing !== undefined && standing.present && !standing.locked && isRecorded(task);
+}
+
+async function settle(entry: Entry, progress: Progress): Promise<string> {
+  const { task } = entry;
+  switch (entry.operation) {
+    case 'new':
+    case 'undo':
+      // Once the worktree is whole, someone may have begun to work in it.
+      if (!entry.whole && !(entry.operation === 'new' && (await isCheckedOut(task)))) {
+        await takeBack(task, entry.made_at);
+        return 'has been taken back';
+      }
+      await prepareWorktree(await loadProject(task.repository, progress.warn), task, progress);
+      if (entry.operation === 'undo') await discardKeepsake(task);
+      return `the task is ready. If its agent is not running: ad restart ${task.name}`;
+    case 'rm':
+      if (entry.git_dir && existsSync(join(task.directory, '.git'))) {
+        await discardKeepsake(task);
+        return 'the task is as it was';
+      }
+      await finishRemoval(task, entry, progress.note);
+      return 'has been finished';
+    case 'merge':
+      return settleMerge(entry, progress);
+  }
+}
+
+async function settleMerge(
+  { task, from, to, tip, keep }: Extract<Entry, { operation: 'merge' }>,
+  progress: Progress,
+): Promise<string> {
+  await untilQuiet(task);
+  const hasLanded = () => isAncestor(task.repository.commonDir, to, headsRef(task.base));
+  if (!(await hasLanded()) && !(await advanceBase(task, from, to)) && !(await hasLanded()))
+    return 'nothing has landed';
+  const sessions = await loadSessions(loadTasks(progress.warn), progress.warn, { inspect: true });
+  if (!keep && isRecorded(task) && !busySession(task, sessions)) {
+    await removeTask(task, { sessions, landed: tip, note: progress.note });
+  }
+  return 'the work has landed';
+}
