@@ -46,7 +46,7 @@ function isRecorded({ id }: Task): boolean {
 /** git keeps a worktree locked until its checkout is complete. */
 async function isCheckedOut(task: Task): Promise<boolean> {
   const standing = await standingOf(task).catch(() => undefined);
-  return standing !== undefined && standing.present && !standing.locked && isRecorded(task);
+  return standing?.present === true && !standing.locked && isRecorded(task);
 }
 
 async function settle(entry: Entry, progress: Progress): Promise<string> {

@@ -5,7 +5,7 @@ import { shellTask, workplace } from '../support/setup.ts';
 
 /** Every file's kind, mode and bytes, and all that git says of the worktree. */
 const PICTURE = `find . -name .git -prune -o ! -type d -print | sort | while IFS= read -r f; do ls -ld "$f" | cut -c1-10; cksum "$f" 2>&1; done
-git status; git ls-files -sv; git rev-parse HEAD`;
+git status -sb; git status | grep rebas; git ls-files -sv; git rev-parse HEAD`;
 
 async function expectUndoable(box, task) {
   const picture = () => box.must('sh', ['-c', PICTURE], { cwd: task });
