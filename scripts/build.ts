@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { build, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 /** Each of these also gets a bundle without the other commands, which starts in about half the time. */
 const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'gate', 'hook', 'watch'];
@@ -19,6 +19,28 @@ function only(command: string): Plugin {
   };
 }
 
+/** Keeps the code of `ad ls --git` out of a hurried bundle. The path is as seen from bin/ad.cjs. */
+const outlookApart: Plugin = {
+  name: 'outlook apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/outlook\/outlook\.ts$/ }, () => ({
+      path: '../dist/outlook.cjs',
+      external: true,
+    })),
+};
+
+const SHARED = {
+  bundle: true,
+  minify: true,
+  format: 'cjs',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.dirname': '__dirname' },
+  logLevel: 'warning',
+} satisfies BuildOptions;
+
 /** Compiles every function now, where V8 would wait for its first call. */
 function compiled(file: string): Buffer {
   setFlagsFromString('--no-lazy');
@@ -29,26 +51,19 @@ function compiled(file: string): Buffer {
 
 async function bundle(name: string, plugins: Plugin[] = []): Promise<void> {
   await build({
+    ...SHARED,
     entryPoints: ['src/cli/main.ts'],
     outfile: `dist/${name}.js`,
-    bundle: true,
-    minify: true,
     // bin/ad.cjs calls the bundle as a function.
-    format: 'cjs',
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
-    platform: 'node',
-    target: 'node20',
-    mainFields: ['module', 'main'],
-    supported: { 'dynamic-import': false },
-    define: { 'import.meta.dirname': '__dirname' },
-    logLevel: 'warning',
     plugins,
   });
   writeFileSync(`dist/${name}.cache`, compiled(`dist/${name}.js`));
 }
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all(HURRIED.map((command) => bundle(command, [only(command)])));
+await Promise.all(HURRIED.map((command) => bundle(command, [only(command), outlookApart])));
+await build({ ...SHARED, entryPoints: ['src/tasks/outlook/outlook.ts'], outfile: 'dist/outlook.cjs' });
 // Last, because its presence means that the build is whole.
 await bundle('main');

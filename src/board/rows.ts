@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
+import type { Outlook } from '../tasks/outlook/outlook.ts';
 import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import type { Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
@@ -22,6 +23,8 @@ export interface Row {
   since: string;
   /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
   dormant: boolean;
+  /** Only where git has been asked. */
+  outlook?: Outlook;
 }
 
 export interface Section {

@@ -3,6 +3,7 @@ import type { Colours } from '../text/colours.ts';
 import { clip, fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { LOOKS, wordFor } from './looks.ts';
+import { marksOf } from './marks.ts';
 import { gistOf, type Row, type Section } from './rows.ts';
 
 const STATE_COLUMNS = 10;
@@ -41,12 +42,13 @@ export function rowLine(row: Row, layout: Layout, colours: Colours, now: number)
   const details = [fit(repoOf(row), layout.repo), fit(agentOf(row), layout.agent)].filter(Boolean);
   const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent].filter(Boolean);
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
+  const marks = row.outlook && marksOf(row.outlook, colours);
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
     tint(fit(wordFor(row.state), STATE_COLUMNS)),
     age(row.since, now).padStart(AGE_COLUMNS),
     ...details.map(colours.dim),
-    clip(gistOf(row), room),
+    clip(marks ? `${marks}  ${gistOf(row)}` : gistOf(row), room),
   ];
   return `${tint(look.icon)}${row.session?.unread ? colours.bold('*') : ' '} ${cells.join('  ')}`.trimEnd();
 }

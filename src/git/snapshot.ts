@@ -32,7 +32,10 @@ export function scratchCommit(
   tree: string,
   parents: string[],
   message: string,
+  env?: NodeJS.ProcessEnv,
 ): Promise<string> {
   const parentFlags = parents.flatMap((parent) => ['-p', parent]);
-  return git(cwd, ['commit-tree', '--no-gpg-sign', ...parentFlags, '-m', message, tree], { env: IDENTITY });
+  return git(cwd, ['commit-tree', '--no-gpg-sign', ...parentFlags, '-m', message, tree], {
+    env: { ...IDENTITY, ...env },
+  });
 }

@@ -1,3 +1,4 @@
+import { conflictLines } from '../board/marks.ts';
 import { needingUser, sectionsOf } from '../board/rows.ts';
 import { headerLine, layoutFor, rowLine } from '../board/table.ts';
 import type { Colours } from '../text/colours.ts';
@@ -83,10 +84,16 @@ function previewPanel({ state, preview, colours }: Scene, width: number, height:
     width,
   );
   const rule = colours.dim(title + '─'.repeat(Math.max(0, width - widthOf(title))));
+  const conflicts = conflictLines(row?.outlook, colours)
+    .slice(0, Math.floor(height / 3))
+    .map((line) => clip(` ${line}`, width));
   // What an agent is doing, or asking, is at the bottom of its pane.
   return [
     rule,
-    ...preview.slice(Math.max(0, preview.length - height + 1)).map((line) => clip(line, width, '')),
+    ...conflicts,
+    ...preview
+      .slice(Math.max(0, preview.length + conflicts.length - height + 1))
+      .map((line) => clip(line, width, '')),
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Row } from '../board/rows.ts';
 import { messageOf } from '../errors.ts';
 import { coloursFor } from '../text/colours.ts';
 import { draw } from './draw.ts';
+import { followOutlooks, type Outlooks } from './outlooks.ts';
 import { initialState, type Key, press, selectedRow, withRows } from './state.ts';
 import { openScreen } from './terminal.ts';
 
@@ -18,12 +19,25 @@ export async function pick(): Promise<Row | undefined> {
   let state = initialState((await loadBoard(complain)).rows);
   let preview: { key?: string; lines: string[] } = { lines: [] };
   let open = true;
+  let outlooks: Outlooks | undefined;
+  const marked = (rows: Row[]) =>
+    rows.map((row) => (row.task ? { ...row, outlook: outlooks?.get(row.task.directory) } : row));
 
   return new Promise((resolve) => {
     const screen = openScreen(onKey, redraw);
     let timer = setTimeout(refresh, REFRESH_MS);
     redraw();
-    void refreshPreview();
+    void refreshPreview().then(startMarking);
+
+    function startMarking(): void {
+      if (!open || outlooks || !state.rows.some((row) => row.task)) return;
+      outlooks = new Map();
+      followOutlooks((fresh) => {
+        outlooks = fresh;
+        state = withRows(state, marked(state.rows));
+        redraw();
+      });
+    }
 
     function redraw(): void {
       const { columns, rows: lines } = process.stdout;
@@ -62,7 +76,8 @@ export async function pick(): Promise<Row | undefined> {
     async function refresh(): Promise<void> {
       notice = undefined;
       const board = await loadBoard(complain).catch(complain);
-      if (board) state = withRows(state, board.rows);
+      if (board) state = withRows(state, marked(board.rows));
+      startMarking();
       redraw();
       await refreshPreview();
       if (open) timer = setTimeout(refresh, REFRESH_MS);

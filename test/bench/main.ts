@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.ts';
 import { COMMAND_BENCHMARKS } from './commands.ts';
+import { CONFLICT_BENCHMARKS } from './conflicts.ts';
 import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
 import { WATCHER_BENCHMARKS } from './watcher.ts';
@@ -10,6 +11,7 @@ const chosen = [
   ...SESSION_BENCHMARKS,
   ...COMMAND_BENCHMARKS,
   ...GIT_HOOK_BENCHMARKS,
+  ...CONFLICT_BENCHMARKS,
   ...WATCHER_BENCHMARKS,
 ].filter(([name]) => new RegExp(process.argv[2] ?? '', 'i').test(name));
 

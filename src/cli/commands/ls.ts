@@ -1,5 +1,6 @@
-import { rowAsJson } from '../../board/json.ts';
+import { rowAsJson, rowWithOutlookAsJson } from '../../board/json.ts';
 import { loadBoard } from '../../board/load.ts';
+import { conflictLines } from '../../board/marks.ts';
 import { type Row, sectionsOf } from '../../board/rows.ts';
 import { headerLine, layoutFor, rowLine } from '../../board/table.ts';
 import { coloursFor } from '../../text/colours.ts';
@@ -8,12 +9,24 @@ import { note, print, printJson, warn } from '../output.ts';
 
 const PIPE_COLUMNS = 400;
 
-export const command = define('ls', 'List tasks and sessions, most urgent first', 'ad ls', 'ad ls --json')
+export const command = define(
+  'ls',
+  'List tasks and sessions, most urgent first',
+  'ad ls',
+  'ad ls --git',
+  'ad ls --json',
+)
   .option('--all', 'also list ended sessions that have no task')
+  .option('--git', 'add commits ahead and behind, uncommitted work, readiness and conflicts')
   .option('--json', 'print an array of rows')
-  .action(async (options: { all?: boolean; json?: boolean }) => {
-    const { rows } = await loadBoard(warn, options);
-    if (options.json) printJson(rows.map(rowAsJson));
+  .action(async (options: { all?: boolean; git?: boolean; json?: boolean }) => {
+    const { rows, tasks, sessions } = await loadBoard(warn, options);
+    if (options.git) {
+      const { loadOutlooks } = await import('../../tasks/outlook/outlook.ts');
+      const outlooks = await loadOutlooks(tasks, sessions, warn);
+      for (const row of rows) row.outlook = row.task && outlooks.get(row.task.id);
+    }
+    if (options.json) printJson(rows.map(options.git ? rowWithOutlookAsJson : rowAsJson));
     else if (rows.length === 0) note('No tasks yet. Start one with: ad new feature <name>');
     else print(tableOf(rows));
   });
@@ -25,7 +38,10 @@ function tableOf(rows: Row[]): string {
   return sectionsOf(rows)
     .flatMap((section) => [
       headerLine(section, colours),
-      ...section.rows.map((row) => ` ${rowLine(row, layout, colours, now)}`),
+      ...section.rows.flatMap((row) => [
+        ` ${rowLine(row, layout, colours, now)}`,
+        ...conflictLines(row.outlook, colours).map((line) => `      ${line}`),
+      ]),
     ])
     .join('\n');
 }

@@ -1,0 +1,25 @@
+import type { Outlook } from '../tasks/outlook/outlook.ts';
+import type { Colours } from '../text/colours.ts';
+import { abridge, oneLine } from '../text/plain.ts';
+
+const FILES_SHOWN = 5;
+
+/** A task's standing in a few columns, with what matters most first. */
+export function marksOf({ ahead, behind, dirty, ready, conflicts }: Outlook, colours: Colours): string {
+  return [
+    conflicts.length > 0 && colours.red('conflict'),
+    ready && colours.green('ready'),
+    dirty && colours.yellow('dirty'),
+    ahead > 0 && colours.dim(`↑${ahead}`),
+    behind > 0 && colours.dim(`↓${behind}`),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function conflictLines(outlook: Outlook | undefined, colours: Colours): string[] {
+  return (outlook?.conflicts ?? []).map(
+    (conflict) =>
+      `${colours.red(`conflicts with ${oneLine(conflict.with)}:`)} ${oneLine(abridge(conflict.files, FILES_SHOWN).join(', '))}`,
+  );
+}

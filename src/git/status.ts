@@ -1,0 +1,51 @@
+import { entries, git } from './run.ts';
+
+export interface Change {
+  path: string;
+  kind: 'added' | 'deleted' | 'modified';
+}
+
+export interface Status {
+  head: string;
+  /** Staged, unstaged and untracked. */
+  changes: Change[];
+  /** The paths at which the worktree differs from the index. */
+  unstaged: string[];
+}
+
+/** How many fields come before the path, by the entry's first character. */
+const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
+
+function kindOf(letters: string): Change['kind'] {
+  if (letters.includes('D')) return 'deleted';
+  return /[A?]/.test(letters) ? 'added' : 'modified';
+}
+
+export async function readStatus(directory: string): Promise<Status> {
+  const output = await git(directory, [
+    ...['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'],
+    ...['--untracked-files=all', '--ignore-submodules=none'],
+  ]);
+  const status: Status = { head: '', changes: [], unstaged: [] };
+  for (const entry of entries(output)) {
+    const fields = entry.split(' ');
+    const [type = '', second = '', third = ''] = fields;
+    if (type === '#' && second === 'branch.oid') status.head = third;
+    if (!FIELDS[type]) continue;
+    const path = fields.slice(FIELDS[type]).join(' ');
+    const letters = type === '?' ? '??' : second;
+    status.changes.push({ path, kind: kindOf(letters) });
+    if (letters[1] !== '.') status.unstaged.push(path);
+  }
+  return status;
+}
+
+/** What `tip` has changed since it parted from `other`. A rename is a deletion and an addition. */
+export async function changesSinceFork(cwd: string, other: string, tip: string): Promise<Change[]> {
+  const output = await git(cwd, [
+    ...['diff', '-z', '--name-status', '--no-renames', '--ignore-submodules=none'],
+    ...[`${other}...${tip}`, '--'],
+  ]);
+  const fields = entries(output);
+  return fields.flatMap((path, index) => (index % 2 ? { path, kind: kindOf(fields[index - 1] ?? '') } : []));
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { loadProject } from '../../config/load.ts';
+import { messageOf } from '../../errors.ts';
+import type { Repository } from '../../git/repository.ts';
+import { withScratch } from '../../git/scratch.ts';
+import type { Session } from '../../sessions/record.ts';
+import type { Warn } from '../../store/read.ts';
+import type { Task } from '../record.ts';
+import { openCache } from './cache.ts';
+import { overlap } from './footprint.ts';
+import { obstacleTo } from './readiness.ts';
+import { mergeOf, readBranches, readWork, type Side, type Survey, type Work } from './work.ts';
+
+export interface Conflict {
+  /** The base branch, or a sibling task's name. */
+  with: string;
+  files: string[];
+}
+
+/** How a task stands towards landing. */
+export interface Outlook {
+  ahead: number;
+  behind: number;
+  dirty: boolean;
+  ready: boolean;
+  not_ready_because: string | null;
+  conflicts: Conflict[];
+}
+
+/** By task id. A task that git cannot answer for is left out with a warning. */
+export async function loadOutlooks(
+  tasks: Task[],
+  sessions: Session[],
+  warn: Warn,
+): Promise<Map<string, Outlook>> {
+  const outlooks = new Map<string, Outlook>();
+  for (const [commonDir, repository] of new Map(
+    tasks.map((task) => [task.repository.commonDir, task.repository]),
+  )) {
+    const own = tasks.filter((task) => task.repository.commonDir === commonDir);
+    try {
+      if (!existsSync(commonDir)) warn(`The repository ${repository.root} is gone.`);
+      else for (const entry of await outlooksIn(repository, own, sessions, warn)) outlooks.set(...entry);
+    } catch (error) {
+      warn(`Cannot judge the tasks of ${repository.name}: ${messageOf(error)}`);
+    }
+  }
+  return outlooks;
+}
+
+function outlooksIn(
+  repository: Repository,
+  tasks: Task[],
+  sessions: Session[],
+  warn: Warn,
+): Promise<Map<string, Outlook>> {
+  return withScratch(repository, async (scratch) => {
+    const cwd = repository.commonDir;
+    const [project, branches] = await Promise.all([loadProject(repository, warn), readBranches(cwd)]);
+    const survey = { cwd, branches, scratch, cache: openCache(repository) };
+    const complain = (name: string) => (error: unknown) => warn(`Cannot judge ${name}: ${messageOf(error)}`);
+    const judged: [Work, Outlook][] = [];
+    const judge = async (task: Task) => {
+      const work = await readWork(task, survey);
+      const { ahead, behind, dirty } = work;
+      const files = await conflictsBetween(work.base, work, survey);
+      const conflicts = files.length > 0 ? [{ with: task.base, files }] : [];
+      const obstacle = (await obstacleTo(work, project, sessions, survey)) ?? null;
+      judged.push([work, { ahead, behind, dirty, ready: !obstacle, not_ready_because: obstacle, conflicts }]);
+    };
+    await fewAtOnce(tasks, (task) => judge(task).catch(complain(task.name)));
+
+    const pairs = judged.flatMap((a, index) => judged.slice(index + 1).map((b) => [a, b] as const));
+    await fewAtOnce(pairs, ([a, b]) =>
+      compareSiblings(a, b, survey).catch(complain(`${a[0].task.name} against ${b[0].task.name}`)),
+    );
+    survey.cache.save();
+    for (const [{ task }, { conflicts }] of judged) {
+      const rank = (conflict: Conflict) => (conflict.with === task.base ? '' : conflict.with);
+      conflicts.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+    }
+    return new Map(judged.map(([{ task }, outlook]) => [task.id, outlook]));
+  });
+}
+
+async function conflictsBetween(a: Side, b: Side, survey: Survey): Promise<string[]> {
+  return overlap(a.footprint, b.footprint) ? (await mergeOf(a, b, survey)).conflicts : [];
+}
+
+async function compareSiblings(
+  [a, ofA]: [Work, Outlook],
+  [b, ofB]: [Work, Outlook],
+  survey: Survey,
+): Promise<void> {
+  if (a.task.base !== b.task.base) return;
+  // The newer task carries commits of the base, and a clash with those is none of its doing.
+  const isWithBase = (file: string, { conflicts }: Outlook, other: Work) =>
+    !other.footprint.paths.has(file) &&
+    conflicts.some((conflict) => conflict.with === a.task.base && conflict.files.includes(file));
+  const files = (await conflictsBetween(a, b, survey)).filter(
+    (file) => !isWithBase(file, ofA, b) && !isWithBase(file, ofB, a),
+  );
+  if (files.length === 0) return;
+  ofA.conflicts.push({ with: b.task.name, files });
+  ofB.conflicts.push({ with: a.task.name, files });
+}
+
+async function fewAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
+  const queue = items.values();
+  const worker = async () => {
+    for (const item of queue) await work(item);
+  };
+  await Promise.all(Array.from({ length: Math.min(8, availableParallelism() + 1) }, worker));
+}

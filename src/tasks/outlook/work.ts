@@ -1,0 +1,134 @@
+import { createHash } from 'node:crypto';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { Failure } from '../../errors.ts';
+import { git } from '../../git/run.ts';
+import type { Scratch } from '../../git/scratch.ts';
+import { scratchCommit } from '../../git/snapshot.ts';
+import { changesSinceFork, readStatus, type Status } from '../../git/status.ts';
+import { scratchTree, type TrialMerge, trialMerge } from '../../git/trial.ts';
+import { ifPresent } from '../../host/files.ts';
+import type { Task } from '../record.ts';
+import type { Cache } from './cache.ts';
+import { type Footprint, footprintOf } from './footprint.ts';
+
+export interface Tip {
+  commit: string;
+  tree: string;
+}
+
+/** What one look at a repository shares between its tasks. */
+export interface Survey {
+  cwd: string;
+  branches: Map<string, Tip>;
+  cache: Cache;
+  scratch: Scratch;
+}
+
+/** One side of a merge. */
+export interface Side {
+  /** Changes whenever its commit or its tree does. */
+  id: string;
+  footprint: Footprint;
+  /** With uncommitted work this is costly, and so is made only when a merge must be tried. */
+  commit(): Promise<string>;
+}
+
+/** All that a task has done, committed or not. */
+export interface Work extends Side {
+  task: Task;
+  ahead: number;
+  behind: number;
+  dirty: boolean;
+  /** The tip of its branch; nothing if that is gone, or the worktree is elsewhere. */
+  tip: Tip | undefined;
+  base: Side & { tree: string };
+}
+
+const LARGEST_READ = 1024 * 1024;
+const changes = z.array(z.object({ path: z.string(), kind: z.enum(['added', 'deleted', 'modified']) }));
+const divergenceSchema = z.object({ ahead: z.int(), behind: z.int(), ours: changes, theirs: changes });
+const mergeSchema = z.object({ tree: z.string(), conflicts: z.array(z.string()) });
+
+export async function readBranches(cwd: string): Promise<Map<string, Tip>> {
+  const format = '--format=%(refname:lstrip=2) %(objectname) %(tree)';
+  const lines = (await git(cwd, ['for-each-ref', format, 'refs/heads'])).split('\n');
+  return new Map(
+    lines
+      .map((line) => line.split(' '))
+      .map(([name = '', commit = '', tree = '']) => [name, { commit, tree }]),
+  );
+}
+
+export async function readWork(task: Task, { cwd, branches, cache, scratch }: Survey): Promise<Work> {
+  const { directory } = task;
+  const [base, tip] = [branches.get(task.base), branches.get(task.branch)];
+  if (!base) throw new Failure(`its base, ${task.base}, is gone`);
+  // Without this file git would answer for whatever repository lies above.
+  const status = existsSync(join(directory, '.git')) ? await readStatus(directory) : undefined;
+  const head = status?.head ?? tip?.commit;
+  if (!head || head === '(initial)') throw new Failure(`its branch, ${task.branch}, is gone`);
+  const { ahead, behind, ours, theirs } = await cache.remember(
+    ['divergence', base.commit, head],
+    divergenceSchema,
+    () => divergence(cwd, base.commit, head),
+  );
+  const uncommitted = status?.changes.length ? status : undefined;
+  const snapshot = async () => {
+    if (!uncommitted) return head;
+    const tree = await scratchTree(directory, uncommitted.unstaged, scratch);
+    return scratchCommit(cwd, tree, [head], 'uncommitted work', scratch.env);
+  };
+  let commit: Promise<string> | undefined;
+  return {
+    task,
+    ahead,
+    behind,
+    dirty: uncommitted !== undefined,
+    tip: tip?.commit === head ? tip : undefined,
+    id: uncommitted ? fingerprint(directory, uncommitted) : head,
+    footprint: footprintOf([...ours, ...(uncommitted?.changes ?? [])]),
+    commit: () => (commit ??= snapshot()),
+    base: {
+      id: base.commit,
+      tree: base.tree,
+      footprint: footprintOf(theirs),
+      commit: async () => base.commit,
+    },
+  };
+}
+
+async function divergence(
+  cwd: string,
+  base: string,
+  head: string,
+): Promise<z.infer<typeof divergenceSchema>> {
+  const counts = await git(cwd, ['rev-list', '--left-right', '--count', `${base}...${head}`]);
+  const [behind = 0, ahead = 0] = counts.split('\t').map(Number);
+  return {
+    ahead,
+    behind,
+    ours: ahead > 0 ? await changesSinceFork(cwd, base, head) : [],
+    theirs: behind > 0 ? await changesSinceFork(cwd, head, base) : [],
+  };
+}
+
+/** Stands for the tree of a dirty worktree, at far less cost than writing it. */
+function fingerprint(directory: string, { head, changes }: Status): string {
+  const hash = createHash('sha256').update(head);
+  for (const { path, kind } of changes) {
+    const file = join(directory, path);
+    const stats = ifPresent(() => lstatSync(file));
+    hash.update(`\0${path}\0${kind} ${stats?.mode} ${stats?.size}\0`);
+    const isSmallFile = stats?.isFile() && stats.size <= LARGEST_READ;
+    hash.update((isSmallFile && ifPresent(() => readFileSync(file))) || `${stats?.ctimeMs}`);
+  }
+  return hash.digest('hex');
+}
+
+export function mergeOf(ours: Side, theirs: Side, { cwd, cache, scratch }: Survey): Promise<TrialMerge> {
+  return cache.remember(['merge', ...[ours.id, theirs.id].sort()], mergeSchema, async () =>
+    trialMerge(cwd, await ours.commit(), await theirs.commit(), scratch),
+  );
+}

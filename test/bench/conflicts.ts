@@ -1,0 +1,41 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { timeOf } from './measure.ts';
+
+const RUNS = 7;
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const fileAt = (index) => `src/${index % 100}/${index}.js`;
+
+/** Every task has a commit and an uncommitted edit, and is behind the base. Five pairs conflict. */
+const outlook = (cold) => async (box) => {
+  const files = Array.from({ length: 10_000 }, (_, index) => [fileAt(index), `${index}\n`]);
+  await box.commit(box.repo, Object.fromEntries(files), 'feat: fill');
+  const worktrees = [];
+  for (let index = 0; index < 20; index++) {
+    const { directory } = JSON.parse(await box.ad('new', `task-${index}`, '-d', '-a', 'shell', '--json'));
+    await box.commit(directory, { [fileAt(100 + index)]: 'committed\n' }, 'feat: change');
+    box.write(join(directory, fileAt(index < 10 ? index >> 1 : index)), `edit ${index}\n`);
+    worktrees.push(directory);
+  }
+  await box.commit(box.repo, { 'later.js': '' }, 'feat: move on');
+  // Until an index is a second younger than its files, git reads them all.
+  await sleep(1100);
+  const script = 'for each; do git -C "$each" status --porcelain; done';
+  const statuses = () => timeOf(box, 'sh', ['-c', script, 'sh', ...worktrees]);
+  statuses();
+  await box.rows('--git');
+  const [own, baseline] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    if (cold) rmSync(join(box.state, 'outlook'), { recursive: true });
+    baseline.push(statuses());
+    own.push(timeOf(box, 'ad', ['ls', '--git']));
+  }
+  const [ms, gitMs] = [median(own), median(baseline)];
+  return { value: ms / gitMs, note: `${ms.toFixed(0)} ms, git ${gitMs.toFixed(0)} ms` };
+};
+
+export const CONFLICT_BENCHMARKS = [
+  ['`ad ls --git`, 20 tasks of 10,000 files, over a `git status` in each: cold', 3, outlook(true)],
+  ['`ad ls --git`, the same: cached', 3, outlook(false)],
+];

@@ -1,0 +1,142 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { shellTask, workplace } from '../support/setup.ts';
+import { agentTask } from '../support/stand-in.ts';
+import { openTerminal } from '../support/terminal.ts';
+
+const outlooks = async (box) => Object.fromEntries((await box.rows('--git')).map((row) => [row.name, row]));
+const stored = async (box, name) => [
+  await box.git('count-objects'),
+  readFileSync(join(box.repo, '.git/worktrees', name, 'index'), 'hex'),
+];
+
+async function tested(files) {
+  const box = await workplace(files);
+  box.settings('[test]\ncommand = "test ! -e broken || ! cat broken"\n');
+  return box;
+}
+
+async function committed(box, name, files = { [name]: `${name}\n` }) {
+  const directory = await shellTask(box, name);
+  await box.commit(directory, files, `feat: add ${name}`);
+  return directory;
+}
+
+test('conflicts include uncommitted work, follow edits, and leave the repository as it was', async () => {
+  const box = await workplace({ shared: 'old\n' });
+  const a = await committed(box, 'a', { 'README.md': 'a\n' });
+  const b = await shellTask(box, 'b');
+  box.write(join(a, 'new file'), 'a\n');
+  box.write(join(b, 'new file'), 'b\n');
+  await box.commit(box.repo, { 'README.md': 'main\n' }, 'docs: edit');
+  const before = await stored(box, 'a');
+  const withBase = { with: 'main', files: ['README.md'] };
+  expect(await outlooks(box)).toMatchObject({
+    a: { ahead: 1, behind: 1, dirty: true, conflicts: [withBase, { with: 'b', files: ['new file'] }] },
+    b: { ahead: 0, ready: false, conflicts: [{ with: 'a', files: ['new file'] }] },
+  });
+  expect(await box.ad('ls', '--git')).toContain('conflicts with b: new file');
+  box.write(join(b, 'new file'), 'a\n');
+  expect((await outlooks(box)).a.conflicts).toEqual([withBase]);
+  expect(await stored(box, 'a')).toEqual(before);
+  expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+
+  const terminal = await openTerminal(box, ['ad', 'pick', '--inline']);
+  await expect.poll(terminal.screen).toContain('conflict dirty ↑1 ↓1');
+  await terminal.press('q');
+  await expect.poll(terminal.screen).toContain('[exit 0]');
+});
+
+test('renames and clashes of file and folder conflict, and a broken task hides no other', async () => {
+  const box = await workplace({ 'lib/one': 'one\n' });
+  const a = await committed(box, 'a', { thing: 'file\n' });
+  await box.git('-C', a, 'mv', 'lib', 'src');
+  box.write(join(await shellTask(box, 'b'), 'thing/inside'), 'folder\n');
+  await committed(box, 'c', { 'lib/two': 'two\n' });
+  rmSync(await shellTask(box, 'gone'), { recursive: true });
+  await box.git('update-ref', '-d', 'refs/heads/feat/gone');
+  const rows = await outlooks(box);
+  expect(rows.a.conflicts).toEqual([
+    { with: 'b', files: ['thing'] },
+    { with: 'c', files: ['src/two'] },
+  ]);
+  expect(rows.gone).toMatchObject({ ahead: null, ready: false, conflicts: null });
+});
+
+test('--ready lands what has passed, the least conflicting first', async () => {
+  const box = await tested();
+  await committed(box, 'wide', { x: 'wide\n', y: 'wide\n' });
+  for (const name of ['x', 'y', 'untested']) await committed(box, name);
+  for (const name of ['wide', 'x', 'y']) await box.ad('test', name);
+  await expect.poll(() => outlooks(box)).toMatchObject({ x: { ready: true }, untested: { ready: false } });
+  const { stdout, stderr, exitCode } = await box.tryAd('merge', '--ready', '--handback');
+  expect(stdout).toMatch(/^x landed.*\ny landed.*$/);
+  expect(stderr).toMatch(/wide conflicts with main[\s\S]*No agent is running[\s\S]*untested is not ready/);
+  expect(exitCode).toBe(1);
+});
+
+test('concurrent merges wait their turn and all land', async () => {
+  const box = await tested();
+  const names = ['a', 'b', 'c'];
+  for (const name of names) await committed(box, name);
+  await Promise.all(names.map((name) => box.ad('merge', name)));
+  expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\na\nb\nc');
+  expect(await box.rows()).toEqual([]);
+});
+
+test('prune takes what has landed in any way, and nothing else', async () => {
+  const box = await workplace();
+  const onMain = (...args) => box.must('git', args, { env: { AD_LANDING: '1' } });
+  await shellTask(box, 'fresh');
+  const updated = await shellTask(box, 'updated');
+  await committed(box, 'open');
+  await committed(box, 'forward');
+  await box.commit(await committed(box, 'squashed'), { more: 'more\n' }, 'feat: more');
+  box.write(join(await committed(box, 'dirty'), 'note'), 'mine');
+  const busy = await agentTask(box, 'busy');
+  await box.commit(box.worktree('busy'), { busy: 'busy\n' }, 'feat: busy');
+  await busy.fire('UserPromptSubmit', { prompt: 'Go on' });
+  await onMain('merge', '--ff-only', 'feat/forward');
+  await onMain('merge', '--no-edit', 'feat/dirty');
+  await onMain('cherry-pick', 'feat/busy');
+  await onMain('merge', '--squash', 'feat/squashed');
+  await box.commit(box.repo, {}, 'feat: squash');
+  await box.commit(box.repo, { more: 'moved on\n' }, 'feat: move on');
+  await box.git('-C', updated, 'rebase', 'main');
+  const old = { session_id: 'old', state: 'done', updated_at: '2020-01-01T00:00:00.000Z' };
+  const files = [
+    box.write(join(box.state, 'agents/old.json'), JSON.stringify(old)),
+    box.write(join(box.state, 'history/old.jsonl'), ''),
+  ];
+
+  const names = (rows) => rows.map(({ name }) => name).sort();
+  const plan = JSON.parse(await box.ad('prune', '--dry-run', '--json'));
+  expect([names(plan.removed), names(plan.skipped), plan.sessions]).toEqual([
+    ['forward', 'squashed'],
+    ['busy', 'dirty'],
+    ['old'],
+  ]);
+  expect([...files, box.worktree('forward')].every(existsSync)).toBe(true);
+  await box.ad('prune');
+  expect(names(await box.rows())).toEqual(['busy', 'dirty', 'fresh', 'open', 'updated']);
+  expect(files.some(existsSync)).toBe(false);
+});
+
+test("diff shows all the task's changes and none of the base's, through the pager", async () => {
+  const box = await workplace();
+  const login = await committed(box, 'login');
+  box.write(join(login, 'README.md'), 'edited\n');
+  box.write(join(login, 'untracked'), 'secret\n');
+  await box.commit(box.repo, { theirs: 'theirs\n' }, 'feat: theirs');
+  const before = await stored(box, 'login');
+  expect((await box.ad('diff', 'login')).match(/^[+-]\w+/gm)).toEqual([
+    '-app',
+    '+edited',
+    '+login',
+    '+secret',
+  ]);
+  expect(await stored(box, 'login')).toEqual(before);
+  const terminal = await openTerminal(box, ['env', 'GIT_PAGER=sed s/^/paged:/', 'ad', 'diff', 'login']);
+  await expect.poll(terminal.screen).toContain('paged:+secret');
+});
