@@ -6,7 +6,7 @@ import { inferCommand } from './recipes.ts';
 
 /** A shell command that `ad` would run for a project. */
 export interface ProjectCommand {
-  purpose: 'test' | 'set-up' | 'agent' | 'notification';
+  purpose: 'test' | 'set-up' | 'pane' | 'teardown' | 'agent' | 'notification';
   command: string;
   /** The repository's file that it comes from. The user's own settings need no trust, and have none. */
   file?: string;
@@ -24,13 +24,37 @@ export async function testCommand(project: Project, worktree?: string): Promise<
 }
 
 export async function setupCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
-  const { settings, own, repository } = project;
-  const file = own.worktrees?.setup ? PROJECT_FILE : undefined;
-  const configured = settings.worktrees?.setup;
-  if (configured) return configured.map((command) => ({ purpose: 'set-up', command, file }));
+  const { settings, repository } = project;
+  if (settings.worktrees?.setup) return listedCommands(project, 'setup', 'set-up');
   const read = worktree ? readerIn(worktree) : (name: string) => readProjectFile(repository, name);
   const inferred = await inferCommand('setup', read);
   return inferred ? [{ purpose: 'set-up', ...inferred }] : [];
+}
+
+export function paneCommands(project: Project): ProjectCommand[] {
+  return listedCommands(project, 'panes', 'pane');
+}
+
+export function teardownCommands(project: Project): ProjectCommand[] {
+  return listedCommands(project, 'teardown', 'teardown');
+}
+
+function listedCommands(
+  { settings, own }: Project,
+  key: 'setup' | 'panes' | 'teardown',
+  purpose: ProjectCommand['purpose'],
+): ProjectCommand[] {
+  const file = own.worktrees?.[key] ? PROJECT_FILE : undefined;
+  return (settings.worktrees?.[key] ?? []).map((command) => ({ purpose, command, file }));
+}
+
+/** Everything that runs in a task's worktree between its making and its removal. */
+export async function worktreeCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
+  return [
+    ...(await setupCommands(project, worktree)),
+    ...paneCommands(project),
+    ...teardownCommands(project),
+  ];
 }
 
 /** How the project's own file starts an agent, if it says. */
@@ -48,7 +72,7 @@ export function notificationCommand({ own }: Project): ProjectCommand[] {
 export async function allCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
   const test = await testCommand(project, worktree);
   return [
-    ...(await setupCommands(project, worktree)),
+    ...(await worktreeCommands(project, worktree)),
     ...(test ? [test] : []),
     ...notificationCommand(project),
     ...Object.keys(project.own.agents ?? {}).flatMap((agent) => agentCommand(project, agent)),

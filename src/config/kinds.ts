@@ -16,7 +16,8 @@ export const WORKFLOW_SKILLS = Object.values(builtIn).map((kind) => kind.skill);
 
 export function kindsIn(settings: Settings): Map<string, Kind> {
   const kinds = new Map<string, Kind>();
-  for (const [name, kind] of [...Object.entries(builtIn), ...Object.entries(settings.kinds ?? {})]) {
+  for (const [written, kind] of [...Object.entries(builtIn), ...Object.entries(settings.kinds ?? {})]) {
+    const name = written.toLowerCase();
     kinds.set(name, { name, prefix: `${name}/`, ...kinds.get(name), ...kind });
   }
   return kinds;

@@ -24,7 +24,7 @@ export type TestOccasion = (typeof TEST_OCCASIONS)[number];
 
 export const settingsSchema = table({
   agent: text,
-  worktrees: table({ dir: text, base: text, setup: list }),
+  worktrees: table({ dir: text, base: text, setup: list, teardown: list, panes: list }),
   test: table({
     command: text,
     on: z.array(oneOf(TEST_OCCASIONS), 'a list, such as ["merge", "push"]'),

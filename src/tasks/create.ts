@@ -9,16 +9,15 @@ import { git } from '../git/run.ts';
 import { addWorktree } from '../git/worktrees.ts';
 import type { LaunchedSession } from '../sessions/launch.ts';
 import { withLock } from '../store/lock.ts';
-import { abridge } from '../text/plain.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
 import { RESTORED } from './hooks.ts';
-import { copyIncluded } from './included.ts';
+import { copyIncluded, describeCopy } from './included.ts';
 import { begin, end } from './journal.ts';
 import { withWorktreesLock } from './places.ts';
 import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
-import { startSetup, trustedSetup } from './setup.ts';
+import { startSetup } from './setup.ts';
 import { takeBack } from './take-back.ts';
 import { openTaskWindow, saveTask } from './window.ts';
 
@@ -96,14 +95,15 @@ function reserve(draft: Task, start: string | undefined): Promise<Task> {
 /** Gives a task's new worktree its gates and its ignored files. */
 export async function prepareWorktree(project: Project, task: Task, progress: Progress): Promise<void> {
   const { repository } = project;
-  const [gitDir, copied, hooks] = await Promise.all([
+  const [gitDir, ignored, hooks] = await Promise.all([
     git(task.directory, ['rev-parse', '--absolute-git-dir']),
-    copyIncluded(repository, task.directory),
+    task.fork ? undefined : copyIncluded(repository, task.directory),
     ensureGitHooks(project),
   ]);
   markTaskWorktree(gitDir, task.id);
   await carryHooksInto(repository, task.directory);
-  if (copied.length > 0) progress.note(`Copied ${abridge(copied, 5).join(', ')}.`);
+  if (ignored) describeCopy(ignored, progress.note);
+  else progress.note("Copied no ignored files, since the fork's code could read them.");
   if (hooks === 'restored') progress.note(RESTORED);
   if (hooks === 'installed') {
     progress.note(
@@ -120,8 +120,7 @@ async function setUp(
   progress: Progress,
 ): Promise<void> {
   try {
-    const commands = await trustedSetup(project, task.directory, progress.note);
-    if (commands.length > 0) await startSetup(task, window, commands);
+    await startSetup(project, task, window, progress.note);
   } catch (error) {
     progress.warn(`The set-up did not start: ${messageOf(error)}`);
   }

@@ -1,10 +1,16 @@
-import { cpSync, lstatSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore from 'ignore';
 import { readProjectFile } from '../config/load.ts';
+import { Failure } from '../errors.ts';
+import { knownDefaultBranch } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
 import { entries, git } from '../git/run.ts';
+import { listWorktrees } from '../git/worktrees.ts';
+import type { Warn } from '../store/read.ts';
+import { abridge } from '../text/plain.ts';
 
+const INCLUDE_FILE = '.worktreeinclude';
 const DEFAULT_PATTERNS = '.env*\n.claude/settings.local.json\nCLAUDE.local.md\n';
 
 export interface IgnoredFiles {
@@ -15,10 +21,10 @@ export interface IgnoredFiles {
 
 export async function ignoredFilesIn(repository: Repository, directory: string): Promise<IgnoredFiles> {
   const [written, listing] = await Promise.all([
-    readProjectFile(repository, '.worktreeinclude'),
+    readProjectFile(repository, INCLUDE_FILE),
     git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   ]);
-  const patterns = (written ?? DEFAULT_PATTERNS).trimStart().split(/\r?\n/);
+  const patterns = (written ?? DEFAULT_PATTERNS).trimStart().split(/[\r\n]+/);
   const wanted = ignore({ ignorecase: false }).add(patterns);
   const sorted: IgnoredFiles = { included: [], others: [] };
   const sort = (path: string): void => {
@@ -47,10 +53,27 @@ export function copyFiles(paths: string[], from: string, to: string): void {
   }
 }
 
-/** Copies ignored files such as `.env` from the primary checkout, and returns their paths. */
-export async function copyIncluded(repository: Repository, worktree: string): Promise<string[]> {
-  if (repository.bare) return [];
-  const { included } = await ignoredFilesIn(repository, repository.root);
-  copyFiles(included, repository.root, worktree);
-  return included;
+/** Copies ignored files such as `.env` into a worktree, and returns what it took and what it left. */
+export async function copyIncluded(repository: Repository, worktree: string): Promise<IgnoredFiles> {
+  if ((await readProjectFile(repository, INCLUDE_FILE))?.includes('\0'))
+    throw new Failure(`${INCLUDE_FILE} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
+  const source = await sourceOfIncluded(repository);
+  if (!source) return { included: [], others: [] };
+  const ignored = await ignoredFilesIn(repository, source);
+  copyFiles(ignored.included, source, worktree);
+  return ignored;
+}
+
+/** The primary checkout, or in a bare layout the default branch's worktree. */
+async function sourceOfIncluded(repository: Repository): Promise<string | undefined> {
+  if (!repository.bare) return repository.root;
+  const [wanted, worktrees] = await Promise.all([knownDefaultBranch(repository), listWorktrees(repository)]);
+  return worktrees.find(({ branch, directory }) => branch && branch === wanted && existsSync(directory))
+    ?.directory;
+}
+
+export function describeCopy({ included, others }: IgnoredFiles, note: Warn): void {
+  if (included.length > 0) note(`Copied ${abridge(included, 5).join(', ')}.`);
+  if (others.length > 0)
+    note(`Left behind ${abridge(others, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
 }

@@ -21,6 +21,7 @@ import { tidyAbove, withWorktreesLock } from './places.ts';
 import { forgetTask, type Task, taskPath } from './record.ts';
 import { requireRemovable } from './stakes.ts';
 import { unregisterWorktree } from './take-back.ts';
+import { tearDown } from './teardown.ts';
 import { closeOtherPanes } from './window.ts';
 
 export interface RemoveOptions {
@@ -47,6 +48,7 @@ export function removeTask(task: Task, options: RemoveOptions): Promise<void> {
     await endProcesses(others);
     const ownPane = await closeOtherPanes(task);
 
+    if (hasRepository) await tearDown(task, options);
     if (hasRepository) await dismantle(task, options);
     else
       options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
@@ -101,7 +103,7 @@ export async function finishRemoval(task: Task, { tip }: { tip: string | null },
     if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
     const now = await resolveCommit(repository.commonDir, headsRef(branch));
     const inUse = (await listWorktrees(repository)).some((worktree) => worktree.branch === branch);
-    if (now && now === tip && task.owns_branch && !inUse)
+    if (now && now === tip && task.owns_branch && branch !== task.base && !inUse)
       await deleteBranch(repository.commonDir, branch, now);
     else if (now) note(`The branch ${branch} is kept.`);
   });

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import { type Agent, firstInstalledAgent, requireAgent } from '../../agents/choose.ts';
 import { rowAsJson } from '../../board/json.ts';
 import { loadBoard } from '../../board/load.ts';
-import { agentCommand, describeCommand, setupCommands } from '../../config/commands.ts';
+import { agentCommand, describeCommand, worktreeCommands } from '../../config/commands.ts';
 import { DEFAULT_KIND, type Kind, kindsIn } from '../../config/kinds.ts';
 import type { Project } from '../../config/load.ts';
 import { untrusted } from '../../config/trust.ts';
@@ -63,7 +63,7 @@ export const command = define(
   .option('--model <model>', "the agent's model")
   .option('--effort <level>', "the agent's reasoning effort")
   .option('--no-skill', "do not invoke the kind's skill")
-  .option('--no-setup', 'do not run the set-up command')
+  .option('--no-setup', 'skip submodules, the set-up and extra panes')
   .option('-d, --detach', 'stay where you are')
   .option('--json', "print the task's row")
   .action(() => create(command.opts<Options>()));
@@ -79,7 +79,7 @@ async function create(options: Options): Promise<void> {
   if (agent.adapter.plain && prompt) note('A shell takes no prompt, so yours was not used.');
   if (asked && !agent.adapter.plain)
     prompt ??= await askText('What should the agent do? (Enter lets it ask you)');
-  if (options.setup) await offerTrust(project.repository, await setupCommands(project), options);
+  if (options.setup) await offerTrust(project.repository, await worktreeCommands(project), options);
 
   const withArguments = { ...agent, args: [...agent.args, ...passed] };
   const request = {

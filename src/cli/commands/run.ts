@@ -4,6 +4,7 @@ import { rowAsJson } from '../../board/json.ts';
 import { loadBoard } from '../../board/load.ts';
 import { resolveRow } from '../../board/resolve.ts';
 import { loadUserSettings } from '../../config/load.ts';
+import { requireCurrentDirectory } from '../../host/directory.ts';
 import { launchSession } from '../../sessions/launch.ts';
 import { requireName } from '../../tasks/names.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -35,7 +36,7 @@ export const command = define(
     const agent = agentForCommand(words, settings);
     const ownName = agent.adapter.plain ? oneLine(basename(agent.program), 100) : agent.adapter.name;
     const name = options.name === undefined ? ownName : requireName(options.name);
-    const directory = process.cwd();
+    const directory = requireCurrentDirectory();
     const window = await launchSession({
       agent,
       name,

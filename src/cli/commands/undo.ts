@@ -1,9 +1,10 @@
 import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { type Keepsake, loadKeepsakes } from '../../tasks/keepsakes.ts';
+import { setupSteps } from '../../tasks/setup.ts';
 import { restoreTask } from '../../tasks/undo.ts';
 import { age } from '../../text/age.ts';
-import { oneLine } from '../../text/plain.ts';
+import { oneLine, plain } from '../../text/plain.ts';
 import { define } from '../define.ts';
 import { note, print, printJson, warn } from '../output.ts';
 
@@ -30,6 +31,9 @@ export const command = define(
     const project = await loadProject(keepsake.task.repository, warn);
     const task = await restoreTask(project, keepsake, { note, warn, step: (_title, work) => work() });
     print(`${task.name} is back in ${task.directory}`);
+    const steps = task.fork ? [] : await setupSteps(project, task.directory);
+    if (steps.length > 0)
+      note(`What the set-up made was not kept. To make it again, run there: ${plain(steps.join(' && '))}`);
   });
 
 function asJson({ task, removed_at }: Keepsake): object {

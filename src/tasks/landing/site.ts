@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { runCommand } from '../../gates/tests/command.ts';
@@ -9,8 +10,9 @@ import { operationInProgress } from '../../git/worktrees.ts';
 import type { Warn } from '../../store/read.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { withWorktreesLock, worktreesFolder } from '../places.ts';
-import { trustedSetup } from '../setup.ts';
+import { ifTrusted, submoduleSteps } from '../setup.ts';
 import { eraseWorktree } from '../take-back.ts';
+import { unlessInstalled } from './installed.ts';
 
 /** Tells our own git hooks that the gates have been passed. */
 export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
@@ -44,12 +46,26 @@ export async function checkOutAtSite(project: Project, commit: string): Promise<
   return site;
 }
 
-/** Gives the site what a task's worktree gets: the included files as they are now, and the set-up. */
+/** Gives the site what a task's worktree gets: the included files as they are now, submodules and the set-up. */
 export async function setUpSite(project: Project, site: string, note: Warn): Promise<void> {
   const { included } = await ignoredFilesIn(project.repository, site);
   for (const path of included) rmSync(join(site, path), { recursive: true, force: true });
   await copyIncluded(project.repository, site);
-  for (const command of await trustedSetup(project, site, note)) {
+  // Earlier tests may have written to a submodule's files.
+  await runSteps(
+    project,
+    site,
+    submoduleSteps(site).map((step) => `${step} --force`),
+  );
+  const commands = await setupCommands(project, site);
+  const steps = ifTrusted(project, commands, note);
+  // What a configured set-up depends on is unknown, so it always runs.
+  const recipe = project.settings.worktrees?.setup ? undefined : commands[0];
+  if (steps) await unlessInstalled(site, recipe, () => runSteps(project, site, steps));
+}
+
+async function runSteps(project: Project, site: string, steps: string[]): Promise<void> {
+  for (const command of steps) {
     const { fault, tail } = await runCommand(command, {
       directory: site,
       timeoutSeconds: timeoutOf(project),
