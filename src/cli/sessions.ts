@@ -1,15 +1,18 @@
 import { loadBoard } from '../board/load.ts';
-import type { Row } from '../board/rows.ts';
+import { buildRows, type Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
 import { type Outcome, outcomeOf, worstExitCode } from '../sessions/outcome.ts';
 import type { Session } from '../sessions/record.ts';
+import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { oneLine } from '../text/plain.ts';
 import { print, warn } from './output.ts';
 import { requireRow } from './refs.ts';
 
 /** The row that a reference means, on a fresh look at the evidence. */
 export async function currentRow(ref: string | undefined): Promise<Row> {
-  return requireRow(await loadBoard(warn, { inspect: true }), ref);
+  const board = await loadBoard(warn, { inspect: true });
+  const sessions = board.sessions.filter((session) => !isSetupFailure(session) || session.session_id === ref);
+  return requireRow({ ...board, sessions, rows: buildRows(board.tasks, sessions) }, ref);
 }
 
 export async function requireSession(ref: string | undefined): Promise<Row & { session: Session }> {

@@ -1,9 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Report } from '../agents/events.ts';
 import { FALLBACK } from '../agents/registry.ts';
 import { shipped } from '../host/installation.ts';
 import { inheritedEnvironment } from '../sessions/environment.ts';
+import { setupFailureId } from '../sessions/setup-failure.ts';
 import { statePath } from '../store/paths.ts';
 import { writeAtomically } from '../store/write.ts';
 import { shellLine, shellWord } from '../text/shell.ts';
@@ -18,7 +18,7 @@ export interface SetupPlan {
 
 /** Runs the set-up in a pane below the agent, which need not wait for it. */
 export async function openSetupPane(task: Task, window: OpenedWindow, plan: SetupPlan): Promise<void> {
-  const session = randomUUID();
+  const session = setupFailureId();
   const file = statePath('launches', `${session}.sh`);
   writeAtomically(file, launchScript(task, session, plan), { fsync: false });
   try {

@@ -98,6 +98,12 @@ export async function requireRemovable(
       hint: `To unlock it: git worktree unlock ${shellWord(directory)}`,
     });
   }
+  // In a bare layout the base's worktree stands for the primary checkout.
+  if (task.repository.bare && standing.present && standing.checkedOut === task.base) {
+    throw new Failure(`${directory} has the base ${task.base} checked out.`, {
+      hint: 'Switch to another branch there, then try again.',
+    });
+  }
   const repositories = standing.present ? await nestedRepositories(directory) : [];
   const nested = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
   if (force) return { standing, nested };

@@ -46,6 +46,11 @@ test.each(['shop.git', 'shop/.bare'])('a task lives its whole life in the bare l
   await box.must('ad', ['merge'], { cwd: directory });
   expect([box.read(join(main, 'a')), existsSync(directory)]).toEqual(['landed', false]);
   expect(await box.git('-C', main, 'status', '--porcelain')).toBe('');
+
+  await shellTask(box, 'b');
+  const file = join(box.state, 'tasks', readdirSync(join(box.state, 'tasks'))[0]);
+  box.write(file, JSON.stringify({ ...JSON.parse(box.read(file)), directory: main }));
+  expect((await box.tryAd('rm', '--force', 'b')).stderr).toContain('has the base main checked out');
 });
 
 test('a subfolder, a symlink and another worktree all lead to the same repository', async () => {

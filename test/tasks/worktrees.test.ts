@@ -64,6 +64,7 @@ panes = ['echo "$MY_KEY $AD_TASK $AD_PORT $AD_WORKTREE $PWD" >"$HOME/pane";']`);
     .poll(() => box.row('one'))
     .toMatchObject({ state: 'error', reason: 'the set-up failed with code 1' });
   expect(await box.ad('status')).toContain('the set-up failed');
+  expect(await box.ad('tail', 'one')).toContain('the stand-in of one');
   expect(existsSync(join(box.home, 'pane'))).toBe(false);
 
   box.write(join(box.home, 'mended'), '');

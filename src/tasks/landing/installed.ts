@@ -34,5 +34,6 @@ export async function unlessInstalled(
   await install();
   if (!inputs) return;
   const outputs = entries(await git(site, ['ls-files', '-z', '--others', '--directory']));
-  saveRecord(path, { schema_version: 1, inputs, outputs });
+  const record: z.infer<typeof installSchema> = { schema_version: 1, inputs, outputs };
+  saveRecord(path, record);
 }
