@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
+import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
 import type { Outlook } from '../tasks/outlook/outlook.ts';
 import { pinningOf } from '../tasks/pull-requests/pins.ts';
@@ -61,7 +62,8 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
 /** A task's most urgent live session, else its latest. */
 function spokesman(sessions: Session[]): Session | undefined {
   const urgency = (session: Session) => (isAlive(session) ? priorityOf(shownState(session)) : 9);
-  const standing = (session: Session) => Number(session.ended === 'replaced') + Number(!session.tmux_pane_id);
+  const standing = (session: Session) =>
+    Number(session.ended === 'replaced' || isSetupFailure(session)) + Number(!session.tmux_pane_id);
   return sessions.toSorted(
     (a, b) =>
       urgency(a) - urgency(b) || standing(a) - standing(b) || Date.parse(b.since) - Date.parse(a.since),
