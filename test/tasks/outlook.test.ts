@@ -140,3 +140,24 @@ test("diff shows all the task's changes and none of the base's, through the page
   const terminal = await openTerminal(box, ['env', 'GIT_PAGER=sed s/^/paged:/', 'ad', 'diff', 'login']);
   await expect.poll(terminal.screen).toContain('paged:+secret');
 });
+
+test("--handback sends the failing output and the conflict to the task's agent", async () => {
+  const box = await workplace();
+  const heard = box.write(join(box.root, 'heard'), '');
+  // It turns on bracketed paste, as agents do, so that it can be sent several lines.
+  box.write(join(box.bin, 'listener'), `#!/bin/sh\nprintf '\\033[?2004hlistening\\n'\nexec cat >>${heard}\n`);
+  box.settings(
+    '[test]\ncommand = "! cat broken"\n[agents.listener]\ncommand = "listener"\nscreen.idle_prompt = "."\n',
+  );
+  await box.ad('new', 'login', '-d', '-a', 'listener');
+  await expect.poll(() => box.row('login')).toMatchObject({ state: 'idle_prompt' });
+  await box.commit(box.worktree('login'), { broken: 'the reason\n' }, 'feat: break it');
+  expect(await box.tryAd('merge', 'login', '--handback')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Handed back'),
+  });
+  await expect.poll(() => box.read(heard)).toMatch(/The tests failed[\s\S]*the reason/);
+  await box.commit(box.repo, { broken: 'otherwise\n' }, 'feat: clash');
+  await box.tryAd('merge', 'login', '--handback');
+  await expect.poll(() => box.read(heard)).toMatch(/conflicts with main in:\s+broken/);
+});
