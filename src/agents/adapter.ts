@@ -35,7 +35,7 @@ export interface Observer {
   hook?(payload: unknown): Report | undefined;
   /** A file of the agent's own: its status, or the end of its transcript. Asked every second. */
   statusFile?(session: Whereabouts): Sighting | undefined;
-  pane?(pane: { title: string; command: string }): Sighting | undefined;
+  pane?(pane: { title: string; command: string }, session?: Whereabouts): Sighting | undefined;
   /** Also gets the pane and the session, for an agent whose title or files count only where its screen agrees. */
   screen?(
     screen: string,

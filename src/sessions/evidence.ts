@@ -130,7 +130,7 @@ function glance(session: Session, pane: Pane | undefined): Finding | undefined {
   const observer = observerOf(session);
   const fromFile = observer.statusFile?.(session);
   if (fromFile) return sighted('status-file', fromFile);
-  const fromPane = pane && observer.pane?.(pane);
+  const fromPane = pane && observer.pane?.(pane, session);
   return fromPane && sighted('pane', fromPane);
 }
 

@@ -17,7 +17,7 @@ export async function surveyEvidence(session: Session): Promise<{ source: string
     process: session.pid && `${session.pid} is ${isRunning(session.pid) ? 'running' : 'gone'}`,
     tmux: session.tmux_pane_id && `${session.tmux_pane_id} ${pane ? `runs ${pane.command}` : 'is gone'}`,
     'status-file': observer.statusFile && told(observer.statusFile(session)),
-    pane: pane && observer.pane && told(observer.pane(pane)),
+    pane: pane && observer.pane && told(observer.pane(pane, session)),
     screen: screen && told(observer.screen?.(screen, pane, session)),
   };
   return Object.entries(sources).flatMap(([source, says]) => (says ? { source, says } : []));

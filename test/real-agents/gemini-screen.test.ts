@@ -6,9 +6,15 @@ const TIMEOUT_MS = 180_000;
 
 async function start(options, prompt) {
   const { box, model } = await withGemini(options);
-  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'gemini', '-p', prompt);
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'gemini', ...(prompt ? ['-p', prompt] : []));
   const becomes = (expected) =>
-    expect.poll(() => box.row('one'), { timeout: 60_000, interval: 300 }).toMatchObject(expected);
+    expect
+      .poll(() => box.row('one'), { timeout: 60_000, interval: 300 })
+      .toMatchObject(expected)
+      .then(undefined, async (error) => {
+        console.error(await box.ad('explain', 'one'), await box.ad('tail', 'one'));
+        throw error;
+      });
   return { box, model, becomes };
 }
 
@@ -39,12 +45,14 @@ test(
 test(
   'the trust dialog shows, and then a destructive command is put to the user',
   async () => {
-    const { box, becomes } = await start(
-      { trusted: false, mode: 'yolo' },
-      '@@run touch ran && git reset --hard',
-    );
+    const { box, becomes } = await start({ trusted: false, mode: 'yolo' });
     await becomes({ state: 'permission', reason: 'trust this folder?' });
+    await expect.poll(async () => box.record((await box.row('one')).session_id)?.pid).toBeGreaterThan(0);
+    const { session_id } = await box.row('one');
     await box.ad('approve', 'one');
+    // It restarts itself once the folder is trusted.
+    await becomes({ state: 'idle_prompt', session_id: expect.not.stringContaining(session_id) });
+    await box.ad('send', 'one', '@@run touch ran && git reset --hard');
     await becomes({ state: 'permission', reason: expect.stringContaining('git reset') });
     expect(await box.ad('tail', 'one')).toContain('A hard reset discards');
     expect(existsSync(box.worktree('one', 'ran'))).toBe(false);

@@ -24,7 +24,8 @@ export const codex: Adapter = {
   observe: {
     hook: readHook,
     statusFile: readFailure,
-    pane: readActivity,
+    // The title also spins while Codex starts, which is before any hook.
+    pane: (pane, session) => (session?.pid === null ? undefined : readActivity(pane)),
     screen(screen, _pane, session) {
       const sighting = readScreen(screen);
       const onlyLooksIdle = sighting?.state === 'idle_prompt' && session && hasSubagentsAtWork(session);

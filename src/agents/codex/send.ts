@@ -14,6 +14,8 @@ const QUEUE_MS = 30_000;
 /** At work, Codex may open a dialog at any instant, and Enter would approve it. Its queue takes no keys. */
 export async function send(remote: Remote, text: string): Promise<void> {
   const { program, session } = remote;
+  // Until a hook has been heard, what looks like work may be Codex starting up.
+  if (session.pid === null) await until(async () => !(await isAtWork(remote)), DRAW_MS, POLL_MS);
   const atWork = session.state === 'running' && (hasSubagentsAtWork(session) || (await isAtWork(remote)));
   if (!atWork) return type(remote, text);
   if (program && session.conversation) return enqueue(remote, program, text);

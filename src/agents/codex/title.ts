@@ -1,7 +1,7 @@
 import type { Sighting } from '../events.ts';
 
 /** The terminal's title is `[spinner or alert] [thread |] folder`. */
-const SPINNER = /^[\u2800-\u28ff] /;
+const SPINNER = /^[\u2800-\u28ff] (?!\|)/;
 const ALERT = /^\[ . \] Action Required( \| )?/;
 
 /** Only the spinner settles anything: a title that looks idle or alert needs the screen to say more. */

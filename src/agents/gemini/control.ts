@@ -18,6 +18,10 @@ export const control: Control = {
   async approve(remote, dialog) {
     const yes = (await shownChoices(remote)).find(({ label }) => NARROWEST_YES.test(label));
     if (!yes) throw byHand('No choice on the screen allows just this request.');
+    // A first prompt can run, and ask, behind the trust dialog.
+    if (yes.label.startsWith('Trust folder') && dialog.reason !== 'trust this folder?') {
+      throw byHand('Gemini CLI is asking first whether to trust the folder.');
+    }
     await answerWithKeys(remote, dialog, readScreen, yes.key);
   },
 

@@ -15,8 +15,10 @@ const SUBMITTING = 'submitting its prompt';
 export function onSighted(session: Session, sighting: Sighting, at: number): Change {
   const since = Date.parse(session.since);
   const age = Math.abs(at - since);
+  // A spinner can outlast the hook that ends the turn, and a new turn would have a hook of its own.
+  const windsDown = sighting.state === 'running' && session.state === 'idle_prompt';
   const predatesHook = sighting.changedAt !== undefined && sighting.changedAt < since;
-  if (session.source === 'hook' && age <= (predatesHook ? OUTDATED_MS : SETTLE_MS)) return {};
+  if (session.source === 'hook' && age <= (predatesHook || windsDown ? OUTDATED_MS : SETTLE_MS)) return {};
 
   const reason = sighting.reason ? brief(sighting.reason) : null;
   // Hooks that name the turn were ignored once it ended; if it has not, they count again.
