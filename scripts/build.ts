@@ -5,7 +5,7 @@ import { Script } from 'node:vm';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 /** Each of these also gets a bundle without the other commands, which starts in about half the time. */
-const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'gate', 'hook', 'watch'];
+const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'gate', 'hook', 'watch', 'peek'];
 
 function only(command: string): Plugin {
   return {

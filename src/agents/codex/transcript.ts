@@ -1,0 +1,94 @@
+import * as z from 'zod/mini';
+import { contentSchema, textOf, tokens } from '../content.ts';
+import { loose, text } from '../payloads.ts';
+import type { Entry, Reader } from '../transcript.ts';
+
+const rowSchema = z.object({
+  type: z.string(),
+  timestamp: text,
+  payload: z.object({
+    type: text,
+    id: text,
+    call_id: text,
+    name: text,
+    input: text,
+    arguments: text,
+    output: loose(contentSchema),
+    response_id: text,
+    model: text,
+    item: loose(z.object({ type: z.string(), text, content: loose(contentSchema) })),
+    usage: loose(
+      z.object({
+        input_tokens: tokens,
+        cached_input_tokens: tokens,
+        cache_write_input_tokens: tokens,
+        output_tokens: tokens,
+      }),
+    ),
+  }),
+});
+
+type Row = z.infer<typeof rowSchema>;
+
+const SAID = new Map<string, 'prompt' | 'reply' | 'plan'>([
+  ['UserMessage', 'prompt'],
+  ['AgentMessage', 'reply'],
+  ['Plan', 'plan'],
+]);
+
+export const reader: Reader = {
+  marks: { usage: '"token_usage_record"', reply: '"AgentMessage"', prompt: '"UserMessage"', plan: '"Plan"' },
+
+  entries(raw) {
+    const row = rowSchema.safeParse(raw).data;
+    const entry = row && entryOf(row);
+    return entry ? [{ ...entry, at: row.timestamp }] : [];
+  },
+};
+
+function entryOf({ type, payload }: Row): Entry | undefined {
+  const { id, call_id, item, usage } = payload;
+  if (type === 'session_meta' && id) return { type: 'identity', session: id };
+  if (type === 'token_usage_record' && usage && payload.response_id) {
+    const {
+      cached_input_tokens: cacheRead,
+      cache_write_input_tokens: cacheWrite,
+      output_tokens: output,
+    } = usage;
+    const input = Math.max(0, usage.input_tokens - cacheRead - cacheWrite);
+    return {
+      type: 'usage',
+      request: payload.response_id,
+      model: payload.model ?? 'unknown',
+      input,
+      output,
+      cacheRead,
+      cacheWrite,
+    };
+  }
+  // The messages among the response items include context that Codex adds, so only these events count.
+  const said = payload.type === 'item_completed' && item && SAID.get(item.type);
+  if (said) return { type: said, text: item.text ?? textOf(item.content) };
+  if (type !== 'response_item' || !call_id) return undefined;
+  if (!payload.type?.endsWith('_output')) {
+    return {
+      type: 'call',
+      id: call_id,
+      tool: payload.name ?? 'tool',
+      subject: commandIn(payload.input ?? payload.arguments),
+    };
+  }
+  const output = textOf(payload.output);
+  return {
+    type: 'result',
+    id: call_id,
+    text: output,
+    failed: /^Script failed|"exit_code":[1-9]/.test(output),
+  };
+}
+
+/** Current models reach the shell through a line of JavaScript. */
+function commandIn(input: string | undefined): string | undefined {
+  const quoted = /\bcmd"?: ?"((?:[^"\\]|\\.)*)"/.exec(input?.slice(0, 4000) ?? '')?.[1];
+  return quoted?.replace(/\\(["\\])/g, '$1') ?? input;
+}

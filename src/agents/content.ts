@@ -1,0 +1,32 @@
+import * as z from 'zod/mini';
+import { loose, text } from './payloads.ts';
+
+/** A message's content, as a string or as blocks, in the form that the agents have in common. */
+export const contentSchema = z.lazy(() =>
+  z.union([z.string(), z.array(z.looseObject({ type: text, text }))]),
+);
+export type Content = z.infer<typeof contentSchema>;
+
+export const tokens = z.catch(z.number(), 0);
+
+export function textOf(content: Content | undefined): string {
+  if (typeof content !== 'object') return content ?? '';
+  return content.flatMap((block) => block.text ?? []).join('\n');
+}
+
+const inputSchema = z.lazy(() =>
+  z.object({
+    command: text,
+    cmd: text,
+    file_path: text,
+    path: text,
+    url: text,
+    pattern: text,
+    description: loose(z.string()),
+  }),
+);
+
+/** What a tool call acts on, from its arguments. */
+export function subjectOf(input: unknown): string | undefined {
+  return Object.values(inputSchema.safeParse(input).data ?? {}).find(Boolean);
+}

@@ -1,0 +1,64 @@
+import { statSync } from 'node:fs';
+import { readerOf } from '../../agents/readers.ts';
+import type { Entry, Reader } from '../../agents/transcript.ts';
+import { Failure } from '../../errors.ts';
+import type { Session } from '../record.ts';
+import { linesBackwards, linesFrom } from './lines.ts';
+
+export interface Transcript {
+  path: string;
+  reader: Reader;
+}
+
+const IDENTITY_WITHIN_LINES = 200;
+
+/** A line that is not JSON is half written, or damaged, and says nothing. */
+export function entriesIn(line: Buffer, reader: Reader): Entry[] {
+  let row: unknown;
+  try {
+    row = JSON.parse(line.toString());
+  } catch {
+    return [];
+  }
+  return reader.entries(row);
+}
+
+/** A session's transcript, once it is seen to be that session's own. */
+export function requireTranscript({ agent, conversation: path, session_id }: Session): Transcript {
+  const reader = readerOf(agent);
+  const hint = 'See its pane with: ad tail';
+  if (!reader) throw new Failure(`ad reads no transcript of ${agent ?? 'that program'}.`, { hint });
+  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    throw new Failure(`That session has no transcript${path ? `: ${path} is missing` : ' yet'}.`, { hint });
+  }
+  if (isOf(session_id, { path, reader })) return { path, reader };
+  throw new Failure(`${path} is not the transcript of session ${session_id}.`, { hint });
+}
+
+/** A forked conversation begins with rows of the one that it came from, so the end counts too. */
+function isOf(id: string, { path, reader }: Transcript): boolean {
+  const owners: string[] = [];
+  for (const lines of [linesFrom(path), linesBackwards(path)]) {
+    let read = 0;
+    for (const line of lines) {
+      const identity = entriesIn('bytes' in line ? line.bytes : line, reader).find(
+        (entry) => entry.type === 'identity',
+      );
+      if (identity) owners.push(identity.session);
+      if (identity || ++read > IDENTITY_WITHIN_LINES) break;
+    }
+    if (owners.includes(id)) return true;
+  }
+  return owners.length === 0;
+}
+
+/** Newest first. With `type`, rows that cannot hold one are not parsed. */
+export function* entriesBackwards({ path, reader }: Transcript, type?: Entry['type']): Generator<Entry> {
+  const mark = type && reader.marks[type];
+  for (const line of linesBackwards(path)) {
+    if (mark && !line.includes(mark)) continue;
+    yield* entriesIn(line, reader)
+      .filter((entry) => !type || entry.type === type)
+      .reverse();
+  }
+}
