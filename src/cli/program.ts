@@ -33,6 +33,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['claim', () => import('./commands/claim.ts')],
   ['report', () => import('./commands/report.ts')],
   ['explain', () => import('./commands/explain.ts')],
+  ['cost', () => import('./commands/cost.ts')],
   ['edit', () => import('./commands/edit.ts')],
   ['init', () => import('./commands/init.ts')],
   ['trust', () => import('./commands/trust.ts')],
