@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
@@ -65,5 +65,9 @@ async function bundle(name: string, plugins: Plugin[] = []): Promise<void> {
 rmSync('dist', { recursive: true, force: true });
 await Promise.all(HURRIED.map((command) => bundle(command, [only(command), outlookApart])));
 await build({ ...SHARED, entryPoints: ['src/tasks/outlook/outlook.ts'], outfile: 'dist/outlook.cjs' });
+// The renderer can only be imported, and a bundle can only require. This module joins the two.
+writeFileSync('dist/renderer.mjs', "export { renderMermaidASCII } from 'beautiful-mermaid';\n");
+copyFileSync('node_modules/mermaid/dist/mermaid.min.js', 'dist/mermaid.min.js');
+copyFileSync('node_modules/mermaid/LICENSE', 'dist/mermaid.LICENSE');
 // Last, because its presence means that the build is whole.
 await bundle('main');

@@ -35,6 +35,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['explain', () => import('./commands/explain.ts')],
   ['cost', () => import('./commands/cost.ts')],
   ['edit', () => import('./commands/edit.ts')],
+  ['diagrams', () => import('./commands/diagrams.ts')],
   ['init', () => import('./commands/init.ts')],
   ['trust', () => import('./commands/trust.ts')],
   ['tmux', () => import('./commands/tmux.ts')],

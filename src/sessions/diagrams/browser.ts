@@ -1,0 +1,41 @@
+import { spawn } from 'node:child_process';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { shipped } from '../../host/installation.ts';
+import { findProgram } from '../../host/programs.ts';
+import { digest } from '../../store/digest.ts';
+import { ensureStateFolder } from '../../store/paths.ts';
+import { writeAtomically } from '../../store/write.ts';
+import type { Diagram } from './collect.ts';
+import { pageOf } from './page.ts';
+
+const KEPT_MS = 24 * 3600 * 1000;
+
+/** Returns the page's path. Old pages go, since each holds a copy of Mermaid. */
+export function writePage(session: string, name: string, diagrams: Diagram[]): string {
+  const folder = ensureStateFolder('diagrams');
+  for (const file of readdirSync(folder).map((each) => join(folder, each))) {
+    const written = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+    if (written && Date.now() - written > KEPT_MS) rmSync(file, { force: true });
+  }
+  const path = join(folder, `${digest(session)}.html`);
+  writeAtomically(path, pageOf(name, diagrams, readFileSync(shipped('dist', 'mermaid.min.js'), 'utf8')));
+  return path;
+}
+
+/** Starts a browser without waiting for it. False when there is none. */
+export function openInBrowser(path: string): boolean {
+  // On Linux, `open` may be a program that switches consoles.
+  const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
+  for (const choice of [...(process.env.BROWSER ?? '').split(delimiter), opener].filter(Boolean)) {
+    const [name = '', ...words] = findProgram(choice) ? [choice] : choice.trim().split(/\s+/);
+    const program = findProgram(name);
+    if (!program) continue;
+    const args = choice.includes('%s')
+      ? words.map((word) => word.replace('%s', () => path))
+      : [...words, path];
+    spawn(program, args, { detached: true, stdio: 'ignore' }).unref();
+    return true;
+  }
+  return false;
+}
