@@ -1,3 +1,4 @@
+import { closeSync, openSync, readSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { loose, text } from './payloads.ts';
 
@@ -12,6 +13,23 @@ export const tokens = z.catch(z.number(), 0);
 export function textOf(content: Content | undefined): string {
   if (typeof content !== 'object') return content ?? '';
   return content.flatMap((block) => block.text ?? []).join('\n');
+}
+
+const FIRST_ROW_BYTES = 128 * 1024;
+
+/** The row with which a transcript introduces itself, if it can be read. */
+export function firstRow(path: string): unknown {
+  let file: number | undefined;
+  try {
+    file = openSync(path, 'r');
+    const buffer = Buffer.allocUnsafe(FIRST_ROW_BYTES);
+    const head = buffer.subarray(0, readSync(file, buffer));
+    return JSON.parse(head.toString('utf8', 0, head.indexOf('\n')));
+  } catch {
+    return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
 }
 
 const inputSchema = z.lazy(() =>

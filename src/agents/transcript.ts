@@ -14,7 +14,11 @@ export interface Usage {
 }
 
 /** What a transcript says, in the same terms for every agent. */
-export type Entry = { at?: string } & (
+export type Entry = {
+  at?: string;
+  /** Set where a message may be written more than once. Its last row is the fullest. */
+  message?: string;
+} & (
   | { type: 'identity'; session: string }
   | { type: 'prompt' | 'reply' | 'plan'; text: string }
   | { type: 'call'; id: string; tool: string; subject?: string }
@@ -34,5 +38,7 @@ export interface Reader {
   entries(row: unknown): Entry[];
   /** Every row with entries of that type holds this text, so that others need not be parsed. */
   marks: Partial<Record<Entry['type'], string>>;
+  /** A row that holds this text is a tool's result, and no prompt, although it is in the user's name. */
+  resultMark?: string;
   subagents?(transcript: string): SubagentTranscript[];
 }

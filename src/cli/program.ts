@@ -26,6 +26,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['reject', () => import('./commands/reject.ts')],
   ['wait', () => import('./commands/wait.ts')],
   ['tail', () => import('./commands/tail.ts')],
+  ['peek', () => import('./commands/peek.ts')],
   ['stop', () => import('./commands/stop.ts')],
   ['restart', () => import('./commands/restart.ts')],
   ['resume', () => import('./commands/resume.ts')],

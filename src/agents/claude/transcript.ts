@@ -52,10 +52,11 @@ export const reader: Reader = {
   marks: {
     usage: '"usage"',
     reply: '"assistant"',
-    prompt: '"user"',
-    checklist: '"todos"',
+    prompt: 'type":"user"',
+    checklist: 'TodoWrite"',
     plan: 'ExitPlanMode',
   },
+  resultMark: 'tool_use_id":',
 
   entries(raw) {
     const row = rowSchema.safeParse(raw).data;

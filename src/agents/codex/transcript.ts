@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { contentSchema, textOf, tokens } from '../content.ts';
 import { loose, text } from '../payloads.ts';
 import type { Entry, Reader } from '../transcript.ts';
+import { subagentRollouts } from './subagents.ts';
 
 const rowSchema = z.object({
   type: z.string(),
@@ -37,12 +38,19 @@ const SAID = new Map<string, 'prompt' | 'reply' | 'plan'>([
 ]);
 
 export const reader: Reader = {
-  marks: { usage: '"token_usage_record"', reply: '"AgentMessage"', prompt: '"UserMessage"', plan: '"Plan"' },
+  marks: {
+    usage: '"token_usage_record"',
+    reply: '"AgentMessage"',
+    prompt: 'UserMessage"',
+    plan: '"Plan"',
+    checklist: 'update_plan',
+  },
+  subagents: subagentRollouts,
 
   entries(raw) {
     const row = rowSchema.safeParse(raw).data;
     const entry = row && entryOf(row);
-    return entry ? [{ ...entry, at: row.timestamp }] : [];
+    return entry ? [entry, ...checklistOf(row)].map((each) => ({ ...each, at: row.timestamp })) : [];
   },
 };
 
@@ -82,9 +90,35 @@ function entryOf({ type, payload }: Row): Entry | undefined {
   return {
     type: 'result',
     id: call_id,
-    text: output,
-    failed: /^Script failed|"exit_code":[1-9]/.test(output),
+    text: printedIn(output),
+    failed: /^Script failed|"exit_code":-?[1-9]|^Process exited with code [1-9]/m.test(output),
   };
+}
+
+const planSchema = z.object({ plan: z.array(z.object({ step: z.string(), status: z.string() })) });
+const chunkSchema = z.object({ chunk_id: z.string(), output: z.string() });
+
+function parsed<T>(schema: z.ZodMiniType<T>, json: string | undefined): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(json ?? '')).data;
+  } catch {
+    return undefined;
+  }
+}
+
+function checklistOf({ payload: { name, input, arguments: args } }: Row): Entry[] {
+  const json = name === 'update_plan' ? args : /tools\.update_plan\((\{.*?\})\)/s.exec(input ?? '')?.[1];
+  const items =
+    json &&
+    parsed(planSchema, json)?.plan.map(({ step, status }) => ({ text: step, done: status === 'completed' }));
+  return items ? [{ type: 'checklist', items }] : [];
+}
+
+/** What a command printed, without the timings and the JSON that Codex wraps it in. */
+function printedIn(output: string): string {
+  return output
+    .replace(/^Script \w+\nWall time .*\nOutput:\n+/, '')
+    .replace(/^\{"chunk_id".*$/gm, (line) => parsed(chunkSchema, line)?.output ?? line);
 }
 
 /** Current models reach the shell through a line of JavaScript. */

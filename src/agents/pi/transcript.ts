@@ -27,12 +27,12 @@ const callSchema = z.object({
   type: z.literal('toolCall'),
   id: z.string(),
   name: z.string(),
-  arguments: z.unknown(),
+  arguments: z.optional(z.unknown()),
 });
 
 /** Versions 2 and 3 of its session file differ only in rows that say nothing here. */
 export const reader: Reader = {
-  marks: { usage: '"usage"', reply: '"assistant"', prompt: '"user"' },
+  marks: { usage: '"usage"', reply: '"assistant"', prompt: 'role":"user"' },
 
   entries(raw) {
     const { type, id = '', timestamp: at, message } = rowSchema.safeParse(raw).data ?? {};

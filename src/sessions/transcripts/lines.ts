@@ -53,23 +53,47 @@ export function* linesFrom(path: string, offset = 0): Generator<Line> {
   }
 }
 
-/** The lines of a file, last first. The first one given may be half written. */
-export function* linesBackwards(path: string): Generator<Buffer> {
+/**
+ * The lines that hold `mark` in the last `within` bytes of a file, last first.
+ * The first one given may be half written.
+ */
+export function* linesBackwards(
+  path: string,
+  mark = '',
+  within = Number.POSITIVE_INFINITY,
+): Generator<Buffer> {
   const file = openSync(path, 'r');
   const [buffer, pieces] = [Buffer.allocUnsafe(CHUNK_BYTES), new Pieces()];
+  const needle = Buffer.from(mark);
   try {
-    for (let position = fstatSync(file).size; position > 0; ) {
+    const { size } = fstatSync(file);
+    for (let position = size; position > 0; ) {
+      if (size - position >= within) return;
       const length = Math.min(CHUNK_BYTES, position);
       position -= length;
-      let chunk = buffer.subarray(0, readSync(file, buffer, 0, length, position));
-      for (let at = chunk.lastIndexOf(NEWLINE); at >= 0; at = chunk.lastIndexOf(NEWLINE)) {
-        yield pieces.finish(chunk.subarray(at + 1), true);
-        chunk = chunk.subarray(0, at);
+      const chunk = buffer.subarray(0, readSync(file, buffer, 0, length, position));
+      const [first, last] = [chunk.indexOf(NEWLINE), chunk.lastIndexOf(NEWLINE)];
+      if (first >= 0) {
+        const spanning = pieces.finish(chunk.subarray(last + 1), true);
+        if (spanning.includes(needle)) yield spanning;
+        yield* linesHolding(needle, chunk.subarray(first, last + 1)).reverse();
       }
-      pieces.add(chunk);
+      pieces.add(first < 0 ? chunk : chunk.subarray(0, first));
     }
-    yield pieces.finish(Buffer.alloc(0), true);
+    const opening = pieces.finish(Buffer.alloc(0), true);
+    if (opening.includes(needle)) yield opening;
   } finally {
     closeSync(file);
   }
+}
+
+/** Searching a whole block is several times faster than searching each line. It begins and ends with a line break. */
+function linesHolding(needle: Buffer, block: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let at = block.indexOf(needle, 1); at > 0 && at < block.length; ) {
+    const end = block.indexOf(NEWLINE, at);
+    lines.push(block.subarray(block.lastIndexOf(NEWLINE, at - 1) + 1, end));
+    at = block.indexOf(needle, end + 1);
+  }
+  return lines;
 }

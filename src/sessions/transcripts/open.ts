@@ -52,13 +52,20 @@ function isOf(id: string, { path, reader }: Transcript): boolean {
   return owners.length === 0;
 }
 
-/** Newest first. With `type`, rows that cannot hold one are not parsed. */
-export function* entriesBackwards({ path, reader }: Transcript, type?: Entry['type']): Generator<Entry> {
-  const mark = type && reader.marks[type];
-  for (const line of linesBackwards(path)) {
-    if (mark && !line.includes(mark)) continue;
-    yield* entriesIn(line, reader)
-      .filter((entry) => !type || entry.type === type)
-      .reverse();
+/** Newest first, each once, from the last `within` bytes. With `type`, rows that cannot hold one are not parsed. */
+export function* entriesBackwards(
+  { path, reader }: Transcript,
+  type?: Entry['type'],
+  within?: number,
+): Generator<Entry> {
+  const resultMark = type === 'prompt' && reader.resultMark && Buffer.from(reader.resultMark);
+  const seen = new Set<string>();
+  for (const line of linesBackwards(path, type && reader.marks[type], within)) {
+    if (resultMark && line.includes(resultMark)) continue;
+    const entries = entriesIn(line, reader).filter((entry) => !type || entry.type === type);
+    const message = entries[0]?.message;
+    if (message && seen.has(message)) continue;
+    if (message) seen.add(message);
+    yield* entries.reverse();
   }
 }

@@ -1,0 +1,49 @@
+import { age } from '../../text/age.ts';
+import type { Progress } from './progress.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const LABEL_WIDTH = 10;
+
+/** Later lines are indented, so that an agent's text cannot pass for a label. */
+export function labelled(label: string, text: string): string {
+  return label.padEnd(LABEL_WIDTH) + text.replace(/\n(?=[^\n])/g, `\n${' '.repeat(LABEL_WIDTH)}`);
+}
+
+export function describeSnapshot(snapshot: Snapshot, stateWord: string): string {
+  const { name, agent, reason, lastEventAt, progress, subagents } = snapshot;
+  const callOf = (call: { tool: string; subject: string | null }) =>
+    `${call.tool} ${call.subject ?? ''}`.trim();
+  const running = subagents.filter((each) => each.running);
+  const finished = subagents.length - running.length;
+  const fields: [string, string | null][] = [
+    ['Warning', snapshot.warning],
+    ['Goal', snapshot.goal],
+    ['Progress', progress && describeProgress(progress)],
+    ['Reply', snapshot.latestReply],
+    ...snapshot.recentResults.map((result): [string, string] => [
+      result.failed ? 'Failed' : 'Ran',
+      `${callOf(result)}\n${result.text}`.trim(),
+    ]),
+    ['Pending', snapshot.pendingTools.map(callOf).join('\n')],
+    [
+      'Subagents',
+      [
+        ...running.map((each) => `${each.name ?? each.id} (running)`),
+        ...(finished ? [`${finished} finished`] : []),
+      ].join(', '),
+    ],
+  ];
+  const heading = [
+    name,
+    agent,
+    reason ? `${stateWord}: ${reason}` : stateWord,
+    lastEventAt && `last wrote ${age(lastEventAt, Date.parse(snapshot.observedAt))} ago`,
+  ];
+  const lines = fields.flatMap(([label, text]) => (text ? labelled(label, text) : []));
+  return [heading.filter(Boolean).join(' · '), ...lines].join('\n');
+}
+
+function describeProgress({ source, done, total, text }: Progress): string {
+  if (source === 'statement') return `"${text}"`;
+  return `${done} of ${total} checked${text ? `; next: ${text}` : ''}`;
+}

@@ -1,0 +1,62 @@
+import { messageOf } from '../../errors.ts';
+import { isAlive, type Session } from '../record.ts';
+import { requireTranscript } from '../transcripts/open.ts';
+import { type Activity, NO_ACTIVITY, readActivity } from './activity.ts';
+import { safeLine } from './safe.ts';
+
+export interface Snapshot extends Activity {
+  schemaVersion: 1;
+  sessionId: string;
+  name: string;
+  agent: string | null;
+  state: Session['state'];
+  reason: string | null;
+  observedAt: string;
+  subagents: { id: string; name: string | null; running: boolean }[];
+  /** Why the transcript was not read. */
+  warning: string | null;
+}
+
+/** What a session is doing. It fails where there is no transcript that is the session's own. */
+export function peekAt(session: Session, name: string): Snapshot {
+  const transcript = requireTranscript(session);
+  const activity = readActivity(transcript);
+  // An interrupted or killed agent leaves calls that will never have a result.
+  if (!isAlive(session) || ['idle_prompt', 'error'].includes(session.state)) activity.pendingTools = [];
+  return snapshotOf(session, name, activity, transcript.reader.subagents?.(transcript.path));
+}
+
+/** For a list, where one unreadable transcript must not hide the others. */
+export function peekOrExplain(session: Session, name: string): Snapshot {
+  try {
+    return peekAt(session, name);
+  } catch (error) {
+    return { ...snapshotOf(session, name, NO_ACTIVITY), warning: safeLine(messageOf(error), 500) };
+  }
+}
+
+function snapshotOf(
+  session: Session,
+  name: string,
+  activity: Activity,
+  recorded: { id: string; name?: string }[] = [],
+): Snapshot {
+  const running = new Set(isAlive(session) ? session.subagents.map(({ id }) => id) : []);
+  const subagents = new Map([...recorded, ...session.subagents].map((each) => [each.id, each.name]));
+  return {
+    schemaVersion: 1,
+    sessionId: session.session_id,
+    name: safeLine(name),
+    agent: session.agent && safeLine(session.agent),
+    state: session.state,
+    reason: session.reason && safeLine(session.reason),
+    observedAt: new Date().toISOString(),
+    ...activity,
+    subagents: [...subagents].map(([id, kind]) => ({
+      id: safeLine(id),
+      name: kind ? safeLine(kind) : null,
+      running: running.has(id),
+    })),
+    warning: null,
+  };
+}
