@@ -54,7 +54,7 @@ test.each([
   ['flowchart', 'graph TD\nsubgraph S\nA\nend\nB --> S', 'cannot draw'],
   ['flowchart', 'graph TD\nA[日本語] --> B', 'line up'],
   ['flowchart', `graph TD\nA[${'wide'.repeat(30)}]`, 'columns'],
-  ['sequence', 'sequenceDiagram\nNote over A: first\nA->>B: hi', 'leave parts out'],
+  ['sequence', 'sequenceDiagram\nNote over A: first\nA->>B: hi', 'lose or confuse'],
 ])('declines a %s: %j', (kind, source, reason) => {
   expect(draw({ kind, source }, 80).reason).toContain(reason);
 });
@@ -90,4 +90,9 @@ test('lists, draws and opens what the agent wrote, as text', async () => {
 test('a conversation without diagrams says so, and succeeds', async () => {
   const box = await conversation(reply('Done.'));
   expect(await box.ad('diagrams', 'login', '--draw', 'all')).toBe('No diagrams in this conversation.');
+});
+
+test('a layout that would suggest an edge from B to C gives way to the other', () => {
+  const { drawing } = draw({ kind: 'flowchart', source: 'graph TD\nA-->C\nA-->D\nB-->D' }, 80);
+  expect(drawing).toMatch(/A ├─+►│ C/);
 });

@@ -4,6 +4,7 @@ import { shipped } from '../../host/installation.ts';
 import { widthOf } from '../../text/columns.ts';
 import { plain } from '../../text/plain.ts';
 import { linesOf } from './blocks.ts';
+import { hasBridge } from './bridges.ts';
 import type { Diagram } from './collect.ts';
 import { sketchFlowchart } from './flowchart.ts';
 import type { Sketch } from './sketch.ts';
@@ -28,7 +29,7 @@ function render(layout: string): string | undefined {
 }
 
 /** Whether every label is there as often as it should be. A line shows through the spaces of a label on it. */
-export function isComplete(drawing: string, { labels, heads }: Sketch): boolean {
+function isComplete(drawing: string, { labels, heads }: Sketch): boolean {
   let left = drawing.replace(/[─━┄╌│┃┆]/g, ' ');
   for (const label of labels.filter(Boolean).sort((a, b) => b.length - a.length)) {
     if (!left.includes(label)) return false;
@@ -50,12 +51,13 @@ export function draw({ kind, source }: Diagram, columns: number): { drawing: str
   for (const layout of sketch.layouts) {
     const drawing = render(layout);
     if (drawing === undefined) break;
-    if (!isComplete(drawing, sketch)) continue;
+    if (!isComplete(drawing, sketch) || hasBridge(drawing)) continue;
     const width = Math.max(...drawing.split('\n').map(widthOf));
     if (width <= columns) return { drawing };
     widths.push(width);
   }
   return {
-    reason: widths.length > 0 ? `it needs ${Math.min(...widths)} columns` : 'a drawing would leave parts out',
+    reason:
+      widths.length > 0 ? `it needs ${Math.min(...widths)} columns` : 'a drawing would lose or confuse parts',
   };
 }
