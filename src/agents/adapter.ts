@@ -42,6 +42,8 @@ export interface Observer {
     pane?: { title: string; command: string },
     session?: Whereabouts,
   ): Sighting | undefined;
+  /** All that a dialog asks, as text, from the payload of the hook that waits beside it. */
+  request?(payload: unknown): string | undefined;
   /** The part of the terminal's title that names the conversation. */
   title?(pane: { title: string; command: string }): string | undefined;
 }

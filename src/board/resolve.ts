@@ -17,7 +17,7 @@ export function resolveRow(board: Board, ref: string): Row {
   const ways = [
     () => rows.filter(({ task }) => task?.name === ref),
     () => rows.filter(({ task }) => task && `${task.repository.name}/${task.name}` === ref),
-    () => rows.filter(({ task }) => task?.branch === ref),
+    () => rows.filter(({ task }) => task?.branch === ref || task?.id === ref),
     () => ofSessions(({ session_id }) => session_id === ref),
     // The id that a launch was announced under, before its agent told its own.
     () => ofSessions(({ launch_id, ended }) => launch_id === ref && ended !== 'replaced'),

@@ -26,6 +26,8 @@ export interface Row {
   dormant: boolean;
   /** Only where git has been asked. */
   outlook?: Outlook;
+  /** In dollars, only where the transcripts have been read. */
+  cost?: number;
 }
 
 export interface Section {

@@ -42,7 +42,8 @@ export function rowLine(row: Row, layout: Layout, colours: Colours, now: number)
   const details = [fit(repoOf(row), layout.repo), fit(agentOf(row), layout.agent)].filter(Boolean);
   const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent].filter(Boolean);
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
-  const marks = row.outlook && marksOf(row.outlook, colours);
+  const cost = row.cost !== undefined && colours.dim(`$${row.cost.toFixed(2)}`);
+  const marks = [row.outlook && marksOf(row.outlook, colours), cost].filter(Boolean).join(' ');
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
     tint(fit(wordFor(row.state), STATE_COLUMNS)),

@@ -1,38 +1,51 @@
-import { conflictLines } from '../board/marks.ts';
-import { needingUser, sectionsOf } from '../board/rows.ts';
-import { headerLine, layoutFor, rowLine } from '../board/table.ts';
-import type { Colours } from '../text/colours.ts';
-import { clip, fit, widthOf, withoutColours } from '../text/columns.ts';
+import { needingUser, type Row } from '../board/rows.ts';
+import { isAlive } from '../sessions/record.ts';
+import { clip, fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
-import { type PickerState, selectedRow } from './state.ts';
-
-export interface Scene {
-  state: PickerState;
-  /** The selected row's pane, a line each, which may hold colours. */
-  preview: string[];
-  /** A warning to show in place of the keys. */
-  notice?: string;
-  columns: number;
-  lines: number;
-  colours: Colours;
-  now: number;
-}
+import { listItems, listPanel, previewPanel, type Scene, type Size } from './panels.ts';
+import { type Pending, selectedRow } from './state.ts';
 
 const SIDE_BY_SIDE_FROM = 170;
+const HELP_COLUMN = 24;
 const KEYS: [string, string][] = [
-  ['↑ ↓  j k', 'move'],
-  ['PgUp PgDn', 'move by ten'],
-  ['g G', 'first, last'],
-  ['Enter', 'jump to the pane'],
-  ['/', 'filter; Esc clears it'],
-  ['Esc  q', 'close'],
-  ['*', 'marks a turn that you have not seen'],
+  ['↑↓ jk', 'move'],
+  ['Space', 'next that waits'],
+  ['Enter', 'jump to its pane'],
+  ['/', 'filter'],
+  ['←→ Tab', 'change tab'],
+  ['J K', 'scroll the tab'],
+  ['e', 'ended sessions'],
+  ['Esc q', 'close'],
+  ['a x', 'approve, reject'],
+  ['1-9', 'answer'],
+  ['r', 'reply'],
+  ['s R', 'stop, resume'],
+  ['n', 'new task'],
+  ['p', 'pull request'],
+  ['m', 'merge'],
+  ['d u', 'remove, undo'],
 ];
+
+/** The preview is beside the list where there is room, else below it. */
+export function panelSizes({ state, columns, lines }: Pick<Scene, 'state' | 'columns' | 'lines'>): {
+  list: Size;
+  preview: Size;
+} {
+  const height = Math.max(0, lines - 2);
+  if (columns >= SIDE_BY_SIDE_FROM) {
+    const width = Math.floor(columns * 0.5);
+    return { list: { width, height }, preview: { width: columns - width - 2, height } };
+  }
+  const listHeight = Math.min(listItems(state.rows).length, Math.ceil(height * 0.45));
+  return {
+    list: { width: columns, height: listHeight },
+    preview: { width: columns, height: height - listHeight },
+  };
+}
 
 /** The whole screen: exactly `lines` lines, none wider than `columns`. */
 export function draw(scene: Scene): string[] {
-  const height = Math.max(0, scene.lines - 2);
-  const body = exactly(height, bodyOf(scene, height));
+  const body = exactly(Math.max(0, scene.lines - 2), bodyOf(scene));
   return [topLine(scene), ...body, bottomLine(scene)]
     .slice(0, scene.lines)
     .map((line) => clip(line, scene.columns));
@@ -42,75 +55,66 @@ function exactly(height: number, lines: string[]): string[] {
   return Array.from({ length: height }, (_, index) => lines[index] ?? '');
 }
 
-function bodyOf(scene: Scene, height: number): string[] {
+function bodyOf(scene: Scene): string[] {
   const { state, columns, colours } = scene;
-  if (state.mode === 'help')
-    return ['', ...KEYS.map(([key, does]) => `  ${colours.bold(fit(key, 12))}${does}`)];
+  if (state.mode === 'help') {
+    const cell = ([key, does]: [string, string] = ['', '']) =>
+      fit(`${colours.bold(fit(key, 7))}${does}`, HELP_COLUMN);
+    return KEYS.slice(0, KEYS.length / 2).map((left, index) =>
+      ` ${cell(left)} ${cell(KEYS[index + KEYS.length / 2])}`.trimEnd(),
+    );
+  }
   if (state.rows.length === 0)
-    return ['', '  No tasks yet.', `  Start one with ${colours.bold('ad new feature <name>')}`];
+    return [
+      '',
+      '  No tasks yet.',
+      `  Press ${colours.bold('n')} to start one, or ${colours.bold('e')} for ended sessions.`,
+    ];
   if (state.shown.length === 0) return ['', colours.dim('  Nothing matches.')];
 
-  if (columns >= SIDE_BY_SIDE_FROM) {
-    const width = Math.floor(columns * 0.45);
-    const right = previewPanel(scene, columns - width - 3, height);
-    const left = exactly(height, listPanel(scene, width, height));
-    return left.map((line, index) => `${fit(line, width)} ${colours.dim('│')} ${right[index] ?? ''}`);
-  }
-  const needed = state.rows.length + new Set(state.rows.map((row) => row.group)).size;
-  const listHeight = Math.min(needed, Math.ceil(height / 2));
-  return [
-    ...exactly(listHeight, listPanel(scene, columns, listHeight)),
-    ...previewPanel(scene, columns, height - listHeight),
-  ];
-}
-
-function listPanel({ state, colours, now }: Scene, width: number, height: number): string[] {
-  const items = sectionsOf(state.shown).flatMap((section) => [section, ...section.rows]);
-  const at = items.findIndex((item) => 'key' in item && item.key === state.selected);
-  const top = Math.max(0, Math.min(at - Math.floor(height / 2), items.length - height));
-  const layout = layoutFor(state.rows, width - 2);
-  return items.slice(top, top + height).map((item) => {
-    if (!('key' in item)) return ` ${headerLine(item, colours)}`;
-    if (item.key !== state.selected) return `  ${rowLine(item, layout, colours, now)}`;
-    // Reverse video suits any theme; colours inside it would show as patches.
-    return colours.inverse(fit(`> ${withoutColours(rowLine(item, layout, colours, now))}`, width));
-  });
-}
-
-function previewPanel({ state, preview, colours }: Scene, width: number, height: number): string[] {
-  const row = selectedRow(state);
-  const title = clip(
-    `── ${[row?.label, oneLine(row?.task?.branch ?? '')].filter(Boolean).join(' · ')} `,
-    width,
-  );
-  const rule = colours.dim(title + '─'.repeat(Math.max(0, width - widthOf(title))));
-  const conflicts = conflictLines(row?.outlook, colours)
-    .slice(0, Math.floor(height / 3))
-    .map((line) => clip(` ${line}`, width));
-  // What an agent is doing, or asking, is at the bottom of its pane.
-  return [
-    rule,
-    ...conflicts,
-    ...preview
-      .slice(Math.max(0, preview.length + conflicts.length - height + 1))
-      .map((line) => clip(line, width, '')),
-  ];
+  const { list, preview } = panelSizes(scene);
+  const [left, right] = [exactly(list.height, listPanel(scene, list)), previewPanel(scene, preview)];
+  if (list.width === columns) return [...left, ...right];
+  return left.map((line, index) => `${fit(line, list.width)} ${colours.dim('│')}${right[index] ?? ''}`);
 }
 
 function topLine({ state, colours }: Scene): string {
-  if (state.mode === 'filter') {
-    return ` / ${state.query}${colours.inverse(' ')} ${colours.dim(`${state.shown.length} of ${state.rows.length}`)}`;
+  const { mode, query, shown, rows, showsEnded } = state;
+  if (mode === 'filter' || query) {
+    return ` / ${query}${mode === 'filter' ? colours.inverse(' ') : ''} ${colours.dim(`${shown.length} of ${rows.length}`)}`;
   }
-  const waiting = needingUser(state.rows).length;
-  return ` ${colours.bold('ad')}  ${colours.dim(`${waiting} of ${state.rows.length} waiting for you`)}`;
+  const counts = rows.length > 0 ? `${needingUser(rows).length} of ${rows.length} waiting for you` : '';
+  return ` ${colours.bold('ad')}  ${colours.dim(counts + (showsEnded ? ' · with ended sessions' : ''))}`;
 }
 
-function bottomLine({ state, notice, colours }: Scene): string {
-  if (notice) return colours.yellow(` ${oneLine(notice)}`);
-  const hints = {
-    list: '↑↓ move · Enter jump · / filter · ? keys · q close',
-    filter: '↑↓ move · Enter jump · Esc clear',
-    help: 'any key goes back',
-  };
-  return colours.dim(` ${hints[state.mode]}`);
+function bottomLine(scene: Scene): string {
+  const { state, notice, colours, columns } = scene;
+  if (state.pending) return promptLine(scene, state.pending);
+  if (notice) return colours.yellow(` ${oneLine(notice, columns)}`);
+  if (state.mode === 'help') return colours.dim(' Any key goes back. * marks an unread turn.');
+  if (state.mode === 'filter') return colours.dim(' ↑↓ move · Enter jump · Esc done');
+  const hints = [...hintsFor(selectedRow(state)), 'Space next', '/ filter', 'Tab more', 'q close'];
+  while (hints.length > 1 && widthOf(` ${hints.join(' · ')} · ? keys`) > columns) hints.pop();
+  return colours.dim(` ${hints.join(' · ')} · ? keys`);
+}
+
+function hintsFor(row: Row | undefined): string[] {
+  if (!row) return ['n new'];
+  const state = row.session && isAlive(row.session) ? row.session.state : undefined;
+  if (state === 'permission' || state === 'plan') return ['a approve', 'x reject', 'Enter jump'];
+  if (state === 'question') return ['1-9 answer', 'r reply', 'Enter jump'];
+  return [
+    'Enter jump',
+    state ? 'r reply' : 'R resume',
+    ...(row.task && state !== 'running' ? ['m merge'] : []),
+  ];
+}
+
+function promptLine({ colours, columns }: Scene, { action, text }: Pending): string {
+  if (action.confirm) return ` ${colours.bold(clip(oneLine(action.confirm), columns - 8))} y/N`;
+  const label = ` ${clip(oneLine(action.ask?.label ?? ''), Math.floor(columns * 0.6))}: `;
+  // The end of the text is where the typing is.
+  const typed = [...text].slice(-columns);
+  while (typed.length > 0 && widthOf(label + typed.join('')) >= columns) typed.shift();
+  return colours.bold(label) + typed.join('') + colours.inverse(' ');
 }

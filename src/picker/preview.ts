@@ -13,7 +13,7 @@ export async function loadPreview(row: Row, colour: boolean): Promise<string[]> 
   const place = await placeOf(row);
   const screen = place && (await capturePane(place.socket, place.pane, { colour }));
   if (screen !== undefined) return previewLines(screen);
-  return [row.task ? ' Its window is closed. Enter opens a shell in its worktree.' : ' It has no pane.'];
+  return [row.task ? 'Its window is closed. Enter opens a shell in its worktree.' : 'It has no pane.'];
 }
 
 /** A pane's lines with their colours and no other escape. Each stands alone, so that any can be left out. */

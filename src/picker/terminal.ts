@@ -1,10 +1,11 @@
+import { once } from 'node:events';
 import { emitKeypressEvents, type Interface, type Key as ReadlineKey } from 'node:readline';
 import { plain } from '../text/plain.ts';
-import type { Key } from './state.ts';
+import type { Key } from './keys.ts';
 
-/** The alternate screen, with no cursor and no line wrap. */
-const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l';
-const LEAVE = '\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l';
+/** The alternate screen, with no cursor, no line wrap, and pastes marked as such. */
+const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
+const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 /** How long Esc waits to see whether it starts a longer sequence. */
 const ESCAPE_MS = 25;
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
@@ -18,23 +19,32 @@ export interface Screen {
 export function openScreen(onKey: (key: Key) => void, onResize: () => void): Screen {
   const { stdin, stdout } = process;
   let shown: string[] = [];
-  const keypress = (text: string | undefined, { name = '', ctrl = false, meta = false }: ReadlineKey) =>
-    onKey({ name, ctrl, text: ctrl || meta ? '' : plain(text ?? '').replace(/[\n\t]/g, '') });
+  let pasted: string | undefined;
+  const keypress = (typed: string | undefined, { name = '', ctrl, meta, shift }: ReadlineKey) => {
+    if (name === 'paste-start') pasted = '';
+    else if (name === 'paste-end') {
+      onKey({ name: 'paste', text: plain((pasted ?? '').replace(/[\r\n\t]+/g, ' ')) });
+      pasted = undefined;
+    } else if (pasted !== undefined) pasted += typed ?? '';
+    else onKey({ name, ctrl, shift, text: ctrl || meta ? '' : plain(typed ?? '').replace(/[\n\t]/g, '') });
+  };
   const resize = () => {
     shown = [];
     onResize();
   };
+  const exit = (signal: keyof typeof SIGNALS) => process.exit(SIGNALS[signal]);
   const close = () => {
     process.off('exit', close);
+    for (const name of Object.keys(SIGNALS)) process.off(name, exit);
     stdout.off('resize', resize).write(LEAVE);
     stdin.off('keypress', keypress).setRawMode(false).pause();
   };
 
   emitKeypressEvents(stdin, { escapeCodeTimeout: ESCAPE_MS } as unknown as Interface);
-  stdin.setRawMode(true).on('keypress', keypress);
+  stdin.setRawMode(true).on('keypress', keypress).resume();
   stdout.on('resize', resize).write(ENTER);
   process.on('exit', close);
-  for (const [name, code] of Object.entries(SIGNALS)) process.once(name, () => process.exit(code));
+  for (const name of Object.keys(SIGNALS)) process.on(name, exit);
 
   return {
     show(lines) {
@@ -46,4 +56,12 @@ export function openScreen(onKey: (key: Key) => void, onResize: () => void): Scr
     },
     close,
   };
+}
+
+/** Lets the user read what a command has printed. */
+export async function waitForKey(): Promise<void> {
+  process.stdout.write('\nPress any key to go back.');
+  await once(process.stdin.setRawMode(true).resume(), 'data');
+  process.stdin.setRawMode(false).pause();
+  process.stdout.write('\r\x1b[2K');
 }

@@ -50,7 +50,7 @@ async function requireReaction(before: Session): Promise<Session> {
 }
 
 /** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
-export async function send(given: Session, typed: string): Promise<Session> {
+export async function send(given: Session, typed: string, shown?: string): Promise<Session> {
   // An escape in the text could end the paste and go on as keys.
   const text = plain(typed.replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Failure('There is no text to send.');
@@ -58,7 +58,7 @@ export async function send(given: Session, typed: string): Promise<Session> {
   return withControl(ready, async (session, control, remote) => {
     if (isStarting(session))
       throw new Failure('The agent has not finished starting.', { hint: 'Look with: ad tail' });
-    const dialog = openDialog(session);
+    const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
     if (!dialog) {
       await control.send(remote, text);
       return session.state === 'running' ? session : reaction(session);

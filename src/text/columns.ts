@@ -35,3 +35,16 @@ export function fit(text: string, columns: number): string {
   const clipped = clip(text, columns);
   return clipped + ' '.repeat(Math.max(0, columns - widthOf(clipped)));
 }
+
+/** Plain text in lines that fit, broken after a blank where there is one. Nothing is left out. */
+export function wrap(text: string, columns: number): string[] {
+  const lines: string[] = [];
+  let rest = text;
+  while (widthOf(rest.slice(0, columns * 4)) > columns) {
+    const fitting = clip(rest.slice(0, columns * 4), columns, '') || rest.slice(0, 1);
+    const blank = fitting.lastIndexOf(' ');
+    lines.push(blank > fitting.length / 2 ? fitting.slice(0, blank + 1) : fitting);
+    rest = rest.slice(lines.at(-1)?.length);
+  }
+  return [...lines, rest];
+}

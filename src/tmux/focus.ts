@@ -51,7 +51,7 @@ export async function viewedPane(): Promise<string | undefined> {
   return client?.[1] ?? (await tmux(undefined, [['display-message', '-p', '#{pane_id}']]));
 }
 
-export const POPUP_FLAGS = ['-E', '-w', '90%', '-h', '85%', '-b', 'rounded'];
+export const POPUP_FLAGS = ['-E', '-w', '94%', '-h', '90%', '-b', 'rounded'];
 
 /** Runs a command in a popup until it ends. False if no client can show one. */
 export async function showPopup(command: string[]): Promise<boolean> {

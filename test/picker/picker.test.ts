@@ -4,34 +4,68 @@ import picocolors from 'picocolors';
 import { expect, test } from 'vitest';
 import { buildRows } from '../../src/board/rows.ts';
 import { draw } from '../../src/picker/draw.ts';
+import { press } from '../../src/picker/keys.ts';
 import { previewLines } from '../../src/picker/preview.ts';
-import { initialState, press, withRows } from '../../src/picker/state.ts';
-import { widthOf } from '../../src/text/columns.ts';
-import { NOW, session } from '../support/board.ts';
+import { initialState, withRows } from '../../src/picker/state.ts';
+import { widthOf, wrap } from '../../src/text/columns.ts';
+import { NOW, session, task } from '../support/board.ts';
 
 const rowsOf = (states) =>
   buildRows(
     [],
-    Object.entries(states).map(([name, state]) => session(name, state)),
+    Object.entries(states).map(([name, state]) => session(name, state, { reason: name })),
   );
 const ROWS = rowsOf({ login: 'permission', search: 'running', 'sign-up': 'idle_prompt' });
-const type = (state, keys) =>
-  [...keys].reduce((each, text) => press(each, { name: text, text, ctrl: false }), state);
-const named = (name) => ({ name, text: '', ctrl: false });
+const NAMED = { '\r': 'return', '\x1b': 'escape' };
+
+/** The outcome of the last of some keys. */
+function type(start, keys, now = NOW) {
+  const keyOf = (text) =>
+    NAMED[text] ? { name: NAMED[text], text: '' } : { name: text.toLowerCase(), text };
+  return [...keys].reduce(({ state }, text) => press(state, keyOf(text), now), { state: start });
+}
 
 test('the selection stays on its row when rows move, and passes to a neighbour when it goes', () => {
-  const state = type(initialState(ROWS), 'j');
+  const { state } = type(initialState(ROWS), 'j');
   expect(withRows(state, rowsOf({ login: 'running', search: 'plan' })).selected).toBe('search');
   expect(withRows(state, rowsOf({ login: 'plan', 'sign-up': 'running' })).selected).toBe('sign-up');
 });
 
-test('the filter is fuzzy, takes j and q as letters, and Esc clears it before it closes', () => {
-  const filtered = type(initialState(ROWS), '/sgnu');
-  expect(press(filtered, named('return')).jump.name).toBe('sign-up');
-  expect(type(filtered, 'jq').shown).toEqual([]);
-  const cleared = press(filtered, named('escape'));
-  expect(cleared.shown).toHaveLength(3);
-  expect(press(cleared, named('escape'))).toBe('close');
+test('the filter is fuzzy and takes any letter; Esc leaves it, clears it, then closes', () => {
+  const { state } = type(initialState(ROWS), '/sgnu');
+  expect(type(state, '\r').jump.name).toBe('sign-up');
+  expect(type(state, 'jqa').state.shown).toEqual([]);
+  expect(type(state, '\x1brhi\r').run.args).toEqual(['send', '--', 'sign-up', 'hi']);
+  expect(type(state, '\x1b\x1b').state.shown).toHaveLength(3);
+  expect(type(state, '\x1b\x1b\x1b').close).toBe(true);
+});
+
+test('a key never acts on what took the place of the row or dialog that was seen', () => {
+  const start = initialState(ROWS);
+  expect(type(start, 'a').run.args).toEqual(['approve', '--dialog=permission: login', '--', 'login']);
+  const shifted = withRows(start, rowsOf({ other: 'permission' }), NOW);
+  expect(type(shifted, 'a', NOW + 100).run).toBeUndefined();
+  expect(type(shifted, 'a', NOW + 900).run.args).toContain('other');
+  const typing = withRows(type(start, 'xno').state, rowsOf({ other: 'permission' }), NOW);
+  expect(type(typing, '\r').run.args.slice(-2)).toEqual(['login', 'no']);
+  expect(press(start, { name: 'paste', text: 'a' }, NOW).run).toBeUndefined();
+});
+
+test.each(['m', 'd', 'p', 's', 'u'])('%s does nothing without a y', (key) => {
+  const start = initialState(buildRows([task('login')], [session('s', 'idle_prompt', { task_id: 'login' })]));
+  expect([key, `${key}\r`, `${key}ny`].map((keys) => type(start, keys).run?.confirm)).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+  expect(type(start, `${key}y`).run).toBeDefined();
+});
+
+test('Space goes round the rows that wait', () => {
+  expect([' ', '  '].map((keys) => type(initialState(ROWS), keys).state.selected)).toEqual([
+    'sign-up',
+    'login',
+  ]);
 });
 
 test('a frame fits its terminal and shows the selection, whatever the rows say', () => {
@@ -40,25 +74,18 @@ test('a frame fits its terminal and shows the selection, whatever the rows say',
     fc.constant('日本語\x1b[2J\x1b]0;x\x07\n'.repeat(20)),
   );
   const sizes = [fc.integer({ min: 30, max: 250 }), fc.integer({ min: 8, max: 70 })];
+  const keys = fc.array(fc.constantFrom(...'jjjlJr日'), { maxLength: 30 });
   const property = fc.property(
     fc.array(text, { minLength: 1, maxLength: 30 }),
     ...sizes,
-    fc.nat(30),
-    (texts, columns, lines, moves) => {
-      const rows = buildRows(
-        [],
-        texts.map((reason, index) => session(`s${index}`, 'question', { reason, name: reason })),
+    keys,
+    (texts, columns, lines, pressed) => {
+      const sessions = texts.map((reason, index) =>
+        session(`s${index}`, 'question', { reason, name: reason, subagents: [{ id: 'a', name: reason }] }),
       );
-      const state = type(initialState(rows), 'j'.repeat(moves));
-      const preview = previewLines(texts.join('\n'));
-      const frame = draw({
-        state,
-        preview,
-        columns,
-        lines,
-        colours: picocolors.createColors(true),
-        now: NOW,
-      });
+      const { state } = type(initialState(buildRows([], sessions)), pressed.join(''));
+      const page = { lines: previewLines(texts.join('\n')) };
+      const frame = draw({ state, page, columns, lines, colours: picocolors.createColors(true), now: NOW });
       expect(frame).toHaveLength(lines);
       expect(Math.max(...frame.map(widthOf))).toBeLessThanOrEqual(columns);
       expect(frame.some((line) => stripVTControlCharacters(line).startsWith('> '))).toBe(true);
@@ -66,6 +93,18 @@ test('a frame fits its terminal and shows the selection, whatever the rows say',
     },
   );
   fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test('wrapping loses no character of a command', () => {
+  const property = fc.property(
+    fc.string({ unit: fc.constantFrom(...'ab 日'), maxLength: 90 }),
+    fc.integer({ min: 2, max: 40 }),
+    (text, width) => {
+      expect(wrap(text, width).join('')).toBe(text);
+      expect(Math.max(...wrap(text, width).map(widthOf))).toBeLessThanOrEqual(width);
+    },
+  );
+  fc.assert(property, { seed: 1 });
 });
 
 test('a colour that began on an earlier line of a pane still holds on a later one', () => {

@@ -90,7 +90,7 @@ test('the picker opens in a popup, updates live, previews, filters and jumps', a
     .toMatch(/PERMISSION[\s\S]*login.*Bash: make[\s\S]*RUNNING[\s\S]*typed just now/);
   await terminal.type('/lgn');
   await expect.poll(terminal.screen).toContain('the stand-in of login');
-  expect(await terminal.screen()).not.toContain('RUNNING');
+  await expect.poll(terminal.screen).not.toContain('RUNNING');
   await terminal.press('Enter');
   await expect.poll(() => viewedWindow(box)).toBe('login');
 });

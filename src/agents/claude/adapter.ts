@@ -4,6 +4,7 @@ import { qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
+import { describeRequest } from './request.ts';
 import { readScreen } from './screen.ts';
 import { readStatusFile } from './status-file.ts';
 
@@ -65,6 +66,7 @@ export const claude: Adapter = {
     hook: readHook,
     statusFile: readStatusFile,
     screen: readScreen,
+    request: describeRequest,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],
   },
 };

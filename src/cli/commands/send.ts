@@ -12,6 +12,7 @@ import { requireSession, tellOutcomes } from '../sessions.ts';
 
 interface Options {
   skill?: string;
+  dialog?: string;
   wait?: boolean;
   timeout?: number;
 }
@@ -25,10 +26,15 @@ export const command = define(
   .argument('<ref>', REF)
   .argument('[text...]', 'left out, it is read from stdin')
   .option('--skill <name>', "invoke a skill, in that agent's own syntax")
+  .option('--dialog <id>', 'only as the answer to this question, from "ad ls --json"')
   .option('--wait', 'wait for the turn, and exit as "ad wait" does')
   .option('--timeout <seconds>', 'with --wait, give up after this long', seconds)
   .action(
-    async (ref: string, words: string[], { skill, wait, timeout = Number.POSITIVE_INFINITY }: Options) => {
+    async (
+      ref: string,
+      words: string[],
+      { skill, dialog, wait, timeout = Number.POSITIVE_INFINITY }: Options,
+    ) => {
       const { session, label } = await requireSession(ref);
       const text =
         words.length > 0 || skill
@@ -36,7 +42,7 @@ export const command = define(
           : await (canAsk() ? askText('What should it be told?') : readInput('-'));
       if (!text.trim() && !skill)
         throw new Misuse('There is no text to send.', { hint: `Try: ad send ${ref} "…"` });
-      const sent = await send(session, skill ? invocation(session, skill, text) : text);
+      const sent = await send(session, skill ? invocation(session, skill, text) : text, dialog);
       if (wait) tellOutcomes([{ label, session: await follow(sent, hasSettled, timeout * 1000) }]);
     },
   );

@@ -1,0 +1,78 @@
+import { requestPayload } from '../agents/requests.ts';
+import type { Row } from '../board/rows.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
+import type { Session } from '../sessions/record.ts';
+import type { Colours } from '../text/colours.ts';
+import { wrap } from '../text/columns.ts';
+import { plain } from '../text/plain.ts';
+import { runInBackground } from './commands.ts';
+import { loadPreview } from './preview.ts';
+import type { Tab } from './state.ts';
+
+export interface Page {
+  /** They may hold colours, and no other escape. */
+  lines: string[];
+  /** A pane and a conversation are read from their end. */
+  fromBottom?: boolean;
+}
+
+const LINE_LIMIT = 3000;
+const LINE_LENGTH_LIMIT = 20_000;
+
+function linesOf(text: string): string[] {
+  const lines = plain(text).replaceAll('\t', '  ').trimEnd().split('\n');
+  const kept = lines
+    .slice(0, LINE_LIMIT)
+    .map((line) => (line.length > LINE_LENGTH_LIMIT ? `${line.slice(0, LINE_LENGTH_LIMIT)}…` : line));
+  return lines.length > LINE_LIMIT ? [...kept, `… and ${lines.length - LINE_LIMIT} more lines`] : kept;
+}
+
+/** These cost a tmux call at most, and can be loaded again twice a second. */
+export function isLive(tab: Tab): boolean {
+  return tab === 'Now' || tab === 'Pane';
+}
+
+export async function loadPage(row: Row, tab: Tab, width: number, colours: Colours): Promise<Page> {
+  const wrapped = (text: string) => linesOf(text).flatMap((line) => wrap(line, width));
+  if (isLive(tab)) {
+    const request = tab === 'Now' && row.session && requestOf(row.session);
+    if (request) return { lines: wrapped(request) };
+    const error =
+      tab === 'Now' && row.state === 'error'
+        ? ['', ...wrapped(row.session?.reason ?? '').map(colours.red)]
+        : [];
+    return { lines: [...(await loadPreview(row, colours.isColorSupported)), ...error], fromBottom: true };
+  }
+
+  const ref = tab === 'Diff' ? row.task?.id : row.session?.session_id;
+  if (!ref)
+    return {
+      lines: [tab === 'Diff' ? 'It is no task, and has no base to differ from.' : 'It has no session.'],
+    };
+  const args = {
+    Diff: ['diff'],
+    Conversation: ['peek', '--conversation'],
+    Diagrams: ['diagrams', '--draw', 'all'],
+  }[tab as string] ?? ['peek'];
+  const { stdout, stderr } = await runInBackground([...args, ref], { COLUMNS: String(width) });
+  if (!stdout.trim()) return { lines: wrapped(stderr.replace(/^ad: /, '') || 'Nothing to show.') };
+  if (tab === 'Diff') return { lines: linesOf(stdout).map((line) => diffColour(line, colours)) };
+  return {
+    lines: tab === 'Diagrams' ? linesOf(stdout) : wrapped(stdout),
+    fromBottom: tab === 'Conversation',
+  };
+}
+
+/** What the open dialog asks, in full, where the agent's hook has told it. Otherwise its pane shows the dialog. */
+function requestOf(session: Session): string | undefined {
+  const request = session.dialogs[0]?.request;
+  const describe = adapterOf(session)?.observe?.request;
+  return request && describe ? describe(requestPayload(request)) : undefined;
+}
+
+function diffColour(line: string, colours: Colours): string {
+  if (/^(diff |--- |\+\+\+ )/.test(line)) return colours.bold(line);
+  if (line.startsWith('@@')) return colours.cyan(line);
+  if (line.startsWith('+')) return colours.green(line);
+  return line.startsWith('-') ? colours.red(line) : line;
+}

@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { shellTask, workplace } from '../support/setup.ts';
+import { agentTask } from '../support/stand-in.ts';
+import { attach, openTerminal } from '../support/terminal.ts';
+
+/** Presses keys once the screen shows something, and the picker has stopped holding keys back for a change. */
+async function when(terminal, shown, ...keys) {
+  await expect.poll(terminal.screen).toMatch(shown);
+  await sleep(600);
+  await terminal.press(...keys);
+}
+
+test('a task is read, merged, brought back and created without leaving the picker', async () => {
+  const box = await workplace({ '.ad.toml': '[test]\ncommand = "true"\n' });
+  await box.ad('trust');
+  await box.ad('tmux');
+  const lines = Array.from({ length: 60 }, (_, index) => `line ${index}\n`).join('');
+  await box.commit(await shellTask(box, 'login'), { 'login.js': lines }, 'feat: add login');
+  const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 100, lines: 24 });
+  await when(terminal, /login .*↑1/, 'Tab', 'Tab');
+  await when(terminal, /\[Diff\][\s\S]*\+line 0/, ...'J'.repeat(12));
+  await when(terminal, /\+line 59/, 'm');
+  await when(terminal, /Merge login into main\?/, 'y');
+  await when(terminal, /login landed[\s\S]*Press any key/, 'Space');
+  await when(terminal, /No tasks yet/, 'u', 'y');
+  await when(terminal, /> .* login +done/, 'n');
+  await when(terminal, /What kind/, 'Enter');
+  await when(terminal, /What is it called/, 'search', 'Enter');
+  await when(terminal, /Press any key/, 'Space');
+  await when(terminal, /search +idle/, 'q');
+  await expect.poll(terminal.screen).toContain('[exit 0]');
+  expect(await terminal.tmux('display', '-p', '#{alternate_on}#{cursor_flag}#{wrap_flag}')).toBe('011');
+});
+
+test('an ended session is found and resumed, through a resize and without colour', async () => {
+  const box = await workplace();
+  await box.ad('run', '-d', '--name', 'job', 'true');
+  await box.ad('wait', 'job');
+  const terminal = await openTerminal(box, ['ad', 'pick'], { env: { NO_COLOR: '1' } });
+  await when(terminal, /No tasks yet/, 'e');
+  await terminal.resize(60, 15);
+  await when(terminal, /job +done[\s\S]*R resume/, 'R');
+  await expect.poll(() => box.row('job')).toMatchObject({ alive: true });
+  expect(await terminal.screen('-e')).not.toContain('\x1b');
+});
+
+test('with two clients, the one that opened the picker jumps', async () => {
+  const box = await workplace();
+  await box.ad('tmux');
+  await (await agentTask(box, 'login')).askFor('ls');
+  for (const name of ['first', 'second']) await box.tmux('new-session', '-d', '-s', name);
+  const opener = await openTerminal(box, ['tmux', '-u', '-S', box.socket, 'attach', '-t', 'first']);
+  await when(opener, /\[first\]/, 'C-b', 'a');
+  await expect.poll(opener.screen).toContain('PERMISSION');
+  const other = await attach(box);
+  await box.tmux('switch-client', '-c', await other.tmux('display', '-p', '#{pane_tty}'), '-t', 'second');
+  await other.press('typing');
+  await opener.press('Enter');
+  await expect.poll(opener.statusLine).toContain('[work]');
+  expect(await other.statusLine()).toContain('[second]');
+});
