@@ -6,6 +6,7 @@ import { flag, list, oneOf, table, tablesByName, text } from './values.ts';
 const seconds = z
   .number('a number of seconds')
   .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
+const dollars = z.number('a number of dollars').check(z.positive('more than 0 dollars'));
 const colour = z
   .string('text in quotes')
   .check(z.regex(/^(#[0-9a-f]{6}|[a-z]+\d*)$/i, 'a tmux colour, such as "red", "colour208" or "#ff8800"'));
@@ -32,6 +33,7 @@ export const settingsSchema = table({
   }),
   effort: table({ default: effort, plan: effort }),
   notifications: table({ enabled: flag, sound: flag, command: text }),
+  budget: table({ session_usd: dollars, day_usd: dollars }),
   merge: table({ strategy: oneOf(STRATEGIES) }),
   gates: table({
     protected: list,

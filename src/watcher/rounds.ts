@@ -29,6 +29,7 @@ import { isAlive, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
 import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
+import { BudgetChecker } from './budget/checker.ts';
 import { HookKeeper } from './hook-keeper.ts';
 import { Ledger } from './ledger.ts';
 import { log } from './log.ts';
@@ -47,6 +48,7 @@ export class Rounds {
   private readonly ledger = new Ledger();
   private readonly publisher = new Publisher();
   private readonly reportSockets = new ReportSockets();
+  private readonly budgets = new BudgetChecker();
   private readonly hooks = new HookKeeper();
   private readonly pullRequests = new PullRequestPoller();
   private readonly tasks = reloading(TASKS_FOLDER, () => loadTasks(log));
@@ -103,6 +105,7 @@ export class Rounds {
     for (const session of unseen) void notify(session, surroundings);
     await this.publish();
     void this.pullRequests.poll(this.tasks(), this.sessions);
+    void this.budgets.check(surroundings);
     void this.hooks.keep(this.tasks(), this.sessions);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
   }
@@ -116,6 +119,7 @@ export class Rounds {
     const after = fold(this.ledger.sessions, delivery, this.tasks);
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (after && isNews) appendHistory(after, delivery);
+    if (after) this.budgets.notice(delivery, before, after);
     if (after) this.pullRequests.notice(delivery, after);
   }
 

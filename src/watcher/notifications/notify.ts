@@ -11,19 +11,23 @@ import { log } from '../log.ts';
 import { deliver } from './deliver.ts';
 import { noticeOf } from './notice.ts';
 
-interface Surroundings {
+export interface Surroundings {
   tasks: Task[];
   settings: Settings;
   sockets: string[];
 }
 
-/** Tells the user of a session's wait. Never throws, and is not waited for. */
-export async function notify(session: Session, { tasks, settings, sockets }: Surroundings): Promise<void> {
+/** Tells the user of a session's wait, or of what `word` says. Never throws, and is not waited for. */
+export async function notify(
+  session: Session,
+  { tasks, settings, sockets }: Surroundings,
+  word = noticeOf,
+): Promise<void> {
   try {
     const row = buildRows(tasks, [session], { all: true }).find((each) => each.session === session);
     const { enabled = true, sound = true, command } = await preferences(row?.task, settings);
     const directory = session.directory && existsSync(session.directory) ? session.directory : undefined;
-    if (enabled && row) await deliver(noticeOf(session, row.label), { command, sound, directory, sockets });
+    if (enabled && row) await deliver(word(session, row.label), { command, sound, directory, sockets });
   } catch (error) {
     log(`Could not notify: ${messageOf(error)}`);
   }
