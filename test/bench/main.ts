@@ -3,6 +3,7 @@ import { Sandbox } from '../support/sandbox.ts';
 import { COMMAND_BENCHMARKS } from './commands.ts';
 import { CONFLICT_BENCHMARKS } from './conflicts.ts';
 import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
+import { PEEK_BENCHMARKS } from './peek.ts';
 import { SESSION_BENCHMARKS } from './sessions.ts';
 import { WATCHER_BENCHMARKS } from './watcher.ts';
 
@@ -12,6 +13,7 @@ const chosen = [
   ...COMMAND_BENCHMARKS,
   ...GIT_HOOK_BENCHMARKS,
   ...CONFLICT_BENCHMARKS,
+  ...PEEK_BENCHMARKS,
   ...WATCHER_BENCHMARKS,
 ].filter(([name]) => new RegExp(process.argv[2] ?? '', 'i').test(name));
 

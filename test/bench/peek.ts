@@ -1,0 +1,51 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { session } from '../support/board.ts';
+import { inNodeStarts, timeOf } from './measure.ts';
+
+const line = (type, content) =>
+  `${JSON.stringify({ sessionId: 'big', type, message: { role: type, content }, cwd: '/src/app', timestamp: '2026-01-01T00:00:00.000Z' })}\n`;
+
+function step(id) {
+  const output = 'export const user = { "name": "value", type: 1 };\n'.repeat(60);
+  return (
+    line('assistant', [{ type: 'tool_use', id, name: 'Bash', input: { command: 'cat src/user.ts' } }]) +
+    line('user', [{ tool_use_id: id, type: 'tool_result', content: output }])
+  );
+}
+
+/** 200 MB of tool calls and results. The last prompt is either the first line or near the end. */
+async function bigSession(box, isPromptFar) {
+  const conversation = box.write(join(box.root, 'big.jsonl'), line('user', 'Add login'));
+  const block = Array.from({ length: 250 }, (_, n) => step(`call-${n}`)).join('');
+  for (let size = 0; size < 200e6; size += block.length) appendFileSync(conversation, block);
+  if (!isPromptFar) appendFileSync(conversation, line('user', 'Add login') + step('last'));
+  const record = session('big', 'running', { agent: 'claude', source: 'file', conversation });
+  box.write(join(box.state, 'agents/big.json'), JSON.stringify(record));
+  if (!(await box.ad('peek', 'big')).includes('Add login')) throw new Error('The goal was not found.');
+}
+
+const time = (isPromptFar) => async (box) => {
+  await bigSession(box, isPromptFar);
+  return inNodeStarts(box, () => timeOf(box, 'ad', ['peek', 'big']));
+};
+
+const memory = (isPromptFar) => async (box) => {
+  await bigSession(box, isPromptFar);
+  const probe = box.write(
+    'probe.cjs',
+    "process.on('exit', () => console.error(process.resourceUsage().maxRSS));",
+  );
+  // Through a shell, since a process inherits the peak of the one that forked it.
+  const { stderr } = await box.run('sh', ['-c', 'ad peek big; exit'], {
+    env: { NODE_OPTIONS: `--require ${probe}` },
+  });
+  return { value: Number(stderr) / 1024, note: 'peak resident memory' };
+};
+
+export const PEEK_BENCHMARKS = [
+  ['`ad peek`, 200 MB', 10, time(false)],
+  ['`ad peek`, 200 MB, prompt at the start', 10, time(true)],
+  ['`ad peek`, 200 MB: memory in MB', 120, memory(false)],
+  ['`ad peek`, 200 MB, prompt at the start: memory in MB', 120, memory(true)],
+];
