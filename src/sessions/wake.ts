@@ -11,7 +11,7 @@ export const WATCHER_PID_FILE = statePath('watcher.pid');
 const LEASE_MS = 5000;
 /** What git, gh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
 const PASSED_ON =
-  /^(PATH|HOME|USER|LANG|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
+  /^(PATH|HOME|USER|LANG|TZ|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
 
 export function renewLease(): void {
   const expiry = new Date(Date.now() + LEASE_MS);
