@@ -6,14 +6,29 @@ turn=0
 
 fire() {
   printf '{"session_id":"%s","hook_event_name":"%s","prompt_id":"turn-%s"%s}\n' \
-    "$AD_LAUNCH" "$1" "$turn" "${2:+,$2}" | /bin/sh "$DEMO_HOOK" claude $$
+    "$AD_LAUNCH" "$1" "$turn" "${2:+,$2}" | /bin/sh "$DEMO_HOOK" claude $$ "$3"
 }
 say() { printf '\033[32m*\033[0m %s\n' "$1"; }
+# Takes one key from the pane, or the answer that ad gives through the hook, whichever comes first.
 ask() {
-  fire PermissionRequest "$1"
+  reply=$HOME/reply-$AD_LAUNCH answer=''
+  fire PermissionRequest "$1" dialog >"$reply" &
   printf '\n\033[1;33m%s\033[0m ' "$2"
-  read -r answer || exit
+  stty -icanon min 0 time 2
+  until [ -n "$answer" ]; do
+    answer=$(dd bs=1 count=1 2>/dev/null) || exit
+    if grep -q '"deny"' "$reply"; then answer=n; elif [ -s "$reply" ]; then answer=y; fi
+  done
+  stty icanon
+  echo
   fire PostToolUse "$1"
+}
+# An input box like Claude Code's, so that `ad send` finds it.
+listen() {
+  rule=────────────────────────────────────────
+  printf '\n%s\n❯ \n%s\033[A\r❯ ' "$rule" "$rule"
+  read -r typed || exit
+  printf '\033[2A\033[J> %s\n\n' "$typed"
 }
 begin() {
   turn=$((turn + 1))
@@ -34,8 +49,9 @@ case $AD_TASK in
     esac
     ;;
   search)
-    question='Search titles only, or descriptions too?'
-    ask "\"tool_name\":\"AskUserQuestion\",\"tool_input\":{\"questions\":[{\"question\":\"$question\"}]}" "$question"
+    options='[{"label":"Titles"},{"label":"Descriptions too"}]'
+    ask '"tool_name":"AskUserQuestion","tool_input":{"questions":[{"question":"What should be searched?","options":'"$options"'}]}' \
+      'What should be searched? [1: titles, 2: descriptions too]'
     say 'Thank you. That settles it.'
     ;;
   cart)
@@ -51,7 +67,7 @@ case $AD_TASK in
     ;;
 esac
 
-while fire Stop && printf '\n> ' && read -r _; do
+while fire Stop && listen; do
   begin
   say 'My script ends here.'
 done

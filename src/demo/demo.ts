@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
 import { until } from '../host/processes.ts';
 import { shellLine } from '../text/shell.ts';
-import { tmux, tmuxArguments } from '../tmux/run.ts';
+import { tmuxArguments } from '../tmux/run.ts';
 import { Stage } from './stage.ts';
 
 type Print = (text: string) => void;
@@ -56,7 +56,7 @@ async function playThrough(stage: Stage, print: Print): Promise<void> {
   await show('works', ['ad', 'status']);
 
   print('# We approve what login asks for. It writes its file, and we commit that.\n');
-  await tmux(stage.socket, [['send-keys', '-t', 'demo:=login', 'y', 'Enter']]);
+  await show('works', ['ad', 'approve', 'login']);
   await reach(stage, 'login', 'idle_prompt');
   await show('refused', ['ad', 'rm', 'login']);
   await stage.run('git', ['add', '.'], login);

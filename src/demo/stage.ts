@@ -30,7 +30,7 @@ export class Stage {
     this.write('.zshrc', '');
     this.write(
       '.agent-dashboard/settings.toml',
-      `[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
+      `[notifications]\nenabled = false\n\n[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
     );
     this.write('shop/.ad.toml', '[test]\ncommand = "sh test.sh"\n');
     this.write('shop/test.sh', '! grep -n TODO ./*.js\n');
