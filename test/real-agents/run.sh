@@ -10,6 +10,7 @@ skip() {
   exit 0
 }
 
+[ "$(uname -sm)" = 'Linux x86_64' ] || skip 'the pinned builds are for Linux on x86-64.'
 isolate='unshare --net'
 [ "$(id -u)" = 0 ] || isolate='unshare --net --map-root-user'
 PATH=$PATH:/usr/sbin:/sbin

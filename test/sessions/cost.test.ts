@@ -1,5 +1,4 @@
 import { appendFileSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startOf } from '../../src/sessions/cost/days.ts';
@@ -30,21 +29,9 @@ test('each request counts once, for the session that made it, and is priced alon
   ]);
 });
 
-/** ccusage is a native program, which npm leaves out where it has no build. */
-function installedCcusage() {
-  try {
-    createRequire(import.meta.url).resolve(
-      `@ccusage/ccusage-${process.platform}-${process.arch}/package.json`,
-    );
-    return join(ROOT, 'node_modules/ccusage/src/cli.js');
-  } catch {
-    return undefined;
-  }
-}
+const ccusage = join(ROOT, 'node_modules/ccusage/dist/index.js');
 
-const ccusage = process.env.AD_TEST_CCUSAGE ?? installedCcusage();
-
-test.skipIf(!ccusage)('totals agree with ccusage', async () => {
+test('totals agree with ccusage', async () => {
   const box = emptySandbox();
   busyDay(box);
   const { totals } = JSON.parse(await box.must('node', [ccusage, 'daily', '--json', '--offline']));
