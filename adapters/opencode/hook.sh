@@ -23,14 +23,13 @@ if [ "$mode" = advise ]; then
   exit
 fi
 
-# Copies its input, and fails if a gate might care. It may be wrong that way, never the other.
+# Fails if a gate might care about the command in its input. It may be wrong that way, never the other.
 # shellcheck disable=SC2016
 sieve='
-{ print; text = text $0 }
+{ text = text $0 }
 END {
   if (!match(text, /"command" *: *"/)) exit 0
   text = substr(text, RSTART + RLENGTH)
-  if (length(text) > 100000) exit 1
   gsub(/\\\\/, "\001", text); gsub(/\\"/, "", text); sub(/".*/, "", text)
   if (text ~ /\$(\047|\\u0027)|\\u00[2-7]/) exit 1
   gsub(/\001\\n/, "", text); gsub(/\\n/, ";", text); gsub(/\\[tr]|\001[nt] /, " ", text)
@@ -67,9 +66,15 @@ fi
 {
   printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\nrequest=%s\n\n' \
     "$agent" "${2:-$PPID}" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request"
-  if [ "$mode" = gate ]; then LC_ALL=C awk "$sieve" || mode=gated; else cat; fi
+  if [ "$mode" = gate ]; then payload=$(cat) && printf '%s\n' "$payload"; else cat; fi
 } >>"$letter.part"
-if [ "$mode" = gated ]; then
+
+# Some awks take seconds over a line of megabytes.
+might_matter() {
+  case $payload in *'"command"'*) ;; *) return 1 ;; esac
+  [ "${#payload}" -gt 100000 ] || ! LC_ALL=C awk "$sieve" <"$letter.part"
+}
+if [ "$mode" = gate ] && might_matter; then
   { while read -r line && [ -n "$line" ]; do :; done && consult; } <"$letter.part" || code=1
 fi
 mv -f "$letter.part" "$letter.event"

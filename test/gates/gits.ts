@@ -8,7 +8,7 @@ const NEW_TOOLS = process.env.AD_TEST_NEW_GIT;
 export function newTool(name, { skip }) {
   if (NEW_TOOLS) return join(NEW_TOOLS, name);
   const reason = 'AD_TEST_NEW_GIT does not name a folder with git 2.54 or later and pre-commit';
-  if (process.env.CI) throw new Error(reason);
+  if (process.env.AD_TEST_NO_SKIPS) throw new Error(reason);
   return skip(reason);
 }
 

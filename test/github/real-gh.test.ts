@@ -10,7 +10,7 @@ const folder = process.env.AD_TEST_GH;
 test.for(Object.entries(usage.flags))(
   'the real gh pr %s takes what the stand-in takes',
   async ([verb, flags], { skip }) => {
-    skip(!folder && !process.env.CI, 'Set AD_TEST_GH to a folder that holds gh.');
+    skip(!folder && !process.env.AD_TEST_NO_SKIPS, 'Set AD_TEST_GH to a folder that holds gh.');
     expect(folder, 'AD_TEST_GH').toBeTruthy();
     const env = { GH_NO_UPDATE_NOTIFIER: '1', GH_TELEMETRY: 'false', DO_NOT_TRACK: '1' };
     const help = await emptySandbox().must(join(folder, 'gh'), ['pr', verb, '--help'], { env });
