@@ -5,13 +5,15 @@ import { FALLBACK } from '../agents/registry.ts';
 import { isShell } from '../agents/shell/adapter.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
-import { childrenOf } from '../host/processes.ts';
+import { childrenOf, until } from '../host/processes.ts';
 import { isExecutable } from '../host/programs.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { adapterOf } from './adapter-of.ts';
-import { loadServers, paneOf, socketsOf } from './evidence.ts';
+import { loadServers, paneOf } from './evidence.ts';
 import type { SessionRequest } from './launch.ts';
 import type { Session } from './record.ts';
+
+const VACATING_MS = 2000;
 
 export type Relaunch = Omit<SessionRequest, 'window'> & {
   window: Pick<SessionRequest['window'], 'name' | 'directory'>;
@@ -57,9 +59,15 @@ function currentValues(names: string[] = []): Record<string, string> {
 
 /** The pane that we opened for a session, if all that is left in it is an idle shell. */
 export async function vacantPane(session: Session): Promise<{ socket: string; pane: string } | undefined> {
-  const { tmux_server: server, launch_id } = session;
-  const pane = paneOf(session, await loadServers(socketsOf([session])));
-  if (!server || !pane || !launch_id || isCurrentPane(server, pane.id)) return undefined;
-  const isVacant = pane.dead || (isShell(pane.command) && (await childrenOf(pane.pid)).length === 0);
-  return isVacant ? { socket: server.socket, pane: pane.id } : undefined;
+  const { tmux_server: server, tmux_pane_id: id, launch_id } = session;
+  if (!server || !id || !launch_id || isCurrentPane(server, id)) return undefined;
+  let isVacant = false;
+  const isSettled = async () => {
+    const pane = paneOf(session, await loadServers([server.socket]));
+    if (pane) isVacant = pane.dead || (isShell(pane.command) && (await childrenOf(pane.pid)).length === 0);
+    return isVacant || !pane;
+  };
+  // Just after the agent has ended, the pane is still reporting that and starting its shell.
+  await until(isSettled, VACATING_MS, 50);
+  return isVacant ? { socket: server.socket, pane: id } : undefined;
 }
