@@ -16,6 +16,7 @@ export interface Page {
   fromBottom?: boolean;
 }
 
+const DIALOG_LINES = 20;
 const LINE_LIMIT = 3000;
 const LINE_LENGTH_LIMIT = 20_000;
 
@@ -36,12 +37,14 @@ export async function loadPage(row: Row, tab: Tab, width: number, colours: Colou
   const wrapped = (text: string) => linesOf(text).flatMap((line) => wrap(line, width));
   if (isLive(tab)) {
     const request = tab === 'Now' && row.session && requestOf(row.session);
-    if (request) return { lines: wrapped(request) };
+    const pane = await loadPreview(row, colours.isColorSupported);
+    // The dialog itself may say more, such as why a gate has asked.
+    if (request) return { lines: [...wrapped(request), '', ...pane.slice(-DIALOG_LINES)] };
     const error =
       tab === 'Now' && row.state === 'error'
         ? ['', ...wrapped(row.session?.reason ?? '').map(colours.red)]
         : [];
-    return { lines: [...(await loadPreview(row, colours.isColorSupported)), ...error], fromBottom: true };
+    return { lines: [...pane, ...error], fromBottom: true };
   }
 
   const ref = tab === 'Diff' ? row.task?.id : row.session?.session_id;

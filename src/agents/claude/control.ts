@@ -50,6 +50,17 @@ async function stashDraft(remote: Remote): Promise<void> {
   if (!(await until(async () => (await currentDraft(remote)) === '', REDRAW_MS, 50))) throw draftInTheWay();
 }
 
+/** The cursor starts on "No, exit", and a key that comes while Claude Code is still starting is lost. */
+async function moveToTrust(remote: Remote, dialog: OpenDialog): Promise<void> {
+  const isOnYes = async () => /❯ (\d\. )?Yes, I trust/.test(await remote.screen());
+  for (let attempt = 0; attempt < 3 && !(await isOnYes()); attempt++) {
+    await pressInDialog(remote, dialog, 'Down');
+    await until(isOnYes, REDRAW_MS, 50);
+  }
+  if (!(await isOnYes()))
+    throw new Failure('The dialog takes no keys.', { hint: 'Answer it yourself: ad open' });
+}
+
 function answersTo(questions: NonNullable<ToolInput['questions']>, text: string): Record<string, string> {
   const replies = questions.length === 1 ? [text] : text.split('\n');
   if (replies.length !== questions.length) {
@@ -92,8 +103,8 @@ export const control: Control = {
     });
     if (decide(dialog, allow)) return;
     if (dialog.reason === TRUST_REASON) {
-      const onNo = /❯ No, exit/.test(await remote.screen());
-      return pressInDialog(remote, dialog, ...(onNo ? ['Down'] : []), 'Enter');
+      await moveToTrust(remote, dialog);
+      return pressInDialog(remote, dialog, 'Enter');
     }
     const key = [...(await remote.screen()).matchAll(/(\d)\. Yes(, manually approve edits)?$/gm)].at(-1)?.[1];
     if (!key) throw new Failure('That dialog has no plain "Yes".', { hint: 'Answer it yourself: ad open' });
