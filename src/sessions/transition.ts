@@ -7,7 +7,7 @@ import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
 import { onSighted } from './rules/sightings.ts';
 import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
-import { MEANING } from './states.ts';
+import { isDialog, MEANING } from './states.ts';
 
 export interface Observation {
   event: SessionEvent;
@@ -38,7 +38,9 @@ export function transition(session: Session, observation: Observation): Session 
 
   const now = new Date(at).toISOString();
   const anotherDialog =
-    next.dialogs[0] && session.dialogs[0] && next.dialogs[0].call !== session.dialogs[0].call;
+    next.dialogs[0] && session.dialogs[0]
+      ? next.dialogs[0].call !== session.dialogs[0].call
+      : isDialog(next.state) && next.dialogs.length === 0 && next.reason !== session.reason;
   const newWait = next.state !== session.state || anotherDialog || next.ended !== session.ended;
   return { ...next, updated_at: now, ...(newWait && { since: now, source }) };
 }

@@ -153,6 +153,12 @@ describe('evidence', () => {
     expect(play(...steps)).toMatchObject(expected);
   });
 
+  test('a dialog that follows another between two looks is a new wait', () => {
+    const [trust, tool] = ['trust?', 'Bash'].map((reason) => sighted('permission', { reason }));
+    expect(play(trust, tool).reason).toBe('Bash');
+    expect(play(trust, tool).since).not.toBe(play(trust, trust).since);
+  });
+
   test('a hook outranks evidence that overtook it', () => {
     expect(play(prompted, sighted('idle_prompt'), { ...finished, after: 2990 }).outcome).toBe('finished');
   });
