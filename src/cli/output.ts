@@ -1,4 +1,5 @@
 import { Failure, messageOf } from '../errors.ts';
+import type { Progress } from '../tasks/progress.ts';
 import { coloursFor } from '../text/colours.ts';
 import { plain } from '../text/plain.ts';
 
@@ -23,6 +24,9 @@ export function warn(message: string): void {
   if (!warned.has(message)) process.stderr.write(`${colours.yellow('warning:')} ${plain(message)}\n`);
   warned.add(message);
 }
+
+/** For an operation too short to list its steps. */
+export const notesOnly: Progress = { note, warn, step: (_title, work) => work() };
 
 /** The one place where errors are printed. Returns the exit code. */
 export function report(error: unknown): number {

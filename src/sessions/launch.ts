@@ -12,7 +12,7 @@ import { userShell } from '../host/programs.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { statePath } from '../store/paths.ts';
 import { writeAtomically } from '../store/write.ts';
-import { shellLine, shellWord } from '../text/shell.ts';
+import { exportLines, shellLine, shellWord } from '../text/shell.ts';
 import { closePane, type OpenedWindow, openWindow, reusePane, type WindowRequest } from '../tmux/windows.ts';
 import { inheritedEnvironment } from './environment.ts';
 import { paneSocketPath } from './pane-socket.ts';
@@ -109,8 +109,7 @@ async function launchScript(request: SessionRequest, id: string, promptFile: str
   };
   return [
     ...(request.continues ? (adapter.homeVariables ?? []).map((name) => `unset ${name}`) : []),
-    // A shell keeps some names for itself, and `command` stops those from ending the script.
-    ...Object.entries(env).map(([name, value]) => `command export ${name}=${shellWord(value)} 2>/dev/null`),
+    ...exportLines(env),
     ...Object.entries(settings).map(([name, value]) => `ad_${name}=${shellWord(value)}`),
     `set -- ${shellLine([program, ...lead, ...launch.args])}\n`,
   ].join('\n');

@@ -48,10 +48,12 @@ export function removeTask(task: Task, options: RemoveOptions): Promise<void> {
     await endProcesses(others);
     const ownPane = await closeOtherPanes(task);
 
-    if (hasRepository) await tearDown(task, options);
-    if (hasRepository) await dismantle(task, options);
-    else
+    if (hasRepository) {
+      await tearDown(task, options);
+      await dismantle(task, options);
+    } else {
       options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
+    }
     await forget(task);
     if (ownPane) {
       announceStop(sessions.filter(isCaller));

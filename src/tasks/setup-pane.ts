@@ -6,7 +6,7 @@ import { inheritedEnvironment } from '../sessions/environment.ts';
 import { setupFailureId } from '../sessions/setup-failure.ts';
 import { statePath } from '../store/paths.ts';
 import { writeAtomically } from '../store/write.ts';
-import { shellLine, shellWord } from '../text/shell.ts';
+import { exportLines, shellLine, shellWord } from '../text/shell.ts';
 import { type OpenedWindow, splitBelow } from '../tmux/windows.ts';
 import { type Task, taskVariables } from './record.ts';
 
@@ -41,9 +41,7 @@ function launchScript(task: Task, session: string, { steps, panes }: SetupPlan):
   const calls = (name: string, commands: string[]) =>
     [':', ...commands.map((command) => shellLine([name, command]))].join(' && ');
   return [
-    ...Object.entries({ ...inheritedEnvironment(), ...taskVariables(task) }).map(
-      ([name, value]) => `command export ${name}=${shellWord(value)} 2>/dev/null`,
-    ),
+    ...exportLines({ ...inheritedEnvironment(), ...taskVariables(task) }),
     `ad_session=${session}`,
     `ad_opening=${shellWord(JSON.stringify(opening))}`,
     `ad_steps() { ${calls('run_step', steps)}; }`,

@@ -6,3 +6,8 @@ export function shellWord(text: string): string {
 export function shellLine(words: readonly string[]): string {
   return words.map(shellWord).join(' ');
 }
+
+/** A line for each variable. A shell keeps some names for itself, and `command` stops those from ending the script. */
+export function exportLines(env: Record<string, string>): string[] {
+  return Object.entries(env).map(([name, value]) => `command export ${name}=${shellWord(value)} 2>/dev/null`);
+}

@@ -3,7 +3,7 @@ import { loadProject } from '../../config/load.ts';
 import { requireCheckout } from '../../git/repository.ts';
 import { claimWorktree } from '../../tasks/claim.ts';
 import { define } from '../define.ts';
-import { note, print, warn } from '../output.ts';
+import { notesOnly, print, warn } from '../output.ts';
 
 export const command = define(
   'claim',
@@ -14,6 +14,6 @@ export const command = define(
   .action(async (path: string) => {
     const checkout = await requireCheckout(resolve(path));
     const project = await loadProject(checkout.repository, warn);
-    const task = await claimWorktree(project, checkout, { note, warn, step: (_title, work) => work() });
+    const task = await claimWorktree(project, checkout, notesOnly);
     print(`${task.name} is on ${task.branch} in ${task.directory}`);
   });

@@ -6,7 +6,7 @@ import { restoreTask } from '../../tasks/undo.ts';
 import { age } from '../../text/age.ts';
 import { oneLine, plain } from '../../text/plain.ts';
 import { define } from '../define.ts';
-import { note, print, printJson, warn } from '../output.ts';
+import { note, notesOnly, print, printJson, warn } from '../output.ts';
 
 export const command = define(
   'undo',
@@ -29,7 +29,7 @@ export const command = define(
       });
     }
     const project = await loadProject(keepsake.task.repository, warn);
-    const task = await restoreTask(project, keepsake, { note, warn, step: (_title, work) => work() });
+    const task = await restoreTask(project, keepsake, notesOnly);
     print(`${task.name} is back in ${task.directory}`);
     const steps = task.fork ? [] : await setupSteps(project, task.directory);
     if (steps.length > 0)

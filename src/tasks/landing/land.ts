@@ -3,7 +3,6 @@ import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
 import { judgeMessage } from '../../gates/rules/commit-lint.ts';
 import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
-import { runTests } from '../../gates/tests/run.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { treeOf } from '../../git/branches.ts';
 import { loadSessions } from '../../sessions/current.ts';
@@ -14,12 +13,12 @@ import { count } from '../../text/plain.ts';
 import { restoreHooks } from '../hooks.ts';
 import { begin, end } from '../journal.ts';
 import type { Progress } from '../progress.ts';
-import { loadTasks, type Task, taskVariables } from '../record.ts';
+import { loadTasks, type Task } from '../record.ts';
 import { removeTask } from '../remove.ts';
 import { advanceBase } from './advance.ts';
 import { buildResult, type Candidate, squashMessage } from './build.ts';
 import { busySession, requireBaseCommit, requireCandidate } from './candidate.ts';
-import { checkOutAtSite, setUpSite } from './site.ts';
+import { testAtSite } from './site.ts';
 
 export interface LandOptions {
   strategy?: Strategy;
@@ -117,14 +116,7 @@ async function testAndAdvance(
 async function testResult(project: Project, task: Task, commit: string, progress: Progress): Promise<void> {
   if (!testsRunOn(project, 'merge')) return progress.note('Not tested, because test.on leaves out "merge".');
   const tree = await treeOf(project.repository.commonDir, commit);
-  const otherwise = async (command: string) => {
-    const directory = await checkOutAtSite(project, commit);
-    await setUpSite(project, directory, progress.note);
-    return runTests(project, command, tree, {
-      directory,
-      env: { ...taskVariables(task), AD_WORKTREE: directory },
-    });
-  };
+  const otherwise = (command: string) => testAtSite(project, task, { commit, tree, command }, progress.note);
   enforce(await judgeTests(project, { tree, worktree: task.directory, otherwise }), progress.warn);
 }
 

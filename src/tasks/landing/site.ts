@@ -4,12 +4,14 @@ import { setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { runCommand } from '../../gates/tests/command.ts';
-import { timeoutOf } from '../../gates/tests/run.ts';
+import { runTests, timeoutOf } from '../../gates/tests/run.ts';
+import type { Verdict } from '../../gates/verdict.ts';
 import { type GitOptions, git } from '../../git/run.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import type { Warn } from '../../store/read.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { withWorktreesLock, worktreesFolder } from '../places.ts';
+import { type Task, taskVariables } from '../record.ts';
 import { ifTrusted, submoduleSteps } from '../setup.ts';
 import { eraseWorktree } from '../take-back.ts';
 import { unlessInstalled } from './installed.ts';
@@ -47,7 +49,7 @@ export async function checkOutAtSite(project: Project, commit: string): Promise<
 }
 
 /** Gives the site what a task's worktree gets: the included files as they are now, submodules and the set-up. */
-export async function setUpSite(project: Project, site: string, note: Warn): Promise<void> {
+async function setUpSite(project: Project, site: string, note: Warn): Promise<void> {
   const { included } = await ignoredFilesIn(project.repository, site);
   for (const path of included) rmSync(join(site, path), { recursive: true, force: true });
   await copyIncluded(project.repository, site);
@@ -76,4 +78,19 @@ async function runSteps(project: Project, site: string, steps: string[]): Promis
       hint: `To look into it: cd ${site}`,
     });
   }
+}
+
+/** Runs a task's tests on a commit at the site. The caller holds the repository's merge lock. */
+export async function testAtSite(
+  project: Project,
+  task: Task,
+  { commit, tree, command }: { commit: string; tree: string; command: string },
+  note: Warn,
+): Promise<Verdict | undefined> {
+  const directory = await checkOutAtSite(project, commit);
+  await setUpSite(project, directory, note);
+  return runTests(project, command, tree, {
+    directory,
+    env: { ...taskVariables(task), AD_WORKTREE: directory },
+  });
 }

@@ -1,7 +1,6 @@
 import type { Project } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
 import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
-import { runTests } from '../../gates/tests/run.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { headsRef, treeOf } from '../../git/branches.ts';
 import { mergedTree } from '../../git/landed.ts';
@@ -12,9 +11,9 @@ import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { shellLine } from '../../text/shell.ts';
-import { checkOutAtSite, setUpSite } from '../landing/site.ts';
+import { testAtSite } from '../landing/site.ts';
 import type { Progress } from '../progress.ts';
-import { type Task, taskVariables } from '../record.ts';
+import type { Task } from '../record.ts';
 import { lintMessages, requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
 import { baseRemoteOf, recordPullRequest } from './known.ts';
 import type { Proposed } from './propose.ts';
@@ -78,12 +77,8 @@ async function testResult(
   // `ad merge` uses the landing worktree under the same lock.
   const otherwise = (command: string) =>
     withLock(`merge-${digest(repository.commonDir)}`, async () => {
-      const directory = await checkOutAtSite(project, await scratchCommit(worktree, tree, [tip], 'merged'));
-      await setUpSite(project, directory, progress.note);
-      return runTests(project, command, tree, {
-        directory,
-        env: { ...taskVariables(task), AD_WORKTREE: directory },
-      });
+      const commit = await scratchCommit(worktree, tree, [tip], 'merged');
+      return testAtSite(project, task, { commit, tree, command }, progress.note);
     });
   enforce(await judgeTests(project, { tree, worktree, otherwise }), progress.warn);
 }
