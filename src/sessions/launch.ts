@@ -6,11 +6,11 @@ import type { Report } from '../agents/events.ts';
 import { isInteractiveShell } from '../agents/shell/adapter.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
-import { shipped } from '../host/installation.ts';
 import { until } from '../host/processes.ts';
 import { userShell } from '../host/programs.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { statePath } from '../store/paths.ts';
+import { refreshShare, sharedPath } from '../store/share.ts';
 import { writeAtomically } from '../store/write.ts';
 import { exportLines, shellLine, shellWord } from '../text/shell.ts';
 import { closePane, type OpenedWindow, openWindow, reusePane, type WindowRequest } from '../tmux/windows.ts';
@@ -51,11 +51,12 @@ export interface LaunchedSession extends OpenedWindow {
 /** Starts an agent as the command of a pane, and returns once the pane has reported in. */
 export async function launchSession(request: SessionRequest): Promise<LaunchedSession> {
   ensureLauncher();
+  refreshShare();
   const { into } = request;
   const id = randomUUID();
   const file = statePath('launches', `${id}.sh`);
   const promptFile = statePath('launches', `${id}.md`);
-  const command = ['/bin/sh', shipped('shell', 'pane.sh'), file];
+  const command = ['/bin/sh', sharedPath('shell', 'pane.sh'), file];
   let opened: OpenedWindow | undefined;
   try {
     writeAtomically(file, await launchScript(request, id, promptFile), { fsync: false });

@@ -1,4 +1,4 @@
-import { shipped } from '../../host/installation.ts';
+import { sharedPath } from '../../store/share.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
@@ -42,7 +42,7 @@ export const claude: Adapter = {
   launch: ({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) => ({
     args: [
       // This replaces an installed plugin of the same name, so no event comes twice.
-      ...(hooks ? ['--plugin-dir', shipped('adapters', PLUGIN)] : []),
+      ...(hooks ? ['--plugin-dir', sharedPath('adapters', PLUGIN)] : []),
       ...(resume ? ['--resume', sessionId] : []),
       ...(hooks && !resume && !args.some((arg) => CHOOSES_SESSION.test(arg))
         ? ['--session-id', sessionId]

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { hasCode } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { isWithin, readText, realPath } from '../../host/files.ts';
-import { shipped } from '../../host/installation.ts';
+import { sharedPath } from '../../store/share.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 
 const PLUGIN = 'codex';
@@ -31,7 +31,7 @@ export function linkSkills(worktree: string, repository: Repository): void {
     if (isPluginEnabled()) return;
     mkdirSync(dirname(link), { recursive: true });
     exclude(repository, `/${relative(worktree, link)}`);
-    symlinkSync(shipped('adapters', PLUGIN, 'skills'), link);
+    symlinkSync(sharedPath('adapters', PLUGIN, 'skills'), link);
   } catch (error) {
     // The project has a file in the way, or another launch has just made the link.
     if (!hasCode(error, 'EEXIST', 'ENOTDIR', 'ENOENT')) throw error;

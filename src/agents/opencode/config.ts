@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
-import { shipped } from '../../host/installation.ts';
+import { sharedPath } from '../../store/share.ts';
 
 const configSchema = z.lazy(() => z.looseObject({ plugin: z.optional(z.array(z.unknown())) }));
 
@@ -11,7 +11,7 @@ const TRAILING_COMMAS = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
 
 /** The user's own inline configuration, which may be JSONC, with our plugin added. */
 export function configWithPlugin(own: string | undefined): string {
-  const plugin = pathToFileURL(shipped('adapters', 'opencode', 'index.ts')).href;
+  const plugin = pathToFileURL(sharedPath('adapters', 'opencode', 'index.ts')).href;
   try {
     const json = own?.replace(COMMENTS, '$1').replace(TRAILING_COMMAS, '$1').trim();
     const config = configSchema.parse(JSON.parse(json || '{}'));

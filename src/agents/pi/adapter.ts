@@ -1,4 +1,4 @@
-import { shipped } from '../../host/installation.ts';
+import { sharedPath } from '../../store/share.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { control } from './control.ts';
 import { gatekeeper, readHook } from './hooks.ts';
@@ -20,7 +20,7 @@ export const pi: Adapter = {
     const namesSession = (hooks || resume) && !args.some((arg) => CHOOSES_SESSION.test(arg));
     return {
       args: [
-        ...(hooks ? ['--extension', shipped('adapters', 'pi', 'index.ts')] : []),
+        ...(hooks ? ['--extension', sharedPath('adapters', 'pi', 'index.ts')] : []),
         // This opens the session if it exists, and creates it otherwise.
         ...(namesSession ? ['--session-id', sessionId] : []),
         ...flag('--model', model),
