@@ -17,6 +17,7 @@ const LAYERS = [
   'github',
   'git',
   'tmux',
+  'completions',
   'store',
   'host',
   'text',

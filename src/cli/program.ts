@@ -40,6 +40,7 @@ const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
   ['init', () => import('./commands/init.ts')],
   ['trust', () => import('./commands/trust.ts')],
   ['tmux', () => import('./commands/tmux.ts')],
+  ['completions', () => import('./commands/completions.ts')],
   ['demo', () => import('./commands/demo.ts')],
 ]);
 
