@@ -4,45 +4,61 @@ import { version } from '../../package.json';
 import { shipped } from '../host/installation.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 
-/** In the order of the help. Only the command that was asked for is loaded. */
-const COMMANDS = new Map<string, () => Promise<{ command: Command }>>([
-  ['new', () => import('./commands/new.ts')],
-  ['ls', () => import('./commands/ls.ts')],
-  ['pick', () => import('./commands/pick.ts')],
-  ['next', () => import('./commands/next.ts')],
-  ['open', () => import('./commands/open.ts')],
-  ['path', () => import('./commands/path.ts')],
-  ['diff', () => import('./commands/diff.ts')],
-  ['status', () => import('./commands/status.ts')],
-  ['test', () => import('./commands/test.ts')],
-  ['merge', () => import('./commands/merge.ts')],
-  ['pr', () => import('./commands/pr.ts')],
-  ['rm', () => import('./commands/rm.ts')],
-  ['undo', () => import('./commands/undo.ts')],
-  ['prune', () => import('./commands/prune.ts')],
-  ['run', () => import('./commands/run.ts')],
-  ['send', () => import('./commands/send.ts')],
-  ['approve', () => import('./commands/approve.ts')],
-  ['reject', () => import('./commands/reject.ts')],
-  ['wait', () => import('./commands/wait.ts')],
-  ['tail', () => import('./commands/tail.ts')],
-  ['peek', () => import('./commands/peek.ts')],
-  ['stop', () => import('./commands/stop.ts')],
-  ['restart', () => import('./commands/restart.ts')],
-  ['resume', () => import('./commands/resume.ts')],
-  ['restore', () => import('./commands/restore.ts')],
-  ['claim', () => import('./commands/claim.ts')],
-  ['report', () => import('./commands/report.ts')],
-  ['explain', () => import('./commands/explain.ts')],
-  ['cost', () => import('./commands/cost.ts')],
-  ['edit', () => import('./commands/edit.ts')],
-  ['diagrams', () => import('./commands/diagrams.ts')],
-  ['init', () => import('./commands/init.ts')],
-  ['trust', () => import('./commands/trust.ts')],
-  ['tmux', () => import('./commands/tmux.ts')],
-  ['completions', () => import('./commands/completions.ts')],
-  ['demo', () => import('./commands/demo.ts')],
-]);
+/** Under their headings, in the order of the help. */
+const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
+  Tasks: {
+    new: () => import('./commands/new.ts'),
+    test: () => import('./commands/test.ts'),
+    diff: () => import('./commands/diff.ts'),
+    merge: () => import('./commands/merge.ts'),
+    pr: () => import('./commands/pr.ts'),
+    rm: () => import('./commands/rm.ts'),
+    undo: () => import('./commands/undo.ts'),
+    prune: () => import('./commands/prune.ts'),
+  },
+  'Finding what needs you': {
+    ls: () => import('./commands/ls.ts'),
+    pick: () => import('./commands/pick.ts'),
+    next: () => import('./commands/next.ts'),
+    open: () => import('./commands/open.ts'),
+    path: () => import('./commands/path.ts'),
+    status: () => import('./commands/status.ts'),
+  },
+  'Talking to a session': {
+    send: () => import('./commands/send.ts'),
+    approve: () => import('./commands/approve.ts'),
+    reject: () => import('./commands/reject.ts'),
+    wait: () => import('./commands/wait.ts'),
+  },
+  'Reading a session': {
+    peek: () => import('./commands/peek.ts'),
+    tail: () => import('./commands/tail.ts'),
+    diagrams: () => import('./commands/diagrams.ts'),
+    cost: () => import('./commands/cost.ts'),
+    explain: () => import('./commands/explain.ts'),
+  },
+  'Starting and ending sessions': {
+    run: () => import('./commands/run.ts'),
+    stop: () => import('./commands/stop.ts'),
+    restart: () => import('./commands/restart.ts'),
+    resume: () => import('./commands/resume.ts'),
+    restore: () => import('./commands/restore.ts'),
+    edit: () => import('./commands/edit.ts'),
+    claim: () => import('./commands/claim.ts'),
+    report: () => import('./commands/report.ts'),
+  },
+  'Setting up': {
+    demo: () => import('./commands/demo.ts'),
+    tmux: () => import('./commands/tmux.ts'),
+    init: () => import('./commands/init.ts'),
+    trust: () => import('./commands/trust.ts'),
+    completions: () => import('./commands/completions.ts'),
+  },
+};
+
+const FIRST_STEPS = `
+New here? "ad demo" shows it at work with scripted agents, and needs no account.
+"ad <command> --help" has a command's flags and examples.`;
 
 /** In a process of its own, so that commands need not carry the code for what is so rare. */
 function recoverIfNeeded(): void {
@@ -52,23 +68,34 @@ function recoverIfNeeded(): void {
   });
 }
 
-export async function run(args: string[]): Promise<void> {
+/** Every command, or only the one that is wanted if there is such a one. */
+export async function loadProgram(wanted?: string): Promise<Command> {
   const program = new Command('ad')
     .description('Run many coding agents in tmux, see which one needs you, and land their work safely.')
-    .version(version)
+    .usage('<command> [options]')
+    .version(version, '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'show this help')
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .addHelpText('after', FIRST_STEPS)
+    .showHelpAfterError('See: ad --help')
     .enablePositionalOptions()
     .exitOverride();
-  program.hook('preAction', recoverIfNeeded);
-  const wanted = COMMANDS.get(args[0] ?? '');
-  for (const { command } of await Promise.all(
-    (wanted ? [wanted] : [...COMMANDS.values()]).map((load) => load()),
-  )) {
-    program.addCommand(command.exitOverride().showHelpAfterError(`See: ad ${command.name()} --help`));
+  const all = Object.entries(COMMANDS).flatMap(([heading, group]) =>
+    Object.entries(group).map(([name, load]) => ({ heading, name, load })),
+  );
+  const one = all.find(({ name }) => name === wanted);
+  for (const { heading, name, load } of one ? [one] : all) {
+    const { command } = await load();
+    program.commandsGroup(`${heading}:`);
+    program.addCommand(command.exitOverride().showHelpAfterError(`See: ad ${name} --help`));
   }
+  return program.helpCommand('help [command]', "Show a command's flags and examples");
+}
+
+export async function run(args: string[]): Promise<void> {
+  const program = (await loadProgram(args[0])).hook('preAction', recoverIfNeeded);
   try {
-    await program
-      .showHelpAfterError('See: ad --help')
-      .parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? 0 : 2;

@@ -1,6 +1,6 @@
 import { approve } from '../../sessions/control.ts';
 import { oneLine } from '../../text/plain.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print } from '../output.ts';
 import { requireSession } from '../sessions.ts';
 
@@ -9,8 +9,8 @@ export const command = define(
   'Approve the permission or plan dialog that is open now',
   'ad approve login',
 )
-  .argument('[ref]', REF)
-  .option('--dialog <id>', 'only if it is still this one, from "ad ls --json"')
+  .argument('[ref]', REF_OR_HERE)
+  .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
   .action(async (ref: string | undefined, { dialog }: { dialog?: string }) => {
     const { session, label } = await requireSession(ref);
     await approve(session, dialog);

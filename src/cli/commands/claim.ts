@@ -7,10 +7,10 @@ import { notesOnly, print, warn } from '../output.ts';
 
 export const command = define(
   'claim',
-  "Bind this pane's session to a worktree, and adopt that as a task",
+  "Adopt a worktree as a task, with this pane's session",
   'ad claim ../login',
 )
-  .argument('[path]', 'the worktree', '.')
+  .argument('[path]', 'a linked worktree', '.')
   .action(async (path: string) => {
     const checkout = await requireCheckout(resolve(path));
     const project = await loadProject(checkout.repository, warn);

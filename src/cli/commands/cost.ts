@@ -19,9 +19,13 @@ export const command = define(
   'ad cost',
   'ad cost --by day --since 7d',
 )
-  .addOption(new Option('--by <grouping>', 'what a row is').choices(GROUPINGS).default('task'))
-  .option('--since <day>', 'a local date, or a span such as 7d that ends with today', day)
-  .option('--json', 'print an array')
+  .addOption(new Option('--by <grouping>', 'one row for each').choices(GROUPINGS).default('task'))
+  .option(
+    '--since <day>',
+    'a local date such as 2026-01-31, or a span such as 7d or 2w that ends with today',
+    day,
+  )
+  .option('--json', 'print the rows as JSON')
   .action(async ({ by, since, json }: { by: Grouping; since?: number; json?: boolean }) => {
     const all = loadExpenses(await loadBoard(warn), warn);
     const expenses = since === undefined ? all : all.filter(({ charge }) => charge.at >= since);

@@ -5,7 +5,7 @@ import { type Diagram, diagramsIn } from '../../sessions/diagrams/collect.ts';
 import { draw } from '../../sessions/diagrams/draw.ts';
 import { requireTranscript } from '../../sessions/transcripts/open.ts';
 import { count } from '../../text/plain.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { wholeNumber } from '../numbers.ts';
 import { note, print, printJson } from '../output.ts';
 import { requireSession } from '../sessions.ts';
@@ -50,10 +50,14 @@ export const command = define(
   'ad diagrams login --draw 2',
   'ad diagrams login --open',
 )
-  .argument('[ref]', REF)
-  .addOption(new Option('--draw <n|all>', 'draw in the terminal').argParser(choice).conflicts('open'))
-  .addOption(new Option('--open [n]', 'open one, or all, in a browser').preset('all').argParser(choice))
-  .addOption(new Option('--json', 'print an array, with the sources').conflicts(['draw', 'open']))
+  .argument('[ref]', REF_OR_HERE)
+  .addOption(
+    new Option('--draw <n|all>', 'draw that one, or all, in the terminal')
+      .argParser(choice)
+      .conflicts('open'),
+  )
+  .addOption(new Option('--open [n]', 'open that one, or all, in a browser').preset('all').argParser(choice))
+  .addOption(new Option('--json', 'print the list as JSON, with the sources').conflicts(['draw', 'open']))
   .action(async (ref: string | undefined, options: Options) => {
     const { session, label } = await requireSession(ref);
     const diagrams = chosen(diagramsIn(requireTranscript(session)), options.draw ?? options.open ?? 'all');

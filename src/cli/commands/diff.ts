@@ -1,17 +1,17 @@
 import { loadBoard } from '../../board/load.ts';
 import { requireTask } from '../../board/resolve.ts';
 import { showChanges } from '../../tasks/outlook/diff.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { warn } from '../output.ts';
 import { requireRow } from '../refs.ts';
 
 export const command = define(
   'diff',
-  "Show all of a task's changes against its base, uncommitted ones too",
+  "Show a task's changes against its base, uncommitted ones too",
   'ad diff login',
   'ad diff login --stat',
 )
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .option('--stat', 'show only how much each file changed')
   .action(async (ref: string | undefined, { stat }: { stat?: boolean }) => {
     const task = requireTask(await requireRow(await loadBoard(warn), ref));

@@ -7,7 +7,7 @@ export const command = define(
   'ad edit notes.md',
   'export EDITOR="ad edit"',
 )
-  .argument('[file...]')
+  .argument('[file...]', 'what to open in $AD_EDITOR, $VISUAL or $EDITOR')
   .action(async (files: string[]) => {
     process.exitCode = await edit(files);
   });

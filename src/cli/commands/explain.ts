@@ -3,15 +3,15 @@ import { loadHistory } from '../../sessions/history.ts';
 import { isWatcherRunning } from '../../sessions/wake.ts';
 import { age } from '../../text/age.ts';
 import { oneLine } from '../../text/plain.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print, printJson } from '../output.ts';
 import { requireSession } from '../sessions.ts';
 
 const EVENTS_SHOWN = 15;
 
 export const command = define('explain', 'Show why a session has its state', 'ad explain login')
-  .argument('[ref]', REF)
-  .option('--json', 'print an object')
+  .argument('[ref]', REF_OR_HERE)
+  .option('--json', 'print the events and the evidence as JSON')
   .action(async (ref: string | undefined, { json }: { json?: boolean }) => {
     const { session, label, state: shown } = await requireSession(ref);
     const { session_id, state, reason, source, since } = session;

@@ -18,7 +18,7 @@ export const command = define(
 )
   .option('--all', 'also list ended sessions that have no task')
   .option('--git', 'add commits ahead and behind, uncommitted work, readiness and conflicts')
-  .option('--json', 'print an array of rows')
+  .option('--json', 'print the rows as JSON')
   .action(async (options: { all?: boolean; git?: boolean; json?: boolean }) => {
     const { rows, tasks, sessions } = await loadBoard(warn, options);
     if (options.git) {

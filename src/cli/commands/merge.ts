@@ -30,9 +30,13 @@ export const command = define(
   'ad merge --ready --handback',
   'ad merge login search --strategy squash',
 )
-  .argument('[refs...]', 'the tasks; left out, that of this directory')
-  .addOption(new Option('--strategy <strategy>', 'how the commits land').choices(STRATEGIES))
-  .option('--ready', 'land every task of this repository that is ready')
+  .argument('[refs...]', 'the tasks, in order; left out, that of this directory')
+  .addOption(
+    new Option('--strategy <strategy>', 'how the commits land; left out, the setting, else rebase').choices(
+      STRATEGIES,
+    ),
+  )
+  .option('--ready', 'land those of the named tasks, or of this repository, that are ready')
   .option('--handback', "send a conflict or the failing output to the task's agent")
   .option('--keep', 'keep the task after it has landed')
   .option('--dry-run', 'check, build and test, but land nothing')

@@ -42,17 +42,21 @@ export const command = define(
   'Give a task its own branch, worktree, window and agent',
   'ad new feature login -p "Add a login form"',
   'ad new fix "Crash on save" --detach -- --permission-mode plan',
+  'ad new --pr 12',
 )
   .usage('[options] [kind] <name> [-- agent arguments]')
   .argument('[kind]', 'feature (the default), fix, chore, refactor, investigate, rca, or one of your own')
-  .argument('[name]', 'words become a-name-like-this')
+  .argument('[name]', '"Crash on save" becomes crash-on-save; left out, it is asked for')
   .allowExcessArguments()
   .option('-p, --prompt <text>', "the agent's first prompt")
   .addOption(
     new Option('--prompt-file <file>', 'read the prompt from a file; - is stdin').conflicts('prompt'),
   )
-  .option('-a, --agent <name>', 'the agent to start')
-  .option('--base <branch>', 'the branch to start from and land on')
+  .option('-a, --agent <name>', 'the agent to start; left out, the setting, else the first one on PATH')
+  .option(
+    '--base <branch>',
+    'the branch to start from and land on; left out, the setting, else the default branch',
+  )
   .option('--branch <branch>', 'work on an existing branch, local or remote; the name may be left out')
   .addOption(
     new Option('--pr <number>', "work on a pull request's branch; the name may be left out").conflicts([
@@ -64,8 +68,8 @@ export const command = define(
   .option('--effort <level>', "the agent's reasoning effort")
   .option('--no-skill', "do not invoke the kind's skill")
   .option('--no-setup', 'skip submodules, the set-up and extra panes')
-  .option('-d, --detach', 'stay where you are')
-  .option('--json', "print the task's row")
+  .option('-d, --detach', 'do not go to its window')
+  .option('--json', "print the task's row as JSON")
   .action(() => create(command.opts<Options>()));
 
 async function create(options: Options): Promise<void> {

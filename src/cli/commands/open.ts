@@ -1,9 +1,9 @@
 import { loadBoard } from '../../board/load.ts';
 import { visit } from '../../board/visit.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { warn } from '../output.ts';
 import { requireRow } from '../refs.ts';
 
 export const command = define('open', "Go to a task's pane", 'ad open login')
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .action(async (ref: string | undefined) => visit(await requireRow(await loadBoard(warn), ref)));

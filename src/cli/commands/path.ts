@@ -1,11 +1,11 @@
 import { loadBoard } from '../../board/load.ts';
 import { Failure } from '../../errors.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print, warn } from '../output.ts';
 import { requireRow } from '../refs.ts';
 
 export const command = define('path', "Print the path of a task's worktree", 'cd "$(ad path login)"')
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .action(async (ref: string | undefined) => {
     const { task, session, label } = await requireRow(await loadBoard(warn), ref);
     const directory = task?.directory ?? session?.directory;

@@ -6,7 +6,7 @@ import { describeSnapshot } from '../../sessions/peek/describe.ts';
 import { otherSessionsIn } from '../../sessions/peek/neighbours.ts';
 import { peekAt, peekOrExplain, type Snapshot } from '../../sessions/peek/snapshot.ts';
 import { requireTranscript } from '../../sessions/transcripts/open.ts';
-import { define } from '../define.ts';
+import { define, REF } from '../define.ts';
 import { note, print, printJson, warn } from '../output.ts';
 import { requireSession } from '../sessions.ts';
 
@@ -15,10 +15,15 @@ interface Options {
   conversation?: boolean;
 }
 
-export const command = define('peek', 'Show what a session is doing, from its transcript', 'ad peek login')
-  .argument('[ref]', 'a task or session (default: the other sessions in this directory)')
+export const command = define(
+  'peek',
+  'Show what a session is doing, from its transcript',
+  'ad peek login',
+  'ad peek login --conversation',
+)
+  .argument('[ref]', `${REF}; left out, the other sessions in this directory`)
   .option('--conversation', 'print the latest prompts, replies and tool calls')
-  .option('--json', 'print an object')
+  .option('--json', 'print the summary as JSON')
   .action(async (ref: string | undefined, { json, conversation }: Options) => {
     if (conversation && json) throw new Misuse('--conversation prints text, so it cannot go with --json.');
     if (ref === undefined && !conversation) return peekAround(json);

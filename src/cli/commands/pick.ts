@@ -5,7 +5,7 @@ import { define } from '../define.ts';
 
 export const command = define(
   'pick',
-  'Choose a task from a live list, and jump to it',
+  'Open the picker, to approve, answer, merge or jump',
   'ad pick',
   'ad pick --inline',
 )

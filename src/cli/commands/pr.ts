@@ -10,7 +10,7 @@ import { mergeOnGitHub } from '../../tasks/pull-requests/merge.ts';
 import { proposeTask, type Wording } from '../../tasks/pull-requests/propose.ts';
 import { oneLine } from '../../text/plain.ts';
 import { offerTrust } from '../ask.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { readInput } from '../input.ts';
 import { print, printJson, warn } from '../output.ts';
 import { requireRow } from '../refs.ts';
@@ -21,11 +21,12 @@ type Options = Wording & { bodyFile?: string; merge?: boolean; json?: boolean; y
 export const command = define(
   'pr',
   'Lint, test and push a task, and open or show its pull request',
+  'ad pr login',
   'ad pr login --title "feat: add a login form" --body-file notes.md',
   'ad pr login --merge',
 )
-  .argument('[ref]', `${REF}; left out, the task of this directory`)
-  .option('--title <title>', "its title; left out, the first commit's subject")
+  .argument('[ref]', REF_OR_HERE)
+  .option('--title <title>', "a new pull request's title; left out, the first commit's subject")
   .option('--body <text>', 'its description; left out, taken from the commits')
   .addOption(
     new Option('--body-file <file>', 'read the description from a file; - is stdin').conflicts('body'),

@@ -13,12 +13,12 @@ interface Named {
 
 export const command = define(
   'prune',
-  'Remove tasks that have landed, and records of long-dead sessions',
+  'Remove landed tasks, and records of long-dead sessions',
   'ad prune --dry-run',
   'ad prune',
 )
   .option('--dry-run', 'say what would go, and remove nothing')
-  .option('--json', 'print what was removed and what was skipped')
+  .option('--json', 'print what was removed and what was skipped as JSON')
   .action(async ({ dryRun = false, json }: { dryRun?: boolean; json?: boolean }) => {
     const board = await loadBoard(warn);
     const verb = dryRun ? 'Would remove' : 'Removed';

@@ -1,6 +1,6 @@
 import { reject } from '../../sessions/control.ts';
 import { oneLine } from '../../text/plain.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print } from '../output.ts';
 import { requireSession } from '../sessions.ts';
 
@@ -10,9 +10,9 @@ export const command = define(
   'ad reject login',
   'ad reject login "Use pnpm"',
 )
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .argument('[reason...]', 'what the agent should do instead; left out, its turn ends')
-  .option('--dialog <id>', 'only if it is still this one, from "ad ls --json"')
+  .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
   .action(async (ref: string | undefined, reason: string[], { dialog }: { dialog?: string }) => {
     const { session, label } = await requireSession(ref);
     await reject(session, reason.join(' ').trim() || undefined, dialog);

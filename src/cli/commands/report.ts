@@ -13,7 +13,9 @@ export const command = define(
   'ad report question --reason "Deploy to production?"',
   'ad report clear',
 )
-  .addArgument(new Argument('<state>', '"clear" withdraws the report').choices([...STATES, 'clear']))
+  .addArgument(
+    new Argument('<state>', 'what to show; "clear" withdraws the report').choices([...STATES, 'clear']),
+  )
   .option('--reason <text>', 'what it waits for, or what went wrong')
   .action(async (state: State | 'clear', { reason }: { reason?: string }) => {
     const own = sessionOfOwnPane((await loadBoard(warn)).sessions);

@@ -1,5 +1,5 @@
 import { revive } from '../../board/revive.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print, warn } from '../output.ts';
 import { currentRow } from '../sessions.ts';
 import { offerWiring } from '../wiring.ts';
@@ -8,8 +8,9 @@ export const command = define(
   'restart',
   "End a session's agent and start it again, with its conversation",
   'ad restart login',
+  'ad restart login --fresh',
 )
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .option('--fresh', 'start a new conversation')
   .action(async (ref: string | undefined, options: { fresh?: boolean; yes?: boolean }) => {
     const row = await currentRow(ref);

@@ -3,7 +3,7 @@ import { Failure } from '../../errors.ts';
 import { isAlive } from '../../sessions/record.ts';
 import { showPane } from '../../tmux/focus.ts';
 import { canAsk } from '../ask.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { print, warn } from '../output.ts';
 import { currentRow } from '../sessions.ts';
 import { offerWiring } from '../wiring.ts';
@@ -14,8 +14,8 @@ export const command = define(
   'ad resume login',
   'ad resume 3f2a',
 )
-  .argument('[ref]', REF)
-  .option('-d, --detach', 'stay where you are')
+  .argument('[ref]', REF_OR_HERE)
+  .option('-d, --detach', 'do not go to its pane')
   .action(async (ref: string | undefined, options: { detach?: boolean; yes?: boolean }) => {
     const row = await currentRow(ref);
     if (row.session && isAlive(row.session)) {

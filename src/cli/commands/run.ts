@@ -26,11 +26,12 @@ export const command = define(
   'ad run -- claude',
   'ad run -d --name build -- make all',
 )
+  .usage('[options] [--] <command...>')
   .argument('<command...>', 'the program and its arguments')
   .passThroughOptions()
   .option('--name <name>', "what to call it; left out, the program's name")
-  .option('-d, --detach', 'stay where you are')
-  .option('--json', "print the session's row instead of its id")
+  .option('-d, --detach', 'do not go to its window')
+  .option('--json', "print the session's row as JSON, instead of its id")
   .action(async (words: string[], options: Options) => {
     const settings = loadUserSettings(warn);
     const agent = agentForCommand(words, settings);

@@ -23,10 +23,13 @@ export const command = define(
   'ad send login "Also add a logout button" --wait',
   'git diff | ad send login',
 )
+  .description(
+    "Submit text to a session's agent, or answer its question. It refuses while a permission or plan dialog is open, since Enter would approve that.",
+  )
   .argument('<ref>', REF)
-  .argument('[text...]', 'left out, it is read from stdin')
+  .argument('[text...]', 'at most 1 MiB; left out, it is read from stdin, or asked for')
   .option('--skill <name>', "invoke a skill, in that agent's own syntax")
-  .option('--dialog <id>', 'only as the answer to this question, from "ad ls --json"')
+  .option('--dialog <id>', 'only if this question is still open: "dialog" in "ad ls --json"')
   .option('--wait', 'wait for the turn, and exit as "ad wait" does')
   .option('--timeout <seconds>', 'with --wait, give up after this long', seconds)
   .action(

@@ -2,7 +2,7 @@ import { Failure } from '../../errors.ts';
 import { interrupt } from '../../sessions/control.ts';
 import { isAlive } from '../../sessions/record.ts';
 import { announceStop, endProcesses } from '../../sessions/stop.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { note } from '../output.ts';
 import { requireSession } from '../sessions.ts';
 
@@ -12,7 +12,7 @@ export const command = define(
   'ad stop login',
   'ad stop login --turn',
 )
-  .argument('[ref]', REF)
+  .argument('[ref]', REF_OR_HERE)
   .option('--turn', 'only interrupt what it is doing')
   .action(async (ref: string | undefined, { turn }: { turn?: boolean }) => {
     const { session, label } = await requireSession(ref);

@@ -2,7 +2,7 @@ import { placeOf } from '../../board/visit.ts';
 import { Failure } from '../../errors.ts';
 import { plain } from '../../text/plain.ts';
 import { capturePane } from '../../tmux/panes.ts';
-import { define, REF } from '../define.ts';
+import { define, REF_OR_HERE } from '../define.ts';
 import { wholeNumber } from '../numbers.ts';
 import { print } from '../output.ts';
 import { currentRow } from '../sessions.ts';
@@ -10,8 +10,8 @@ import { currentRow } from '../sessions.ts';
 const HISTORY_LIMIT = 1_000_000;
 
 export const command = define('tail', "Print the last lines of a session's pane", 'ad tail login -n 20')
-  .argument('[ref]', REF)
-  .option('-n, --lines <count>', 'how many', wholeNumber, 100)
+  .argument('[ref]', REF_OR_HERE)
+  .option('-n, --lines <count>', 'how many lines', wholeNumber, 100)
   .action(async (ref: string | undefined, { lines }: { lines: number }) => {
     const row = await currentRow(ref);
     const place = await placeOf(row);

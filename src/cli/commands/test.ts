@@ -14,7 +14,7 @@ import { requireRow } from '../refs.ts';
 
 export const command = define(
   'test',
-  'Run the tests, and record a pass for exactly that tree',
+  'Run the tests, and record a pass for exactly those files',
   'ad test',
   'ad test login',
 )

@@ -9,7 +9,7 @@ import { note, print } from '../output.ts';
 
 export const command = define(
   'trust',
-  "Show this repository's set-up and test commands, and accept them",
+  "Review and accept this repository's set-up and test commands",
   'ad trust',
 ).action(async (options: { yes?: boolean }) => {
   const { project, worktree } = await requireProject();

@@ -13,10 +13,11 @@ export const command = define(
   'Bring back a removed task, with all its work',
   'ad undo',
   'ad undo login',
+  'ad undo --list',
 )
   .argument('[name]', 'a task or repo/task; left out, the last one removed')
-  .option('--list', 'show what is kept (30 days)')
-  .option('--json', 'with --list, print an array')
+  .option('--list', 'only list the removed tasks, which are kept for 30 days')
+  .option('--json', 'with --list, print them as JSON')
   .action(async (name: string | undefined, { list, json }: { list?: boolean; json?: boolean }) => {
     const kept = loadKeepsakes(warn);
     if (list) return json ? printJson(kept.map(asJson)) : show(kept);

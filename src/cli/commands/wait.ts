@@ -10,10 +10,13 @@ import { tellOutcomes } from '../sessions.ts';
 
 export const command = define(
   'wait',
-  'Wait until sessions stop working: exit 0 finished, 1 error, 3 needs input, 4 interrupted, 124 timed out',
+  'Wait until sessions stop working',
   'ad wait login search --timeout 600',
 )
-  .argument('[refs...]', 'tasks or sessions; with several, the exit code is the worst')
+  .description(
+    'Wait until sessions stop working. The exit code is the first that applies to any of them: 1 error, 124 timed out, 3 needs input, 4 interrupted, 0 finished.',
+  )
+  .argument('[refs...]', 'tasks or sessions; left out, the task of this directory')
   .option('--timeout <seconds>', 'give up after this long; the sessions go on', seconds)
   .action(async (refs: string[], { timeout = Number.POSITIVE_INFINITY }: { timeout?: number }) => {
     const deadline = performance.now() + timeout * 1000;
