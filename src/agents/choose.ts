@@ -19,7 +19,7 @@ export interface Agent {
   definition?: AgentSettings;
 }
 
-function knownAdapters({ agents = {} }: Settings): Adapter[] {
+export function knownAdapters({ agents = {} }: Settings): Adapter[] {
   const own = Object.entries(agents).filter(([name]) => !adapterNamed(name));
   return [...ADAPTERS, ...own.map(([name, definition]) => customAdapter(name, definition))];
 }
@@ -32,7 +32,7 @@ function commandOf(adapter: Adapter, settings: Settings): string {
   return settings.agents?.[adapter.name]?.command ?? adapter.command;
 }
 
-function locate(adapter: Adapter, settings: Settings): Agent | undefined {
+export function locate(adapter: Adapter, settings: Settings): Agent | undefined {
   const program = findProgram(commandOf(adapter, settings));
   const args = settings.agents?.[adapter.name]?.args ?? [];
   return program ? { adapter, program, args, definition: definitionOf(adapter, settings) } : undefined;

@@ -5,6 +5,7 @@ import { report } from './output.ts';
 /** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
 const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
   ['budget', () => import('./internal/budget.ts')],
+  ['complete', () => import('./internal/complete.ts')],
   ['gate', () => import('./internal/gate.ts')],
   ['hook', () => import('./internal/hook.ts')],
   ['recover', () => import('./internal/recover.ts')],

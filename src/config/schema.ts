@@ -15,7 +15,8 @@ function perGroup<T extends z.ZodMiniType>(value: T) {
   return table({ blocked: value, waiting: value, running: value, review: value, pr: value, merged: value });
 }
 
-const effort = oneOf(['minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+const effort = oneOf(EFFORTS);
 
 export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
 export type Strategy = (typeof STRATEGIES)[number];

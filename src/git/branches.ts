@@ -27,6 +27,12 @@ export async function localBranches(cwd: string): Promise<string[]> {
   return names.split('\n').filter(Boolean);
 }
 
+/** As `origin/name`. */
+export async function remoteBranches(cwd: string): Promise<string[]> {
+  const names = await git(cwd, ['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/remotes']);
+  return names.split('\n').filter((name) => name && !name.endsWith('/HEAD'));
+}
+
 export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
   return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).code === 0;
 }

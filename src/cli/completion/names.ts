@@ -1,0 +1,58 @@
+import { wordFor } from '../../board/looks.ts';
+import { buildRows, type Row } from '../../board/rows.ts';
+import { storedSessions } from '../../board/stored.ts';
+import { isAlive } from '../../sessions/record.ts';
+import { isWatcherRunning } from '../../sessions/wake.ts';
+import { loadKeepsakes } from '../../tasks/keepsakes.ts';
+import { loadTasks, type Task } from '../../tasks/record.ts';
+import { age } from '../../text/age.ts';
+import { plain } from '../../text/plain.ts';
+import type { Candidate, Request } from './sources.ts';
+
+/** A thing that goes by several names, the shortest first. */
+interface Named {
+  names: string[];
+  about: string | undefined;
+}
+
+const namesOf = (task: Task): string[] => [task.name, `${task.repository.name}/${task.name}`];
+
+/** Tasks and live sessions. An ended session is offered once nothing else starts with what was typed. */
+export function references({ typed, operands }: Request): Candidate[] {
+  // Not the board, because loading that may start the watcher.
+  const [tasks, sessions] = [loadTasks(() => {}), storedSessions(() => {})];
+  const isWatched = isWatcherRunning();
+  const named = ({ task, session, name, state }: Row): Named => ({
+    names: [...(task ? [...namesOf(task), task.branch] : [name]), session?.session_id ?? task?.id ?? ''],
+    about: isWatched || !session || !isAlive(session) ? wordFor(state) : undefined,
+  });
+  const among = (all: boolean) =>
+    candidatesAmong(buildRows(tasks, sessions, { all }).map(named), typed).filter(
+      ({ value }) => !operands.includes(value),
+    );
+  const current = among(false);
+  return current.some(({ value }) => value.startsWith(typed)) ? current : among(true);
+}
+
+export function removedTasks({ typed }: Request): Candidate[] {
+  // Of several that had the same name, `ad undo` takes the one removed last.
+  const latest = new Map<string, Named>();
+  for (const { task, removed_at } of loadKeepsakes(() => {}).reverse()) {
+    const names = namesOf(task);
+    latest.set(names.join(), { names, about: `removed ${age(removed_at, Date.now())} ago` });
+  }
+  return candidatesAmong([...latest.values()], typed);
+}
+
+/** The shortest name that is each thing's alone. Longer ones come in when none of those starts with what was typed. */
+function candidatesAmong(things: Named[], typed: string): Candidate[] {
+  const uses = new Map<string, number>();
+  for (const name of things.flatMap(({ names }) => [...new Set(names)]))
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+  const isUsable = (name: string) =>
+    uses.get(name) === 1 && /^[^-\t\n][^\t\n]*$/.test(name) && name === plain(name);
+  const usable = things.map(({ names, about }) => names.filter(isUsable).map((value) => ({ value, about })));
+  const shortest = usable.flatMap((each) => each.slice(0, 1));
+  const fits = ({ value }: Candidate) => value.startsWith(typed);
+  return shortest.some(fits) ? shortest : [...shortest, ...usable.flatMap((each) => each.find(fits) ?? [])];
+}
