@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated.ts';
 import { adapterNamed } from '../../src/agents/registry.ts';
+import { faultsInMarkdown } from '../support/command-lines.ts';
 import { ROOT } from '../support/sandbox.ts';
-import { emptySandbox, workplace } from '../support/setup.ts';
+import { workplace } from '../support/setup.ts';
 
 const SKILLS = 'chore delegate feature fix implement investigate peek pr rca refactor'.split(' ');
 const HOSTS = ['claude-code', 'codex'];
@@ -39,18 +40,10 @@ test('every subagent that a skill names exists', () => {
   expect(readdirSync(join(ROOT, 'adapters/claude-code/agents'))).toEqual(expect.arrayContaining(named));
 });
 
-const calls = [...everySkill.matchAll(/(?:^|`)ad ([a-z-]+)([^`\n]*)/gm)];
-
-test.each([...new Set(calls.map(([, name]) => name))])(
-  '`ad %s` exists, with the flags that skills give it',
-  async (name) => {
-    const help = await emptySandbox().ad(name, '--help');
-    expect(help).toContain(`Usage: ad ${name} `);
-    const flagsIn = (text) => text.match(/(?<= )--?[a-z][\w-]*/g) ?? [];
-    const used = calls.filter((call) => call[1] === name).flatMap((call) => flagsIn(call[2]));
-    expect(flagsIn(help)).toEqual(expect.arrayContaining(used));
-  },
-);
+test('every ad command that a skill names exists, with the flags that it is given', () => {
+  expect(everySkill).toContain('`ad merge');
+  expect(faultsInMarkdown(everySkill)).toEqual([]);
+});
 
 test('no flag is named apart from its command, where it would go unchecked', () => {
   expect(everySkill.match(/`--[a-z][^`]*`/g)).toBeNull();

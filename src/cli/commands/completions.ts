@@ -9,5 +9,5 @@ export const command = define(
   'eval "$(ad completions bash)"',
   'ad completions fish > ~/.config/fish/completions/ad.fish',
 )
-  .addArgument(new Argument('<shell>').choices(SHELLS))
+  .addArgument(new Argument('<shell>', 'the shell that will read it').choices(SHELLS))
   .action((shell: Shell) => print(completionScript(shell).trimEnd()));
