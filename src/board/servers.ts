@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { DEFAULTS } from '../config/defaults.ts';
 import type { Settings } from '../config/schema.ts';
 import { wakeWatcher } from '../sessions/wake.ts';
 import { digest } from '../store/digest.ts';
@@ -34,7 +35,10 @@ export function wiredSockets(warn: Warn): string[] {
 }
 
 export async function wire(socket: string, settings: Settings): Promise<Wiring> {
-  const wiring = await wireServer(socket, ensureLauncher(), { pick: 'a', next: 'A', ...settings.tmux?.keys });
+  const wiring = await wireServer(socket, ensureLauncher(), {
+    ...DEFAULTS['tmux.keys'],
+    ...settings.tmux?.keys,
+  });
   rememberWiringChoice(socket, true);
   wakeWatcher();
   return wiring;

@@ -1,7 +1,12 @@
 import * as z from 'zod/mini';
 import { list, table, text } from './values.ts';
 
-const words = z.array(z.string('text in quotes'), 'a list of texts');
+export const BUILT_IN_AGENTS = ['claude', 'codex', 'pi', 'gemini', 'opencode', 'aider', 'shell'];
+
+const words = z.array(
+  z.string('text in quotes'),
+  'a list with one text for each word, such as ["--model", "x"]',
+);
 const pattern = z.string('text in quotes').check(z.refine(isRegularExpression, 'a regular expression'));
 
 function isRegularExpression(source: string): boolean {

@@ -1,69 +1,56 @@
-import { parse, TomlError } from 'smol-toml';
 import * as z from 'zod/mini';
 import { Failure } from '../errors.ts';
 import type { Warn } from '../store/read.ts';
 import { nearest } from '../text/nearest.ts';
+import { doubtsAbout } from './doubts.ts';
+import { respell } from './respell.ts';
 import { type Settings, settingsSchema } from './schema.ts';
-
-const LIMIT = 1024 * 1024;
+import { indexLines, parseToml } from './toml.ts';
+import { folded, unwrapped } from './values.ts';
 
 /** Reads the text of a settings file. `file` is its name, for messages. */
 export function parseSettings(text: string, file: string, warn: Warn): Settings {
-  const written = parseToml(text, file);
-  const parsed = settingsSchema.safeParse(written);
+  if (!text) return {};
+  let lineOf: ReturnType<typeof indexLines> | undefined;
+  const about = (path: PropertyKey[], message: string): string => {
+    lineOf ??= indexLines(text);
+    const line = lineOf(path);
+    const key = path.filter((part) => typeof part === 'string').join('.');
+    return `${file}${line ? `, line ${line}` : ''}: ${key} ${message}.`;
+  };
+
+  const respelled = respell(parseToml(text, file), settingsSchema, [], (path, known, twin) =>
+    warn(about(path, twin ? `is ignored, since ${twin} is the same setting` : notASetting(path, known))),
+  );
+  const parsed = settingsSchema.safeParse(respelled);
   if (!parsed.success) {
-    const [first, ...others] = parsed.error.issues.map(({ path, message }) => {
-      const line = lineOf(text, path);
-      return `${file}${line ? `, line ${line}` : ''}: ${path.join('.')} must be ${message}.`;
-    });
+    const [first, ...others] = parsed.error.issues.map(({ path, message }) =>
+      about(path, `must be ${message}`),
+    );
     throw new Failure(first ?? `${file} is not valid.`, {
       details: others,
       hint: 'Correct it, then try again.',
     });
   }
-  for (const complaint of unknownKeys(written, settingsSchema, [])) warn(`${file}: ${complaint}`);
+  for (const [path, message] of doubtsAbout(parsed.data)) warn(about(path, message));
   return parsed.data;
 }
 
-function parseToml(text: string, file: string): unknown {
-  if (text.length > LIMIT) throw new Failure(`${file} is larger than 1 MiB.`);
-  if (/[\0\ufffd]/.test(text)) throw new Failure(`${file} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
-  try {
-    return parse(text);
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const reason = error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
-    throw new Failure(`${file}, line ${error.line}: ${reason}.`, {
-      details: error.codeblock.trimEnd().split('\n'),
-      hint: 'Correct it, then try again.',
-    });
-  }
+function notASetting(path: string[], known: string[]): string {
+  const key = path.at(-1) ?? '';
+  // A key that is spelt right is usually one whose heading was forgotten.
+  const [elsewhere, ...others] = settingsNamed(key, settingsSchema, []);
+  if (!elsewhere || others.length > 0)
+    return `is not a setting. The nearest one is ${[...path.slice(0, -1), nearest(key, known)].join('.')}`;
+  const table = elsewhere.slice(0, -1).join('.');
+  const place = table ? `under [${table}]` : 'above the first [table]';
+  return `is not a setting. The nearest one is ${elsewhere.join('.')}, which goes ${place}`;
 }
 
-/** The parser keeps no positions, so this looks for each part of the key in turn. */
-function lineOf(text: string, path: PropertyKey[]): number | undefined {
-  const lines = text.split('\n').map((line) => line.split('=')[0]?.replace(/#.*/, '') ?? '');
-  let found: number | undefined;
-  for (const key of path.filter((part) => typeof part === 'string')) {
-    const at = lines.findIndex((line, index) => index >= (found ?? 0) && line.split(/[^\w-]+/).includes(key));
-    if (at >= 0) found = at;
-  }
-  return found === undefined ? undefined : found + 1;
-}
-
-function unknownKeys(written: unknown, schema: z.core.$ZodType, path: string[]): string[] {
-  if (schema instanceof z.ZodMiniOptional) return unknownKeys(written, schema.def.innerType, path);
-  if (schema instanceof z.ZodMiniLazy) return unknownKeys(written, schema.def.getter(), path);
-  const pairs = Object.entries(written ?? {});
-  if (schema instanceof z.ZodMiniRecord) {
-    return pairs.flatMap(([key, value]) => unknownKeys(value, schema.def.valueType, [...path, key]));
-  }
-  if (!(schema instanceof z.ZodMiniObject)) return [];
-  const known = Object.keys(schema.shape);
-  return pairs.flatMap(([key, value]) => {
-    const inner = known.includes(key) && schema.shape[key];
-    if (inner) return unknownKeys(value, inner, [...path, key]);
-    const meant = [...path, nearest(key, known)].join('.');
-    return [`${[...path, key].join('.')} is not a setting. The nearest one is ${meant}.`];
+function settingsNamed(key: string, schema: z.ZodMiniObject, path: string[]): string[][] {
+  return Object.entries(schema.shape).flatMap(([name, wrapped]) => {
+    const inner = unwrapped(wrapped);
+    if (inner instanceof z.ZodMiniObject) return settingsNamed(key, inner, [...path, name]);
+    return folded(name) === folded(key) ? [[...path, name]] : [];
   });
 }

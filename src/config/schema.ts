@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { agentSchema } from './agent-schema.ts';
-import { COMMIT_RULES } from './commit-rules.ts';
-import { flag, list, oneOf, table, tablesByName, text } from './values.ts';
+import { commitRulesSchema } from './commit-rules.ts';
+import { commands, flag, list, oneOf, table, tablesByName, text } from './values.ts';
 
 const seconds = z
   .number('a number of seconds')
@@ -9,7 +9,11 @@ const seconds = z
 const dollars = z.number('a number of dollars').check(z.positive('more than 0 dollars'));
 const colour = z
   .string('text in quotes')
-  .check(z.regex(/^(#[0-9a-f]{6}|[a-z]+\d*)$/i, 'a tmux colour, such as "red", "colour208" or "#ff8800"'));
+  .check(
+    z.trim(),
+    z.toLowerCase(),
+    z.regex(/^(#[0-9a-fA-F]{6}|[a-zA-Z]+\d*)$/, 'a tmux colour, such as "red", "colour208" or "#ff8800"'),
+  );
 
 function perGroup<T extends z.ZodMiniType>(value: T) {
   return table({ blocked: value, waiting: value, running: value, review: value, pr: value, merged: value });
@@ -26,7 +30,7 @@ export type TestOccasion = (typeof TEST_OCCASIONS)[number];
 
 export const settingsSchema = table({
   agent: text,
-  worktrees: table({ dir: text, base: text, setup: list, teardown: list, panes: list }),
+  worktrees: table({ dir: text, base: text, setup: commands, teardown: commands, panes: commands }),
   test: table({
     command: text,
     on: z.array(oneOf(TEST_OCCASIONS), 'a list, such as ["merge", "push"]'),
@@ -41,7 +45,7 @@ export const settingsSchema = table({
     strict: flag,
     main_commit: flag,
     commit_lint: flag,
-    commit_rules: table(COMMIT_RULES),
+    commit_rules: commitRulesSchema,
     test: flag,
     no_verify: flag,
     destructive: flag,

@@ -8,6 +8,7 @@ export function starterFile(commands: ProjectCommand[]): string {
       .map(({ command }) => JSON.stringify(command));
   const [setup, [test]] = [inferred('set-up'), inferred('test')];
   return `# Settings for ad. They are read from the primary checkout, never from a task's worktree.
+# Every key is in docs/settings.md of the agent-dashboard package, with a schema for editors.
 
 [worktrees]
 ${setup.length > 0 ? `setup = [${setup.join(', ')}]` : '# setup = ["npm ci"]'}

@@ -4,6 +4,8 @@ import * as z from 'zod/mini';
 export const text = z.string('text in quotes').check(z.trim(), z.minLength(1, 'text that is not empty'));
 export const flag = z.boolean('true or false');
 export const list = z.array(text, 'a list of texts, such as ["a", "b"]');
+/** Apart from `list`, because a lone text with blanks in it is one command but may be several names. */
+export const commands = z.array(text, 'a list of commands, such as ["npm ci"]');
 
 export function oneOf<const T extends readonly string[]>(values: T) {
   return z.enum(values, `one of ${values.map((value) => `"${value}"`).join(', ')}`);
@@ -15,4 +17,19 @@ export function table<T extends z.core.$ZodShape>(shape: T) {
 
 export function tablesByName<T extends z.ZodMiniType>(entry: T) {
   return z.record(z.string(), entry, 'a table');
+}
+
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A schema without the wrappers that only make it optional or put off building it. */
+export function unwrapped(schema: z.core.$ZodType): z.core.$ZodType {
+  if (schema instanceof z.ZodMiniOptional) return unwrapped(schema.def.innerType);
+  return schema instanceof z.ZodMiniLazy ? unwrapped(schema._zod.innerType) : schema;
+}
+
+/** What is left of a word when letter case, blanks, dashes and underscores are set aside. */
+export function folded(word: string): string {
+  return word.toLowerCase().replace(/[\s_-]/g, '');
 }

@@ -1,7 +1,6 @@
 import { cpSync, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import ignore from 'ignore';
-import { readProjectFile } from '../config/load.ts';
+import { projectFileName, readProjectFile } from '../config/load.ts';
 import { Failure } from '../errors.ts';
 import { knownDefaultBranch } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
@@ -9,6 +8,7 @@ import { entries, git } from '../git/run.ts';
 import { listWorktrees } from '../git/worktrees.ts';
 import type { Warn } from '../store/read.ts';
 import { abridge } from '../text/plain.ts';
+import { type IncludeLine, matcherFor, reachesInto, readIncludeLines, whyIdle } from './include-patterns.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const DEFAULT_PATTERNS = '.env*\n.claude/settings.local.json\nCLAUDE.local.md\n';
@@ -17,20 +17,30 @@ export interface IgnoredFiles {
   /** Those that `.worktreeinclude` asks for. A folder ends in a slash. */
   included: string[];
   others: string[];
+  /** The lines of `.worktreeinclude`, if there is one. */
+  written?: IncludeLine[];
+}
+
+async function writtenLines(repository: Repository): Promise<IncludeLine[] | undefined> {
+  const text = await readProjectFile(repository, INCLUDE_FILE);
+  if (!text?.includes('\0')) return text === undefined ? undefined : readIncludeLines(text);
+  throw new Failure(`${projectFileName(repository, INCLUDE_FILE)} is not UTF-8 text.`, {
+    hint: 'Save it as UTF-8.',
+  });
 }
 
 export async function ignoredFilesIn(repository: Repository, directory: string): Promise<IgnoredFiles> {
   const [written, listing] = await Promise.all([
-    readProjectFile(repository, INCLUDE_FILE),
+    writtenLines(repository),
     git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   ]);
-  const patterns = (written ?? DEFAULT_PATTERNS).trimStart().split(/[\r\n]+/);
-  const wanted = ignore({ ignorecase: false }).add(patterns);
-  const sorted: IgnoredFiles = { included: [], others: [] };
+  const lines = written ?? readIncludeLines(DEFAULT_PATTERNS);
+  const wanted = matcherFor(lines.flatMap(({ patterns }) => patterns));
+  const sorted: IgnoredFiles = { included: [], others: [], written };
   const sort = (path: string): void => {
     if (wanted.ignores(path)) sorted.included.push(path);
     // Only a folder that a pattern names is opened, so that `.env*` does not search node_modules.
-    else if (path.endsWith('/') && patterns.some((pattern) => pattern.replace(/^\//, '').startsWith(path))) {
+    else if (path.endsWith('/') && lines.some((line) => reachesInto(line, path))) {
       for (const entry of readdirSync(join(directory, path), { withFileTypes: true })) {
         sort(path + entry.name + (entry.isDirectory() ? '/' : ''));
       }
@@ -55,8 +65,6 @@ export function copyFiles(paths: string[], from: string, to: string): void {
 
 /** Copies ignored files such as `.env` into a worktree, and returns what it took and what it left. */
 export async function copyIncluded(repository: Repository, worktree: string): Promise<IgnoredFiles> {
-  if ((await readProjectFile(repository, INCLUDE_FILE))?.includes('\0'))
-    throw new Failure(`${INCLUDE_FILE} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
   const source = await sourceOfIncluded(repository);
   if (!source) return { included: [], others: [] };
   const ignored = await ignoredFilesIn(repository, source);
@@ -72,8 +80,13 @@ async function sourceOfIncluded(repository: Repository): Promise<string | undefi
     ?.directory;
 }
 
-export function describeCopy({ included, others }: IgnoredFiles, note: Warn): void {
+export function describeCopy({ included, others, written = [] }: IgnoredFiles, note: Warn): void {
   if (included.length > 0) note(`Copied ${abridge(included, 5).join(', ')}.`);
   if (others.length > 0)
     note(`Left behind ${abridge(others, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
+  const idle = written.flatMap((line) => {
+    const why = whyIdle(line, included, others);
+    return why ? `${INCLUDE_FILE}, line ${line.number}: ${line.written} ${why}.` : [];
+  });
+  for (const remark of abridge(idle, 5)) note(remark);
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { DEFAULTS } from '../config/defaults.ts';
 import type { Project } from '../config/load.ts';
 import type { Repository } from '../git/repository.ts';
 import { realPath, removeIfEmpty } from '../host/files.ts';
@@ -8,7 +9,9 @@ import { withLock } from '../store/lock.ts';
 
 /** Outside the checkout, where its tests and `git clean` would reach them. */
 export function worktreesFolder({ repository, settings }: Project): string {
-  const configured = (settings.worktrees?.dir ?? '../worktrees').replace(/^~(?=\/|$)/, () => homedir());
+  const configured = (settings.worktrees?.dir ?? DEFAULTS['worktrees.dir']).replace(/^~(?=\/|$)/, () =>
+    homedir(),
+  );
   return realPath(join(resolve(repository.root, configured), repository.name));
 }
 

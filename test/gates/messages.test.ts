@@ -59,7 +59,7 @@ test('a project overrides single rules', async () => {
 });
 
 test.each([
-  'type-enum = [2, "always", "feat"]',
+  'type-enum = [2, "always", "feat, fix"]',
   'header-max-length = 72',
   'scope-empty = [3, "never"]',
   'scope-case = [2, "always", "tall"]',

@@ -11,7 +11,7 @@ const WARNING = 1;
 /** These refuse too much that is fine, such as "fix: API crash" or a long link in the body. */
 const ONLY_WARN = ['subject-case', 'body-max-line-length', 'footer-max-line-length'] as const;
 
-const RULES = {
+export const RULES = {
   ...conventional.rules,
   ...Object.fromEntries(ONLY_WARN.map((name) => [name, [WARNING, ...conventional.rules[name].slice(1)]])),
 } as Rules;

@@ -1,4 +1,5 @@
 import { describeCommand, type ProjectCommand, testCommand } from '../../config/commands.ts';
+import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import type { TestOccasion } from '../../config/schema.ts';
 import { untrusted } from '../../config/trust.ts';
@@ -18,7 +19,7 @@ export interface TestFacts {
 
 /** Whether `test.on` asks for the tests at this point. */
 export function testsRunOn({ settings }: Project, occasion: TestOccasion): boolean {
-  return (settings.test?.on ?? ['merge']).includes(occasion);
+  return (settings.test?.on ?? DEFAULTS['test.on']).includes(occasion);
 }
 
 /** A tree goes on only if it has passed the project's tests. */

@@ -1,3 +1,4 @@
+import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import { entries, git } from '../../git/run.ts';
 import { workingTree } from '../../git/snapshot.ts';
@@ -6,10 +7,8 @@ import type { Verdict } from '../verdict.ts';
 import { type CommandOptions, runCommand } from './command.ts';
 import { recordPass } from './passes.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 900;
-
 export function timeoutOf({ settings }: Project): number {
-  return settings.test?.timeout ?? DEFAULT_TIMEOUT_SECONDS;
+  return settings.test?.timeout ?? DEFAULTS['test.timeout'];
 }
 
 /** Runs the tests in a directory that holds `tree`, and records a pass for it. */

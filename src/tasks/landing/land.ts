@@ -1,3 +1,4 @@
+import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
@@ -41,7 +42,7 @@ export function landTask(
   options: LandOptions,
   progress: Progress,
 ): Promise<Landing> {
-  const strategy = options.strategy ?? project.settings.merge?.strategy ?? 'rebase';
+  const strategy = options.strategy ?? project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
   const land = async (): Promise<Landing> => {
     await restoreHooks(project, progress.note);
     const candidate = await progress.step(`Check ${task.name}`, async () =>

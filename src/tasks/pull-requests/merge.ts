@@ -1,3 +1,4 @@
+import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
 import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
@@ -54,7 +55,7 @@ export async function mergeOnGitHub(
       throw new Failure(`${base} moved during the tests.`, { hint: `Run again: ad pr --merge ${name}` });
   } else progress.note('The result is not tested, because test.on leaves out "merge".');
 
-  const strategy = project.settings.merge?.strategy ?? 'rebase';
+  const strategy = project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
   await progress.step(`Merge #${number} (${strategy})`, () =>
     mergePullRequest(directory, url, strategy, tip),
   );
