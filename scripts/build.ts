@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { writeNotices } from './notices.ts';
 
 /** Each of these also gets a bundle without the other commands, which starts in about half the time. */
 const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'gate', 'hook', 'watch', 'peek'];
@@ -68,6 +69,6 @@ await build({ ...SHARED, entryPoints: ['src/tasks/outlook/outlook.ts'], outfile:
 // The renderer can only be imported, and a bundle can only require. This module joins the two.
 writeFileSync('dist/renderer.mjs', "export { renderMermaidASCII } from 'beautiful-mermaid';\n");
 copyFileSync('node_modules/mermaid/dist/mermaid.min.js', 'dist/mermaid.min.js');
-copyFileSync('node_modules/mermaid/LICENSE', 'dist/mermaid.LICENSE');
+await writeNotices(SHARED);
 // Last, because its presence means that the build is whole.
 await bundle('main');

@@ -1,5 +1,6 @@
 import {
   existsSync,
+  lchownSync,
   mkdirSync,
   mkdtempSync,
   readFileSync,
@@ -9,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { readText } from '../../src/host/files.ts';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
@@ -23,14 +24,9 @@ export const ENTRY = process.env.AD_TEST_ENTRY ?? join(ROOT, 'bin/ad.cjs');
 export class Sandbox {
   // Short, because a socket's path is limited to about 100 bytes.
   root = realpathSync(mkdtempSync(join(existsSync('/tmp') ? '/tmp' : tmpdir(), 'ad-')));
-  home = join(this.root, 'home');
-  state = join(this.home, '.agent-dashboard');
   bin = join(this.root, 'bin');
-  repo = join(this.home, 'app');
-  socket = join(this.root, `tmux-${process.getuid()}`, 'default');
   otherSockets = [];
   env = {
-    HOME: this.home,
     PATH: `${this.bin}:/usr/bin:/bin`,
     SHELL: '/bin/sh',
     TERM: 'xterm-256color',
@@ -40,9 +36,17 @@ export class Sandbox {
     GIT_CONFIG_NOSYSTEM: '1',
   };
 
-  constructor() {
+  /** `user` is the `uid` and `gid` to run everything as, which only root can ask for. */
+  constructor({ home = 'home', repo = 'app', user = undefined } = {}) {
+    this.user = user;
+    this.home = join(this.root, home);
+    this.state = join(this.home, '.agent-dashboard');
+    this.repo = join(this.home, repo);
+    this.socket = join(this.root, `tmux-${user?.uid ?? process.getuid()}`, 'default');
+    this.env.HOME = this.home;
     for (const folder of [this.home, this.bin, this.env.TMPDIR]) mkdirSync(folder);
     mkdirSync(dirname(this.socket), { mode: 0o700 });
+    for (const folder of [this.env.TMPDIR, dirname(this.socket)]) this.handOver(folder);
     this.link('node', process.execPath);
     for (const name of ['git', 'tmux', 'npm']) this.link(name, findProgram(name));
     this.link('ad', ENTRY);
@@ -59,6 +63,13 @@ export class Sandbox {
     );
   }
 
+  /** Gives a path, and the folders that lead to it, to the sandbox's user. */
+  handOver(path) {
+    if (!this.user || !path.startsWith(this.root)) return;
+    lchownSync(path, this.user.uid, this.user.gid);
+    this.handOver(dirname(path));
+  }
+
   link(name, target) {
     rmSync(join(this.bin, name), { force: true });
     symlinkSync(target, join(this.bin, name));
@@ -69,6 +80,7 @@ export class Sandbox {
     const file = resolve(this.repo, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text, { mode: String(text).startsWith('#!') ? 0o755 : 0o644 });
+    this.handOver(file);
     return file;
   }
 
@@ -81,7 +93,7 @@ export class Sandbox {
   }
 
   worktree(name, ...path) {
-    return join(this.home, 'worktrees/app', name, ...path);
+    return join(this.home, 'worktrees', basename(this.repo), name, ...path);
   }
 
   /** Runs a program to its end, whatever its exit code. */
@@ -94,6 +106,7 @@ export class Sandbox {
       extendEnv: false,
       reject: false,
       all: true,
+      ...this.user,
       ...stdin,
       ...options,
     });

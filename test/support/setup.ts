@@ -2,8 +2,8 @@ import { onTestFinished } from 'vitest';
 import { Sandbox } from './sandbox.ts';
 
 /** A sandbox that goes when the test ends. */
-export function emptySandbox() {
-  const box = new Sandbox();
+export function emptySandbox(options) {
+  const box = new Sandbox(options);
   onTestFinished(() => box.dispose());
   return box;
 }
