@@ -38,3 +38,16 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && 'code' in error && codes.includes(String(error.code));
 }
+
+/** Whatever was thrown, in words that the user can act on. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  const details = [messageOf(error)];
+  if (hasCode(error, 'ENOSPC', 'EDQUOT'))
+    return new Failure('The disk is full.', { details, hint: 'Free some space, then try again.' });
+  if (hasCode(error, 'EROFS', 'EACCES')) {
+    const hint = 'Mend that, then try again. To check the state folder, run: ad doctor';
+    return new Failure('A file or folder that ad needs is read-only, or not yours.', { details, hint });
+  }
+  return new Failure(messageOf(error), { hint: 'For details, set AD_DEBUG=1.' });
+}

@@ -48,43 +48,58 @@ END {
 letter=$state/inbox/$$
 while [ -e "$letter.event" ]; do letter=$letter-; done
 
-code=0
-# If the inbox cannot be written, the gates are asked all the same.
-if ! true >"$letter.part"; then
-  [ "$mode" = gate ] || exec cat >/dev/null
-  consult
-  exit
-fi
-request='' waits=$state/requests/$$
-if [ "$mode" = dialog ] && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
+code=0 request='' waits=$state/requests/$$
+[ "$mode" != gate ] || payload=$(cat)
+if [ "$mode" = dialog ] && true >"$letter.part" && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
   trap 'rm -f "$waits".*' EXIT
   trap 'exit 0' HUP INT TERM
   request=$$
   exec 4<>"$waits.pipe"
   ln -f "$letter.part" "$waits.event"
 fi
-{
+write_letter() {
   printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\nrequest=%s\n\n' \
-    "$agent" "${2:-$PPID}" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request"
-  if [ "$mode" = gate ]; then payload=$(cat) && printf '%s\n' "$payload"; else cat; fi
-} >>"$letter.part"
+    "$agent" "$1" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request" &&
+    if [ "$mode" = gate ]; then printf '%s\n' "$payload"; else cat; fi
+}
+written=1
+write_letter "${2:-$PPID}" >"$letter.part" || written=''
 
-# Some awks take seconds over a line of megabytes.
 might_matter() {
   case $payload in *'"command"'*) ;; *) return 1 ;; esac
-  [ "${#payload}" -gt 100000 ] || ! LC_ALL=C awk "$sieve" <"$letter.part"
+  # Some awks take seconds over a line of megabytes, and some shells over cutting a long text.
+  [ -n "$written" ] && [ "${#payload}" -le 100000 ] || return 0
+  if [ "${#payload}" -le 4000 ]; then
+    typed=${payload#*\"command\":\"}
+    # Most commands are plain words, of which none is a gate's. That spares them awk.
+    case ${typed%%\"*} in *[\$\`\\\'\{]* | *[Gg][Ii][Tt]* | *[Gg][Hh]* | *[Rr][Mm]* | *-[Cc][Oo][Mm]*) ;; *) return 1 ;; esac
+  fi
+  ! LC_ALL=C awk "$sieve" <"$letter.part"
 }
-if [ "$mode" = gate ] && might_matter; then
-  { while read -r line && [ -n "$line" ]; do :; done && consult; } <"$letter.part" || code=1
+if [ "$mode" = gate ] && might_matter; then printf '%s\n' "$payload" | consult || code=1; fi
+
+# On a full or read-only disk the event is lost, and evidence makes up for it.
+if [ -z "$written" ]; then
+  rm -f "$letter.part"
+  cat >/dev/null
+  exit "$code"
 fi
 mv -f "$letter.part" "$letter.event"
 
 # A live watcher keeps its file's time ahead of the clock; the id alone could be another program's by now.
 # shellcheck disable=SC3013 # every sh in use has -nt
 watching() { read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$letter.event" -nt "$state/watcher.pid" ]; }
-starting() { read -r pid <"$state/watcher.starting" && kill -0 "$pid"; }
+starting() {
+  read -r pid <"$state/watcher.starting" && kill -0 "$pid" && [ -n "$(find "$state/watcher.starting" -mmin -1)" ]
+}
+# Where no watcher can start, as once ad is uninstalled, nobody else would ever empty the inbox.
+# shellcheck disable=SC2012 # the names are our own
+trim_inbox() { cd "$state/inbox" && ls -t | sed 1,1000d | xargs rm -f; }
 if ! watching && ! starting; then
-  "$ad" watch --detach </dev/null >/dev/null 3>&- 4>&- &
+  (
+    exec </dev/null >/dev/null 3>&- 4>&-
+    "$ad" watch --detach || trim_inbox
+  ) &
   echo $! >"$state/watcher.starting"
 fi
 if [ -n "$request" ]; then read -r _ <&4 && cat "$waits.answer"; fi

@@ -10,6 +10,7 @@ const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<vo
   ['hook', () => import('./internal/hook.ts')],
   ['recover', () => import('./internal/recover.ts')],
   ['seen', () => import('./internal/seen.ts')],
+  ['sweep', () => import('./internal/sweep.ts')],
   ['watch', () => import('./internal/watch.ts')],
 ]);
 

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from '../errors.ts';
+import { asFailure } from '../errors.ts';
 import type { Progress } from '../tasks/progress.ts';
 import { coloursFor } from '../text/colours.ts';
 import { plain } from '../text/plain.ts';
@@ -30,10 +30,7 @@ export const notesOnly: Progress = { note, warn, step: (_title, work) => work() 
 
 /** The one place where errors are printed. Returns the exit code. */
 export function report(error: unknown): number {
-  const failure =
-    error instanceof Failure
-      ? error
-      : new Failure(messageOf(error), { hint: 'For details, set AD_DEBUG=1.' });
+  const failure = asFailure(error);
   const lines = [
     `${colours.red('ad:')} ${plain(failure.message)}`,
     ...failure.details.map((detail) => `  ${plain(detail)}`),

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, rmdirSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { hasCode } from '../errors.ts';
 
@@ -34,4 +34,14 @@ export function isWithin(path: string, folder: string): boolean {
 
 export function removeIfEmpty(folder: string): void {
   if (ifPresent(() => readdirSync(folder))?.length === 0) rmdirSync(folder);
+}
+
+/** Removes those of a folder's files that have not been written for that long. */
+export function removeOlderThan(folder: string, ms: number, mayGo = (_name: string) => true): void {
+  for (const path of namesIn(folder)
+    .filter(mayGo)
+    .map((name) => join(folder, name))) {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory() && Date.now() - stats.mtimeMs >= ms) rmSync(path, { force: true });
+  }
 }

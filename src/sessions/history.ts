@@ -1,7 +1,8 @@
-import { appendFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readText } from '../host/files.ts';
 import { ensureStateFolder, statePath } from '../store/paths.ts';
+import { writeAtomically } from '../store/write.ts';
 import type { Session } from './record.ts';
 import type { Observation } from './transition.ts';
 
@@ -15,7 +16,7 @@ const entrySchema = z.lazy(() =>
 /** What happened, and the state that it left. It holds no text of the agent's. */
 export type HistoryEntry = z.infer<typeof entrySchema>;
 
-const historyPath = (id: string): string => statePath('history', `${id}.jsonl`);
+export const historyPath = (id: string): string => statePath('history', `${id}.jsonl`);
 
 export function appendHistory({ session_id, state }: Session, { at, source, event }: Observation): void {
   const entry: HistoryEntry = { at: new Date(at).toISOString(), source, event: event.type, state };
@@ -23,7 +24,7 @@ export function appendHistory({ session_id, state }: Session, { at, source, even
   const size = statSync(path, { throwIfNoEntry: false })?.size;
   if (size === undefined) ensureStateFolder('history');
   else if (size > SIZE_LIMIT)
-    writeFileSync(path, (readText(path) ?? '').split('\n').slice(-LINES_KEPT).join('\n'));
+    writeAtomically(path, (readText(path) ?? '').split('\n').slice(-LINES_KEPT).join('\n'), { fsync: false });
   appendFileSync(path, `${JSON.stringify(entry)}\n`, { mode: 0o600 });
 }
 

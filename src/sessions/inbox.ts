@@ -13,6 +13,7 @@ export const INBOX = statePath('inbox');
 const OURS = 'ad';
 const PAYLOAD_LIMIT = 16 * 1024 * 1024;
 const HEADER_ROOM = 16 * 1024;
+const CLOCK_SLACK_MS = 100;
 
 /** What only the hook's environment knows. */
 export interface Origin {
@@ -33,6 +34,8 @@ export interface Delivery extends Observation {
 }
 
 export interface Letter {
+  /** Its name may come round again, but not with the same time. */
+  id: string;
   path: string;
   at: number;
   size: number;
@@ -40,14 +43,19 @@ export interface Letter {
 
 /** What waits in the inbox, oldest first. File times are coarse, so ties go by the hook's process id. */
 export function listInbox(): Letter[] {
-  return namesIn(INBOX)
+  const letters = namesIn(INBOX)
     .filter((name) => name.endsWith('.event'))
     .flatMap((name) => {
-      const path = join(INBOX, name);
-      const stats = statSync(path, { throwIfNoEntry: false });
-      return stats ? { path, name, pid: Number.parseInt(name, 10), at: stats.mtimeMs, size: stats.size } : [];
+      const path = `${INBOX}/${name}`;
+      const { mtimeMs: at, size = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+      return at ? { id: `${name} ${at}`, path, pid: Number.parseInt(name, 10), at, size } : [];
     })
-    .sort((a, b) => a.at - b.at || a.pid - b.pid || (a.name < b.name ? -1 : 1));
+    .sort((a, b) => a.at - b.at || a.pid - b.pid || (a.path < b.path ? -1 : 1));
+  // Those dated in the future were written before the clock was set back, and so before the others.
+  const now = Date.now();
+  const ahead = letters.filter(({ at }) => at > now + CLOCK_SLACK_MS);
+  const rest = letters.slice(0, letters.length - ahead.length);
+  return [...ahead.map((letter) => ({ ...letter, at: rest[0]?.at ?? now })), ...rest];
 }
 
 /** Nothing for a letter that is gone or that means nothing to us; throws for one that is malformed. */

@@ -7,9 +7,13 @@ import { statePath } from '../store/paths.ts';
 /** macOS allows a socket's path 104 bytes. */
 const PATH_LIMIT = 100;
 
+export function paneSocketName(launchId: string): string {
+  return `${launchId.slice(0, 13)}.sock`;
+}
+
 /** `$AD_SOCKET`: one path per launch, so that the path says who reports. Makes its folder, for the owner only. */
 export function paneSocketPath(launchId: string): string {
-  const name = `${launchId.slice(0, 13)}.sock`;
+  const name = paneSocketName(launchId);
   const fits = Buffer.byteLength(statePath('sockets', name)) <= PATH_LIMIT;
   const folder = fits ? statePath('sockets') : `/tmp/ad-sockets-${digest(statePath())}`;
   mkdirSync(folder, { recursive: true, mode: 0o700 });

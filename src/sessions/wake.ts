@@ -1,34 +1,45 @@
-import { spawn } from 'node:child_process';
-import { statSync, utimesSync } from 'node:fs';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { statSync, writeFileSync } from 'node:fs';
 import { readText } from '../host/files.ts';
 import { shipped } from '../host/installation.ts';
 import { isRunning } from '../host/processes.ts';
 import { statePath } from '../store/paths.ts';
+import { isWatcherCurrent } from './lease.ts';
 
-/** Holds the watcher's process id. Its time is when the watcher must have renewed it by. */
-export const WATCHER_PID_FILE = statePath('watcher.pid');
+/** Names a process that is on its way to being the watcher, so that nobody starts another meanwhile. */
+export const STARTING_FILE = statePath('watcher.starting');
 
-const LEASE_MS = 5000;
+const STARTING_MS = 10_000;
 /** What git, gh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
 const PASSED_ON =
   /^(PATH|HOME|USER|LANG|TZ|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
 
-export function renewLease(): void {
-  const expiry = new Date(Date.now() + LEASE_MS);
-  utimesSync(WATCHER_PID_FILE, expiry, expiry);
-}
-
-export function isWatcherRunning(): boolean {
-  const expiry = statSync(WATCHER_PID_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  // After a restart of the machine, the id may be some other program's.
-  return expiry > Date.now() && isRunning(Number(readText(WATCHER_PID_FILE)));
-}
-
-/** Starts the watcher, in a session of its own so that closing a pane does not end it. */
+/** Sees to it that a watcher runs. */
 export function wakeWatcher(): void {
-  if (isWatcherRunning()) return;
+  if (isWatcherCurrent() || isStarting()) return;
+  try {
+    markStarting(process.pid);
+    markStarting(startWatcher().pid ?? 0);
+  } catch {
+    // Where that cannot be written a watcher could do nothing, and commands get by without one.
+  }
+}
+
+/** In a session of its own, so that closing a pane does not end it. */
+export function startWatcher(): ChildProcess {
   const needed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
   const args = ['--max-semi-space-size=1', shipped('bin', 'ad.cjs'), 'watch'];
   const env = { ...Object.fromEntries(needed), AGENT_DASHBOARD_DIR: statePath() };
-  spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' }).unref();
+  const watcher = spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' });
+  watcher.unref();
+  return watcher;
+}
+
+export function markStarting(pid: number): void {
+  writeFileSync(STARTING_FILE, `${pid}\n`, { mode: 0o600 });
+}
+
+function isStarting(): boolean {
+  const marked = statSync(STARTING_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - marked) < STARTING_MS && isRunning(Number(readText(STARTING_FILE)));
 }

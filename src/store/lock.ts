@@ -1,7 +1,7 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lock } from 'proper-lockfile';
+import { type LockOptions, lock } from 'proper-lockfile';
 import { hasCode } from '../errors.ts';
 import { readText } from '../host/files.ts';
 import { isRunning } from '../host/processes.ts';
@@ -10,10 +10,15 @@ import { ensureStateFolder } from './paths.ts';
 export type Release = () => Promise<void>;
 
 const STALE_MS = 10_000;
+/** A longer gap between two looks at a lock is the machine's sleep, in which its holder slept too. */
+const LONGEST_LOOK_MS = 500;
 
-async function acquire(path: string, stale: number): Promise<Release | undefined> {
+/** How long this process has seen each lock go without its holder's touch. */
+const untouched = new Map<string, { time: number | undefined; looked: number; ms: number }>();
+
+async function acquire(path: string, options: LockOptions): Promise<Release | undefined> {
   try {
-    return await lock(path, { realpath: false, stale });
+    return await lock(path, { realpath: false, ...options });
   } catch (error) {
     if (hasCode(error, 'ELOCKED')) return undefined;
     throw error;
@@ -23,28 +28,44 @@ async function acquire(path: string, stale: number): Promise<Release | undefined
 /** Takes the named lock, or returns nothing if a live process holds it. One that stalls loses it after `staleMs`. */
 export async function tryLock(name: string, staleMs = STALE_MS): Promise<Release | undefined> {
   const path = join(ensureStateFolder('locks'), name);
-  const release = (await acquire(path, staleMs)) ?? (await takeFromDead(path, staleMs));
+  // The library would judge a lock's age by the clock, and break every one when that jumps.
+  const take = () => acquire(path, { stale: Number.POSITIVE_INFINITY, update: staleMs / 2 });
+  const release = (await take()) ?? ((await breakIfAbandoned(path, staleMs)) ? await take() : undefined);
   if (!release) return undefined;
-  writeFileSync(`${path}.owner`, String(process.pid));
-  return () => {
+  untouched.delete(path);
+  const letGo = () => {
     rmSync(`${path}.owner`, { force: true });
     return release();
   };
+  try {
+    writeFileSync(`${path}.owner`, String(process.pid));
+  } catch (error) {
+    await letGo();
+    throw error;
+  }
+  return letGo;
 }
 
-/** Spares the next command the wait for a killed holder's lock to go stale. */
-async function takeFromDead(path: string, staleMs: number): Promise<Release | undefined> {
-  const isOrphaned = () => {
+async function breakIfAbandoned(path: string, staleMs: number): Promise<boolean> {
+  const isAbandoned = () => {
     const owner = Number(readText(`${path}.owner`));
-    return owner > 0 && !isRunning(owner);
+    return (owner > 0 && !isRunning(owner)) || untouchedFor(path) > staleMs;
   };
-  // Two that find it orphaned must not each break it, the second after the first has taken it.
-  const done = isOrphaned() && (await acquire(`${path}.breaking`, STALE_MS));
-  if (!done) return undefined;
-  if (isOrphaned())
+  // Two that find it abandoned must not each break it, the second after the first has taken it.
+  const done = isAbandoned() && (await acquire(`${path}.breaking`, { stale: 2000 }));
+  if (!done) return false;
+  if (isAbandoned())
     for (const end of ['owner', 'lock']) rmSync(`${path}.${end}`, { recursive: true, force: true });
   await done();
-  return acquire(path, staleMs);
+  return true;
+}
+
+function untouchedFor(path: string): number {
+  const time = statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
+  const [last, looked] = [untouched.get(path), performance.now()];
+  const ms = time && last?.time === time ? last.ms + Math.min(looked - last.looked, LONGEST_LOOK_MS) : 0;
+  untouched.set(path, { time, looked, ms });
+  return ms;
 }
 
 /** Waits its turn, then does the work. */

@@ -9,11 +9,12 @@ import { ifPresent, namesIn } from '../host/files.ts';
 import { ensureStateFolder, statePath } from '../store/paths.ts';
 import { loadRecords, type Warn } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
+import { DAY_MS } from '../text/age.ts';
 import { copyFiles } from './included.ts';
 import { type Task, taskSchema } from './record.ts';
 import type { Standing } from './stakes.ts';
 
-const KEPT_MS = 30 * 24 * 3600 * 1000;
+const KEPT_MS = 30 * DAY_MS;
 /** These tie a git folder to its place, or hold what `git gc` may have dropped by the time it is back. */
 const NOT_PORTABLE = /^(gitdir|commondir|locked|logs|.*\.lock)$/;
 

@@ -1,3 +1,5 @@
+export const DAY_MS = 86_400_000;
+
 /** How long ago, in its largest unit: `12s`, `5m`, `3h`, `2d`. */
 export function age(since: string, now: number): string {
   const seconds = Math.max(0, Math.floor((now - Date.parse(since)) / 1000));

@@ -1,45 +1,89 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
+import { catchUp, closeBatch, openBatch } from '../sessions/batch.ts';
 import { loadSession, SESSIONS_FOLDER, sessionPath } from '../sessions/files.ts';
 import type { Sessions } from '../sessions/fold.ts';
+import { discardLetter, type Letter, listInbox } from '../sessions/inbox.ts';
+import { holdsLease } from '../sessions/lease.ts';
 import type { Session } from '../sessions/record.ts';
 import { recordFiles } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import { log } from './log.ts';
-import { stampOf } from './reload.ts';
+import { reloading, stampOf } from './reload.ts';
 
-/** The sessions in memory, kept in step with their files. */
+/** The sessions in memory, kept in step with their files and with the inbox. */
 export class Ledger {
   readonly sessions: Sessions = new Map();
   private readonly onDisk = new Map<string, { stamp: string; session: Session | undefined }>();
+  /** Letters whose effect is in memory, and perhaps not yet on disk. */
+  private readonly counted = new Map<string, Letter>();
+  private readonly rescan = reloading(SESSIONS_FOLDER, () => this.scan());
+
+  constructor() {
+    this.reload();
+    for (const letter of catchUp(this.sessions, listInbox())) this.counted.set(letter.id, letter);
+  }
 
   /** Takes in what other programs have written or deleted. */
   reload(): void {
-    const present = new Map(recordFiles(SESSIONS_FOLDER).map((path) => [basename(path, '.json'), path]));
+    this.rescan();
+    // Another program may rewrite its record in place, which the folder's time does not show.
+    for (const [id, { session }] of this.onDisk) if (!session || session.source === 'file') this.refresh(id);
+  }
+
+  /** The oldest letters that have not been counted. From here on they are. */
+  takeLetters(limit: number): Letter[] {
+    const letters = listInbox()
+      .filter(({ id }) => !this.counted.has(id))
+      .slice(0, limit);
+    for (const letter of letters) this.counted.set(letter.id, letter);
+    return letters;
+  }
+
+  /** If it throws, as on a full disk, the next call goes on from where this one stopped. */
+  save(): void {
+    const letters = [...this.counted.values()];
+    const changed = [...this.sessions.values()].filter(
+      (session) => this.onDisk.get(session.session_id)?.session !== session,
+    );
+    const removed = [...this.onDisk].flatMap(([id, { session }]) =>
+      session && !this.sessions.has(id) ? id : [],
+    );
+    const hasChanges = changed.length + removed.length > 0;
+    if ((!hasChanges && letters.length === 0) || !holdsLease()) return;
+    if (hasChanges && letters.length > 0) openBatch(letters, changed, removed);
+    for (const session of changed) {
+      const path = sessionPath(session.session_id);
+      saveRecord(path, session, { fsync: false });
+      this.onDisk.set(session.session_id, { stamp: stampOf(path), session });
+    }
+    for (const id of removed) {
+      rmSync(sessionPath(id), { force: true });
+      this.onDisk.delete(id);
+    }
+    for (const letter of letters) {
+      discardLetter(letter);
+      this.counted.delete(letter.id);
+    }
+    if (letters.length > 0) closeBatch();
+  }
+
+  private scan(): void {
+    const present = new Set(recordFiles(SESSIONS_FOLDER).map((path) => basename(path, '.json')));
     for (const id of this.onDisk.keys()) {
       if (present.has(id)) continue;
       this.onDisk.delete(id);
       this.sessions.delete(id);
     }
-    for (const [id, path] of present) {
-      const stamp = stampOf(path);
-      if (this.onDisk.get(id)?.stamp === stamp) continue;
-      const session = loadSession(path, log);
-      if (session) this.sessions.set(id, session);
-      this.onDisk.set(id, { stamp, session: this.sessions.get(id) });
-    }
+    for (const id of present) this.refresh(id);
   }
 
-  save(): void {
-    for (const [id, session] of this.sessions) {
-      if (this.onDisk.get(id)?.session === session) continue;
-      saveRecord(sessionPath(id), session, { fsync: false });
-      this.onDisk.set(id, { stamp: stampOf(sessionPath(id)), session });
-    }
-    for (const [id, { session }] of this.onDisk) {
-      if (!session || this.sessions.has(id)) continue;
-      rmSync(sessionPath(id), { force: true });
-      this.onDisk.delete(id);
-    }
+  private refresh(id: string): void {
+    const path = sessionPath(id);
+    const stamp = stampOf(path);
+    if (this.onDisk.get(id)?.stamp === stamp) return;
+    const session = loadSession(path, log);
+    if (session) this.sessions.set(id, session);
+    this.onDisk.set(id, { stamp, session: this.sessions.get(id) });
   }
 }

@@ -1,4 +1,5 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
+import { messageOf } from '../errors.ts';
 import { statePath } from '../store/paths.ts';
 import { oneLine } from '../text/plain.ts';
 
@@ -18,5 +19,16 @@ export function log(message: string): void {
     appendFileSync(LOG, `${new Date().toISOString()} ${oneLine(message, 500)}\n`, { mode: 0o600 });
   } catch {
     // On a full disk there is nowhere left to complain, and the status line still needs the watcher.
+  }
+}
+
+/** For work whose failure must not keep the watcher from the rest. */
+export function logFaults<T>(what: string, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    // Each attempt at an atomic write has a number of its own, and would pass for a new fault.
+    log(`Could not ${what}: ${messageOf(error).replace(/\.\d+'$/, "'")}`);
+    return undefined;
   }
 }

@@ -1,17 +1,17 @@
 import { until } from '../../host/processes.ts';
-import { isWatcherRunning, wakeWatcher } from '../../sessions/wake.ts';
+import { isWatcherCurrent } from '../../sessions/lease.ts';
+import { startWatcher } from '../../sessions/wake.ts';
+import { ensureLauncher } from '../../store/launcher.ts';
 
 const START_MS = 3000;
 
-/** `ad watch` is the watcher. With `--detach` it starts one that outlives the caller's pane. */
+/** `ad watch` is the watcher. With `--detach` it starts one that outlives the caller's pane, and fails if that does. */
 export async function run(args: string[]): Promise<void> {
-  if (args[0] === '--detach') {
-    const { ensureLauncher } = await import('../../store/launcher.ts');
-    ensureLauncher();
-    wakeWatcher();
-    // Hooks start no other while this process lives.
-    await until(isWatcherRunning, START_MS);
-  } else {
-    await (await import('../../watcher/watch.ts')).watch();
-  }
+  if (args[0] !== '--detach') return (await import('../../watcher/watch.ts')).watch();
+  ensureLauncher();
+  if (isWatcherCurrent()) return;
+  const watcher = startWatcher();
+  // Hooks start no other while this process lives.
+  await until(() => isWatcherCurrent() || watcher.exitCode !== null || watcher.signalCode !== null, START_MS);
+  process.exitCode = watcher.exitCode ?? 0;
 }

@@ -7,6 +7,8 @@ import { saveRecord } from '../../store/write.ts';
 import { dayOf } from './days.ts';
 import { type Expense, totalOf } from './totals.ts';
 
+const MARKS_KEPT = 1000;
+
 const toldSchema = z.object({ schema_version: z.literal(1), told: z.array(z.string()) });
 
 export interface Overrun {
@@ -42,7 +44,7 @@ export function claimOverrun({ scope, subject, limit }: Overrun, warn: Warn): Pr
   return withLock('budget', async () => {
     const told = loadRecord(path, toldSchema, warn)?.told ?? [];
     if (told.includes(mark)) return false;
-    const record = { schema_version: 1, told: [...told, mark] };
+    const record = { schema_version: 1, told: [...told, mark].slice(-MARKS_KEPT) };
     saveRecord(path, record);
     return true;
   });

@@ -1,23 +1,20 @@
 import { spawn } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { removeOlderThan } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { findProgram } from '../../host/programs.ts';
 import { digest } from '../../store/digest.ts';
 import { ensureStateFolder } from '../../store/paths.ts';
 import { writeAtomically } from '../../store/write.ts';
+import { DAY_MS } from '../../text/age.ts';
 import type { Diagram } from './collect.ts';
 import { pageOf } from './page.ts';
-
-const KEPT_MS = 24 * 3600 * 1000;
 
 /** Returns the page's path. Old pages go, since each holds a copy of Mermaid. */
 export function writePage(session: string, name: string, diagrams: Diagram[]): string {
   const folder = ensureStateFolder('diagrams');
-  for (const file of readdirSync(folder).map((each) => join(folder, each))) {
-    const written = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-    if (written && Date.now() - written > KEPT_MS) rmSync(file, { force: true });
-  }
+  removeOlderThan(folder, DAY_MS);
   const path = join(folder, `${digest(session)}.html`);
   writeAtomically(path, pageOf(name, diagrams, readFileSync(shipped('dist', 'mermaid.min.js'), 'utf8')));
   return path;

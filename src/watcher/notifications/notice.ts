@@ -1,3 +1,5 @@
+import { paneOf, type Servers } from '../../sessions/evidence.ts';
+import type { Sessions } from '../../sessions/fold.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
 import { isDialog } from '../../sessions/states.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -30,6 +32,13 @@ export function isDue(session: Session, now: number): boolean {
   const hasLasted = waited >= MOMENT_MS || !isAlive(session);
   const isNews = isDialog(session.state) || (session.unread && session.outcome !== 'interrupted');
   return isNews && hasLasted && waited < STALE_MS && session.notified !== session.since;
+}
+
+/** Marks each wait as told before it is, so that a watcher which is killed never tells it twice. */
+export function takeDueNotices(sessions: Sessions, servers: Servers): Session[] {
+  const due = [...sessions.values()].filter((session) => isDue(session, Date.now()));
+  for (const session of due) sessions.set(session.session_id, { ...session, notified: session.since });
+  return due.filter((session) => !paneOf(session, servers)?.watched);
 }
 
 export function noticeOf(session: Session, label: string): Notice {
