@@ -1,5 +1,6 @@
 import type { Row } from '../board/rows.ts';
-import { dialogId, isAlive } from '../sessions/record.ts';
+import { dialogId, isAlive, type Session } from '../sessions/record.ts';
+import { isSetupFailure } from '../sessions/setup-failure.ts';
 
 /** An `ad` command line. Running the command itself keeps a key and its command from ever differing. */
 export interface Action {
@@ -13,6 +14,11 @@ export interface Action {
   /** It may prompt or take long, so it gets the terminal. */
   foreground?: boolean;
   directory?: string;
+}
+
+/** What names a row's agent to a command. A failed set-up only speaks for its task, whose agent is meant. */
+export function agentRef(session: Session): string {
+  return (isSetupFailure(session) && session.task_id) || session.session_id;
 }
 
 /** The action of a key on a row, why it has none there, or nothing for a key that is no action. */
@@ -30,10 +36,11 @@ export function actionFor(key: string, row: Row | undefined): Action | string | 
   if (!row) return undefined;
   if (/^[pmd]$/.test(key)) return onTask(key, row);
   if (key === 'R') {
-    if (row.session && isAlive(row.session)) return `${row.label} has not ended.`;
+    const { session, label } = row;
+    if (session && isAlive(session) && !isSetupFailure(session)) return `${label} has not ended.`;
     return {
-      args: ['resume', '--detach', row.session?.session_id ?? row.key],
-      doing: `Resuming ${row.label}`,
+      args: ['resume', '--detach', session ? agentRef(session) : row.key],
+      doing: `Resuming ${label}`,
     };
   }
   return /^[axrs1-9]$/.test(key) ? onSession(key, row) : undefined;
@@ -61,7 +68,8 @@ function onTask(key: string, { task, label }: Row): Action | string {
 
 function onSession(key: string, { session, label }: Row): Action | string {
   if (!session || !isAlive(session)) return `${label} has no live session. R resumes it.`;
-  const { session_id: id, state } = session;
+  const id = agentRef(session);
+  const { state } = session;
   if (key === 's')
     return { args: ['stop', id], doing: `Stopping ${label}`, confirm: `Stop the agent of ${label}?` };
 

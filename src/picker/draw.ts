@@ -36,7 +36,8 @@ export function panelSizes({ state, columns, lines }: Pick<Scene, 'state' | 'col
     const width = Math.floor(columns * 0.5);
     return { list: { width, height }, preview: { width: columns - width - 2, height } };
   }
-  const listHeight = Math.min(listItems(state.rows).length, Math.ceil(height * 0.45));
+  // One line more sets the list apart from the tabs, where there is room.
+  const listHeight = Math.min(listItems(state.rows).length + 1, Math.ceil(height * 0.45));
   return {
     list: { width: columns, height: listHeight },
     preview: { width: columns, height: height - listHeight },

@@ -5,6 +5,7 @@ import type { Session } from '../sessions/record.ts';
 import type { Colours } from '../text/colours.ts';
 import { wrap } from '../text/columns.ts';
 import { plain } from '../text/plain.ts';
+import { agentRef } from './actions.ts';
 import { runInBackground } from './commands.ts';
 import { loadPreview } from './preview.ts';
 import type { Tab } from './state.ts';
@@ -47,7 +48,7 @@ export async function loadPage(row: Row, tab: Tab, width: number, colours: Colou
     return { lines: [...pane, ...error], fromBottom: true };
   }
 
-  const ref = tab === 'Diff' ? row.task?.id : row.session?.session_id;
+  const ref = tab === 'Diff' ? row.task?.id : row.session && agentRef(row.session);
   if (!ref)
     return {
       lines: [tab === 'Diff' ? 'It is no task, and has no base to differ from.' : 'It has no session.'],

@@ -1,14 +1,34 @@
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { onGitHub } from '../support/github.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 import { attach, openTerminal } from '../support/terminal.ts';
+import { reply } from '../support/usage.ts';
 
 /** Presses keys once the screen shows something, and the picker has stopped holding keys back for a change. */
 async function when(terminal, shown, ...keys) {
   await expect.poll(terminal.screen).toMatch(shown);
   await sleep(600);
   await terminal.press(...keys);
+}
+
+/** A terminal on which the picker's key has been pressed. */
+async function openPopup(box, columns, lines) {
+  await box.ad('tmux');
+  const terminal = await attach(box, { columns, lines });
+  await terminal.press('C-b', 'a');
+  return terminal;
+}
+
+/** A task whose agent has made one reply, which costs two cents and holds a diagram. */
+async function talkativeTask(box) {
+  const agent = await agentTask(box, 'login');
+  const said = JSON.stringify('```mermaid\nflowchart LR\n  Form --> Shop\n```');
+  const transcript_path = box.write(join(box.home, 'talk.jsonl'), reply(1).replace('"private words"', said));
+  await agent.fire('Stop', { transcript_path });
+  return agent;
 }
 
 test('a task is read, merged, brought back and created without leaving the picker', async () => {
@@ -59,4 +79,34 @@ test('with two clients, the one that opened the picker jumps', async () => {
   await opener.press('Enter');
   await expect.poll(opener.statusLine).toContain('[work]');
   expect(await other.statusLine()).toContain('[second]');
+});
+
+test('a wide popup shows the cost in the row, and a drawn diagram beside it', async () => {
+  const box = await workplace();
+  await talkativeTask(box);
+  const terminal = await openPopup(box, 250, 70);
+  await when(terminal, /login +idle .* \$0\.02 /, 'Left');
+  await expect.poll(terminal.screen).toMatch(/REVIEW 1 +│.*\[Diagrams\][\s\S]*│ Form ├─+►│ Shop │/);
+});
+
+test("on a failed set-up's row, the preview is the set-up's, and tabs and keys are the agent's", async () => {
+  const box = await workplace();
+  box.settings('[worktrees]\nsetup = ["exit 3"]');
+  const agent = await talkativeTask(box);
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /login +error .*the set-up failed[\s\S]*\$ exit 3/, 'Left');
+  await when(terminal, /│ Form ├/, 's', 'y');
+  await expect.poll(() => box.record(agent.id)).toMatchObject({ ended: 'stop' });
+  expect(await box.row('login')).toMatchObject({ state: 'error', alive: true });
+});
+
+test('p opens a pull request from the popup, and the row follows', async () => {
+  const { box, github } = await onGitHub();
+  await box.commit(await shellTask(box, 'login'), { login: '1' }, 'feat: add login');
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /login +idle/, 'p');
+  await when(terminal, /Push feat\/login for a pull request\?/, 'y');
+  await when(terminal, /pull\/1 +#1 open[\s\S]*Press any key/, 'Space');
+  await expect.poll(terminal.screen).toMatch(/login +pr .*#1 open/);
+  expect(github.pulls()).toMatchObject([{ title: 'feat: add login' }]);
 });
