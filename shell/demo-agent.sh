@@ -1,14 +1,25 @@
 #!/bin/sh
-# A scripted agent for `ad demo`. It fires the real hook with payloads in Claude Code's form.
+# A scripted agent for `ad demo`. It fires the real hook, and keeps a transcript, in Claude Code's form.
 for prompt; do :; done
 prompt=$(printf %s "${prompt#/* }" | tr -cd 'A-Za-z0-9 .,')
-turn=0
+turn=0 row=0
+transcript=$HOME/transcript-$AD_LAUNCH.jsonl
 
 fire() {
-  printf '{"session_id":"%s","hook_event_name":"%s","prompt_id":"turn-%s"%s}\n' \
-    "$AD_LAUNCH" "$1" "$turn" "${2:+,$2}" | /bin/sh "$DEMO_HOOK" claude $$ "$3"
+  printf '{"session_id":"%s","hook_event_name":"%s","prompt_id":"turn-%s","transcript_path":"%s"%s}\n' \
+    "$AD_LAUNCH" "$1" "$turn" "$transcript" "${2:+,$2}" | /bin/sh "$DEMO_HOOK" claude $$ "$3"
 }
-say() { printf '\033[32m*\033[0m %s\n' "$1"; }
+record() {
+  row=$((row + 1))
+  printf '{"type":"%s","sessionId":"%s","timestamp":"%s","message":{"id":"%s","content":"%s"%s}}\n' \
+    "$1" "$AD_LAUNCH" "$(date -u +%Y-%m-%dT%H:%M:%SZ)" "$AD_LAUNCH-$row" "$2" "${3:+,$3}" >>"$transcript"
+}
+# The token counts are made up, so that there is a cost to show.
+record_reply() { record assistant "$1" '"model":"claude-sonnet-4-5","usage":{"input_tokens":24000,"output_tokens":'"${#1}00}"; }
+say() {
+  printf '\033[32m*\033[0m %s\n' "$1"
+  record_reply "$1"
+}
 # Takes one key from the pane, or the answer that ad gives through the hook, whichever comes first.
 ask() {
   reply=$HOME/reply-$AD_LAUNCH answer=''
@@ -32,6 +43,7 @@ listen() {
 }
 begin() {
   turn=$((turn + 1))
+  record user "$prompt"
   fire UserPromptSubmit "\"prompt\":\"$prompt\""
 }
 
@@ -41,14 +53,19 @@ begin
 
 case $AD_TASK in
   login)
-    say 'I need to create a file.'
+    code='export const login = () => true; // TODO: check the user'
+    # shellcheck disable=SC2016 # the backticks are Markdown
+    record_reply 'How a login goes:\n```mermaid\nflowchart LR\n  Form --> Check\n  Check --> Shop\n```'
+    say 'The shop has no login yet, so I need to create a file.'
+    printf '\n  \033[2mlogin.js\033[0m\n  \033[32m+ %s\033[0m\n' "$code"
     ask '"tool_name":"Write","tool_input":{"file_path":"login.js"}' 'Write login.js? [y/n]'
     case $answer in
       n*) say 'Then I will leave it.' ;;
-      *) echo 'export const login = () => true; // TODO: check the user' >login.js && say 'Wrote login.js.' ;;
+      *) echo "$code" >login.js && say 'Wrote login.js.' ;;
     esac
     ;;
   search)
+    say 'Products have a title and a description.'
     options='[{"label":"Titles"},{"label":"Descriptions too"}]'
     ask '"tool_name":"AskUserQuestion","tool_input":{"questions":[{"question":"What should be searched?","options":'"$options"'}]}' \
       'What should be searched? [1: titles, 2: descriptions too]'
@@ -68,6 +85,7 @@ case $AD_TASK in
 esac
 
 while fire Stop && listen; do
+  prompt=$(printf %s "$typed" | tr -cd 'A-Za-z0-9 .,')
   begin
   say 'My script ends here.'
 done

@@ -18,6 +18,12 @@ const PATIENCE_MS = 30_000;
 const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 export async function runDemo({ interactive, print }: { interactive: boolean; print: Print }): Promise<void> {
+  await withDemo((stage) => (interactive ? attach(stage) : playThrough(stage, print)));
+  print('The demo is over, and has left nothing behind.');
+}
+
+/** Starts the scripted agents, and removes their world however the visit ends. */
+export async function withDemo<T>(visit: (stage: Stage) => T | Promise<T>): Promise<T> {
   const stage = new Stage();
   const abandon = () => void stage.strike().finally(() => process.exit(1));
   for (const name of INTERRUPTS) process.once(name, abandon);
@@ -26,12 +32,15 @@ export async function runDemo({ interactive, print }: { interactive: boolean; pr
     for (const command of ['tmux', 'trust', 'init']) await stage.require('ad', [command]);
     for (const { kind, name, prompt } of TASKS)
       await stage.require('ad', ['new', kind, name, '-d', '-p', prompt]);
-    if (interactive) attach(stage);
-    else await playThrough(stage, print);
+    return await visit(stage);
   } finally {
     await stage.strike();
   }
-  print('The demo is over, and has left nothing behind.');
+}
+
+/** Waits until each agent has played as far as it goes by itself. */
+export async function settle(stage: Stage): Promise<void> {
+  for (const { name, state } of TASKS) await reach(stage, name, state);
 }
 
 function attach({ socket, env }: Stage): void {
@@ -49,7 +58,7 @@ async function playThrough(stage: Stage, print: Print): Promise<void> {
   };
   const login = stage.worktree('login');
 
-  for (const { name, state } of TASKS) await reach(stage, name, state);
+  await settle(stage);
   print('# Four scripted agents are at work, each in its own worktree and tmux window.\n');
   await show('works', ['ad', 'ls']);
   print('# This is what the status line says.\n');
