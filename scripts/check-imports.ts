@@ -6,6 +6,7 @@ import ts from 'typescript';
 const LAYERS = [
   'cli',
   'demo',
+  'setup',
   'picker',
   'watcher',
   'board',

@@ -1,13 +1,15 @@
+import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { DEFAULTS } from '../config/defaults.ts';
 import type { Settings } from '../config/schema.ts';
 import { wakeWatcher } from '../sessions/wake.ts';
 import { digest } from '../store/digest.ts';
 import { ensureLauncher } from '../store/launcher.ts';
+import { withLock } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
-import { type Wiring, wireServer } from '../tmux/wiring.ts';
+import { type Keys, type Wiring, wireServer } from '../tmux/wiring.ts';
 
 export const SERVERS_FOLDER = statePath('servers');
 
@@ -34,11 +36,24 @@ export function wiredSockets(warn: Warn): string[] {
   );
 }
 
+export function keyIsTaken({ key, command }: Wiring['keys'][number]): string {
+  return `prefix ${key} is yours and was left alone. Choose another key in settings.toml: [tmux.keys] ${command} = "…"`;
+}
+
+/** The user is asked again before this server is next wired. */
+export function forgetWiringChoice(socket: string): void {
+  rmSync(serverPath(socket), { force: true });
+}
+
+export function keysOf(settings: Settings): Keys {
+  return { ...DEFAULTS['tmux.keys'], ...settings.tmux?.keys };
+}
+
 export async function wire(socket: string, settings: Settings): Promise<Wiring> {
-  const wiring = await wireServer(socket, ensureLauncher(), {
-    ...DEFAULTS['tmux.keys'],
-    ...settings.tmux?.keys,
-  });
+  // A server that `ad new` starts is wired by it and by the line in tmux's configuration at once.
+  const wiring = await withLock(`wiring-${digest(socket)}`, () =>
+    wireServer(socket, ensureLauncher(), keysOf(settings)),
+  );
   rememberWiringChoice(socket, true);
   wakeWatcher();
   return wiring;

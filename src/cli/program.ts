@@ -49,10 +49,12 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
   },
   'Setting up': {
     demo: () => import('./commands/demo.ts'),
+    setup: () => import('./commands/setup.ts'),
     tmux: () => import('./commands/tmux.ts'),
     init: () => import('./commands/init.ts'),
     trust: () => import('./commands/trust.ts'),
     completions: () => import('./commands/completions.ts'),
+    uninstall: () => import('./commands/uninstall.ts'),
   },
 };
 

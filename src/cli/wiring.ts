@@ -1,4 +1,4 @@
-import { rememberWiringChoice, wire, wiringChoice } from '../board/servers.ts';
+import { keyIsTaken, rememberWiringChoice, wire, wiringChoice } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import { isWired } from '../tmux/wiring.ts';
@@ -11,11 +11,7 @@ export async function wireAndTell(socket: string): Promise<void> {
     .filter((each) => each.bound)
     .map(({ key, command }) => `prefix ${key} runs "ad ${command}"`);
   note(`${["The status line shows ad's segment", ...bound].join('; ')}.`);
-  for (const { key, command } of keys.filter((each) => !each.bound)) {
-    warn(
-      `prefix ${key} is yours and was left alone. Choose another key in settings.toml: [tmux.keys] ${command} = "…"`,
-    );
-  }
+  for (const key of keys) if (!key.bound) warn(keyIsTaken(key));
 }
 
 /** Wires a server that we started. The user's own is theirs to decide on, and they are asked once. */

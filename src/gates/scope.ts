@@ -4,13 +4,11 @@ import { type Checkout, type Repository, repositoryPath } from '../git/repositor
 
 const TASK_MARKER = 'ad-task';
 
+export const everyoneMarker = (repository: Repository): string => repositoryPath(repository, 'everyone');
+
 /** Gates act in task worktrees and for agents that `ad` started; after `ad init`, for everyone. */
 export function gatesApply({ repository, gitDir }: Checkout): boolean {
-  return (
-    Boolean(process.env.AD_LAUNCH) ||
-    isTaskWorktree(gitDir) ||
-    existsSync(repositoryPath(repository, 'everyone'))
-  );
+  return Boolean(process.env.AD_LAUNCH) || isTaskWorktree(gitDir) || existsSync(everyoneMarker(repository));
 }
 
 export function isTaskWorktree(gitDir: string): boolean {
@@ -24,5 +22,5 @@ export function markTaskWorktree(gitDir: string, taskId: string): void {
 
 export function gateEveryone(repository: Repository): void {
   mkdirSync(repositoryPath(repository), { recursive: true });
-  writeFileSync(repositoryPath(repository, 'everyone'), '');
+  writeFileSync(everyoneMarker(repository), '');
 }

@@ -39,7 +39,7 @@ export function markStarting(pid: number): void {
   writeFileSync(STARTING_FILE, `${pid}\n`, { mode: 0o600 });
 }
 
-function isStarting(): boolean {
+export function isStarting(): boolean {
   const marked = statSync(STARTING_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return Math.abs(Date.now() - marked) < STARTING_MS && isRunning(Number(readText(STARTING_FILE)));
 }

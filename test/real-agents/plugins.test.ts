@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/sandbox.ts';
 import { withClaude } from './support/claude.ts';
-import { withCodex } from './support/codex.ts';
+import { reviewHooks, withCodex } from './support/codex.ts';
 import { withPi } from './support/pi.ts';
 
 const PLUGIN = 'agent-dashboard@agent-dashboard';
@@ -62,26 +62,6 @@ test('Claude Code validates and installs the plugin, which is harmless without a
   await ask(BAD_COMMIT, ['--plugin-dir', join(cache, readdirSync(cache)[0])], hooks.env);
   expect(hooks.tally()).toEqual(ONCE_EACH);
 });
-
-/** Opens Codex in a new pane, as a person would, and accepts the review of the plugin's hooks. */
-async function reviewHooks(box) {
-  const pane = await box.tmux(
-    'new-window',
-    '-dP',
-    '-F',
-    '#{pane_id}',
-    '-c',
-    box.repo,
-    '-e',
-    'SCRIPTED_API_KEY=made-up',
-    'codex --no-daemon',
-  );
-  await expect.poll(() => box.screen(pane)).toContain('Trust all and continue');
-  const [, key] = /(\d)\. Trust all/.exec(await box.screen(pane));
-  await box.tmux('send-keys', '-t', pane, key, 'Enter');
-  await expect.poll(() => box.read(join(box.home, '.codex/config.toml'))).toContain('trusted_hash');
-  await box.tmux('kill-pane', '-t', pane);
-}
 
 test('Codex runs the plugin from its cache: harmless without ad, and once beside injected hooks', async () => {
   const { box, model } = await withCodex();

@@ -1,6 +1,8 @@
 import { appendFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
+import { rememberOriginal } from '../../config/originals.ts';
+import { rememberRepository } from '../../config/repositories.ts';
 import { hasCode } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { isWithin, readText, realPath } from '../../host/files.ts';
@@ -18,9 +20,21 @@ export function invokesOurSkill(prompt: string | undefined): boolean {
   return prompt?.startsWith(`$${PLUGIN_NAME}:`) ?? false;
 }
 
+export function configFile(): string {
+  return resolve(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
+}
+
+export function skillsLink(worktree: string): string {
+  return join(realPath(join(worktree, '.agents', 'skills')), PLUGIN_NAME);
+}
+
+export function excludeFile({ commonDir }: Repository): string {
+  return join(commonDir, 'info', 'exclude');
+}
+
 /** No flag loads a skill, so ours are linked in beside the project's own, out of git's sight. */
 export function linkSkills(worktree: string, repository: Repository): void {
-  const link = join(realPath(join(worktree, '.agents', 'skills')), PLUGIN_NAME);
+  const link = skillsLink(worktree);
   if (!isWithin(link, worktree)) return;
   try {
     const existing = lstatSync(link, { throwIfNoEntry: false });
@@ -39,17 +53,18 @@ export function linkSkills(worktree: string, repository: Repository): void {
 }
 
 function isPluginEnabled(): boolean {
-  const home = process.env.CODEX_HOME || join(homedir(), '.codex');
-  const tables = (readText(join(home, 'config.toml')) ?? '').split(/^\s*\[/m);
+  const tables = (readText(configFile()) ?? '').split(/^\s*\[/m);
   return tables.some(
     (table) => table.startsWith(`plugins."${PLUGIN_NAME}@`) && !/^\s*enabled\s*=\s*false/m.test(table),
   );
 }
 
-function exclude({ commonDir }: Repository, pattern: string): void {
-  const file = join(commonDir, 'info', 'exclude');
+function exclude(repository: Repository, pattern: string): void {
+  const file = excludeFile(repository);
   const lines = (readText(file) ?? '').split('\n');
   if (lines.includes(pattern)) return;
+  rememberRepository(repository);
+  rememberOriginal('exclude', file);
   mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, `${lines.at(-1) ? '\n' : ''}${pattern}\n`);
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../errors.ts';
-import { tryTmux } from '../../tmux/run.ts';
+import { runningSocket } from '../../tmux/server.ts';
 import { define } from '../define.ts';
 import { wireAndTell } from '../wiring.ts';
 
@@ -8,11 +8,7 @@ export const command = define(
   'Add the status segment and two keys to the running tmux server',
   'ad tmux',
 ).action(async () => {
-  // This also answers while tmux is reading its configuration, and has no pane yet.
-  const socket = (await tryTmux(undefined, [['display-message', '-p', '#{socket_path}']])).stdout.replace(
-    /\n$/,
-    '',
-  );
+  const socket = await runningSocket();
   if (!socket) throw new Failure('No tmux server is running.', { hint: 'Start tmux, then run this again.' });
   await wireAndTell(socket);
 });

@@ -1,8 +1,8 @@
 import { wordFor } from '../../board/looks.ts';
 import { buildRows, type Row } from '../../board/rows.ts';
 import { storedSessions } from '../../board/stored.ts';
-import { isAlive } from '../../sessions/record.ts';
 import { isWatcherRunning } from '../../sessions/lease.ts';
+import { isAlive } from '../../sessions/record.ts';
 import { loadKeepsakes } from '../../tasks/keepsakes.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { age } from '../../text/age.ts';

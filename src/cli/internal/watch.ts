@@ -1,12 +1,14 @@
 import { until } from '../../host/processes.ts';
 import { isWatcherCurrent } from '../../sessions/lease.ts';
 import { startWatcher } from '../../sessions/wake.ts';
+import { isRetired } from '../../setup/retired.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 
 const START_MS = 3000;
 
 /** `ad watch` is the watcher. With `--detach` it starts one that outlives the caller's pane, and fails if that does. */
 export async function run(args: string[]): Promise<void> {
+  if (isRetired()) return;
   if (args[0] !== '--detach') return (await import('../../watcher/watch.ts')).watch();
   ensureLauncher();
   if (isWatcherCurrent()) return;

@@ -1,5 +1,6 @@
-import { lstatSync, mkdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import type { Project } from '../../config/load.ts';
+import { rememberRepository } from '../../config/repositories.ts';
 import { knownDefaultBranch } from '../../git/branches.ts';
 import { gitIsAtLeast } from '../../git/config.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -24,8 +25,12 @@ export { carryHooksInto } from './carry.ts';
 /** Makes git run the gates, beside whatever hooks the user has. Safe to repeat, and edits no tracked file. */
 export function ensureGitHooks(project: Project): Promise<Installation> {
   const { repository, settings } = project;
-  return withLock(`hooks-${digest(repository.commonDir)}`, async () => {
+  const wasInstalled = existsSync(runnerPath(repository));
+  return withHooksLock(repository, async () => {
     const before = readText(runnerPath(repository));
+    // `ad uninstall` had the lock first, and a mere check must not undo its work.
+    if (wasInstalled && before === undefined) return 'unchanged';
+    rememberRepository(repository);
     const hooks = neededHooks(project);
     const guarded = settings.gates?.strict ? await guardedPatterns(project) : [];
     const runner = fillScript('git-hook.sh', {
@@ -39,6 +44,10 @@ export function ensureGitHooks(project: Project): Promise<Installation> {
     if (before === undefined) return 'installed';
     return changed && before === runner ? 'restored' : 'unchanged';
   });
+}
+
+export function withHooksLock<T>(repository: Repository, work: () => Promise<T>): Promise<T> {
+  return withLock(`hooks-${digest(repository.commonDir)}`, work);
 }
 
 async function connect(repository: Repository, hooks: string[]): Promise<boolean> {

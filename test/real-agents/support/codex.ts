@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { expect } from 'vitest';
 import { workplace } from '../../support/setup.ts';
 import { installed } from './contained.ts';
 import { call, callInCode, responsesModel, say } from './openai-responses-model.ts';
@@ -57,4 +58,24 @@ export async function withCodex(files = {}, { trusted = true, config = '' } = {}
   box.write(join(box.home, '.codex/config.toml'), `${config}\n${configFor(model.url)}${trust}`);
   Object.assign(box.env, { SHELL: '/bin/bash', SCRIPTED_API_KEY: 'made-up' });
   return { box, model };
+}
+
+/** Opens Codex in a new pane, as a person would, and accepts the review of the plugin's hooks. */
+export async function reviewHooks(box) {
+  const pane = await box.tmux(
+    'new-window',
+    '-dP',
+    '-F',
+    '#{pane_id}',
+    '-c',
+    box.repo,
+    '-e',
+    'SCRIPTED_API_KEY=made-up',
+    'codex --no-daemon',
+  );
+  await expect.poll(() => box.screen(pane)).toContain('Trust all and continue');
+  const [, key] = /(\d)\. Trust all/.exec(await box.screen(pane));
+  await box.tmux('send-keys', '-t', pane, key, 'Enter');
+  await expect.poll(() => box.read(join(box.home, '.codex/config.toml'))).toContain('trusted_hash');
+  await box.tmux('kill-pane', '-t', pane);
 }

@@ -1,0 +1,45 @@
+import { loadUserSettings } from '../config/load.ts';
+import type { Settings } from '../config/schema.ts';
+import { messageOf } from '../errors.ts';
+import { findProgram } from '../host/programs.ts';
+import { ensureLauncher } from '../store/launcher.ts';
+import { withLock } from '../store/lock.ts';
+import type { Warn } from '../store/read.ts';
+import { refreshShare } from '../store/share.ts';
+import { runningSocket } from '../tmux/server.ts';
+import type { Change } from './change.ts';
+import { completions } from './completions.ts';
+import type { Part } from './part.ts';
+import { pluginParts } from './plugins.ts';
+import { tmuxConfig } from './tmux-config.ts';
+import { serverChange } from './tmux-server.ts';
+
+export { type Change, isPending } from './change.ts';
+
+export function allParts(settings: Settings): Part[] {
+  return [tmuxConfig, ...completions, ...pluginParts(settings)];
+}
+
+/** Every change that `ad setup` offers this user, made or not. Looking changes nothing. */
+export async function loadChanges(warn: Warn): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const { id, title, place, at } of allParts(loadUserSettings(warn))) {
+    const path = await place();
+    try {
+      if (path) changes.push(at({ id, title, path }));
+    } catch (error) {
+      warn(`Skipped ${path}, which cannot be read: ${messageOf(error)}`);
+    }
+  }
+  const socket = findProgram('tmux') && (await runningSocket());
+  return socket ? [...changes, await serverChange(socket, warn)] : changes;
+}
+
+/** Makes a change, with the files in the state folder that it relies on. */
+export function applyChange(change: Change): Promise<void> {
+  return withLock('setup', () => {
+    ensureLauncher();
+    refreshShare();
+    return change.apply.run();
+  });
+}

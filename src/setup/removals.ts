@@ -1,0 +1,90 @@
+import { PLUGINS } from '../agents/plugins.ts';
+import { wiredSockets } from '../board/servers.ts';
+import { changedPaths } from '../config/originals.ts';
+import { forgetRepository, rememberedRepositories } from '../config/repositories.ts';
+import { messageOf } from '../errors.ts';
+import { describeRemoval, removeGitHooks } from '../gates/git-hooks/remove.ts';
+import { findCheckout, type Repository } from '../git/repository.ts';
+import { homeWord } from '../host/home.ts';
+import { findProgram } from '../host/programs.ts';
+import { loadSession, SESSIONS_FOLDER } from '../sessions/files.ts';
+import { recordFiles, type Warn } from '../store/read.ts';
+import { loadKeepsakes } from '../tasks/keepsakes.ts';
+import { loadTasks, type Task } from '../tasks/record.ts';
+import { runningSocket } from '../tmux/server.ts';
+import type { Removal } from './change.ts';
+import { allParts } from './changes.ts';
+import { serverSubject, unwiring } from './tmux-server.ts';
+import { watcherRemoval } from './watcher.ts';
+
+export interface Survey {
+  /** In the order in which to run them: first what could bring the others back. */
+  removals: Removal[];
+  /** Places that may hold something of ours, and could not be looked at. */
+  unreadable: string[];
+}
+
+/** All that `ad` has changed outside its state folder. Looking changes nothing. */
+export async function surveyRemovals(warn: Warn): Promise<Survey> {
+  const survey: Survey = { removals: [], unreadable: [] };
+  async function look(where: string, find: () => Promise<Removal | undefined>): Promise<void> {
+    try {
+      const removal = await find();
+      const isNew = !survey.removals.some(({ id, path }) => id === removal?.id && path === removal.path);
+      if (removal?.actions.length && isNew) survey.removals.push(removal);
+    } catch (error) {
+      survey.unreadable.push(`${where}: ${messageOf(error)}`);
+    }
+  }
+
+  const tasks = [...loadTasks(warn), ...loadKeepsakes(warn).map(({ task }) => task)];
+  await look('The watcher', async () => watcherRemoval(warn));
+  // Settings only say where the agents' programs are, and a broken file must not stand in the way.
+  for (const { id, title, at, usualPlaces } of allParts({})) {
+    for (const path of new Set([...changedPaths(id), ...usualPlaces()]))
+      await look(path, async () => ({ id, title, path, ...at({ id, title, path }).takeBack }));
+  }
+  const gitFolders = [
+    ...rememberedRepositories(warn),
+    ...tasks.map(({ repository }) => repository.commonDir),
+  ];
+  for (const folder of new Set([...gitFolders, process.cwd()])) {
+    await look(folder, async () => {
+      const checkout = await findCheckout(folder);
+      return checkout && repositoryRemoval(checkout.repository, warn);
+    });
+  }
+  for (const known of findProgram('tmux') ? knownSockets(tasks, warn) : []) {
+    await look(known ?? 'tmux', async () => {
+      const socket = await runningSocket(known);
+      return socket ? { ...serverSubject(socket), ...(await unwiring(socket)) } : undefined;
+    });
+  }
+  return survey;
+}
+
+/** The watcher writes its options to any server on which a session ran. Nothing stands for the current server. */
+function knownSockets(tasks: Task[], warn: Warn): Set<string | undefined> {
+  return new Set([
+    undefined,
+    ...wiredSockets(warn),
+    ...tasks.flatMap(({ tmux_socket }) => tmux_socket ?? []),
+    ...recordFiles(SESSIONS_FOLDER).flatMap((path) => loadSession(path, warn)?.tmux_server?.socket ?? []),
+  ]);
+}
+
+async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Removal> {
+  const found = await Promise.all([...PLUGINS.values()].map((plugin) => plugin.leftIn?.(repository) ?? []));
+  const leftovers = found.flat();
+  return {
+    id: 'repository',
+    title: `The repository ${homeWord(repository.root)}`,
+    path: repository.root,
+    actions: [...(await describeRemoval(repository)), ...leftovers.map(({ action }) => action)],
+    async run() {
+      await removeGitHooks(repository, warn);
+      for (const leftover of leftovers) leftover.remove();
+      forgetRepository(repository);
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import { readText } from '../host/files.ts';
+import { statePath } from '../store/paths.ts';
+import { writeAtomically } from '../store/write.ts';
+
+export const LAUNCHER = statePath('bin', 'ad');
+
+const RETIRED = '#!/bin/sh\n# Written by ad uninstall. To hooks, 127 means that ad is gone.\nexit 127\n';
+
+/**
+ * Cuts off the agents that still run with our hooks. With no launcher at all they would look for `ad` on PATH.
+ * The next command that starts or installs something writes the real one again.
+ */
+export function retireLauncher(): void {
+  writeAtomically(LAUNCHER, RETIRED, { mode: 0o700 });
+}
+
+export function isRetired(): boolean {
+  return readText(LAUNCHER) === RETIRED;
+}

@@ -1,0 +1,41 @@
+import { forgetWiringChoice, keyIsTaken, keysOf, wire } from '../board/servers.ts';
+import { loadUserSettings } from '../config/load.ts';
+import type { Warn } from '../store/read.ts';
+import { shellLine } from '../text/shell.ts';
+import { unwireServer, unwiringCommands } from '../tmux/unwiring.ts';
+import { hasWiring, SEGMENT_COLUMNS } from '../tmux/wiring.ts';
+import type { Change, Step, Subject } from './change.ts';
+
+export function serverSubject(socket: string): Subject {
+  return { id: 'tmux-server', title: `The running tmux server at ${socket}`, path: socket };
+}
+
+/** What `ad tmux` does. */
+export async function serverChange(socket: string, warn: Warn): Promise<Change> {
+  const settings = loadUserSettings(warn);
+  const { pick, next } = keysOf(settings);
+  return {
+    ...serverSubject(socket),
+    status: (await hasWiring(socket)) ? 'in-place' : 'missing',
+    apply: {
+      actions: [
+        `Put the segment in front of status-right, and add ${SEGMENT_COLUMNS} to status-right-length`,
+        `Bind prefix ${pick} and prefix ${next} if they are free, and set four hooks that mark a pane as seen`,
+      ],
+      async run() {
+        for (const key of (await wire(socket, settings)).keys) if (!key.bound) warn(keyIsTaken(key));
+      },
+    },
+    takeBack: await unwiring(socket),
+  };
+}
+
+export async function unwiring(socket: string): Promise<Step> {
+  return {
+    actions: (await unwiringCommands(socket)).map((command) => `Run: tmux ${shellLine(command)}`),
+    async run() {
+      forgetWiringChoice(socket);
+      await unwireServer(socket);
+    },
+  };
+}

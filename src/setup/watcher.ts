@@ -1,0 +1,38 @@
+import { rmSync } from 'node:fs';
+import { forgetWiringChoice, wiredSockets } from '../board/servers.ts';
+import { homeWord } from '../host/home.ts';
+import { isRunning, signal, until } from '../host/processes.ts';
+import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../sessions/lease.ts';
+import { isStarting } from '../sessions/wake.ts';
+import type { Warn } from '../store/read.ts';
+import type { Removal } from './change.ts';
+import { hasLauncher } from './copies.ts';
+import { LAUNCHER, retireLauncher } from './retired.ts';
+
+const PATIENCE_MS = 3000;
+
+/** Ends the watcher, and all that would start it or wire a server again. */
+export function watcherRemoval(warn: Warn): Removal {
+  return {
+    id: 'watcher',
+    title: 'The watcher',
+    path: LAUNCHER,
+    actions:
+      hasLauncher() || isWatcherRunning()
+        ? [`Stop it, and disable ${homeWord(LAUNCHER)} so that running agents do not start it again`]
+        : [],
+    async run() {
+      retireLauncher();
+      await stopWatcher();
+      for (const socket of wiredSockets(warn)) forgetWiringChoice(socket);
+    },
+  };
+}
+
+async function stopWatcher(): Promise<void> {
+  // One that a hook has just started has no lease yet.
+  await until(() => !isStarting(), PATIENCE_MS);
+  const pid = runningWatcher();
+  if (pid && signal(pid, 'SIGTERM')) await until(() => !isRunning(pid), PATIENCE_MS);
+  rmSync(WATCHER_PID_FILE, { force: true });
+}
