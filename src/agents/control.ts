@@ -17,7 +17,7 @@ export interface Remote {
   env: Record<string, string>;
   /** The pane as it is now. With `colour`, escape codes tell a dim placeholder from typed text. */
   screen(options?: { colour?: boolean }): Promise<string>;
-  pane(): Promise<{ title: string; command: string }>;
+  pane(): Promise<{ title: string; command: string; pid: number }>;
   /** Keys by their tmux names, such as `Enter`, `Escape`, `C-s` or `y`. */
   press(...keys: string[]): Promise<void>;
   /** A bracketed paste, and in the same instant any keys after it. */

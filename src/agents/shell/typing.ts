@@ -1,4 +1,6 @@
+import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
+import { collectsLines, LINE_BYTES } from '../../host/terminal.ts';
 import type { Remote } from '../control.ts';
 import { draftInTheWay } from '../keys.ts';
 
@@ -32,8 +34,18 @@ async function takeDraft(remote: Remote): Promise<string> {
   return (probed.slice(kept).split('\n')[0] ?? '').replace(/^ /, '').replace(/~[^~]*$/, '');
 }
 
+/** A command that has lost its end would still be run. */
+async function requireRoomFor(remote: Remote, text: string): Promise<void> {
+  const isLong = text.split('\n').some((line) => Buffer.byteLength(line) > LINE_BYTES);
+  if (!isLong || !(await collectsLines((await remote.pane()).pid))) return;
+  throw new Failure(`That program's terminal cuts a line at ${LINE_BYTES} bytes, so nothing was sent.`, {
+    hint: 'Break the text into shorter lines, or put it in a file and send its path.',
+  });
+}
+
 /** Types a line into a program that `ad` knows nothing about. At its prompt, a draft is put back and refuses the line. */
 export async function typeLine(remote: Remote, text: string): Promise<void> {
+  await requireRoomFor(remote, text);
   const draft = remote.session.state === 'idle_prompt' ? await takeDraft(remote) : '';
   if (!draft.trim()) return remote.paste(text, 'Enter');
   const { command } = await remote.pane();
