@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectFileName, readProjectFile } from '../config/load.ts';
 import { Failure } from '../errors.ts';
@@ -19,6 +19,8 @@ export interface IgnoredFiles {
   others: string[];
   /** The lines of `.worktreeinclude`, if there is one. */
   written?: IncludeLine[];
+  /** Those that were asked for, but that the new worktree does not ignore. */
+  withheld?: string[];
 }
 
 async function writtenLines(repository: Repository): Promise<IncludeLine[] | undefined> {
@@ -68,8 +70,23 @@ export async function copyIncluded(repository: Repository, worktree: string): Pr
   const source = await sourceOfIncluded(repository);
   if (!source) return { included: [], others: [] };
   const ignored = await ignoredFilesIn(repository, source);
-  copyFiles(ignored.included, source, worktree);
-  return ignored;
+  const fresh = ignored.included.filter(
+    (path) => !lstatSync(join(worktree, path), { throwIfNoEntry: false }),
+  );
+  copyFiles(fresh, source, worktree);
+  // Asked only now, because a folder may bring the .gitignore that covers it.
+  const withheld = await committable(fresh, worktree);
+  for (const path of withheld) rmSync(join(worktree, path), { recursive: true });
+  return { ...ignored, withheld };
+}
+
+/** A worktree has its own commit's ignore rules, which may not be those of the checkout that was copied from. */
+async function committable(paths: string[], worktree: string): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const untracked = entries(await git(worktree, ['ls-files', '-z', '--others', '--exclude-standard']));
+  return paths.filter((path) =>
+    untracked.some((file) => (path.endsWith('/') ? file.startsWith(path) : file === path)),
+  );
 }
 
 /** The primary checkout, or in a bare layout the default branch's worktree. */
@@ -80,8 +97,18 @@ async function sourceOfIncluded(repository: Repository): Promise<string | undefi
     ?.directory;
 }
 
-export function describeCopy({ included, others, written = [] }: IgnoredFiles, note: Warn): void {
-  if (included.length > 0) note(`Copied ${abridge(included, 5).join(', ')}.`);
+export function describeCopy(
+  { included, others, written = [], withheld = [] }: IgnoredFiles,
+  note: Warn,
+): void {
+  const copied = included.filter((path) => !withheld.includes(path));
+  if (copied.length > 0) note(`Copied ${abridge(copied, 5).join(', ')}.`);
+  if (withheld.length > 0) {
+    const names = abridge(withheld, 5).join(', ');
+    note(
+      `Did not copy ${names}, which this branch does not ignore and could commit. Commit the rule in .gitignore, or add it to .git/info/exclude.`,
+    );
+  }
   if (others.length > 0)
     note(`Left behind ${abridge(others, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
   const idle = written.flatMap((line) => {
