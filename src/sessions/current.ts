@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { recordFiles, type Warn } from '../store/read.ts';
+import type { Warn } from '../store/read.ts';
 import { catchUp } from './batch.ts';
 import type { Workplace } from './claims.ts';
 import { followClockBack } from './clock.ts';
 import { gatherEvidence, isUnsettled, loadServers, socketsOf } from './evidence.ts';
-import { loadSession, SESSIONS_FOLDER } from './files.ts';
+import { storedSessions } from './files.ts';
 import { fold, type Sessions } from './fold.ts';
 import { type Delivery, type Letter, listInbox, openLetter } from './inbox.ts';
 import { isWatcherCurrent } from './lease.ts';
@@ -21,7 +21,6 @@ export async function loadSessions(
   const apply = (deliveries: Delivery[]) => {
     for (const delivery of deliveries) fold(sessions, delivery, () => workplaces);
   };
-  followClockBack(sessions, Date.now());
   apply(waiting);
 
   // The watcher's last look may be a second old, which is too old for a caller about to act on it.
@@ -41,22 +40,14 @@ function readTogether(warn: Warn): { sessions: Sessions; waiting: Delivery[] } {
   let letters = listInbox();
   const opened = new Map(letters.map((letter) => [letter, deliveryIn(letter)]));
   for (;;) {
-    const sessions = loadRecorded(warn);
+    const sessions: Sessions = new Map(storedSessions(warn).map((each) => [each.session_id, each]));
     const counted = catchUp(sessions, letters);
+    followClockBack(sessions, letters);
     const left = letters.filter(({ path }) => existsSync(path));
     // Of a letter that went meanwhile, nothing tells whether its record was read before or after.
     if (left.length < letters.length) letters = left;
     else return { sessions, waiting: left.flatMap((each) => (!counted.has(each) && opened.get(each)) || []) };
   }
-}
-
-function loadRecorded(warn: Warn): Sessions {
-  const sessions: Sessions = new Map();
-  for (const path of recordFiles(SESSIONS_FOLDER)) {
-    const session = loadSession(path, warn);
-    if (session) sessions.set(session.session_id, session);
-  }
-  return sessions;
 }
 
 function deliveryIn(letter: Letter): Delivery | undefined {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { statePath } from '../store/paths.ts';
-import { loadRecord, type Warn } from '../store/read.ts';
+import { loadRecord, recordFiles, type Warn } from '../store/read.ts';
 import { completeSession, type Session, sessionFileSchema } from './record.ts';
 
 export const SESSIONS_FOLDER = statePath('agents');
@@ -19,4 +19,9 @@ export function loadSession(path: string, warn: Warn): Session | undefined {
   if (path.endsWith(`/${stored.session_id}.json`)) return completeSession(stored);
   warn(`Skipped ${path}: its name should be ${stored.session_id}.json.`);
   return undefined;
+}
+
+/** The sessions as the watcher last wrote them. */
+export function storedSessions(warn: Warn): Session[] {
+  return recordFiles(SESSIONS_FOLDER).flatMap((path) => loadSession(path, warn) ?? []);
 }

@@ -66,7 +66,6 @@ export class Rounds {
   async inspect(): Promise<void> {
     this.ledger.reload();
     const at = Date.now();
-    followClockBack(this.ledger.sessions, at);
     const unsettled = this.sessions.filter(isUnsettled);
     for (const socket of [...socketsOf(unsettled), ...this.wired()]) this.sockets.add(socket);
     this.servers = await loadServers(this.sockets);
@@ -97,7 +96,7 @@ export class Rounds {
   private foldInbox(): boolean {
     const letters = this.ledger.takeLetters(LETTERS_PER_ROUND);
     this.hasBacklog = letters.length === LETTERS_PER_ROUND;
-    if (letters.length > 0) followClockBack(this.ledger.sessions, Date.now());
+    followClockBack(this.ledger.sessions, letters);
     for (const letter of letters) this.deliver(letter);
     return letters.length > 0;
   }

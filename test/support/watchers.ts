@@ -3,6 +3,6 @@ export async function watchersOf(box) {
   const withEnvironments = await box.must('ps', ['axeww', '-o', 'pid=', '-o', 'command=']);
   return withEnvironments
     .split('\n')
-    .filter((line) => line.includes('ad.cjs watch ') && line.includes(`AGENT_DASHBOARD_DIR=${box.state}`))
+    .filter((line) => /\/ad(\.cjs)? watch /.test(line) && line.includes(`AGENT_DASHBOARD_DIR=${box.state}`))
     .map((line) => Number.parseInt(line, 10));
 }

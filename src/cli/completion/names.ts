@@ -1,6 +1,6 @@
 import { wordFor } from '../../board/looks.ts';
 import { buildRows, type Row } from '../../board/rows.ts';
-import { storedSessions } from '../../board/stored.ts';
+import { storedSessions } from '../../sessions/files.ts';
 import { isWatcherRunning } from '../../sessions/lease.ts';
 import { isAlive } from '../../sessions/record.ts';
 import { loadKeepsakes } from '../../tasks/keepsakes.ts';
