@@ -19,6 +19,11 @@ export function tablesByName<T extends z.ZodMiniType>(entry: T) {
   return z.record(z.string(), entry, 'a table');
 }
 
+/** Built only once a file uses it. Without the pipe, zod looks inside even for a key that is left out. */
+export function deferred<T extends z.ZodMiniType>(build: () => T) {
+  return z.pipe(z.any(), z.lazy(build));
+}
+
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -26,6 +31,7 @@ export function isTable(value: unknown): value is Record<string, unknown> {
 /** A schema without the wrappers that only make it optional or put off building it. */
 export function unwrapped(schema: z.core.$ZodType): z.core.$ZodType {
   if (schema instanceof z.ZodMiniOptional) return unwrapped(schema.def.innerType);
+  if (schema instanceof z.ZodMiniPipe) return unwrapped(schema.def.out);
   return schema instanceof z.ZodMiniLazy ? unwrapped(schema._zod.innerType) : schema;
 }
 
