@@ -5,6 +5,7 @@ import ts from 'typescript';
 /** A folder of src/ may import only from those after it. */
 const LAYERS = [
   'cli',
+  'doctor',
   'demo',
   'setup',
   'picker',

@@ -36,6 +36,11 @@ case " $gated " in
 esac
 # Only at this stage can a transaction be refused.
 [ "$hook" != reference-transaction ] || [ "$1" = prepared ] || gated=''
+# "ad doctor" asks only whether the gates are reached. Failing keeps that from being a way around them.
+if [ -n "$AD_PROBE" ]; then
+  [ -z "$gated" ] || "$ad" gate probe
+  exit 1
+fi
 if [ -z "$gated" ]; then
   [ -z "$other" ] || exec "$other" "$@"
   exit 0

@@ -79,6 +79,8 @@ export interface Adapter {
   label: string;
   /** The program that starts it. */
   command: string;
+  /** The version that the real-agent tests drive. */
+  testedVersion?: string;
   /** The packages that `npx` and the like would run it from. */
   packages?: string[];
   /** Recognises its first screen, when a wrapper of some other name has started it. */

@@ -12,6 +12,7 @@ const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<vo
   ['seen', () => import('./internal/seen.ts')],
   ['sweep', () => import('./internal/sweep.ts')],
   ['watch', () => import('./internal/watch.ts')],
+  ['whereabouts', () => import('./internal/whereabouts.ts')],
 ]);
 
 // `ad ls | head` closes the pipe early, and a closed pane takes the terminal with it.

@@ -53,6 +53,7 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
     tmux: () => import('./commands/tmux.ts'),
     init: () => import('./commands/init.ts'),
     trust: () => import('./commands/trust.ts'),
+    doctor: () => import('./commands/doctor.ts'),
     completions: () => import('./commands/completions.ts'),
     uninstall: () => import('./commands/uninstall.ts'),
   },
@@ -95,7 +96,9 @@ export async function loadProgram(wanted?: string): Promise<Command> {
 }
 
 export async function run(args: string[]): Promise<void> {
-  const program = (await loadProgram(args[0])).hook('preAction', recoverIfNeeded);
+  const program = await loadProgram(args[0]);
+  // The doctor repairs only when asked to, and completions are printed whenever a shell starts.
+  if (args[0] !== 'doctor' && args[0] !== 'completions') program.hook('preAction', recoverIfNeeded);
   try {
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

@@ -22,6 +22,11 @@ export async function childrenOf(parent: number): Promise<number[]> {
   return rows.flatMap(([pid, ppid]) => (pid && ppid === parent ? pid : []));
 }
 
+/** Empty if there is no such process. */
+export async function commandLineOf(pid: number): Promise<string> {
+  return (await capture('ps', ['-ww', '-o', 'args=', '-p', String(pid)])).stdout.trim();
+}
+
 /** Polls until the condition holds. False if time ran out first. */
 export async function until(
   condition: () => boolean | Promise<boolean>,

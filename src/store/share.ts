@@ -6,7 +6,7 @@ import { statePath } from './paths.ts';
 import { writeAtomically } from './write.ts';
 
 /** Together these are also a plugin marketplace. */
-const SHARED = [
+export const SHARED = [
   ...['shell', '.claude-plugin', '.agents'],
   ...['claude-code', 'codex', 'gemini', 'opencode', 'pi'].map((plugin) => `adapters/${plugin}`),
 ];

@@ -32,6 +32,7 @@ export const claude: Adapter = {
   name: 'claude',
   label: 'Claude Code',
   command: 'claude',
+  testedVersion: '2.1.358',
   packages: ['@anthropic-ai/claude-code'],
   greeting: /^ ?▐▛█.* Claude Code v\d/m,
   resumes: true,

@@ -12,6 +12,7 @@ export const codex: Adapter = {
   name: 'codex',
   label: 'Codex',
   command: 'codex',
+  testedVersion: '0.177.3',
   packages: ['@openai/codex'],
   greeting: /^ *>_ OpenAI Codex \(v\d/m,
   resumes: true,

@@ -10,6 +10,7 @@ export const gemini: Adapter = {
   name: 'gemini',
   label: 'Gemini CLI',
   command: 'gemini',
+  testedVersion: '0.72.0',
   packages: ['@google/gemini-cli'],
   greeting: /^[ ▝▜▄]+Gemini CLI v\d/m,
   resumes: true,

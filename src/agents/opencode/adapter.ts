@@ -8,6 +8,7 @@ export const opencode: Adapter = {
   name: 'opencode',
   label: 'OpenCode',
   command: 'opencode',
+  testedVersion: '1.19.5',
   packages: ['opencode-ai'],
   greeting: /┃ +Ask anything(\.\.\.|…)/,
   resumes: true,

@@ -10,6 +10,7 @@ export const pi: Adapter = {
   name: 'pi',
   label: 'pi',
   command: 'pi',
+  testedVersion: '1.10.0',
   packages: ['@earendil-works/pi-coding-agent'],
   greeting: /Pi can explain its own features|This allows pi to load \.pi settings/,
   resumes: true,

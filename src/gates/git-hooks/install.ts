@@ -66,7 +66,7 @@ async function connect(repository: Repository, hooks: string[]): Promise<boolean
 }
 
 /** The hooks that fire often, or that most projects do not need, are installed only when a setting asks. */
-function neededHooks(project: Project): string[] {
+export function neededHooks(project: Project): string[] {
   const { gates } = project.settings;
   const wanted: Record<string, boolean> = {
     'pre-push': gates?.test !== false && testsRunOn(project, 'push'),

@@ -11,6 +11,7 @@ import { enforce, type Verdict } from '../verdict.ts';
 import { callerArguments } from './caller.ts';
 import { judgeCommit, mergeHeads } from './commit.ts';
 import { readMessage } from './message.ts';
+import { PROBE_ANSWER } from './names.ts';
 import { judgeTree } from './tree.ts';
 
 interface Call {
@@ -43,6 +44,7 @@ export async function judgeGitHook(hook: string, args: string[], warn: Warn): Pr
       cwd,
       args,
     };
+    if (hook === 'probe') return warn(PROBE_ANSWER);
     for await (const verdict of JUDGES.get(hook)?.(call) ?? []) enforce(verdict, warn);
   } catch (cause) {
     if (cause instanceof Failure) throw cause;

@@ -19,3 +19,6 @@ export const ALL_HOOKS = [
   ...['p4-changelist', 'p4-prepare-changelist', 'p4-post-changelist', 'p4-pre-submit'],
   ...HOOKS_THAT_CHANGE_GIT,
 ];
+
+/** What the gates say to `ad doctor`, in a worktree where they act. */
+export const PROBE_ANSWER = 'The gates were reached.';

@@ -26,11 +26,13 @@ const accountSchema = z.object({
 export type Account = z.infer<typeof accountSchema>;
 export type TaskNames = Map<string, { name: string; repository: { name: string } }>;
 
+export function loadAccounts(warn: Warn): Account[] {
+  return loadRecords(statePath('costs'), accountSchema, warn);
+}
+
 /** Every account, brought up to date with these sessions' transcripts. */
 export function updateAccounts(sessions: Session[], tasks: TaskNames, warn: Warn): Account[] {
-  const stored = new Map(
-    loadRecords(statePath('costs'), accountSchema, warn).map((account) => [account.session_id, account]),
-  );
+  const stored = new Map(loadAccounts(warn).map((account) => [account.session_id, account]));
   const accounts = new Map([...stored].map(([id, account]) => [id, repriced(account)]));
   for (const session of sessions) {
     const account = accountOf(session, accounts.get(session.session_id), tasks, warn);

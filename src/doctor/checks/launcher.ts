@@ -1,0 +1,35 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { realPath } from '../../host/files.ts';
+import { shipped } from '../../host/installation.ts';
+import { isExecutable } from '../../host/programs.ts';
+import { capture } from '../../host/run.ts';
+import { ensureLauncher } from '../../store/launcher.ts';
+import { statePath } from '../../store/paths.ts';
+import { broken, complaintOf, type Finding, fine, note, type Repair } from '../finding.ts';
+import { hasBeenUsed } from '../known.ts';
+import { PATIENCE_MS } from '../probe.ts';
+
+const repair: Repair = { did: 'wrote the launcher again', run: () => chmodSync(ensureLauncher(), 0o700) };
+
+/** What `ad whereabouts` prints: the installation and the state folder that a call has reached. */
+export function whereabouts(): string {
+  return `${realPath(shipped())}\n${realPath(statePath())}\n`;
+}
+
+export async function checkLauncher(): Promise<Finding> {
+  const path = statePath('bin', 'ad');
+  if (!hasBeenUsed()) return note('not written yet');
+  if (!existsSync(path)) return broken(`${path} is missing, so hooks and keys cannot reach ad`, { repair });
+  if (!isExecutable(path)) return broken(`${path} is not executable`, { repair });
+  // tmux and git may call it with a PATH that has neither Node nor ad.
+  const result = await capture('/bin/sh', [path, 'whereabouts'], {
+    env: { PATH: statePath('nowhere') },
+    timeout: PATIENCE_MS,
+  });
+  if (result.stdout === whereabouts()) return fine(`reaches ${shipped()}`);
+  if (result.code === 127) return broken(`${path} names a Node or an ad that is gone`, { repair });
+  const [installation, state] = result.stdout.split('\n');
+  if (result.code === 0 && state)
+    return broken(`${path} reaches ${installation} with ${state}, not this ad`, { repair });
+  return broken(`${path} does not reach this ad: ${complaintOf(result)}`, { repair });
+}

@@ -1,0 +1,32 @@
+import { engines } from '../../../package.json';
+import { git } from '../../git/run.ts';
+import { gh } from '../../github/run.ts';
+import { tmuxVersion } from '../../tmux/inspect.ts';
+import { broken, type Finding, fine, note } from '../finding.ts';
+import { isOlder, versionIn } from '../versions.ts';
+
+export function checkNode(): Finding {
+  return judge(process.version, versionIn(engines.node) ?? '');
+}
+
+export async function checkGit(): Promise<Finding> {
+  return judge(await git('/', ['version']), '2.39');
+}
+
+export async function checkTmux(): Promise<Finding> {
+  return judge(await tmuxVersion(), '3.3');
+}
+
+/** Whether it is signed in is not asked, since that takes the network. */
+export async function checkGh(): Promise<Finding> {
+  const version = await gh('/', ['--version']).then(versionIn, () => undefined);
+  return version ? fine(version) : note('not found; only pull requests need it');
+}
+
+function judge(printed: string, least: string): Finding {
+  const version = versionIn(printed);
+  if (!version) return note(`"${printed}" names no version; ad needs ${least} or newer`);
+  return isOlder(version, least)
+    ? broken(`${version} is too old. Install ${least} or newer.`)
+    : fine(version);
+}

@@ -1,0 +1,84 @@
+import { rmSync } from 'node:fs';
+import { samplePrompt } from '../agents/claude/sample.ts';
+import { readText } from '../host/files.ts';
+import { until } from '../host/processes.ts';
+import { capture } from '../host/run.ts';
+import { loadSession, sessionPath } from '../sessions/files.ts';
+import { discardLetter, listInbox, post } from '../sessions/inbox.ts';
+import type { Session } from '../sessions/record.ts';
+import { statePath } from '../store/paths.ts';
+import { quietly } from './known.ts';
+
+/** Longer than a watcher's lease, and than a new one waits for the lock of one that was killed. */
+export const PATIENCE_MS = 8000;
+const ID = `ad-doctor-${process.pid}`;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+const recorded = (): Session | undefined => loadSession(sessionPath(ID), quietly);
+const ownLetters = () =>
+  listInbox().filter(({ path, size }) => size < 4096 && readText(path)?.includes(`"${ID}"`));
+
+/** Posts an event that means nothing, and says whether a watcher took it. */
+export function letterIsTaken(afterPosting: () => void): Promise<boolean> {
+  return leavingNothing(() => {
+    post({ session: ID, event: { type: 'noted' } });
+    afterPosting();
+    return until(() => ownLetters().length === 0, PATIENCE_MS);
+  });
+}
+
+/**
+ * Fires a hook as an agent would, for a session that is running while `look` is.
+ * That state notifies nobody, and with no pane the session marks no window and displaces no other.
+ */
+export function withProbeSession<T>(
+  hook: string,
+  look: (fault: string | undefined) => Promise<T>,
+): Promise<T> {
+  return leavingNothing(async () => {
+    const { agent, payload } = samplePrompt(ID);
+    const env = ownEnvironment();
+    const { code } = await capture('/bin/sh', [hook, agent, String(process.pid)], {
+      env,
+      input: JSON.stringify(payload),
+      timeout: PATIENCE_MS,
+    });
+    if (code !== 0) return look(`${hook} ended with code ${code}`);
+    if (ownLetters().length === 0 && !recorded()) return look(`${hook} left nothing in the inbox`);
+    const arrived = await until(() => recorded() !== undefined, PATIENCE_MS);
+    return look(arrived ? undefined : "no watcher took the hook's event");
+  });
+}
+
+/** Without what ties a hook to a pane, a launch or a task. */
+function ownEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(TMUX(_PANE)?|AD_\w+)$/.test(name)),
+  );
+}
+
+/** Ctrl-C takes effect once the session is gone again. */
+async function leavingNothing<T>(work: () => Promise<T>): Promise<T> {
+  let received: NodeJS.Signals | undefined;
+  const hold = (signal: NodeJS.Signals) => {
+    received = signal;
+  };
+  for (const signal of SIGNALS) process.on(signal, hold);
+  try {
+    return await work();
+  } finally {
+    await erase();
+    for (const signal of SIGNALS) process.off(signal, hold);
+    if (received) process.kill(process.pid, received);
+  }
+}
+
+async function erase(): Promise<void> {
+  // The watcher writes an ended session no more, so deleting it cannot cross a write.
+  if (recorded()) {
+    post({ session: ID, event: { type: 'ended', how: 'stop' } });
+    await until(() => ownLetters().length === 0, PATIENCE_MS);
+  }
+  for (const letter of ownLetters()) discardLetter(letter);
+  for (const path of [sessionPath(ID), statePath('history', `${ID}.jsonl`)]) rmSync(path, { force: true });
+}
