@@ -98,10 +98,7 @@ test('what a reload of tmux undid is put back, and the segment is drawn again', 
   await box.tmux('unbind', 'A');
   await expectRepaired(box, /^keys: prefix A is not bound/);
   await box.tmux('set', '-g', 'status-right', 'mine');
-  await expectRepaired(
-    box,
-    /^status line: the segment is not in status-right/,
-  );
+  await expectRepaired(box, /^status line: the segment is not in status-right/);
 
   await box.tmux(
     'set',
@@ -120,7 +117,9 @@ test('what a reload of tmux undid is put back, and the segment is drawn again', 
   await expect.poll(terminal.statusLine).toContain('my own text  »1');
 
   await box.tmux('set', 'status-right', 'of this session');
-  expect((await doctor(box)).findings).toContainEqual(expect.objectContaining({ status: 'broken', mend: 'tmux set -u status-right' }));
+  expect((await doctor(box)).findings).toContainEqual(
+    expect.objectContaining({ status: 'broken', mend: 'tmux set -u status-right' }),
+  );
 });
 
 test("what is the user's is named, with the way to mend it, and left alone", async () => {

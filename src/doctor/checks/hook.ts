@@ -58,7 +58,9 @@ function runningCount(): string {
 async function judgeLine(socket: string, { isOn, segment, drawn, sides }: StatusLine): Promise<Finding> {
   if (!isOn) {
     const isGlobal = (await readOption(socket, 'status')) === 'off';
-    return broken("tmux's status line is switched off", { mend: isGlobal ? 'tmux set -g status on' : 'tmux set -u status' });
+    return broken("tmux's status line is switched off", {
+      mend: isGlobal ? 'tmux set -g status on' : 'tmux set -u status',
+    });
   }
   const firstCount = segment.slice(0, segment.indexOf('#[default]'));
   const isDrawn = drawn.includes(firstCount);

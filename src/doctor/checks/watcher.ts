@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { readText } from '../../host/files.ts';
 import { commandLineOf, signal, until } from '../../host/processes.ts';
-import { isWatcherRunning, WATCHER_PID_FILE, wakeWatcher } from '../../sessions/wake.ts';
+import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../../sessions/lease.ts';
+import { wakeWatcher } from '../../sessions/wake.ts';
 import { statePath } from '../../store/paths.ts';
 import { RESTORED } from '../../tasks/hooks.ts';
 import { age } from '../../text/age.ts';
@@ -41,7 +42,7 @@ export async function checkWatcher(): Promise<Finding> {
   if (await letterIsTaken(wakeWatcher))
     return fine(
       wasRunning
-        ? `process ${pid} takes events from the inbox`
+        ? `process ${runningWatcher() ?? pid} takes events from the inbox`
         : 'starts when needed, and takes events from the inbox',
     );
   return wasRunning
