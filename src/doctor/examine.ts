@@ -6,6 +6,7 @@ import { checkLauncher } from './checks/launcher.ts';
 import { checkGh, checkGit, checkNode, checkTmux } from './checks/programs.ts';
 import { checkRecords } from './checks/records.ts';
 import { checkSettings } from './checks/settings.ts';
+import { checkSetup } from './checks/setup.ts';
 import { checkShare } from './checks/share.ts';
 import { checkStateFolder } from './checks/state-folder.ts';
 import { checkTasks } from './checks/tasks.ts';
@@ -30,8 +31,9 @@ const LINKS: Link[] = [
   { name: 'records', check: checkRecords, needs: ['state folder'] },
   { name: 'launcher', check: checkLauncher },
   { name: 'shared copies', check: checkShare },
+  { name: 'setup', check: checkSetup, needs: ['settings'] },
   { name: 'tasks', check: checkTasks, needs: ['git'] },
-  { name: 'git hooks', check: checkGitHooks, needs: ['git'] },
+  { name: 'git hooks', check: checkGitHooks, needs: ['git', 'launcher'] },
   { name: 'keys', check: checkKeys, needs: ['tmux'] },
   { name: 'watcher', check: checkWatcher, needs: ['state folder', 'launcher', 'shared copies'] },
   {

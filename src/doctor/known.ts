@@ -2,10 +2,12 @@ import { existsSync } from 'node:fs';
 import { wire, wiredSockets, wiringChoice } from '../board/servers.ts';
 import { storedSessions } from '../board/stored.ts';
 import { loadUserSettings } from '../config/load.ts';
+import { rememberedRepositories } from '../config/repositories.ts';
 import type { Settings } from '../config/schema.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { isRunning } from '../host/processes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
+import { isRetired } from '../setup/retired.ts';
 import { statePath } from '../store/paths.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { readOption } from '../tmux/options.ts';
@@ -23,9 +25,9 @@ export function userSettings(): Settings {
   }
 }
 
-/** Before this, nothing that `ad` makes for itself is missed. */
-export function hasBeenUsed(): boolean {
-  return ['bin', 'inbox', 'tasks', 'servers'].some((folder) => existsSync(statePath(folder)));
+/** Before its first use and after `ad uninstall`, nothing that `ad` makes for itself is missed. */
+export function isInUse(): boolean {
+  return !isRetired() && ['bin', 'inbox', 'tasks', 'servers'].some((folder) => existsSync(statePath(folder)));
 }
 
 /** After a restart of the machine, records still say that sessions are alive which are not. */
@@ -41,10 +43,13 @@ export function tasksIn({ commonDir }: Repository): Task[] {
 
 export const labelOf = ({ repository, name }: Task): string => `${repository.name}/${name}`;
 
-/** Those that have tasks, and the one that we are in. */
+/** Those that `ad` has changed or has tasks in, and the one that we are in. */
 export async function knownRepositories(): Promise<Repository[]> {
-  const here = await findCheckout(process.cwd()).catch(() => undefined);
-  const all = [...loadTasks(quietly), ...(here ? [here] : [])].map(({ repository }) => repository);
+  const folders = new Set([...rememberedRepositories(quietly), process.cwd()]);
+  const checkouts = await Promise.all(
+    [...folders].map((folder) => findCheckout(folder).catch(() => undefined)),
+  );
+  const all = [...checkouts, ...loadTasks(quietly)].flatMap((each) => each?.repository ?? []);
   return [...new Map(all.map((each) => [each.commonDir, each])).values()].filter(({ commonDir }) =>
     existsSync(commonDir),
   );

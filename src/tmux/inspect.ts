@@ -1,4 +1,4 @@
-import { type Socket, tmux, tryTmux } from './run.ts';
+import { type Socket, tmux } from './run.ts';
 
 export interface Side {
   name: 'status-left' | 'status-right';
@@ -46,12 +46,6 @@ export async function readStatusLine(socket: Socket): Promise<StatusLine> {
 
 export function withoutStyles(text: string): string {
   return text.replace(/#\[[^\]]*\]/g, '');
-}
-
-/** What a key does after the prefix, as tmux writes it. Nothing for a key that is free. */
-export async function bindingOf(socket: Socket, key: string): Promise<string | undefined> {
-  const { stdout } = await tryTmux(socket, [['list-keys', '-T', 'prefix', '--', key]]);
-  return stdout.trim() || undefined;
 }
 
 export function globalHooks(socket: Socket): Promise<string> {

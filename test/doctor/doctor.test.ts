@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ADAPTERS } from '../../src/agents/registry.ts';
@@ -48,6 +48,9 @@ test('with no session alive it starts a watcher, which ends again', async () => 
 
 test('the state folder, a record, the launcher and a shared copy are repaired, and nothing is deleted', async () => {
   const box = await inUse();
+  // A watcher would write the launcher again, along with the task's git hooks.
+  await box.ad('stop', 'login');
+  await expect.poll(() => box.watcherPid).toBeFalsy();
   const launcher = join(box.state, 'bin/ad');
   chmodSync(box.state, 0o755);
   box.write(launcher, box.read(launcher).replace(/^entry=.*/m, 'entry=/gone/ad.cjs'));
@@ -62,10 +65,34 @@ test('the state folder, a record, the launcher and a shared copy are repaired, a
   chmodSync(launcher, 0o600);
   box.write(join(box.state, 'tasks/torn.json'), '{"name": "tor');
   const newer = box.write(join(box.state, 'tasks/newer.json'), '{"schema_version": 2}');
-  await expectRepaired(box, /^records: .*torn.json/, /^launcher: .*not executable/, /^git hooks/);
+  await expectRepaired(box, /^records: .*torn.json/, /^launcher: .*not executable/);
   const [kept] = readdirSync(join(box.state, 'damaged'));
   expect(box.read(join(box.state, 'damaged', kept))).toBe('{"name": "tor');
   expect(existsSync(newer)).toBe(true);
+});
+
+test('what ad setup made is kept working, and what ad uninstall took back stays away', async () => {
+  const box = await inUse();
+  box.write(join(box.bin, 'pi'), '#!/bin/sh\necho 0.0.1\n');
+  await box.ad('setup', '--yes');
+  const link = join(box.home, '.pi/agent/extensions/agent-dashboard');
+  rmSync(link);
+  symlinkSync('/moved/share/adapters/pi', link);
+  const { fine } = await expectRepaired(box, /^setup: plugin-pi: .* leads nowhere/);
+  expect(fine).toContainEqual(expect.stringMatching(/^setup: in place: tmux-config.*plugin-pi/));
+
+  await box.ad('uninstall', '--yes');
+  expect(await doctor(box, '--fix')).toMatchObject({ ok: true, repaired: [] });
+});
+
+test('a command that was cut off is settled only with --fix', async () => {
+  const box = await inUse();
+  const [file] = readdirSync(join(box.state, 'tasks'));
+  const task = JSON.parse(box.read(join(box.state, 'tasks', file)));
+  const ended = await box.must('sh', ['-c', 'echo $$']);
+  const entry = { schema_version: 1, operation: 'new', task, made_at: null, whole: true };
+  box.write(join(box.state, `journal/${ended}-new-${task.id}.json`), JSON.stringify(entry));
+  await expectRepaired(box, /^tasks: 1 command cut off/);
 });
 
 test('a file in place of the inbox is moved away', async () => {

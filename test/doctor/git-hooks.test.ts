@@ -66,6 +66,12 @@ test('a worktree that has lost its mark gets it back', async () => {
   expect(await commit(box, worktree, 'sloppy')).toMatchObject(refusedBy('commit-lint'));
 });
 
+test('a repository that had ad init is found from anywhere', async () => {
+  const box = await initialised();
+  const { stdout } = await box.run('ad', ['doctor'], { cwd: box.home });
+  expect(stdout).toMatch(/^fine +git hooks +app: the gates answer/m);
+});
+
 test('the runner of an earlier version is not run, but renewed', async () => {
   const box = await initialised();
   box.write('.git/ad/git-hook.sh', ownHook(box));

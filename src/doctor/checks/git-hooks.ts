@@ -3,14 +3,16 @@ import { loadProject, type Project } from '../../config/load.ts';
 import { carryHooksInto, ensureGitHooks, neededHooks } from '../../gates/git-hooks/install.ts';
 import { runnerPath } from '../../gates/git-hooks/layout.ts';
 import { canBeProbed, probeHook } from '../../gates/git-hooks/probe.ts';
-import { isTaskWorktree, markTaskWorktree } from '../../gates/scope.ts';
-import { findCheckout, type Repository, repositoryPath } from '../../git/repository.ts';
+import { everyoneMarker, isTaskWorktree, markTaskWorktree } from '../../gates/scope.ts';
+import { findCheckout, type Repository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
+import { isRetired } from '../../setup/retired.ts';
 import type { Task } from '../../tasks/record.ts';
 import { about, broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
 import { knownRepositories, labelOf, quietly, tasksIn } from '../known.ts';
 
 export async function checkGitHooks(): Promise<Finding[]> {
+  if (isRetired()) return [note('taken out by "ad uninstall"')];
   const findings: Finding[] = [];
   for (const repository of await knownRepositories()) findings.push(...(await checkRepository(repository)));
   return findings.length > 0
@@ -20,7 +22,7 @@ export async function checkGitHooks(): Promise<Finding[]> {
 
 async function checkRepository(repository: Repository): Promise<Finding[]> {
   const tasks = tasksIn(repository);
-  const isForEveryone = existsSync(repositoryPath(repository, 'everyone'));
+  const isForEveryone = existsSync(everyoneMarker(repository));
   if (tasks.length === 0 && !isForEveryone) return [];
   const project = await loadProject(repository, quietly).catch(() => undefined);
   if (!project) return [{ subject: repository.name, ...note('not tried, because the settings are broken') }];

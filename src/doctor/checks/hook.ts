@@ -10,18 +10,18 @@ import { widthOf } from '../../text/columns.ts';
 import { shellLine } from '../../text/shell.ts';
 import { readStatusLine, type Side, type StatusLine, withoutStyles } from '../../tmux/inspect.ts';
 import { readOption, writeOption } from '../../tmux/options.ts';
+import { isWired, SEGMENT_COLUMNS } from '../../tmux/wiring.ts';
 import { broken, type Finding, fine, note, warning } from '../finding.ts';
-import { aboutServers, hasBeenUsed, quietly, rewiring, userSettings, wiredServers } from '../known.ts';
+import { aboutServers, isInUse, quietly, rewiring, userSettings, wiredServers } from '../known.ts';
 import { PATIENCE_MS, withProbeSession } from '../probe.ts';
 
 /** The counts, a name and the start of a reason. */
 const LEAST_COLUMNS = 50;
-const AMPLE_COLUMNS = 90;
 
 /** The whole way: an agent's hook, the inbox, the watcher, tmux's option, and the line that tmux draws. */
 export async function checkHook(): Promise<Finding | Finding[]> {
   const unwired = "no running tmux server shows ad's segment or has its keys";
-  if (!hasBeenUsed()) return note(unwired, { mend: 'ad setup' });
+  if (!isInUse()) return note(unwired, { mend: 'ad setup' });
   const servers = await wiredServers();
   // The copy is made when the first agent starts.
   const hook = existsSync(sharedPath()) ? sharedPath('shell', 'hook.sh') : shipped('shell', 'hook.sh');
@@ -72,7 +72,7 @@ async function judgeLine(socket: string, { isOn, segment, drawn, sides }: Status
   }
   if (isDrawn) return fine('a hook changes the segment, and tmux draws it');
   if (side) return broken(`your status-format does not draw ${side.name}. Put #{@ad_status} into it.`);
-  if ((await readOption(socket, 'status-right')).includes('@ad_status'))
+  if (await isWired(socket))
     return broken('this tmux session has a status-right of its own', { mend: 'tmux set -u status-right' });
   return broken(
     'the segment is not in status-right, as after a reload of the tmux configuration. "ad setup" makes it last.',
@@ -82,7 +82,7 @@ async function judgeLine(socket: string, { isOn, segment, drawn, sides }: Status
 
 function lengthening(socket: string, { name, text }: Side, offset: number): Pick<Finding, 'mend' | 'repair'> {
   const option = `${name}-length`;
-  const length = String(Math.max(offset, widthOf(withoutStyles(text))) + AMPLE_COLUMNS);
+  const length = String(Math.max(offset, widthOf(withoutStyles(text))) + SEGMENT_COLUMNS);
   const mend = shellLine(['tmux', 'set', '-g', option, length]);
   // Of the user's options, `ad` may raise only this one.
   if (name !== 'status-right') return { mend };

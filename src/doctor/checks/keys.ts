@@ -1,7 +1,9 @@
+import { keyIsTaken, keysOf } from '../../board/servers.ts';
 import { realPath } from '../../host/files.ts';
-import { statePath } from '../../store/paths.ts';
-import { bindingOf, globalHooks } from '../../tmux/inspect.ts';
+import { LAUNCHER } from '../../setup/retired.ts';
+import { globalHooks } from '../../tmux/inspect.ts';
 import { readOption } from '../../tmux/options.ts';
+import { prefixBindings } from '../../tmux/wiring.ts';
 import { broken, type Finding, fine, warning } from '../finding.ts';
 import { aboutServers, rewiring, userSettings, wiredServers } from '../known.ts';
 
@@ -12,21 +14,19 @@ export async function checkKeys(): Promise<Finding[]> {
 
 async function checkServer(socket: string): Promise<Finding> {
   const repair = rewiring(socket);
-  const wanted = Object.entries({ pick: 'a', next: 'A', ...userSettings().tmux?.keys });
-  const keys = await Promise.all(
-    wanted.map(async ([command, key]) => ({ command, key, binding: await bindingOf(socket, key) })),
-  );
-  const taken = keys.find(({ binding }) => binding && !binding.includes('AD_CLIENT='));
+  const bindings = await prefixBindings(socket);
+  const keys = (['pick', 'next'] as const).map((command) => {
+    const key = keysOf(userSettings())[command];
+    return { command, key, binding: bindings.find((each) => each.key === key) };
+  });
+  const taken = keys.find(({ binding }) => binding?.ours === false);
   const free = keys.find(({ binding }) => !binding);
   if (free) return broken(`prefix ${free.key} is not bound`, { repair });
   const launcher = await readOption(socket, '@ad_launcher');
-  if (realPath(launcher) !== realPath(statePath('bin', 'ad')))
+  if (realPath(launcher) !== realPath(LAUNCHER))
     return broken(`they call ${launcher || 'nothing'}, which is not the launcher`, { repair });
   if (!(await globalHooks(socket)).includes('@ad_unread'))
     return broken('the tmux hooks that mark a pane as seen are gone', { repair });
-  if (taken)
-    return warning(
-      `prefix ${taken.key} is yours. Choose another key in settings.toml: [tmux.keys] ${taken.command} = "…"`,
-    );
+  if (taken) return warning(keyIsTaken({ ...taken, bound: false }));
   return fine(keys.map(({ key, command }) => `prefix ${key} runs "ad ${command}"`).join(', '));
 }

@@ -3,10 +3,11 @@ import { realPath } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { capture } from '../../host/run.ts';
+import { isRetired, LAUNCHER } from '../../setup/retired.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 import { statePath } from '../../store/paths.ts';
 import { broken, complaintOf, type Finding, fine, note, type Repair } from '../finding.ts';
-import { hasBeenUsed } from '../known.ts';
+import { isInUse } from '../known.ts';
 import { PATIENCE_MS } from '../probe.ts';
 
 const repair: Repair = { did: 'wrote the launcher again', run: () => chmodSync(ensureLauncher(), 0o700) };
@@ -17,19 +18,20 @@ export function whereabouts(): string {
 }
 
 export async function checkLauncher(): Promise<Finding> {
-  const path = statePath('bin', 'ad');
-  if (!hasBeenUsed()) return note('not written yet');
-  if (!existsSync(path)) return broken(`${path} is missing, so hooks and keys cannot reach ad`, { repair });
-  if (!isExecutable(path)) return broken(`${path} is not executable`, { repair });
+  if (isRetired()) return note('switched off by "ad uninstall"', { mend: 'ad setup' });
+  if (!isInUse()) return note('not written yet');
+  if (!existsSync(LAUNCHER))
+    return broken(`${LAUNCHER} is missing, so hooks and keys cannot reach ad`, { repair });
+  if (!isExecutable(LAUNCHER)) return broken(`${LAUNCHER} is not executable`, { repair });
   // tmux and git may call it with a PATH that has neither Node nor ad.
-  const result = await capture('/bin/sh', [path, 'whereabouts'], {
+  const result = await capture('/bin/sh', [LAUNCHER, 'whereabouts'], {
     env: { PATH: statePath('nowhere') },
     timeout: PATIENCE_MS,
   });
   if (result.stdout === whereabouts()) return fine(`reaches ${shipped()}`);
-  if (result.code === 127) return broken(`${path} names a Node or an ad that is gone`, { repair });
+  if (result.code === 127) return broken(`${LAUNCHER} names a Node or an ad that is gone`, { repair });
   const [installation, state] = result.stdout.split('\n');
   if (result.code === 0 && state)
-    return broken(`${path} reaches ${installation} with ${state}, not this ad`, { repair });
-  return broken(`${path} does not reach this ad: ${complaintOf(result)}`, { repair });
+    return broken(`${LAUNCHER} reaches ${installation} with ${state}, not this ad`, { repair });
+  return broken(`${LAUNCHER} does not reach this ad: ${complaintOf(result)}`, { repair });
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readText } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { isExecutable } from '../../host/programs.ts';
+import { isRetired } from '../../setup/retired.ts';
 import { refreshShare, SHARED, sharedPath } from '../../store/share.ts';
 import { abridge, count } from '../../text/plain.ts';
 import { broken, type Finding, fine, note, type Repair } from '../finding.ts';
@@ -18,7 +19,7 @@ const repair: Repair = {
 
 export function checkShare(): Finding {
   const isNeeded = runningSessions().some(({ launch_id }) => launch_id !== null);
-  if (!existsSync(sharedPath()) && !isNeeded) return note('not made yet');
+  if (isRetired() || !(existsSync(sharedPath()) || isNeeded)) return note('made when an agent starts');
   const files = sharedFiles();
   const faulty = files.filter((file) => !isFaithful(file));
   if (faulty.length === 0) return fine(`${count(files.length, 'script and plugin file')} match this ad`);

@@ -4,7 +4,7 @@ import { hasCode, messageOf } from '../../errors.ts';
 import { statePath } from '../../store/paths.ts';
 import { shellWord } from '../../text/shell.ts';
 import { broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
-import { hasBeenUsed } from '../known.ts';
+import { isInUse } from '../known.ts';
 import { settingAside } from '../set-aside.ts';
 
 const WRITTEN_OFTEN = ['inbox', 'agents', 'history', 'tasks', 'locks'];
@@ -22,7 +22,7 @@ export function checkStateFolder(): Finding | Finding[] {
   if (faults.length > 0) return faults;
   if ((statSync(root).mode & OTHERS) === 0) return fine(`${root} is writable, and yours alone`);
   // A folder that was made by hand for settings.toml has nothing to give away yet.
-  return (hasBeenUsed() ? broken : warning)(`${root} is open to other users`, { repair: closing(root) });
+  return (isInUse() ? broken : warning)(`${root} is open to other users`, { repair: closing(root) });
 }
 
 function checkRoomFor(root: string): Finding {

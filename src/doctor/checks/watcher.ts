@@ -9,7 +9,7 @@ import { age } from '../../text/age.ts';
 import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
-import { hasBeenUsed, runningSessions } from '../known.ts';
+import { isInUse, runningSessions } from '../known.ts';
 import { letterIsTaken, PATIENCE_MS } from '../probe.ts';
 
 const LOG = statePath('watcher.log');
@@ -30,7 +30,7 @@ const repair: Repair = {
 };
 
 export async function checkWatcher(): Promise<Finding> {
-  if (!hasBeenUsed()) return note('not needed yet');
+  if (!isInUse()) return note('not needed');
   const alive = runningSessions().length;
   const wasRunning = await until(isWatcherRunning, alive > 0 ? START_MS : 0);
   const pid = await watcherPid();
@@ -64,7 +64,7 @@ export function checkLog(): Finding[] {
     .map((line) => ({ at: line.slice(0, line.indexOf(' ')), message: line.slice(line.indexOf(' ') + 1) }))
     .filter(({ at, message }) => Date.now() - Date.parse(at) < RECENT_MS && !message.includes(RESTORED));
   const last = recent.at(-1);
-  if (!last) return hasBeenUsed() ? [fine('no fault in the last day')] : [];
+  if (!last) return isInUse() ? [fine('no fault in the last day')] : [];
   const detail = `${count(recent.length, 'fault')} in the last day, the latest ${age(last.at, Date.now())} ago: ${last.message}`;
   return [warning(detail, { mend: shellLine(['tail', LOG]) })];
 }
