@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { wire, wiredSockets, wiringChoice } from '../board/servers.ts';
-import { storedSessions } from '../board/stored.ts';
 import { loadUserSettings } from '../config/load.ts';
 import { rememberedRepositories } from '../config/repositories.ts';
 import type { Settings } from '../config/schema.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { isRunning } from '../host/processes.ts';
+import { storedSessions } from '../sessions/files.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { isRetired } from '../setup/retired.ts';
 import { statePath } from '../store/paths.ts';

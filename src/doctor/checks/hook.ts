@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { buildRows } from '../../board/rows.ts';
 import { tmuxSegment } from '../../board/segment.ts';
-import { storedSessions } from '../../board/stored.ts';
 import { shipped } from '../../host/installation.ts';
 import { until } from '../../host/processes.ts';
+import { storedSessions } from '../../sessions/files.ts';
 import { sharedPath } from '../../store/share.ts';
 import { loadTasks } from '../../tasks/record.ts';
 import { widthOf } from '../../text/columns.ts';

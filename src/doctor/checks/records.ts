@@ -1,7 +1,7 @@
 import { wiredSockets } from '../../board/servers.ts';
-import { storedSessions } from '../../board/stored.ts';
 import { readText } from '../../host/files.ts';
 import { loadAccounts } from '../../sessions/cost/accounts.ts';
+import { storedSessions } from '../../sessions/files.ts';
 import { statePath } from '../../store/paths.ts';
 import { recordFiles, type Warn } from '../../store/read.ts';
 import { loadKeepsakes } from '../../tasks/keepsakes.ts';
