@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
@@ -76,7 +76,10 @@ function managed(subject: Subject, plugin: ManagedPlugin, program: string): Chan
         rememberOriginal(id, path);
         for (const folder of folders) rememberOriginal(`${id}-folder`, folder);
         mkdirSync(dirname(path), { recursive: true });
+        const before = statSync(path, { throwIfNoEntry: false });
         for (const args of plugin.commands()) await runAgent(program, args);
+        // The commands write a new file, with a mode of their own.
+        if (before) chmodSync(path, before.mode);
       },
     },
     // The agent's own commands would leave its review of our hooks behind, and the agent may be gone.

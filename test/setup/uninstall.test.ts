@@ -44,13 +44,27 @@ test('lines added to a shim go on running, with the hook that it had moved aside
   expect(await commit(box, box.repo, 'anything')).toMatchObject({ ...ACCEPTED, stderr: '' });
 });
 
+test('a shim that lefthook renamed gives way to the hook that lefthook would have renamed', async () => {
+  const box = await workplace({ 'lefthook.yml': 'commit-msg:\n  commands:\n    pass:\n      run: "true"\n' });
+  box.write('.git/hooks/commit-msg', VETO);
+  await box.ad('init');
+  await box.must(join(ROOT, 'node_modules/.bin/lefthook'), ['install']);
+  const theirs = box.read('.git/hooks/commit-msg');
+  await uninstall(box);
+  expect(['commit-msg', 'commit-msg.old'].map((name) => box.read(`.git/hooks/${name}`))).toEqual([
+    theirs,
+    VETO,
+  ]);
+  expect(existsSync(join(box.repo, '.git/hooks.before-ad'))).toBe(false);
+});
+
 test("a hook that another tool wrote among ours is kept, and the user's later settings too", async () => {
   const box = await workplace();
   await box.git('config', 'core.hooksPath', 'theirs');
   await box.ad('init');
   box.write('.git/ad/hooks/commit-msg', VETO);
   await box.git('config', 'pull.rebase', 'true');
-  await uninstall(box);
+  expect((await box.tryAd('uninstall', '--yes')).stderr).toMatch(/keeps git from running.*commit-msg/);
   expect(box.read('.git/hooks/commit-msg')).toBe(VETO);
   expect(await box.git('config', '--get-regexp', 'hookspath|pull|include')).toBe(
     'core.hookspath theirs\npull.rebase true',

@@ -8,6 +8,7 @@ const home = (): string => resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir
 
 export const plugin: LinkedPlugin = {
   folder: 'claude-code',
+  caveat: 'OpenCode also reads that folder, and will see the workflow skills in it.',
   // A folder among the skills that has a manifest is loaded as a whole plugin.
   link: () => join(home(), 'skills', PLUGIN_NAME),
   // One from a marketplace would be loaded in place of the link.

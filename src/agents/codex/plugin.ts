@@ -19,7 +19,7 @@ const OUR_TABLES = new RegExp(
   'gm',
 );
 /** Codex writes this heading with the first review. */
-const EMPTY_REVIEWS = /(^\r?\n)?^\[hooks\.state\]\r?\n(?=\s*(\[(?!hooks\.state\.)|(?![\s\S])))/m;
+const EMPTY_REVIEWS = /(^\r?\n)?^\[hooks\.state\]\r?\n(?=(\s*#.*)*\s*(\[(?!hooks\.state\.)|(?![\s\S])))/m;
 
 const ourPart = z.object({
   marketplaces: z.object({ [PLUGIN_NAME]: z.object({ source: z.string() }) }),

@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { Failure } from '../../errors.ts';
 import { readConfig } from '../../git/config.ts';
 import { type Repository, repositoryPath } from '../../git/repository.ts';
 import { linesOf, readBytes, rewriteBytes } from '../../host/bytes.ts';
@@ -26,9 +27,12 @@ import { exists, isOurs, isUntouchedShim, moveAside, removeShims } from './shims
 /** The names under which a shim may be found, once another tool has put its own hook in its place. */
 const shimNames = (hook: string): string[] => [hook, `${hook}.legacy`, `${hook}.old`];
 
+const hooksAside = (repository: Repository): string[] =>
+  namesIn(asideFolder(repository)).filter((name) => ALL_HOOKS.includes(name));
+
 const ownFiles = (repository: Repository): string[] => [
   ...[runnerPath, everyoneMarker, dispatcherFolder, passesFolder].map((path) => path(repository)),
-  repositoryPath(repository, 'hooks.config'),
+  ...['hooks.config', 'default-branch'].map((name) => repositoryPath(repository, name)),
 ];
 
 /** What `removeGitHooks` would do. Empty if the repository has none of ours. */
@@ -45,7 +49,7 @@ export async function describeRemoval(repository: Repository): Promise<string[]>
   if (shims.length + settings.length + files.length === 0) return [];
   const lists: [string, string[]][] = [
     [`Remove from ${homeWord(folder)}`, shims],
-    [`Move back from ${homeWord(aside)}`, namesIn(aside).filter((name) => ALL_HOOKS.includes(name))],
+    [`Move back from ${homeWord(aside)}`, hooksAside(repository)],
     [`Remove from ${homeWord(join(commonDir, 'config'))}`, settings],
     [`Remove from ${homeWord(repositoryPath(repository))}`, files.map((path) => path.replace(/.*\//, ''))],
   ];
@@ -58,15 +62,24 @@ export function removeGitHooks(repository: Repository, warn: Warn): Promise<void
     await declareHooks(repository, []);
     await removeDispatcher(repository);
     // The script must stay while anything calls it, or git would refuse every commit.
-    if ((await hooksPaths(repository.commonDir)).some(isDispatcher))
-      throw new Error(`core.hooksPath still names ${dispatcherFolder(repository)}. Unset it first.`);
+    const paths = await hooksPaths(repository.commonDir);
+    if (paths.some(isDispatcher)) {
+      throw new Failure(`core.hooksPath still names ${dispatcherFolder(repository)}.`, {
+        hint: 'Unset it, then run: ad uninstall',
+      });
+    }
     rescueFromDispatcher(repository);
+    const displaced = hooksAside(repository);
     removeShims(repository);
     for (const hook of ALL_HOOKS) removeStrayShims(repository, hook);
     // This time it finds no shim, and clears the folder of hooks that were moved aside.
     removeShims(repository);
     for (const path of ownFiles(repository)) rmSync(path, { recursive: true, force: true });
     removeIfEmpty(repositoryPath(repository));
+    if (paths.length > 0 && displaced.length > 0)
+      warn(
+        `core.hooksPath keeps git from running these in ${commonHooks(repository)}: ${displaced.join(', ')}`,
+      );
     const aside = asideFolder(repository);
     if (exists(aside)) warn(`Hooks of yours remain in ${aside}, because others have taken their places.`);
   });
