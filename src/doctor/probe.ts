@@ -11,19 +11,18 @@ import { quietly } from './known.ts';
 
 /** Longer than a watcher's lease, and than a new one waits for the lock of one that was killed. */
 export const PATIENCE_MS = 8000;
-const ID = `ad-doctor-${process.pid}`;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-const recorded = (): Session | undefined => loadSession(sessionPath(ID), quietly);
-const ownLetters = () =>
-  listInbox().filter(({ path, size }) => size < 4096 && readText(path)?.includes(`"${ID}"`));
+const recorded = (id: string): Session | undefined => loadSession(sessionPath(id), quietly);
+const ownLetters = (id: string) =>
+  listInbox().filter(({ path, size }) => size < 4096 && readText(path)?.includes(`"${id}"`));
 
 /** Posts an event that means nothing, and says whether a watcher took it. */
 export function letterIsTaken(afterPosting: () => void): Promise<boolean> {
-  return leavingNothing(() => {
-    post({ session: ID, event: { type: 'noted' } });
+  return leavingNothing((id) => {
+    post({ session: id, event: { type: 'noted' } });
     afterPosting();
-    return until(() => ownLetters().length === 0, PATIENCE_MS);
+    return until(() => ownLetters(id).length === 0, PATIENCE_MS);
   });
 }
 
@@ -35,8 +34,8 @@ export function withProbeSession<T>(
   hook: string,
   look: (fault: string | undefined) => Promise<T>,
 ): Promise<T> {
-  return leavingNothing(async () => {
-    const { agent, payload } = samplePrompt(ID);
+  return leavingNothing(async (id) => {
+    const { agent, payload } = samplePrompt(id);
     const env = ownEnvironment();
     const { code } = await capture('/bin/sh', [hook, agent, String(process.pid)], {
       env,
@@ -44,8 +43,8 @@ export function withProbeSession<T>(
       timeout: PATIENCE_MS,
     });
     if (code !== 0) return look(`${hook} ended with code ${code}`);
-    if (ownLetters().length === 0 && !recorded()) return look(`${hook} left nothing in the inbox`);
-    const arrived = await until(() => recorded() !== undefined, PATIENCE_MS);
+    if (ownLetters(id).length === 0 && !recorded(id)) return look(`${hook} left nothing in the inbox`);
+    const arrived = await until(() => recorded(id) !== undefined, PATIENCE_MS);
     return look(arrived ? undefined : "no watcher took the hook's event");
   });
 }
@@ -58,27 +57,29 @@ function ownEnvironment(): NodeJS.ProcessEnv {
 }
 
 /** Ctrl-C takes effect once the session is gone again. */
-async function leavingNothing<T>(work: () => Promise<T>): Promise<T> {
+async function leavingNothing<T>(work: (id: string) => Promise<T>): Promise<T> {
+  // A new one each time, since the watcher remembers the last for up to a second.
+  const id = `ad-doctor-${process.pid}-${Date.now()}`;
   let received: NodeJS.Signals | undefined;
   const hold = (signal: NodeJS.Signals) => {
     received = signal;
   };
   for (const signal of SIGNALS) process.on(signal, hold);
   try {
-    return await work();
+    return await work(id);
   } finally {
-    await erase();
+    await erase(id);
     for (const signal of SIGNALS) process.off(signal, hold);
     if (received) process.kill(process.pid, received);
   }
 }
 
-async function erase(): Promise<void> {
+async function erase(id: string): Promise<void> {
   // The watcher writes an ended session no more, so deleting it cannot cross a write.
-  if (recorded()) {
-    post({ session: ID, event: { type: 'ended', how: 'stop' } });
-    await until(() => ownLetters().length === 0, PATIENCE_MS);
+  if (recorded(id)) {
+    post({ session: id, event: { type: 'ended', how: 'stop' } });
+    await until(() => ownLetters(id).length === 0, PATIENCE_MS);
   }
-  for (const letter of ownLetters()) discardLetter(letter);
-  for (const path of [sessionPath(ID), statePath('history', `${ID}.jsonl`)]) rmSync(path, { force: true });
+  for (const letter of ownLetters(id)) discardLetter(letter);
+  for (const path of [sessionPath(id), statePath('history', `${id}.jsonl`)]) rmSync(path, { force: true });
 }

@@ -32,6 +32,8 @@ const repair: Repair = {
 export async function checkWatcher(): Promise<Finding> {
   if (!isInUse()) return note('not needed');
   const alive = runningSessions().length;
+  // One that was just killed still has its lease, and its id until someone reaps it.
+  await until(async () => !isWatcherRunning() || (await watcherPid()) !== undefined, PATIENCE_MS, 200);
   const wasRunning = await until(isWatcherRunning, alive > 0 ? START_MS : 0);
   const pid = await watcherPid();
   const hung = broken(`process ${pid} has stopped answering`, { repair });
@@ -45,7 +47,7 @@ export async function checkWatcher(): Promise<Finding> {
         ? `process ${runningWatcher() ?? pid} takes events from the inbox`
         : 'starts when needed, and takes events from the inbox',
     );
-  return wasRunning
+  return wasRunning && pid
     ? hung
     : broken('it does not start, or takes no event from the inbox. To see why, run it in the foreground.', {
         mend: 'ad watch',
