@@ -3,6 +3,7 @@ import type { Order } from '../../adapters/shared/link.ts';
 import { Failure, hasCode } from '../errors.ts';
 import { statePath } from '../store/paths.ts';
 import type { Remote } from './control.ts';
+import { unexpectedScreen } from './refusals.ts';
 
 const REPLY_TIMEOUT_MS = 20_000;
 const replySchema = z.lazy(() => z.object({ refusal: z.optional(z.string()) }));
@@ -21,7 +22,7 @@ export async function giveOrder({ session }: Remote, order: Order): Promise<void
       cause,
     });
   }
-  if (reply.refusal !== undefined) throw new Failure(reply.refusal, { hint: 'See its pane with: ad tail' });
+  if (reply.refusal !== undefined) throw unexpectedScreen(reply.refusal);
 }
 
 async function exchange(path: string, message: object): Promise<string> {

@@ -1,3 +1,4 @@
+import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { age } from '../text/age.ts';
 import type { Colours } from '../text/colours.ts';
 import { clip, fit, widthOf } from '../text/columns.ts';
@@ -15,10 +16,13 @@ export interface Layout {
   name: number;
   repo: number;
   agent: number;
+  cost: number;
 }
 
 const repoOf = (row: Row): string => oneLine(row.task?.repository.name ?? '');
-const agentOf = (row: Row): string => oneLine(row.session?.agent ?? row.task?.agent ?? '');
+const agentOf = ({ session, task }: Row): string =>
+  oneLine((session && !isSetupFailure(session) ? session.agent : null) ?? task?.agent ?? '');
+const costOf = ({ cost }: Row): string => (cost === undefined ? '' : `$${cost.toFixed(2)}`);
 
 export function layoutFor(rows: Row[], columns: number): Layout {
   const widest = (cell: (row: Row) => string, limit: number) =>
@@ -28,6 +32,7 @@ export function layoutFor(rows: Row[], columns: number): Layout {
     name: widest((row) => row.label, Math.max(12, Math.floor(columns / 3))),
     repo: columns >= 76 ? widest(repoOf, 16) : 0,
     agent: columns >= 68 ? widest(agentOf, 10) : 0,
+    cost: widest(costOf, 9),
   };
 }
 
@@ -39,11 +44,16 @@ export function rowLine(row: Row, layout: Layout, colours: Colours, now: number)
   const look = LOOKS[row.group];
   const tint = row.dormant ? colours.dim : colours[look.colour];
   const name = fit(row.label, layout.name);
-  const details = [fit(repoOf(row), layout.repo), fit(agentOf(row), layout.agent)].filter(Boolean);
-  const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent].filter(Boolean);
+  const details = [
+    fit(repoOf(row), layout.repo),
+    fit(agentOf(row), layout.agent),
+    costOf(row).padStart(layout.cost),
+  ].filter(Boolean);
+  const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent, layout.cost].filter(
+    Boolean,
+  );
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
-  const cost = row.cost !== undefined && colours.dim(`$${row.cost.toFixed(2)}`);
-  const marks = [row.outlook && marksOf(row.outlook, colours), cost].filter(Boolean).join(' ');
+  const marks = row.outlook && marksOf(row.outlook, colours);
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
     tint(fit(wordFor(row.state), STATE_COLUMNS)),

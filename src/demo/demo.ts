@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
-import { until } from '../host/processes.ts';
+import { INTERRUPTS, until } from '../host/processes.ts';
 import { shellLine } from '../text/shell.ts';
 import { tmuxArguments } from '../tmux/run.ts';
 import { Stage } from './stage.ts';
@@ -15,7 +15,6 @@ const TASKS = [
   { kind: 'fix', name: 'prices', prompt: 'Round prices to cents', state: 'idle_prompt' },
 ];
 const PATIENCE_MS = 30_000;
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 export async function runDemo({ interactive, print }: { interactive: boolean; print: Print }): Promise<void> {
   await withDemo((stage) => (interactive ? attach(stage) : playThrough(stage, print)));

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { INTERRUPTS } from '../host/processes.ts';
 import type { Repository } from './repository.ts';
 
 /** An object store that can read the repository's, and takes all that git would write there. */
@@ -8,8 +9,6 @@ export interface Scratch {
   folder: string;
   env: NodeJS.ProcessEnv;
 }
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Uncommitted files may be secrets, so their copies last only as long as the work. */
 export async function withScratch<T>(
@@ -19,14 +18,14 @@ export async function withScratch<T>(
   const folder = mkdtempSync(join(tmpdir(), 'ad-scratch-'));
   const objects = join(folder, 'objects');
   const erase = () => {
-    for (const signal of SIGNALS) process.off(signal, eraseAndDie);
+    for (const signal of INTERRUPTS) process.off(signal, eraseAndDie);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   };
   const eraseAndDie = (signal: NodeJS.Signals) => {
     erase();
     process.kill(process.pid, signal);
   };
-  for (const signal of SIGNALS) process.on(signal, eraseAndDie);
+  for (const signal of INTERRUPTS) process.on(signal, eraseAndDie);
   try {
     mkdirSync(join(objects, 'info'), { recursive: true });
     writeFileSync(join(objects, 'info/alternates'), `${join(commonDir, 'objects')}\n`);

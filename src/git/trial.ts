@@ -30,15 +30,15 @@ export interface TrialMerge {
   conflicts: string[];
 }
 
-/** What merging two commits would give, written only to the scratch store. */
+/** What merging two commits would give. It is written to the scratch store, if there is one. */
 export async function trialMerge(
   cwd: string,
   ours: string,
   theirs: string,
-  { env }: Scratch,
+  scratch?: Scratch,
 ): Promise<TrialMerge> {
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
-  const { code, stdout, stderr } = await tryGit(cwd, args, { env });
+  const { code, stdout, stderr } = await tryGit(cwd, args, { env: scratch?.env });
   const [tree, ...paths] = entries(stdout);
   if (!tree) throw new Failure(`git merge-tree failed: ${stderr.trim()}`);
   // git moves a file out of a folder's way by adding the commit to its name.

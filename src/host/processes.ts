@@ -2,6 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { capture } from './run.ts';
 
+/** The signals with which a user or a closing terminal asks a program to end. */
+export const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
 /** Signals a process of ours, or a group when `pid` is negative. False if there is none. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
@@ -16,10 +19,24 @@ export function isRunning(pid: number): boolean {
   return pid > 0 && signal(pid, 0);
 }
 
-export async function childrenOf(parent: number): Promise<number[]> {
+/** Each process's parent, by process id. */
+async function loadParents(): Promise<Map<number, number>> {
   const { stdout } = await capture('ps', ['-A', '-o', 'pid=', '-o', 'ppid=']);
-  const rows = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
-  return rows.flatMap(([pid, ppid]) => (pid && ppid === parent ? pid : []));
+  return new Map(
+    [...stdout.matchAll(/(\d+) +(\d+)/g)].map(([, pid, parent]) => [Number(pid), Number(parent)]),
+  );
+}
+
+export async function childrenOf(pid: number): Promise<number[]> {
+  return [...(await loadParents())].flatMap(([child, parent]) => (parent === pid ? child : []));
+}
+
+/** The processes that this one descends from. A sandbox may hide all but its parent. */
+export async function ownAncestors(): Promise<Set<number>> {
+  const parents = await loadParents().catch(() => undefined);
+  const found = new Set<number>();
+  for (let pid = process.ppid; pid > 0 && !found.has(pid); pid = parents?.get(pid) ?? 0) found.add(pid);
+  return found;
 }
 
 /** Empty if there is no such process. */

@@ -1,4 +1,5 @@
 import type { Control, OpenDialog, Remote } from '../agents/control.ts';
+import { leftToUser, unexpectedScreen } from '../agents/refusals.ts';
 import { Failure } from '../errors.ts';
 import { digest } from '../store/digest.ts';
 import { withLock } from '../store/lock.ts';
@@ -46,7 +47,7 @@ function reaction(before: Session): Promise<Session> {
 async function requireReaction(before: Session): Promise<Session> {
   const after = await reaction(before);
   if (dialogId(after) !== dialogId(before) || before.reported) return after;
-  throw new Failure('The dialog is still open.', { hint: 'Answer it yourself: ad open' });
+  throw leftToUser('The dialog is still open.');
 }
 
 /** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
@@ -56,8 +57,7 @@ export async function send(given: Session, typed: string, shown?: string): Promi
   if (!text.trim()) throw new Failure('There is no text to send.');
   const ready = isStarting(given) ? await follow(given, (now) => !isStarting(now), START_MS) : given;
   return withControl(ready, async (session, control, remote) => {
-    if (isStarting(session))
-      throw new Failure('The agent has not finished starting.', { hint: 'Look with: ad tail' });
+    if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
     const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
     if (!dialog) {
       await control.send(remote, text);
@@ -87,9 +87,7 @@ function requireDialog(session: Session, shown: string | null): OpenDialog {
 }
 
 function cannotAnswer({ agent }: Session): Failure {
-  return new Failure(`ad does not know how to answer a dialog of ${agent}.`, {
-    hint: 'Answer it yourself: ad open',
-  });
+  return leftToUser(`ad does not know how to answer a dialog of ${agent}.`);
 }
 
 export function approve(given: Session, shown = dialogId(given)): Promise<Session> {

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from '../errors.ts';
 import { readText } from '../host/files.ts';
-import { until } from '../host/processes.ts';
+import { INTERRUPTS, until } from '../host/processes.ts';
 import { findProgram } from '../host/programs.ts';
 import { showPane } from '../tmux/focus.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
@@ -12,7 +12,6 @@ import { loadServer } from '../tmux/panes.ts';
 import { closePane, openWindow } from '../tmux/windows.ts';
 
 const POLL_MS = 150;
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 /** A shell command, as `$EDITOR` is. Skips a variable that names `ad edit` itself. */
 function editorCommand(): string {

@@ -2,7 +2,7 @@ import { isAlive, type Session } from './record.ts';
 import { isDialog } from './states.ts';
 
 /** From best to worst, with the exit code of each. */
-export const OUTCOMES = {
+const OUTCOMES = {
   finished: 0,
   interrupted: 4,
   'needs input': 3,

@@ -5,7 +5,7 @@ import { isDialog, MEANING, STATES, STATUSES } from './states.ts';
 const SCHEMA_VERSION = 1;
 
 /** Where a state came from. */
-export const SOURCES = ['ad', 'hook', 'status-file', 'pane', 'screen', 'process', 'file'] as const;
+const SOURCES = ['ad', 'hook', 'status-file', 'pane', 'screen', 'process', 'file'] as const;
 export type Source = (typeof SOURCES)[number];
 
 const orNull = <T extends z.ZodMiniType>(schema: T) => z._default(z.nullable(schema), null as never);

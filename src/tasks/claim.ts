@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
+import { FALLBACK } from '../agents/registry.ts';
 import { DEFAULT_KIND, kindsIn } from '../config/kinds.ts';
 import type { Project } from '../config/load.ts';
 import { Failure } from '../errors.ts';
@@ -16,7 +17,7 @@ import { requireName } from './names.ts';
 import { freePort, requireBase } from './plan.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
-import { saveTask } from './window.ts';
+import { saveTask } from './update.ts';
 
 /** Binds the calling pane's session to a linked worktree, which becomes a task if it is none yet. */
 export function claimWorktree(project: Project, checkout: Checkout, progress: Progress): Promise<Task> {
@@ -42,7 +43,7 @@ export function claimWorktree(project: Project, checkout: Checkout, progress: Pr
         },
       );
     }
-    const task = known ?? (await adopt(project, directory, tasks, own?.agent ?? 'shell', progress));
+    const task = known ?? (await adopt(project, directory, tasks, own?.agent ?? FALLBACK.name, progress));
     post({
       session: own?.session_id ?? enrolOwnPane(),
       event: { type: 'claimed', task: task.id, directory, branch: task.branch },

@@ -19,7 +19,8 @@ import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
 import { startSetup } from './setup.ts';
 import { takeBack } from './take-back.ts';
-import { openTaskWindow, saveTask } from './window.ts';
+import { saveTask } from './update.ts';
+import { openTaskWindow } from './window.ts';
 
 export interface TaskRequest {
   kind: Kind;

@@ -12,7 +12,7 @@ import { saveRecord } from '../store/write.ts';
 import { DAY_MS } from '../text/age.ts';
 import { copyFiles } from './included.ts';
 import { type Task, taskSchema } from './record.ts';
-import type { Standing } from './stakes.ts';
+import type { Standing } from './standing.ts';
 
 const KEPT_MS = 30 * DAY_MS;
 /** These tie a git folder to its place, or hold what `git gc` may have dropped by the time it is back. */

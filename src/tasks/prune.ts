@@ -2,23 +2,19 @@ import { existsSync } from 'node:fs';
 import { Failure } from '../errors.ts';
 import { lastCommitMadeOn } from '../git/authored.ts';
 import { headsRef, resolveCommit } from '../git/branches.ts';
-import { hasLanded } from '../git/landed.ts';
 import { git } from '../git/run.ts';
-import { loadSessions } from '../sessions/current.ts';
 import type { Warn } from '../store/read.ts';
-import { busySession } from './landing/candidate.ts';
-import { loadTasks, type Task } from './record.ts';
+import { busySession, sessionsNow } from './busy.ts';
+import type { Task } from './record.ts';
 import { removeTask } from './remove.ts';
-import { requireRemovable, standingOf, uncommittedWork } from './stakes.ts';
+import { requireRemovable } from './stakes.ts';
+import { baseTips, hasLandedOnAny, standingOf, uncommittedWork } from './standing.ts';
 
 /** Whether a task has commits of its own, and its base or the base's upstream holds them. */
 async function isLanded(task: Task): Promise<boolean> {
   const cwd = task.repository.commonDir;
-  const names = [headsRef(task.branch), headsRef(task.base), `${task.base}@{upstream}`];
-  const [tip, ...found] = await Promise.all(names.map((name) => resolveCommit(cwd, name)));
-  const bases = found.filter((base) => base !== undefined);
-  const isHeld = async (commit: string) =>
-    (await Promise.all(bases.map((base) => hasLanded(cwd, commit, base)))).includes(true);
+  const [tip, bases] = await Promise.all([resolveCommit(cwd, headsRef(task.branch)), baseTips(task)]);
+  const isHeld = (commit: string) => hasLandedOnAny(cwd, commit, bases);
   if (!tip || !(await isHeld(tip))) return false;
   if (await git(cwd, ['rev-list', '-1', '--no-merges', tip, '--not', ...bases])) return true;
   // From here the graph looks the same whether the base caught up with the task or the task with the base.
@@ -34,8 +30,7 @@ export async function pruneTask(
 ): Promise<boolean> {
   if (!existsSync(task.repository.commonDir)) throw new Failure('Its repository is gone.');
   if (!(await isLanded(task))) return false;
-  const quiet = () => {};
-  const sessions = await loadSessions(loadTasks(quiet), quiet, { inspect: true });
+  const sessions = await sessionsNow();
   if (busySession(task, sessions)) throw new Failure('Its agent is busy.');
   const { present, head, tip, checkedOut } = await standingOf(task);
   if (present && (await uncommittedWork(task.directory)).length > 0)

@@ -3,19 +3,18 @@ import { join } from 'node:path';
 import { loadProject } from '../config/load.ts';
 import { Failure, messageOf } from '../errors.ts';
 import { headsRef, isAncestor } from '../git/branches.ts';
-import { loadSessions } from '../sessions/current.ts';
 import { withLock } from '../store/lock.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
+import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './create.ts';
 import { type Entry, entrySchema } from './journal.ts';
 import { discardKeepsake } from './keepsakes.ts';
 import { advanceBase, untilQuiet } from './landing/advance.ts';
-import { busySession } from './landing/candidate.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
 import { finishRemoval, removeTask } from './remove.ts';
-import { standingOf } from './stakes.ts';
+import { standingOf } from './standing.ts';
 import { takeBack } from './take-back.ts';
 
 /** Finishes, or takes back, whatever killed commands had begun. */
@@ -82,7 +81,7 @@ async function settleMerge(
   const hasLanded = () => isAncestor(task.repository.commonDir, to, headsRef(task.base));
   if (!(await hasLanded()) && !(await advanceBase(task, from, to)) && !(await hasLanded()))
     return 'nothing has landed';
-  const sessions = await loadSessions(loadTasks(progress.warn), progress.warn, { inspect: true });
+  const sessions = await sessionsNow();
   if (!keep && isRecorded(task) && !busySession(task, sessions)) {
     await removeTask(task, { sessions, landed: tip, note: progress.note });
   }

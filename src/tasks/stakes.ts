@@ -1,61 +1,23 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../errors.ts';
-import { headsRef, resolveCommit } from '../git/branches.ts';
-import { hasLanded } from '../git/landed.ts';
-import { commitsBetween, uncommittedChanges } from '../git/reads.ts';
+import { commitsBetween } from '../git/reads.ts';
 import { entries, git, tryGit } from '../git/run.ts';
-import { listWorktrees, operationInProgress } from '../git/worktrees.ts';
 import { abridge } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
 import type { Task } from './record.ts';
-
-/** Where a task's worktree and branch stand. Either may have been deleted by hand. */
-export interface Standing {
-  /** Its folder is there, and git still has it as a worktree. */
-  present: boolean;
-  locked: boolean;
-  head: string | undefined;
-  /** The branch that is checked out, which an agent may have changed. */
-  checkedOut: string | undefined;
-  /** The tip of the task's own branch. */
-  tip: string | undefined;
-}
-
-export async function standingOf({ repository, directory, branch }: Task): Promise<Standing> {
-  // The first is the primary checkout, which is never a task's to remove.
-  const [, ...linked] = await listWorktrees(repository);
-  const worktree = linked.find((each) => each.directory === directory);
-  return {
-    present: worktree !== undefined && existsSync(join(directory, '.git')),
-    locked: worktree?.locked ?? false,
-    head: worktree?.head && (await resolveCommit(repository.commonDir, worktree.head)),
-    checkedOut: worktree?.branch,
-    tip: await resolveCommit(repository.commonDir, headsRef(branch)),
-  };
-}
-
-/** What is in the worktree and in no commit, as lines for the user. */
-export async function uncommittedWork(directory: string): Promise<string[]> {
-  const [operation, changes] = await Promise.all([
-    operationInProgress(directory),
-    uncommittedChanges(directory),
-  ]);
-  return [...(operation ? [`a ${operation} in progress`] : []), ...abridge(changes)];
-}
+import type { Standing } from './standing.ts';
+import { baseTips, hasLandedOnAny, standingOf, uncommittedWork } from './standing.ts';
 
 /** Commits that nothing would reach once the task is gone. `landed` is a tip known to have just landed. */
-export async function unmergedWork(task: Task, standing: Standing, landed?: string): Promise<string[]> {
+async function unmergedWork(task: Task, standing: Standing, landed?: string): Promise<string[]> {
   const cwd = task.repository.commonDir;
-  const names = [headsRef(task.base), `${task.base}@{upstream}`];
-  const bases = (await Promise.all(names.map((name) => resolveCommit(cwd, name)))).filter(
-    (base) => base !== undefined,
-  );
+  const bases = await baseTips(task);
   const doomed = [task.owns_branch && standing.tip, !standing.checkedOut && standing.head];
   const lines = new Set<string>();
   for (const tip of new Set(doomed)) {
     if (!tip || tip === landed) continue;
-    if ((await Promise.all(bases.map((base) => hasLanded(cwd, tip, base)))).includes(true)) continue;
+    if (await hasLandedOnAny(cwd, tip, bases)) continue;
     const commits = bases[0] ? await commitsBetween(cwd, bases[0], tip) : [];
     for (const { hash, subject } of commits) lines.add(`${hash.slice(0, 7)} ${subject}`);
     if (commits.length === 0) lines.add(`${tip.slice(0, 7)}, which ${task.base} does not have`);

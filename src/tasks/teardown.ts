@@ -6,7 +6,7 @@ import { timeoutOf } from '../gates/tests/run.ts';
 import type { Warn } from '../store/read.ts';
 import { type Task, taskVariables } from './record.ts';
 import { ifTrusted } from './setup.ts';
-import { standingOf } from './stakes.ts';
+import { standingOf } from './standing.ts';
 
 /** Runs `worktrees.teardown`. A failure keeps the task, which may be the only clue to what is still up. */
 export async function tearDown(task: Task, { force, note }: { force?: boolean; note: Warn }): Promise<void> {

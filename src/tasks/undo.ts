@@ -16,7 +16,7 @@ import { freePort, requireFreeName } from './plan.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
 import { takeBack } from './take-back.ts';
-import { saveTask } from './window.ts';
+import { saveTask } from './update.ts';
 
 /** Brings a removed task back as it was, without a window. What was kept is discarded only once all of it is back. */
 export async function restoreTask(project: Project, keepsake: Keepsake, progress: Progress): Promise<Task> {

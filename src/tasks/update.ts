@@ -4,11 +4,15 @@ import { loadRecord } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import { type Task, taskPath, taskSchema } from './record.ts';
 
+export function saveTask(task: Task): void {
+  saveRecord(taskPath(task), task);
+}
+
 /** Changes the record as it is now, which the watcher may have written meanwhile. A removed task stays removed. */
 export function updateTask(task: Task, change: (stored: Task) => Partial<Task>): Promise<void> {
   return withLock('tasks', async () => {
     const stored = loadRecord(taskPath(task), taskSchema, () => {});
     const changed = stored && { ...stored, ...change(stored) };
-    if (changed && !isDeepStrictEqual(changed, stored)) saveRecord(taskPath(task), changed);
+    if (changed && !isDeepStrictEqual(changed, stored)) saveTask(changed);
   });
 }

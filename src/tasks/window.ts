@@ -1,18 +1,13 @@
 import { existsSync } from 'node:fs';
 import { requireAgent } from '../agents/choose.ts';
 import { FALLBACK } from '../agents/registry.ts';
-import { Failure } from '../errors.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launch.ts';
-import { saveRecord } from '../store/write.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { loadServer } from '../tmux/panes.ts';
 import { closePane } from '../tmux/windows.ts';
-import { type Task, taskPath, taskVariables } from './record.ts';
+import { type Task, taskVariables } from './record.ts';
+import { worktreeGone } from './standing.ts';
 import { updateTask } from './update.ts';
-
-export function saveTask(task: Task): void {
-  saveRecord(taskPath(task), task);
-}
 
 /** Opens a window for the task and starts an agent in it. */
 export async function openTaskWindow(
@@ -36,9 +31,7 @@ export async function openTaskWindow(
 
 export function reopenTask(task: Task): Promise<LaunchedSession> {
   if (existsSync(task.directory)) return openTaskWindow(task, { agent: requireAgent(FALLBACK.name, {}) });
-  throw new Failure(`The worktree of ${task.name} is gone: ${task.directory}`, {
-    hint: `Remove the task with: ad rm ${task.name}`,
-  });
+  throw worktreeGone(task);
 }
 
 /** Closes the task's panes, except the one this command runs in, which it returns. */

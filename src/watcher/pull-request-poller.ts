@@ -21,7 +21,7 @@ interface Subject {
   refresh(): Promise<void>;
 }
 
-export function pollDelay(failures: number): number {
+function pollDelay(failures: number): number {
   return Math.min(INTERVAL_MS * 2 ** failures, LONGEST_INTERVAL_MS);
 }
 

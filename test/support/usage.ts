@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 
-export const MODEL = 'claude-sonnet-4-5-20250929';
+const MODEL = 'claude-sonnet-4-5-20250929';
 
 /** A reply in a Claude Code transcript. Without `usage` it costs $0.018. */
 export function reply(id, { model = MODEL, at = '2026-03-10T12:00:00.000Z', ...usage } = {}) {

@@ -78,6 +78,15 @@ panes = ['echo "$MY_KEY $AD_TASK $AD_PORT $AD_WORKTREE $PWD" >"$HOME/pane";']`);
   expect(readdirSync(join(box.state, 'launches'))).toEqual([]);
 });
 
+test("at the landing site the set-up has the task's variables, as the tests do", async () => {
+  const box = await workplace();
+  const say = 'echo $AD_TASK $AD_PORT $AD_WORKTREE >>"$HOME/said"';
+  box.settings(`[worktrees]\nsetup = ['${say}']\n[test]\ncommand = '${say}'\n`);
+  await box.commit(await shellTask(box, 'one', '--no-setup'), { a: '' }, 'feat: a');
+  await box.ad('merge', 'one');
+  expect(box.read(join(box.home, 'said'))).toBe(`one 20000 ${box.worktree('_landing')}\n`.repeat(2));
+});
+
 test('the teardown needs trust, follows the safety checks, and keeps the task if it fails', async () => {
   const box = await workplace({
     '.ad.toml': `[worktrees]\nteardown = ['echo $AD_TASK >>"$HOME/down"', 'echo busy; test ! -e "$HOME/stuck"']`,

@@ -1,6 +1,7 @@
 import { Failure } from '../../errors.ts';
 import type { Control } from '../control.ts';
-import { answerWithKeys, draftInTheWay, requireNoDialog } from '../keys.ts';
+import { answerWithKeys } from '../keys.ts';
+import { draftInTheWay, requireNoDialog } from '../refusals.ts';
 import { findPrompt, readScreen } from './screen.ts';
 
 export const control: Control = {

@@ -3,7 +3,8 @@ import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, Remote } from '../control.ts';
-import { answerWithKeys, draftInTheWay, requireNoDialog } from '../keys.ts';
+import { answerWithKeys } from '../keys.ts';
+import { draftInTheWay, leftToUser, noInputBox, requireNoDialog } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
 import { draftOn } from './input-box.ts';
 import { readScreen, TRUST_REASON } from './screen.ts';
@@ -57,8 +58,7 @@ async function moveToTrust(remote: Remote, dialog: OpenDialog): Promise<void> {
     await pressInDialog(remote, dialog, 'Down');
     await until(isOnYes, REDRAW_MS, 50);
   }
-  if (!(await isOnYes()))
-    throw new Failure('The dialog takes no keys.', { hint: 'Answer it yourself: ad open' });
+  if (!(await isOnYes())) throw leftToUser('The dialog takes no keys.');
 }
 
 function answersTo(questions: NonNullable<ToolInput['questions']>, text: string): Record<string, string> {
@@ -83,8 +83,7 @@ export const control: Control = {
     await until(async () => (await currentDraft(remote)) !== undefined, REDRAW_MS, 50);
     requireNoDialog(readScreen(await remote.screen()));
     const draft = await currentDraft(remote);
-    if (draft === undefined)
-      throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
+    if (draft === undefined) throw noInputBox();
     if (draft) await stashDraft(remote);
     // Enter after a backslash or a mention would continue the text. Pasted in one go with it, Enter answers no dialog.
     await remote.paste(/(\\|@\S*)$/.test(text) ? `${text} ` : text, 'Enter');
@@ -107,7 +106,7 @@ export const control: Control = {
       return pressInDialog(remote, dialog, 'Enter');
     }
     const key = [...(await remote.screen()).matchAll(/(\d)\. Yes(, manually approve edits)?$/gm)].at(-1)?.[1];
-    if (!key) throw new Failure('That dialog has no plain "Yes".', { hint: 'Answer it yourself: ad open' });
+    if (!key) throw leftToUser('That dialog has no plain "Yes".');
     return pressInDialog(remote, dialog, key);
   },
 
@@ -130,10 +129,7 @@ export const control: Control = {
     if (decide(dialog, allow)) return;
     if (/^\d$/.test(text)) return pressInDialog(remote, dialog, text);
     const other = /(\d)\. Type something/.exec(await remote.screen())?.[1];
-    if (!other)
-      throw new Failure('That question takes no typed answer from here.', {
-        hint: 'Answer it yourself: ad open',
-      });
+    if (!other) throw leftToUser('That question takes no typed answer from here.');
     await pressInDialog(remote, dialog, other);
     await sleep(300);
     return remote.paste(text, 'Enter');

@@ -1,7 +1,7 @@
-import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, Remote } from '../control.ts';
 import { answerWithKeys } from '../keys.ts';
+import { leftToUser, unexpectedScreen } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { readScreen } from './screen.ts';
 import { DRAW_MS, isAtWork, POLL_MS, send } from './send.ts';
@@ -32,10 +32,7 @@ export const control: Control = {
 
   async answer(remote, dialog, text) {
     const screen = await remote.screen();
-    if (showsNotes(screen))
-      throw new Failure('A note is being typed in that question, so it was left alone.', {
-        hint: 'Answer it there: ad open',
-      });
+    if (showsNotes(screen)) throw leftToUser('A note is being typed in that question, so it was left alone.');
     const options = optionsOn(screen);
     const wanted = text.trim().toLowerCase();
     const chosen = options.find(({ key, label }) => wanted === key || wanted === label.toLowerCase());
@@ -44,7 +41,7 @@ export const control: Control = {
     const steps = options.findIndex(({ label }) => label === OTHER) - options.findIndex((o) => o.selected);
     await answerWithKeys(remote, dialog, readScreen, ...Array(Math.max(0, steps)).fill('Down'), 'Tab');
     if (!(await until(async () => showsNotes(await remote.screen()), DRAW_MS, POLL_MS)))
-      throw new Failure('That question takes no free text.', { hint: 'See its options with: ad tail' });
+      throw unexpectedScreen('That question takes no free text.');
     await remote.paste(text);
     await answerWithKeys(remote, dialog, readScreen, 'Enter');
   },
@@ -55,13 +52,9 @@ async function requireShown(remote: Remote, { kind, reason }: OpenDialog): Promi
   await until(async () => readScreen(await remote.screen())?.state === kind, DRAW_MS / 2, POLL_MS);
   const shown = readScreen(await remote.screen())?.reason ?? '';
   if (LASTING.includes(shown))
-    throw new Failure('Codex saves the answer to this dialog, so it is left to you.', {
-      hint: 'Answer it there: ad open',
-    });
+    throw leftToUser('Codex saves the answer to this dialog, so it is left to you.');
   if (isAnotherCommand(reason ?? '', shown))
-    throw new Failure('Codex is now asking about another command, so no key was pressed.', {
-      hint: 'See it with: ad tail',
-    });
+    throw unexpectedScreen('Codex is now asking about another command, so no key was pressed.');
 }
 
 /** Either may be cut short, and Codex requotes what it shows. */

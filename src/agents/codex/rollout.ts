@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { parseJson } from '../../text/json.ts';
 import type { Whereabouts } from '../adapter.ts';
 import type { Sighting } from '../events.ts';
 import { loose, text } from '../payloads.ts';
@@ -96,13 +97,4 @@ function lastTurnIn(tail: string): Turn {
 /** The message may be the API's whole response. */
 function describeError(message = 'API error'): string {
   return apiErrorSchema.safeParse(parseJson(message)).data?.error.message ?? message;
-}
-
-/** The tail's first line is cut, and its last may be half written. */
-function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { type Checkout, repositoryPath } from '../../git/repository.ts';
 import { readText } from '../../host/files.ts';
+import { codexHome } from './home.ts';
 
 const WRITTEN_BY_COMMIT = ['objects', 'refs', 'logs', 'reftable', 'lfs'];
 
@@ -24,7 +24,7 @@ export async function sandboxFlags({ repository, gitDir }: Checkout, args: strin
 
 /** Our setting replaces the user's, so it repeats theirs. */
 async function usersOwnRoots(args: string[]): Promise<string[]> {
-  const home = process.env.CODEX_HOME || join(homedir(), '.codex');
+  const home = codexHome();
   const profile = args.find((_, index) => ['-p', '--profile'].includes(args[index - 1] ?? ''));
   const roots =
     (profile ? await rootsIn(join(home, `${profile}.config.toml`)) : undefined) ??

@@ -2,7 +2,7 @@ import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
 import type { Remote } from '../control.ts';
-import { draftInTheWay, requireNoDialog } from '../keys.ts';
+import { draftInTheWay, noInputBox, requireNoDialog, unexpectedScreen } from '../refusals.ts';
 import { hasSubagentsAtWork } from './rollout.ts';
 import { readDraft, readScreen } from './screen.ts';
 import { readActivity } from './title.ts';
@@ -43,18 +43,13 @@ async function type(remote: Remote, text: string): Promise<void> {
     if (typed === undefined) requireNoDialog(readScreen(await remote.screen()));
     return typed;
   };
-  if (!(await until(async () => (await draft()) !== undefined, DRAW_MS, POLL_MS)))
-    throw new Failure('Codex is not showing its input box, so nothing was typed.', {
-      hint: 'See what it shows with: ad tail',
-    });
+  if (!(await until(async () => (await draft()) !== undefined, DRAW_MS, POLL_MS))) throw noInputBox();
   if ((await draft()) !== '') throw draftInTheWay();
 
   // After a last word such as `@file` or `$skill`, Enter would pick from a list of completions.
   await remote.paste(/(^|\s)[@$/]\S*$/.test(text) ? `${text} ` : text);
   if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS)))
-    throw new Failure('The text did not appear in the input box, so it was not submitted.', {
-      hint: 'See what Codex shows with: ad tail',
-    });
+    throw unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
   await remote.press('Enter');
   // The next sender must not take this text for a draft.
   await until(async () => !readDraft(await remote.screen({ colour: true })), DRAW_MS, POLL_MS);

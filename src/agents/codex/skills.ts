@@ -1,5 +1,4 @@
 import { appendFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { rememberOriginal } from '../../config/originals.ts';
 import { rememberRepository } from '../../config/repositories.ts';
@@ -8,6 +7,7 @@ import type { Repository } from '../../git/repository.ts';
 import { isWithin, readText, realPath } from '../../host/files.ts';
 import { sharedPath } from '../../store/share.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
+import { codexHome } from './home.ts';
 
 const PLUGIN = 'codex';
 
@@ -21,7 +21,7 @@ export function invokesOurSkill(prompt: string | undefined): boolean {
 }
 
 export function configFile(): string {
-  return resolve(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
+  return resolve(codexHome(), 'config.toml');
 }
 
 export function skillsLink(worktree: string): string {

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { parseJson } from '../../text/json.ts';
 import { contentSchema, textOf, tokens } from '../content.ts';
 import { loose, text } from '../payloads.ts';
 import type { Entry, Reader } from '../transcript.ts';
@@ -98,19 +99,13 @@ function entryOf({ type, payload }: Row): Entry | undefined {
 const planSchema = z.object({ plan: z.array(z.object({ step: z.string(), status: z.string() })) });
 const chunkSchema = z.object({ chunk_id: z.string(), output: z.string() });
 
-function parsed<T>(schema: z.ZodMiniType<T>, json: string | undefined): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(json ?? '')).data;
-  } catch {
-    return undefined;
-  }
-}
-
 function checklistOf({ payload: { name, input, arguments: args } }: Row): Entry[] {
   const json = name === 'update_plan' ? args : /tools\.update_plan\((\{.*?\})\)/s.exec(input ?? '')?.[1];
   const items =
     json &&
-    parsed(planSchema, json)?.plan.map(({ step, status }) => ({ text: step, done: status === 'completed' }));
+    planSchema
+      .safeParse(parseJson(json))
+      .data?.plan.map(({ step, status }) => ({ text: step, done: status === 'completed' }));
   return items ? [{ type: 'checklist', items }] : [];
 }
 
@@ -118,7 +113,7 @@ function checklistOf({ payload: { name, input, arguments: args } }: Row): Entry[
 function printedIn(output: string): string {
   return output
     .replace(/^Script \w+\nWall time .*\nOutput:\n+/, '')
-    .replace(/^\{"chunk_id".*$/gm, (line) => parsed(chunkSchema, line)?.output ?? line);
+    .replace(/^\{"chunk_id".*$/gm, (line) => chunkSchema.safeParse(parseJson(line)).data?.output ?? line);
 }
 
 /** Current models reach the shell through a line of JavaScript. */

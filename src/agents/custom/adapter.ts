@@ -3,7 +3,8 @@ import { Failure } from '../../errors.ts';
 import type { Adapter } from '../adapter.ts';
 import type { OpenDialog, Remote } from '../control.ts';
 import type { Sighting } from '../events.ts';
-import { answerWithKeys, requireNoDialog } from '../keys.ts';
+import { answerWithKeys } from '../keys.ts';
+import { requireNoDialog } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { typeLine } from '../shell/typing.ts';
 

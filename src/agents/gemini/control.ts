@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Failure } from '../../errors.ts';
 import type { Control, OpenDialog, Remote } from '../control.ts';
 import { answerWithKeys } from '../keys.ts';
+import { leftToUser } from '../refusals.ts';
 import { type Choice, choicesOf, findDialog } from './layout.ts';
 import { readScreen } from './screen.ts';
 import { AFTER_PASTE_MS, pasteInert, send } from './send.ts';
@@ -17,10 +17,10 @@ export const control: Control = {
 
   async approve(remote, dialog) {
     const yes = (await shownChoices(remote)).find(({ label }) => NARROWEST_YES.test(label));
-    if (!yes) throw byHand('No choice on the screen allows just this request.');
+    if (!yes) throw leftToUser('No choice on the screen allows just this request.');
     // A first prompt can run, and ask, behind the trust dialog.
     if (yes.label.startsWith('Trust folder') && dialog.reason !== 'trust this folder?') {
-      throw byHand('Gemini CLI is asking first whether to trust the folder.');
+      throw leftToUser('Gemini CLI is asking first whether to trust the folder.');
     }
     await answerWithKeys(remote, dialog, readScreen, yes.key);
   },
@@ -33,7 +33,7 @@ export const control: Control = {
   async answer(remote, dialog, text) {
     const choices = await shownChoices(remote);
     if (choices.some(({ label }) => /^\[.\]/.test(label)))
-      throw byHand('That question takes several choices.');
+      throw leftToUser('That question takes several choices.');
     const custom = choices.at(-1);
     const wanted = text.trim().toLowerCase();
     const chosen = choices.find(({ key, label }) => key === wanted || label.toLowerCase() === wanted);
@@ -54,8 +54,4 @@ async function shownChoices(remote: Remote): Promise<Choice[]> {
   // The hook fires before the dialog is drawn.
   if (!findDialog(await remote.screen())) await sleep(DRAWING_MS);
   return choicesOf(findDialog(await remote.screen()) ?? []);
-}
-
-function byHand(problem: string): Failure {
-  return new Failure(problem, { hint: 'Answer it in its pane: ad open' });
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../errors.ts';
 import type { Remote } from '../control.ts';
-import { draftInTheWay, requireNoDialog } from '../keys.ts';
+import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
 import { findInputBox, type InputBox } from './layout.ts';
 import { lacksHistory, readScreen } from './screen.ts';
 
@@ -29,7 +29,7 @@ export async function send(remote: Remote, text: string): Promise<void> {
   const isReady = ({ box }: View) =>
     box !== undefined && !(remote.session.conversed && lacksHistory(box.above));
   const { box, working } = await lookUntil(remote, isReady, LOOKS_FOR_BOX);
-  if (!box) throw new Failure('Its input box is not on the screen.', { hint: 'See what is with: ad tail' });
+  if (!box) throw noInputBox();
   if (!box.empty) throw draftInTheWay();
   if (box.shellMode)
     throw new Failure('It is in shell mode, which would run the text as a command.', {

@@ -1,7 +1,8 @@
 import { type Adapter, flag } from '../adapter.ts';
+import { extensionGate } from '../extension-gate.ts';
 import { configWithPlugin } from './config.ts';
 import { control } from './control.ts';
-import { gatekeeper, readHook } from './hooks.ts';
+import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
 
 export const opencode: Adapter = {
@@ -36,7 +37,7 @@ export const opencode: Adapter = {
     };
   },
 
-  gate: gatekeeper,
+  gate: extensionGate({ canAsk: false }),
   observe: { hook: readHook, screen: readScreen },
   control,
 };

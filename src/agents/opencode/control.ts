@@ -1,6 +1,6 @@
-import { Failure } from '../../errors.ts';
 import { giveOrder } from '../channel.ts';
 import type { Control, OpenDialog } from '../control.ts';
+import { leftToUser } from '../refusals.ts';
 import { isBlankStart } from './screen.ts';
 
 export const control: Control = {
@@ -25,7 +25,5 @@ export const control: Control = {
 /** Keys are no substitute: Enter takes whichever button is selected, and that may be "Allow always". */
 function requireRequest({ request }: OpenDialog): string {
   if (request) return request;
-  throw new Failure('OpenCode did not report this dialog, so ad cannot answer it.', {
-    hint: 'Answer it in its pane: ad open',
-  });
+  throw leftToUser('OpenCode did not report this dialog, so ad cannot answer it.');
 }

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import type { Gatekeeper } from '../adapter.ts';
 import type { Facts, Report, SessionEvent } from '../events.ts';
 import { loose, text } from '../payloads.ts';
 
@@ -14,7 +13,6 @@ const payloadSchema = z.lazy(() =>
     model: text,
     prompt: text,
     title: text,
-    command: text,
     request: text,
     permission: text,
     subject: text,
@@ -34,16 +32,6 @@ export function readHook(raw: unknown): Report | undefined {
   const event = payload && eventOf(payload);
   return event && { session: payload.session, event, facts: payload.child ? {} : factsOf(payload) };
 }
-
-export const gatekeeper: Gatekeeper = {
-  canAsk: false,
-  read(raw) {
-    const payload = payloadSchema.safeParse(raw).data;
-    if (payload?.command === undefined) return undefined;
-    return { about: 'command', command: payload.command, session: payload.session, directory: payload.cwd };
-  },
-  answer: (ruling) => ruling,
-};
 
 function eventOf(payload: Payload): SessionEvent | undefined {
   const { child: subagent, request, permission, subject } = payload;

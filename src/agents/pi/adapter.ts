@@ -1,7 +1,8 @@
 import { sharedPath } from '../../store/share.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import { extensionGate } from '../extension-gate.ts';
 import { control } from './control.ts';
-import { gatekeeper, readHook } from './hooks.ts';
+import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
 
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session|--session-id|--fork|--no-session)(=|$)/;
@@ -33,7 +34,7 @@ export const pi: Adapter = {
     };
   },
 
-  gate: gatekeeper,
+  gate: extensionGate({ canAsk: true }),
   observe: { hook: readHook, screen: readScreen },
   control,
 };

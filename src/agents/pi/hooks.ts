@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import type { Gatekeeper } from '../adapter.ts';
 import type { Facts, Report, SessionEvent } from '../events.ts';
 import { loose, text } from '../payloads.ts';
 
@@ -30,16 +29,6 @@ export function readHook(raw: unknown): Report | undefined {
   const event = payload && eventOf(payload);
   return event && { session: payload.session, event, facts: factsOf(payload) };
 }
-
-export const gatekeeper: Gatekeeper = {
-  canAsk: true,
-  read(raw) {
-    const payload = payloadSchema.safeParse(raw).data;
-    if (payload?.command === undefined) return undefined;
-    return { about: 'command', command: payload.command, session: payload.session, directory: payload.cwd };
-  },
-  answer: (ruling) => ruling,
-};
 
 function eventOf({
   type,

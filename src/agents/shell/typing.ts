@@ -2,7 +2,7 @@ import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import { collectsLines, LINE_BYTES } from '../../host/terminal.ts';
 import type { Remote } from '../control.ts';
-import { draftInTheWay } from '../keys.ts';
+import { draftInTheWay } from '../refusals.ts';
 
 const ECHO_MS = 1500;
 const PROBE = '~';

@@ -35,7 +35,7 @@ export const command = define(
 
 async function peekAround(json: boolean | undefined): Promise<void> {
   const board = await loadBoard(warn);
-  const sessions = otherSessionsIn(process.cwd(), board.sessions).map((session) => {
+  const sessions = (await otherSessionsIn(process.cwd(), board.sessions)).map((session) => {
     const row = board.rows.find((each) => each.session === session);
     return peekOrExplain(session, row?.label ?? session.session_id);
   });

@@ -2,7 +2,7 @@ import { delimiter, dirname } from 'node:path';
 import { execa } from 'execa';
 import { Cancelled } from '../../errors.ts';
 import { withoutRepositoryVariables } from '../../git/run.ts';
-import { signal } from '../../host/processes.ts';
+import { INTERRUPTS, signal } from '../../host/processes.ts';
 import { plain } from '../../text/plain.ts';
 
 export interface CommandOptions {
@@ -23,7 +23,6 @@ export interface Outcome {
 const TAIL_CHARACTERS = 16_000;
 const TAIL_LINES = 40;
 const GRACE_MS = 2000;
-const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** The gates must not take git commands that the project's own tests run for the agent's, or for a landing. */
 const OURS = /^(AD_LAUNCH|AD_LANDING|GITHEAD_\w+|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { readerOf } from '../../agents/readers.ts';
 import type { Entry, Reader } from '../../agents/transcript.ts';
 import { Failure } from '../../errors.ts';
+import { parseJson } from '../../text/json.ts';
 import type { Session } from '../record.ts';
 import { linesBackwards, linesFrom } from './lines.ts';
 
@@ -14,13 +15,7 @@ const IDENTITY_WITHIN_LINES = 200;
 
 /** A line that is not JSON is half written, or damaged, and says nothing. */
 export function entriesIn(line: Buffer, reader: Reader): Entry[] {
-  let row: unknown;
-  try {
-    row = JSON.parse(line.toString());
-  } catch {
-    return [];
-  }
-  return reader.entries(row);
+  return reader.entries(parseJson(line.toString()));
 }
 
 /** A session's transcript, once it is seen to be that session's own. */

@@ -4,6 +4,7 @@ import { Failure } from '../../errors.ts';
 import { isAncestor } from '../../git/branches.ts';
 import type { Commit } from '../../git/reads.ts';
 import { askGit, entries, git, tryGit } from '../../git/run.ts';
+import { trialMerge } from '../../git/trial.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import { checkOutAtSite, LANDING, WITHOUT_HOOKS } from './site.ts';
@@ -22,21 +23,8 @@ export async function buildResult(project: Project, candidate: Candidate, base: 
   if (strategy === 'rebase')
     return (await isAncestor(cwd, base, tip)) ? tip : rebase(project, candidate, base);
 
-  const merged = await tryGit(cwd, [
-    'merge-tree',
-    '--write-tree',
-    '-z',
-    '--name-only',
-    '--no-messages',
-    base,
-    tip,
-  ]);
-  const [tree, ...conflicts] = entries(merged.stdout);
-  if (!tree)
-    throw new Failure(`git cannot merge ${task.branch} into ${task.base}.`, {
-      details: [merged.stderr.trim()],
-    });
-  if (merged.code !== 0) throw conflict(task, conflicts);
+  const { tree, conflicts } = await trialMerge(cwd, base, tip);
+  if (conflicts.length > 0) throw conflict(task, conflicts);
   const squash = strategy === 'squash';
   const signs = (await askGit(cwd, ['config', '--type=bool', 'commit.gpgSign'])) === 'true';
   const args = ['commit-tree', ...(signs ? ['-S'] : []), '-p', base, ...(squash ? [] : ['-p', tip]), tree];

@@ -2,24 +2,21 @@ import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
-import { judgeMessage } from '../../gates/rules/commit-lint.ts';
 import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { treeOf } from '../../git/branches.ts';
-import { loadSessions } from '../../sessions/current.ts';
-import type { Session } from '../../sessions/record.ts';
-import { digest } from '../../store/digest.ts';
-import { withLock } from '../../store/lock.ts';
 import { count } from '../../text/plain.ts';
+import { busySession, sessionsNow } from '../busy.ts';
 import { restoreHooks } from '../hooks.ts';
 import { begin, end } from '../journal.ts';
+import { lintMessages } from '../lint.ts';
 import type { Progress } from '../progress.ts';
-import { loadTasks, type Task } from '../record.ts';
+import type { Task } from '../record.ts';
 import { removeTask } from '../remove.ts';
 import { advanceBase } from './advance.ts';
 import { buildResult, type Candidate, squashMessage } from './build.ts';
-import { busySession, requireBaseCommit, requireCandidate } from './candidate.ts';
-import { testAtSite } from './site.ts';
+import { requireBaseCommit, requireCandidate } from './candidate.ts';
+import { testAtSite, withMergeLock } from './site.ts';
 
 export interface LandOptions {
   strategy?: Strategy;
@@ -57,22 +54,12 @@ export function landTask(
     return { commit, removed };
   };
   const waiting = () => progress.note(`Waiting for another merge in ${task.repository.name}.`);
-  return withLock(`merge-${digest(task.repository.commonDir)}`, land, waiting);
+  return withMergeLock(task.repository, land, waiting);
 }
 
-function sessionsNow(): Promise<Session[]> {
-  const quiet = () => {};
-  return loadSessions(loadTasks(quiet), quiet, { inspect: true });
-}
-
-async function lintCommits(project: Project, { task, commits, strategy }: Candidate): Promise<void> {
+function lintCommits(project: Project, { task, commits, strategy }: Candidate): Promise<void> {
   const messages = strategy === 'squash' ? [squashMessage(commits)] : commits.map(({ message }) => message);
-  for (const message of messages) {
-    const verdict = await judgeMessage(project, message.trim());
-    const hint = `Reword it in ${task.directory} with: git rebase -i ${task.base}\n${verdict?.hint}`;
-    // Its warnings were shown when it was committed.
-    enforce(verdict && { ...verdict, hint }, () => {});
-  }
+  return lintMessages(project, task, messages);
 }
 
 async function testAndAdvance(

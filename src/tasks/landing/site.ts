@@ -3,11 +3,15 @@ import { join } from 'node:path';
 import { setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
+import type { CommandOptions } from '../../gates/tests/command.ts';
 import { runCommand } from '../../gates/tests/command.ts';
 import { runTests, timeoutOf } from '../../gates/tests/run.ts';
 import type { Verdict } from '../../gates/verdict.ts';
+import type { Repository } from '../../git/repository.ts';
 import { type GitOptions, git } from '../../git/run.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
+import { digest } from '../../store/digest.ts';
+import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { withWorktreesLock, worktreesFolder } from '../places.ts';
@@ -16,6 +20,8 @@ import { ifTrusted, submoduleSteps } from '../setup.ts';
 import { eraseWorktree } from '../take-back.ts';
 import { unlessInstalled } from './installed.ts';
 
+type Where = Pick<CommandOptions, 'directory' | 'env'>;
+
 /** Tells our own git hooks that the gates have been passed. */
 export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
 /** The user's hooks are for their own checkouts. */
@@ -23,6 +29,15 @@ export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 
 /** No task's name can start with an underscore. */
 const SITE_NAME = '_landing';
+
+/** A repository has one landing site, and one merge at a time. */
+export function withMergeLock<T>(
+  repository: Repository,
+  work: () => Promise<T>,
+  onWait?: () => void,
+): Promise<T> {
+  return withLock(`merge-${digest(repository.commonDir)}`, work, onWait);
+}
 
 /** Checks a commit out in the repository's one landing worktree, which keeps its installed dependencies. */
 export async function checkOutAtSite(project: Project, commit: string): Promise<string> {
@@ -49,33 +64,34 @@ export async function checkOutAtSite(project: Project, commit: string): Promise<
 }
 
 /** Gives the site what a task's worktree gets: the included files as they are now, submodules and the set-up. */
-async function setUpSite(project: Project, site: string, note: Warn): Promise<void> {
+async function setUpSite(project: Project, where: Where, note: Warn): Promise<void> {
+  const site = where.directory;
   const { included } = await ignoredFilesIn(project.repository, site);
   for (const path of included) rmSync(join(site, path), { recursive: true, force: true });
   await copyIncluded(project.repository, site);
   // Earlier tests may have written to a submodule's files.
   await runSteps(
     project,
-    site,
+    where,
     submoduleSteps(site).map((step) => `${step} --force`),
   );
   const commands = await setupCommands(project, site);
   const steps = ifTrusted(project, commands, note);
   // What a configured set-up depends on is unknown, so it always runs.
   const recipe = project.settings.worktrees?.setup ? undefined : commands[0];
-  if (steps) await unlessInstalled(site, recipe, () => runSteps(project, site, steps));
+  if (steps) await unlessInstalled(site, recipe, () => runSteps(project, where, steps));
 }
 
-async function runSteps(project: Project, site: string, steps: string[]): Promise<void> {
+async function runSteps(project: Project, where: Where, steps: string[]): Promise<void> {
   for (const command of steps) {
     const { fault, tail } = await runCommand(command, {
-      directory: site,
+      ...where,
       timeoutSeconds: timeoutOf(project),
     });
     if (!fault) continue;
     throw new Failure(`The set-up for the tests failed: "${command}" ${fault}.`, {
       details: tail,
-      hint: `To look into it: cd ${site}`,
+      hint: `To look into it: cd ${where.directory}`,
     });
   }
 }
@@ -88,9 +104,7 @@ export async function testAtSite(
   note: Warn,
 ): Promise<Verdict | undefined> {
   const directory = await checkOutAtSite(project, commit);
-  await setUpSite(project, directory, note);
-  return runTests(project, command, tree, {
-    directory,
-    env: { ...taskVariables(task), AD_WORKTREE: directory },
-  });
+  const where = { directory, env: { ...taskVariables(task), AD_WORKTREE: directory } };
+  await setUpSite(project, where, note);
+  return runTests(project, command, tree, where);
 }

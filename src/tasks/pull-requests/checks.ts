@@ -1,6 +1,5 @@
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import { judgeMessage } from '../../gates/rules/commit-lint.ts';
 import { judgeTests } from '../../gates/rules/test.ts';
 import { runTests } from '../../gates/tests/run.ts';
 import { enforce } from '../../gates/verdict.ts';
@@ -8,26 +7,15 @@ import { headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
 import { type Commit, commitsBetween } from '../../git/reads.ts';
 import type { Warn } from '../../store/read.ts';
 import { type Task, taskVariables } from '../record.ts';
-import { standingOf, uncommittedWork } from '../stakes.ts';
+import { offItsBranch, requireCommitted, standingOf, worktreeGone } from '../standing.ts';
 
 /** The tip of the task's branch, provided that the worktree holds that and nothing else. */
 export async function requireCleanTip(task: Task): Promise<string> {
-  const { name, branch, directory } = task;
   const { present, checkedOut, tip } = await standingOf(task);
-  if (!present)
-    throw new Failure(`The worktree of ${name} is gone: ${directory}`, {
-      hint: `Remove the task with: ad rm ${name}`,
-    });
-  const details = await uncommittedWork(directory);
-  if (details.length > 0)
-    throw new Failure(`${name} has uncommitted work:`, {
-      details,
-      hint: `Commit or discard it in ${directory}`,
-    });
-  if (tip && checkedOut === branch) return tip;
-  throw new Failure(`The worktree of ${name} is on ${checkedOut ?? 'no branch'}, not on ${branch}.`, {
-    hint: `To propose what is there, run in ${directory}: git switch -C ${branch}`,
-  });
+  if (!present) throw worktreeGone(task);
+  await requireCommitted(task);
+  if (tip && checkedOut === task.branch) return tip;
+  throw offItsBranch(task, checkedOut);
 }
 
 /** The commits that the base has neither here nor on the remote. Either may be ahead of the other. */
@@ -48,14 +36,6 @@ export async function requireOwnCommits(task: Task, remote: string, tip: string)
   throw new Failure(`${name} has no commits that ${base} lacks.`, {
     hint: `Commit its work in ${directory}`,
   });
-}
-
-export async function lintMessages(project: Project, messages: string[], advice: string): Promise<void> {
-  for (const message of messages) {
-    const verdict = await judgeMessage(project, message.trim());
-    // Its warnings were shown when it was committed.
-    enforce(verdict && { ...verdict, hint: `${advice}\n${verdict.hint}` }, () => {});
-  }
 }
 
 /** Tests the clean worktree, unless the tree of its tip has passed before. */

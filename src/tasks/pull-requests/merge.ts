@@ -9,13 +9,12 @@ import { fetchTip } from '../../git/remotes.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
-import { digest } from '../../store/digest.ts';
-import { withLock } from '../../store/lock.ts';
 import { shellLine } from '../../text/shell.ts';
-import { testAtSite } from '../landing/site.ts';
+import { testAtSite, withMergeLock } from '../landing/site.ts';
+import { lintMessages } from '../lint.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
-import { lintMessages, requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
 import { baseRemoteOf, recordPullRequest } from './known.ts';
 import type { Proposed } from './propose.ts';
 
@@ -42,7 +41,7 @@ export async function mergeOnGitHub(
   if (!baseTip)
     throw new Failure(`${remote} has no branch ${base}.`, { hint: 'Check the remotes: git remote -v' });
   const messages = (await requireOwnCommits({ ...task, base }, remote, tip)).map(({ message }) => message);
-  await lintMessages(project, messages, `Reword it in ${directory} with: git rebase -i ${base}`);
+  await lintMessages(project, { ...task, base }, messages);
   const tree = await mergedTree(directory, baseTip, tip);
   if (!tree) {
     throw new Failure(`#${number} conflicts with ${base}.`, {
@@ -75,9 +74,8 @@ async function testResult(
 ): Promise<void> {
   const { directory: worktree, repository } = task;
   if (tree === (await treeOf(worktree, tip))) return testTip(project, task, tip, progress.warn);
-  // `ad merge` uses the landing worktree under the same lock.
   const otherwise = (command: string) =>
-    withLock(`merge-${digest(repository.commonDir)}`, async () => {
+    withMergeLock(repository, async () => {
       const commit = await scratchCommit(worktree, tree, [tip], 'merged');
       return testAtSite(project, task, { commit, tree, command }, progress.note);
     });

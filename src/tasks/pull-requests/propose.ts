@@ -6,9 +6,10 @@ import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, viewPullRequest } from '../../github/calls.ts';
 import { count } from '../../text/plain.ts';
 import { restoreHooks } from '../hooks.ts';
+import { lintMessages } from '../lint.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
-import { lintMessages, requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
 import { lookUpPullRequest, recordPullRequest } from './known.ts';
 import { pushTip } from './push.ts';
 
@@ -47,9 +48,7 @@ export async function proposeTask(
   const tip = await requireCleanTip(task);
   const commits = await requireOwnCommits(task, remote, tip);
   const messages = commits.map(({ message }) => message);
-  await progress.step(`Lint ${count(commits.length, 'commit')}`, () =>
-    lintMessages(project, messages, `Reword it in ${directory} with: git rebase -i ${base}`),
-  );
+  await progress.step(`Lint ${count(commits.length, 'commit')}`, () => lintMessages(project, task, messages));
   await progress.step(`Test ${branch}`, () => testTip(project, task, tip, progress.warn));
   await progress.step(`Push to ${remote}`, () =>
     pushTip(project, task, task.fork ?? { remote, branch }, tip),

@@ -4,7 +4,7 @@ import { alertClients } from '../../tmux/alert.ts';
 import { log } from '../log.ts';
 import type { Notice } from './notice.ts';
 
-export interface Delivery {
+export interface Means {
   command: string | undefined;
   sound: boolean;
   directory: string | undefined;
@@ -15,10 +15,7 @@ export interface Delivery {
 const TIMEOUT_MS = 10_000;
 
 /** By the user's own command, else the desktop, else tmux. The text is only ever an argument or a variable. */
-export async function deliver(
-  notice: Notice,
-  { command, sound, directory, sockets }: Delivery,
-): Promise<void> {
+export async function deliver(notice: Notice, { command, sound, directory, sockets }: Means): Promise<void> {
   const { name, state, reason, title } = notice;
   const env = { ...process.env, AD_TASK: name, AD_STATE: state, AD_REASON: reason, AD_TITLE: title };
   const [program, ...args] = command

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { buildRows } from '../../board/rows.ts';
 import { notificationCommand } from '../../config/commands.ts';
-import { loadProject } from '../../config/load.ts';
 import type { Settings } from '../../config/schema.ts';
 import { untrusted } from '../../config/trust.ts';
 import { messageOf } from '../../errors.ts';
 import type { Session } from '../../sessions/record.ts';
 import type { Task } from '../../tasks/record.ts';
 import { log } from '../log.ts';
+import { projectOf } from '../project.ts';
 import { deliver } from './deliver.ts';
 import { noticeOf } from './notice.ts';
 
@@ -38,7 +38,7 @@ async function preferences(
   task: Task | undefined,
   user: Settings,
 ): Promise<NonNullable<Settings['notifications']>> {
-  const project = task && (await loadProject(task.repository, log).catch((error) => log(messageOf(error))));
+  const project = await projectOf(task);
   if (!project) return user.notifications ?? {};
   const isTrusted = untrusted(project.repository, notificationCommand(project)).length === 0;
   return { ...project.settings.notifications, ...(!isTrusted && { command: user.notifications?.command }) };

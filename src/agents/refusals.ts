@@ -1,0 +1,28 @@
+import { Failure } from '../errors.ts';
+import type { Sighting } from './events.ts';
+
+/** For a dialog that cannot safely be answered from outside its pane. */
+export function leftToUser(problem: string): Failure {
+  return new Failure(problem, { hint: 'Answer it in its pane: ad open' });
+}
+
+/** For a pane that does not show what it should. */
+export function unexpectedScreen(problem: string): Failure {
+  return new Failure(problem, { hint: 'See what it shows: ad tail' });
+}
+
+export function noInputBox(): Failure {
+  return unexpectedScreen('Its input box is not on the screen, so nothing was typed.');
+}
+
+export function draftInTheWay(): Failure {
+  return new Failure('Something is typed in its input box and not sent, so it was left alone.', {
+    hint: 'Send or clear that first: ad open',
+  });
+}
+
+/** Throws if the screen shows a dialog, which Enter would answer. */
+export function requireNoDialog(sighting: Sighting | undefined): void {
+  if (sighting?.state === 'permission' || sighting?.state === 'plan' || sighting?.state === 'question')
+    throw unexpectedScreen('A dialog has just opened, so the text was not submitted.');
+}
