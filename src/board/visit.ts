@@ -1,5 +1,5 @@
 import { Failure } from '../errors.ts';
-import { loadServers, paneOf, socketsOf } from '../sessions/evidence.ts';
+import { loadServers, paneOf, socketsOf } from '../sessions/panes.ts';
 import { markSeen } from '../sessions/seen.ts';
 import { showPane, viewedPane } from '../tmux/focus.ts';
 import { currentServer } from '../tmux/here.ts';

@@ -57,3 +57,20 @@ export async function until(
   }
   return true;
 }
+
+/** For each of these processes, the words of the command that has taken the foreground of its terminal from it. */
+export async function foregroundCommands(pids: number[]): Promise<Map<number, string[]>> {
+  const listed = await capture('ps', ['-A', '-o', 'pid=', '-o', 'tpgid=', '-o', 'args=']).catch(
+    () => undefined,
+  );
+  const rows = (listed?.stdout ?? '').split('\n').map((line) => line.trim().split(/\s+/));
+  const byPid = new Map(
+    rows.map(([pid, leader, ...words]) => [Number(pid), { leader: Number(leader), words }]),
+  );
+  return new Map(
+    pids.map((pid) => {
+      const leader = byPid.get(pid)?.leader ?? pid;
+      return [pid, (leader !== pid && byPid.get(leader)?.words) || []];
+    }),
+  );
+}

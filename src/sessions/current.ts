@@ -3,11 +3,12 @@ import type { Warn } from '../store/read.ts';
 import { catchUp } from './batch.ts';
 import type { Workplace } from './claims.ts';
 import { followClockBack } from './clock.ts';
-import { gatherEvidence, isUnsettled, loadServers, socketsOf } from './evidence.ts';
+import { gatherEvidence } from './evidence.ts';
 import { storedSessions } from './files.ts';
 import { fold, type Sessions } from './fold.ts';
 import { type Delivery, type Letter, listInbox, openLetter } from './inbox.ts';
 import { isWatcherCurrent } from './lease.ts';
+import { isUnsettled, loadServers, socketsOf } from './panes.ts';
 import { isAlive, type Session } from './record.ts';
 import { wakeWatcher } from './wake.ts';
 

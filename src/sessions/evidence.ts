@@ -1,43 +1,17 @@
 import type { Observer } from '../agents/adapter.ts';
 import type { Facts, SessionEvent, Sighting } from '../agents/events.ts';
 import { ADAPTERS } from '../agents/registry.ts';
+import { isShell } from '../agents/shell/adapter.ts';
 import { isRunning } from '../host/processes.ts';
-import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
+import type { Pane } from '../tmux/panes.ts';
+import type { Look } from '../tmux/quiet.ts';
 import { screensOf } from '../tmux/screens.ts';
 import { adapterOf } from './adapter-of.ts';
 import type { Delivery } from './inbox.ts';
+import type { Servers } from './panes.ts';
+import { paneOf, serverOf, socketsOf } from './panes.ts';
 import { isAlive, type Session, type Source } from './record.ts';
-
-/** By socket. A server that is not running is `undefined`; one that did not answer is left out. */
-export type Servers = Map<string, Server | undefined>;
-
-export async function loadServers(sockets: Iterable<string>): Promise<Servers> {
-  const asked = [...new Set(sockets)].map(async (socket) => [socket, await loadServer(socket)] as const);
-  const answers = await Promise.allSettled(asked);
-  return new Map(answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : [])));
-}
-
-/** Sessions that a look at tmux could still change. */
-export function isUnsettled(session: Session): boolean {
-  const { tmux_server: server, dismissed, ended } = session;
-  return isAlive(session) || (server !== null && !dismissed && ended !== 'replaced' && isRunning(server.pid));
-}
-
-export function socketsOf(sessions: Session[]): string[] {
-  return sessions.flatMap((session) => session.tmux_server?.socket ?? []);
-}
-
-/** Pane ids start again on every server, so the server must be the very one. */
-export function serverOf({ tmux_server: known }: Session, servers: Servers): Server | undefined {
-  const server = known ? servers.get(known.socket) : undefined;
-  const same =
-    server && server.pid === known?.pid && (known.start_time ?? server.startTime) === server.startTime;
-  return same ? server : undefined;
-}
-
-export function paneOf(session: Session, servers: Servers): Pane | undefined {
-  return serverOf(session, servers)?.panes.get(session.tmux_pane_id ?? '');
-}
+import { scriptsIn } from './scripts.ts';
 
 type Finding = [Source, SessionEvent, Facts?];
 
@@ -47,6 +21,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
   const deliver = (session: Session, [source, event, facts]: Finding) =>
     deliveries.push({ session: session.session_id, source, event, facts, at });
   const undecided: Session[] = [];
+  const shells: Session[] = [];
 
   for (const session of sessions) {
     const pane = paneOf(session, servers);
@@ -54,7 +29,8 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     if (end) deliver(session, ['process', end]);
     else if (isAlive(session)) {
       const finding = glance(session, pane);
-      if (finding) deliver(session, finding);
+      if (pane && session.quiet && isShell(pane.command)) shells.push(session);
+      else if (finding) deliver(session, finding);
       else if (pane && (observerOf(session).screen || mayGreet(session, at))) undecided.push(session);
       const title = pane && titleOf(session, pane);
       if (title) deliver(session, ['pane', { type: 'noted' }, { title }]);
@@ -63,23 +39,36 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     if (session.unread && pane?.watched) deliver(session, ['pane', { type: 'seen' }]);
   }
 
-  for (const socket of new Set(socketsOf(undecided))) {
-    const here = undecided.filter((session) => session.tmux_server?.socket === socket);
-    const screens = await screensOf(
-      socket,
-      here.flatMap((session) => paneOf(session, servers) ?? []),
-    );
-    for (const session of here) {
-      const finding = readScreen(
-        session,
-        screens.get(session.tmux_pane_id ?? '') ?? '',
-        paneOf(session, servers),
-        at,
-      );
-      if (finding) deliver(session, finding);
-    }
+  for (const [session, pane, screen] of await lookInto(undecided, servers, screensOf)) {
+    const finding = readScreen(session, screen, pane, at);
+    if (finding) deliver(session, finding);
+  }
+  for (const [session, pane, script] of await lookInto(shells, servers, scriptsIn)) {
+    const finding = glance(session, { ...pane, command: script || pane.command });
+    if (finding) deliver(session, finding);
   }
   return deliveries;
+}
+
+/** One look for each server. */
+async function lookInto(
+  sessions: Session[],
+  servers: Servers,
+  look: Look<string>,
+): Promise<[Session, Pane, string][]> {
+  const found: [Session, Pane, string][] = [];
+  for (const socket of new Set(socketsOf(sessions))) {
+    const placed = sessions.flatMap((session) => {
+      const pane = session.tmux_server?.socket === socket && paneOf(session, servers);
+      return pane ? { session, pane } : [];
+    });
+    const answers = await look(
+      socket,
+      placed.map(({ pane }) => pane),
+    );
+    for (const { session, pane } of placed) found.push([session, pane, answers.get(pane.id) ?? '']);
+  }
+  return found;
 }
 
 export function observerOf(session: Session): Observer {

@@ -1,7 +1,8 @@
 import type { Sighting } from '../agents/events.ts';
 import { isRunning } from '../host/processes.ts';
 import { capturePane } from '../tmux/panes.ts';
-import { loadServers, observerOf, paneOf, socketsOf } from './evidence.ts';
+import { observerOf } from './evidence.ts';
+import { loadServers, paneOf, socketsOf } from './panes.ts';
 import { isAlive, type Session } from './record.ts';
 
 /** What each source of evidence says just now, in the order in which they count. */

@@ -9,8 +9,8 @@ import { childrenOf, until } from '../host/processes.ts';
 import { isExecutable } from '../host/programs.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { adapterOf } from './adapter-of.ts';
-import { loadServers, paneOf } from './evidence.ts';
 import type { SessionRequest } from './launch.ts';
+import { loadServers, paneOf } from './panes.ts';
 import type { Session } from './record.ts';
 
 const VACATING_MS = 2000;

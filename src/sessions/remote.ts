@@ -2,7 +2,7 @@ import type { Remote } from '../agents/control.ts';
 import { Failure } from '../errors.ts';
 import { pasteText, pressKeys } from '../tmux/keyboard.ts';
 import { capturePane } from '../tmux/panes.ts';
-import { loadServers, paneOf } from './evidence.ts';
+import { loadServers, paneOf } from './panes.ts';
 import type { Session } from './record.ts';
 
 export function remoteFor(session: Session): Remote {

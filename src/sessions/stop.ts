@@ -1,6 +1,7 @@
 import { childrenOf, isRunning, signal, until } from '../host/processes.ts';
-import { loadServers, paneOf, type Servers, socketsOf } from './evidence.ts';
 import { post } from './inbox.ts';
+import type { Servers } from './panes.ts';
+import { loadServers, paneOf, socketsOf } from './panes.ts';
 import { isAlive, type Session } from './record.ts';
 import { wakeWatcher } from './wake.ts';
 

@@ -67,7 +67,7 @@ function decide(session: Session, { event, at }: Observation): Change {
     case 'ended':
       return onEnded(session, event);
     case 'exited':
-      return onExited(session, event);
+      return onExited(session, event, at);
     case 'pinned':
       return { pinned_state: event.pin, pr_url: event.pin && (event.url ?? session.pr_url) };
     case 'seen':

@@ -30,8 +30,7 @@ test('an agent that dies at once is an error, and its last words can be read', a
   expect(await box.ad('tail', 'login')).toContain('bad flag');
 });
 
-// Every exit of a task's shell counts as one that the user asked for, however early it comes.
-test.fails('a shell that dies at once, and takes its pane along, is an error', async () => {
+test('a shell that dies at once, and takes its pane along, is an error', async () => {
   const box = await workplace();
   await useShell(box, 'nu', 'exit 3');
   await shellTask(box, 'login');

@@ -74,11 +74,12 @@ test('with no closing event the pane decides, and a state can be set by hand', a
   expect(await box.row('slow')).toMatchObject({ state: 'idle_prompt' });
 });
 
-// tmux calls both the script and the shell at its prompt `sh`, and nothing else is looked at.
-test.fails('a script started at a prompt shows as running', async () => {
+test('a script started at a prompt shows as running', async () => {
   const box = await workplace({ 'build.sh': '#!/bin/sh\ntouch started\nsleep 600\n' });
   await shellTask(box, 'one');
   await box.ad('send', 'one', './build.sh');
   await expect.poll(() => existsSync(box.worktree('one', 'started'))).toBe(true);
-  await expect.poll(() => box.row('one'), { timeout: 3000 }).toMatchObject({ state: 'running' });
+  await expect.poll(() => box.row('one')).toMatchObject({ state: 'running', reason: 'build.sh' });
+  await box.ad('stop', 'one', '--turn');
+  await expect.poll(() => box.row('one')).toMatchObject({ state: 'idle_prompt' });
 });

@@ -13,6 +13,13 @@ export function isInteractiveShell(program: string, args: string[]): boolean {
   return isShell(program) && args.every((arg) => /^-[^c]*$|^--/.test(arg));
 }
 
+/** What a shell's command line runs, unless it sits at a prompt. `ps` has split it at every blank. */
+export function scriptRunBy([program = '', ...args]: string[]): string | undefined {
+  const isBatch = /^(-[a-z]*[ceux]|[^-])/.test(args[0] ?? '');
+  const script = basename(args.find((arg) => !arg.startsWith('-')) ?? '');
+  return isShell(program) && isBatch && script ? script : undefined;
+}
+
 export const shell: Adapter = {
   name: 'shell',
   label: 'The shell',

@@ -3,7 +3,7 @@ import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { orphanedEntries } from '../../store/orphans.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { recover } from '../../tasks/recover.ts';
-import { standingOf } from '../../tasks/stakes.ts';
+import { standingOf } from '../../tasks/standing.ts';
 import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { about, broken, type Finding, fine, warning } from '../finding.ts';

@@ -4,6 +4,7 @@ import { isAlive, type Session } from '../record.ts';
 import { type Change, failing, resting, working } from './change.ts';
 
 const STARTING = 'starting';
+const STILLBORN_MS = 1000;
 /** A shell adds this to the number of the signal that ended a program. */
 const SIGNALLED = 128;
 const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
@@ -32,13 +33,14 @@ export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>
 }
 
 /** The exit code has the last word on how a session ended, unless the user ended it. */
-export function onExited(session: Session, { code }: EventOf<'exited'>): Change {
+export function onExited(session: Session, { code }: EventOf<'exited'>, at: number): Change {
   if (session.ended === 'stop' || session.ended === 'replaced') return {};
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNALLED)?.[0];
   if (signal && ASKED_TO_END.includes(signal))
     return ending(session, signal === 'SIGINT' ? 'stop' : 'hangup');
-  // An interactive shell exits with the code of whatever was typed last.
-  if (code === 0 || session.quiet) return session.ended === 'exit' ? {} : ending(session, 'exit');
+  // An interactive shell exits with the code of whatever was typed last, unless it never came up.
+  const wasUsed = session.quiet && (session.conversed || at - Date.parse(session.since) > STILLBORN_MS);
+  if (code === 0 || wasUsed) return session.ended === 'exit' ? {} : ending(session, 'exit');
   return ending(session, 'crash', signal ? `killed by ${signal}` : `exited with code ${code}`);
 }
 
