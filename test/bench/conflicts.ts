@@ -1,14 +1,13 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { timeOf } from './measure.ts';
+import { median, timeOf } from './measure.ts';
 
 const RUNS = 7;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const fileAt = (index) => `src/${index % 100}/${index}.js`;
 
 /** Every task has a commit and an uncommitted edit, and is behind the base. Five pairs conflict. */
-const outlook = (cold) => async (box) => {
+async function outlook(box) {
   const files = Array.from({ length: 10_000 }, (_, index) => [fileAt(index), `${index}\n`]);
   await box.commit(box.repo, Object.fromEntries(files), 'feat: fill');
   const worktrees = [];
@@ -25,17 +24,27 @@ const outlook = (cold) => async (box) => {
   const statuses = () => timeOf(box, 'sh', ['-c', script, 'sh', ...worktrees]);
   statuses();
   await box.rows('--git');
-  const [own, baseline] = [[], []];
-  for (let run = 0; run < RUNS; run++) {
-    if (cold) rmSync(join(box.state, 'outlook'), { recursive: true });
-    baseline.push(statuses());
-    own.push(timeOf(box, 'ad', ['ls', '--git']));
-  }
-  const [ms, gitMs] = [median(own), median(baseline)];
-  return { value: ms / gitMs, note: `${ms.toFixed(0)} ms, git ${gitMs.toFixed(0)} ms` };
-};
+  const compare = (prepare) => {
+    const [own, baseline] = [[], []];
+    for (let run = 0; run < RUNS; run++) {
+      prepare();
+      baseline.push(statuses());
+      own.push(timeOf(box, 'ad', ['ls', '--git']));
+    }
+    const [ms, gitMs] = [median(own), median(baseline)];
+    return { value: ms / gitMs, note: `${ms.toFixed(0)} / ${gitMs.toFixed(0)} ms` };
+  };
+  return [compare(() => rmSync(join(box.state, 'outlook'), { recursive: true })), compare(() => {})];
+}
 
-export const CONFLICT_BENCHMARKS = [
-  ['`ad ls --git`, 20 tasks of 10,000 files, over a `git status` in each: cold', 3, outlook(true)],
-  ['`ad ls --git`, the same: cached', 3, outlook(false)],
+export const conflictBenchmarks = [
+  {
+    rows: [
+      ['`ad ls --git`, 20 tasks of 10,000 files, over a `git status` in each', 3],
+      ['`ad ls --git` again', 3],
+    ],
+    run: outlook,
+    // Ten times would be two million files.
+    hasOneSize: true,
+  },
 ];

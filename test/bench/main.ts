@@ -1,34 +1,59 @@
 import { cpus } from 'node:os';
 import { Sandbox } from '../support/sandbox.ts';
-import { COMMAND_BENCHMARKS } from './commands.ts';
-import { CONFLICT_BENCHMARKS } from './conflicts.ts';
-import { GIT_HOOK_BENCHMARKS } from './git-hooks.ts';
-import { PEEK_BENCHMARKS } from './peek.ts';
-import { SESSION_BENCHMARKS } from './sessions.ts';
-import { WATCHER_BENCHMARKS } from './watcher.ts';
+import { boardBenchmarks } from './board.ts';
+import { conflictBenchmarks } from './conflicts.ts';
+import { hookBenchmarks } from './hooks.ts';
+import { peekBenchmarks } from './peek.ts';
+import { taskBenchmarks } from './tasks.ts';
+import { watcherBenchmarks } from './watcher.ts';
 
-// An argument chooses rows by their name: npm run bench -- picker
-const chosen = [
-  ...SESSION_BENCHMARKS,
-  ...COMMAND_BENCHMARKS,
-  ...GIT_HOOK_BENCHMARKS,
-  ...CONFLICT_BENCHMARKS,
-  ...PEEK_BENCHMARKS,
-  ...WATCHER_BENCHMARKS,
-].filter(([name]) => new RegExp(process.argv[2] ?? '', 'i').test(name));
+// A benchmark has rows that share one set-up. Each row is its name, its budget, and any other budget at ten times the size.
+const ALL = [
+  hookBenchmarks,
+  boardBenchmarks,
+  taskBenchmarks,
+  conflictBenchmarks,
+  watcherBenchmarks,
+  peekBenchmarks,
+].flat();
 
-console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
-console.log('| What | Budget | Measured | | Medians |\n|---|---|---|---|---|');
-for (const [name, budget, run] of chosen) {
+// npm run bench -- <part of a row's name> [1 or 10]
+const [pattern = '', only] = process.argv.slice(2);
+const scales = only ? [Number(only)] : [1, 10];
+
+async function measure({ run, hasOneSize }, scale) {
+  if (hasOneSize && scale > 1) return [];
   const box = new Sandbox();
+  const abandon = () => void box.dispose().finally(() => process.exit(1));
+  process.once('SIGINT', abandon);
   try {
     await box.initRepo();
     await box.enterTmux();
-    const { value, note } = await run(box);
-    console.log(
-      `| ${name} | ${budget} | ${value.toFixed(2)} | ${value <= budget ? 'met' : '**missed**'} | ${note} |`,
-    );
+    return [await run(box, scale)].flat();
   } finally {
+    process.off('SIGINT', abandon);
     await box.dispose();
+  }
+}
+
+function cell(result, budget) {
+  if (!result) return '';
+  const { value, note } = result;
+  const figure = Number.isInteger(value) ? value : value.toFixed(value < 20 ? 2 : 0);
+  return `${value <= budget ? figure : `**${figure}, missed**`}${note ? ` (${note})` : ''}`;
+}
+
+const line = (cells) => console.log(`| ${cells.join(' | ')} |`);
+console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}\n`);
+line(['What', 'Budget', ...scales.map((scale) => (scale === 1 ? 'At its size' : `At ${scale} times`))]);
+line(Array(2 + scales.length).fill('---'));
+for (const benchmark of ALL.filter(({ rows }) =>
+  rows.some(([name]) => new RegExp(pattern, 'i').test(name)),
+)) {
+  const results = [];
+  for (const scale of scales) results.push(await measure(benchmark, scale));
+  for (const [row, [name, ...budgets]] of benchmark.rows.entries()) {
+    const budgetAt = (scale) => (scale === 1 ? budgets[0] : budgets.at(-1));
+    line([name, budgets.join('; '), ...scales.map((scale, at) => cell(results[at][row], budgetAt(scale)))]);
   }
 }

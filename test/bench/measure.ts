@@ -1,11 +1,12 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-const RUNS = Number(process.env.RUNS ?? 31);
+const RUNS = Number(process.env.RUNS ?? 21);
 const WARM_UP = 3;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** bash holds the stopwatch, because forking this large process takes longer than a hook does. */
 const STOPWATCH = 'start=$EPOCHREALTIME; "$@" >/dev/null || exit; echo $start $EPOCHREALTIME';
@@ -37,7 +38,13 @@ export async function inNodeStarts(box, measure) {
     own.push(await measure(run));
   }
   const [ms, nodeMs] = [median(own.slice(WARM_UP)), median(baseline.slice(WARM_UP))];
-  return { value: ms / nodeMs, note: `${ms.toFixed(1)} ms, Node ${nodeMs.toFixed(1)} ms` };
+  return { value: ms / nodeMs, note: `${ms.toFixed(0)} / ${nodeMs.toFixed(0)} ms` };
+}
+
+/** A process's accounts, and those of the children that it has waited for. Linux only. */
+export function statOf(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').map(Number);
+  return { childFaults: fields[8], ticks: fields[11] + fields[12], childTicks: fields[13] + fields[14] };
 }
 
 /** A terminal that runs a shell line, and tells the moment that some text is drawn on it. */

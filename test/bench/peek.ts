@@ -15,23 +15,19 @@ function step(id) {
 }
 
 /** 200 MB of tool calls and results. The last prompt is either the first line or near the end. */
-async function bigSession(box, isPromptFar) {
+async function bigSession(box, scale, isPromptFar) {
   const conversation = box.write(join(box.root, 'big.jsonl'), line('user', 'Add login'));
   const block = Array.from({ length: 250 }, (_, n) => step(`call-${n}`)).join('');
-  for (let size = 0; size < 200e6; size += block.length) appendFileSync(conversation, block);
+  for (let size = 0; size < 200e6 * scale; size += block.length) appendFileSync(conversation, block);
   if (!isPromptFar) appendFileSync(conversation, line('user', 'Add login') + step('last'));
   const record = session('big', 'running', { agent: 'claude', source: 'file', conversation });
   box.write(join(box.state, 'agents/big.json'), JSON.stringify(record));
   if (!(await box.ad('peek', 'big')).includes('Add login')) throw new Error('The goal was not found.');
 }
 
-const time = (isPromptFar) => async (box) => {
-  await bigSession(box, isPromptFar);
-  return inNodeStarts(box, () => timeOf(box, 'ad', ['peek', 'big']));
-};
-
-const memory = (isPromptFar) => async (box) => {
-  await bigSession(box, isPromptFar);
+const peek = (isPromptFar) => async (box, scale) => {
+  await bigSession(box, scale, isPromptFar);
+  const time = await inNodeStarts(box, () => timeOf(box, 'ad', ['peek', 'big']));
   const probe = box.write(
     'probe.cjs',
     "process.on('exit', () => console.error(process.resourceUsage().maxRSS));",
@@ -40,12 +36,22 @@ const memory = (isPromptFar) => async (box) => {
   const { stderr } = await box.run('sh', ['-c', 'ad peek big; exit'], {
     env: { NODE_OPTIONS: `--require ${probe}` },
   });
-  return { value: Number(stderr) / 1024, note: 'peak resident memory' };
+  return [time, { value: Number(stderr) / 1000 }];
 };
 
-export const PEEK_BENCHMARKS = [
-  ['`ad peek`, 200 MB', 10, time(false)],
-  ['`ad peek`, 200 MB, prompt at the start', 10, time(true)],
-  ['`ad peek`, 200 MB: memory in MB', 120, memory(false)],
-  ['`ad peek`, 200 MB, prompt at the start: memory in MB', 120, memory(true)],
+export const peekBenchmarks = [
+  {
+    rows: [
+      ['`ad peek`, 200 MB', 10],
+      ['`ad peek`: MB', 120],
+    ],
+    run: peek(false),
+  },
+  {
+    rows: [
+      ['`ad peek`, 200 MB that are all one turn', 10],
+      ['`ad peek`, the same: MB', 120],
+    ],
+    run: peek(true),
+  },
 ];

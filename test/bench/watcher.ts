@@ -1,47 +1,64 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { agentTask } from '../support/stand-in.ts';
-import { inNodeStarts, timeOf } from './measure.ts';
+import { findProgram } from '../../src/host/programs.ts';
+import { observedTerminal, statOf } from './measure.ts';
+import { IDLE_SCREEN, scene } from './scene.ts';
 
-const SECONDS = 30;
+const SECONDS = 40;
+const COUNTED_SECONDS = 15;
 const TICKS_PER_SECOND = 100;
+const CORRECTIONS = 12;
 
-/** They have no status file, so their screens count. */
-async function quietSessions(box) {
-  for (let index = 0; index < 20; index++) await agentTask(box, `task-${index}`);
+async function quiet(box, scale) {
+  await scene(box, { sessions: 20 * scale });
   // The status line counts a wait's first minute in seconds.
   await sleep(60_000);
-}
-
-/** Its own time and that of the tmux clients it ran. Linux only. */
-function ticksOf(box) {
-  const fields = box.read(`/proc/${box.watcherPid}/stat`).split(') ')[1].split(' ').map(Number);
-  return { own: fields[11] + fields[12], children: fields[13] + fields[14] };
-}
-
-async function processorShare(box) {
-  await quietSessions(box);
-  const before = ticksOf(box);
+  const before = statOf(box.watcherPid);
   await sleep(SECONDS * 1000);
-  const after = ticksOf(box);
+  const after = statOf(box.watcherPid);
   const percent = (key) => (100 * (after[key] - before[key])) / TICKS_PER_SECOND / SECONDS;
-  return { value: percent('own'), note: `its tmux clients ${percent('children').toFixed(2)} more` };
-}
-
-async function memory(box) {
-  await quietSessions(box);
   const kilobytes = Number(await box.must('ps', ['-o', 'rss=', '-p', String(box.watcherPid)]));
-  return { value: kilobytes / 1000, note: 'resident' };
+  return [
+    { value: percent('ticks') + percent('childTicks'), note: `${percent('ticks').toFixed(2)} its own` },
+    { value: kilobytes / 1000 },
+    { value: await tmuxCallsPerSecond(box) },
+  ];
 }
 
-function newTask(box) {
-  return inNodeStarts(box, (run) => {
-    const bare = `git worktree add -q -b bare-${run} ../bare-${run} && tmux new-window -d`;
-    return timeOf(box, 'ad', ['new', `task-${run}`, '-d', '-a', 'shell']) - timeOf(box, 'sh', ['-c', bare]);
-  });
+async function tmuxCallsPerSecond(box) {
+  const calls = box.write(join(box.root, 'calls'), '');
+  rmSync(join(box.bin, 'tmux'));
+  box.write(join(box.bin, 'tmux'), `#!/bin/sh\necho >>${calls}\nexec ${findProgram('tmux')} "$@"\n`);
+  await sleep(COUNTED_SECONDS * 1000);
+  return box.read(calls).length / COUNTED_SECONDS;
 }
 
-export const WATCHER_BENCHMARKS = [
-  ['`ad new`, over bare git and tmux', 8, newTask],
-  ['The watcher with 20 quiet sessions, % of a core', 1, processorShare],
-  ['The watcher with 20 quiet sessions, MB', 70, memory],
+/** Esc at a dialog: only the screen changes. It comes at any moment from just after the hook. */
+async function correction(box, scale) {
+  const agent = await scene(box, { sessions: 20 * scale });
+  const tty = await box.tmux('display-message', '-p', '-t', agent.pane, '#{pane_tty}');
+  const terminal = observedTerminal(box, `TMUX= tmux -S ${box.socket} attach`);
+  await sleep(1000);
+  const times = [];
+  for (let run = 0; run < CORRECTIONS; run++) {
+    writeFileSync(tty, '\x1b[2J\x1b[H');
+    await terminal.timeUntil('blocked', () => agent.askFor('ls'));
+    await sleep(run % 2 ? 2000 + run * 130 : run * 70);
+    // With nothing blocked, the headline is a finished turn.
+    times.push(await terminal.timeUntil('finished', () => writeFileSync(tty, IDLE_SCREEN)));
+  }
+  return { value: Math.max(...times) / 1000, note: `the worst of ${CORRECTIONS}` };
+}
+
+export const watcherBenchmarks = [
+  { rows: [['Seconds until a state that no hook reports is corrected', 2]], run: correction },
+  {
+    rows: [
+      ['The watcher with 20 quiet sessions: % of a core, with its tmux clients', 1],
+      ['The watcher: MB', 70],
+      ['The watcher: tmux calls a second', 1],
+    ],
+    run: quiet,
+  },
 ];
