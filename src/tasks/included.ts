@@ -1,5 +1,14 @@
-import { cpSync, existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
 import { projectFileName, readProjectFile } from '../config/load.ts';
 import { Failure } from '../errors.ts';
 import { knownDefaultBranch } from '../git/branches.ts';
@@ -58,11 +67,19 @@ export async function ignoredFilesIn(repository: Repository, directory: string):
 
 export function copyFiles(paths: string[], from: string, to: string): void {
   const isCopyable = (path: string) => !lstatSync(path).isSocket() && !lstatSync(path).isFIFO();
+  const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter: isCopyable };
   for (const path of paths) {
-    const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter: isCopyable };
-    if (!lstatSync(join(to, path), { throwIfNoEntry: false }))
-      cpSync(join(from, path), join(to, path), options);
+    const [source, copy] = [join(from, path), join(to, path)];
+    if (lstatSync(copy, { throwIfNoEntry: false })) continue;
+    if (lstatSync(source).isSymbolicLink()) copyLink(source, copy);
+    else cpSync(source, copy, options);
   }
+}
+
+/** Node 26's cpSync throws when it is given a link that leads nowhere. */
+function copyLink(source: string, copy: string): void {
+  mkdirSync(dirname(copy), { recursive: true });
+  symlinkSync(readlinkSync(source), copy);
 }
 
 /** Copies ignored files such as `.env` into a worktree, and returns what it took and what it left. */

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { refusedBy } from '../../gates/gits.ts';
@@ -35,6 +35,12 @@ export async function doMainJob(box) {
   expect(existsSync(agent.worktree)).toBe(false);
   await box.ad('undo');
   expect(box.read(join(agent.worktree, 'login.js'))).toBe('login()');
+
+  // Versions of Node differ over copying a link that leads nowhere.
+  await agent.run('ln', ['-s', 'nowhere', 'link']);
+  await box.ad('rm', '--force', 'login');
+  await box.ad('undo');
+  expect(readlinkSync(join(agent.worktree, 'link'))).toBe('nowhere');
 }
 
 /** These commands read files that are in no bundle. None may draw a warning from Node. */
