@@ -5,8 +5,12 @@ const { Script } = require('node:vm');
 // The commands that someone waits for have a small bundle of their own.
 const dist = `${__dirname}/../dist`;
 const command = /^[a-z]+$/.exec(process.argv[2] ?? '');
-const bundle = `${dist}/${existsSync(`${dist}/${command}.js`) ? command : 'main'}`;
+const name = existsSync(`${dist}/${command}.js`) ? command[0] : 'main';
+const filename = `${dist}/${name}.js`;
+const source = readFileSync(filename, 'utf8');
 
-// The build leaves compiled code beside each bundle. Another version of Node ignores it and compiles afresh.
-const options = { filename: `${bundle}.js`, cachedData: readFileSync(`${bundle}.cache`) };
-new Script(readFileSync(`${bundle}.js`, 'utf8'), options).runInThisContext()(require, dist, options.filename);
+// The build leaves compiled code beside each bundle, which suits only the Node that built it.
+const built = `${dist}/${name}.${process.versions.v8}.cache`;
+const isSuited = existsSync(built) && !process.env.NODE_OPTIONS?.includes('--max-');
+const cachedData = isSuited ? readFileSync(built) : require('./compiled.cjs').compiledHere(filename, source);
+new Script(source, { filename, cachedData }).runInThisContext()(require, dist, filename);

@@ -1,38 +1,20 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
+import { createRequire } from 'node:module';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
+import { ON_FIRST_CALL, onFirstCall, only, outlookApart } from './bundling.ts';
 import { writeNotices } from './notices.ts';
 
+const { compile }: { compile(source: string): Buffer } = createRequire(import.meta.url)(
+  '../bin/compiled.cjs',
+);
+
 /** Each of these also gets a bundle without the other commands, which starts in about half the time. */
-const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'gate', 'hook', 'watch', 'peek'];
-
-function only(command: string): Plugin {
-  return {
-    name: 'only one command',
-    setup: (bundler) =>
-      bundler.onResolve({ filter: /^\.\/(commands|internal)\// }, ({ path, importer }) =>
-        basename(path, '.ts') === command || importer.includes('node_modules')
-          ? undefined
-          : { external: true },
-      ),
-  };
-}
-
-/** Keeps the code of `ad ls --git` out of a hurried bundle. The path is as seen from bin/ad.cjs. */
-const outlookApart: Plugin = {
-  name: 'outlook apart',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/outlook\/outlook\.ts$/ }, () => ({
-      path: '../dist/outlook.cjs',
-      external: true,
-    })),
-};
+const HURRIED = ['ls', 'status', 'pick', 'next', 'new', 'peek'];
+const HURRIED_INTERNAL = ['gate', 'hook', 'seen', 'watch'];
 
 const SHARED = {
   bundle: true,
-  minify: true,
+  minify: !process.env.AD_DEBUG,
   format: 'cjs',
   platform: 'node',
   target: 'node20',
@@ -42,14 +24,6 @@ const SHARED = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
-/** Compiles every function now, where V8 would wait for its first call. */
-function compiled(file: string): Buffer {
-  setFlagsFromString('--no-lazy');
-  const script = new Script(readFileSync(file, 'utf8'));
-  setFlagsFromString('--lazy');
-  return script.createCachedData();
-}
-
 async function bundle(name: string, plugins: Plugin[] = []): Promise<void> {
   await build({
     ...SHARED,
@@ -58,14 +32,30 @@ async function bundle(name: string, plugins: Plugin[] = []): Promise<void> {
     // bin/ad.cjs calls the bundle as a function.
     banner: { js: '(function (require, __dirname, __filename) {' },
     footer: { js: '})' },
-    plugins,
+    plugins: [...plugins, onFirstCall],
   });
-  writeFileSync(`dist/${name}.cache`, compiled(`dist/${name}.js`));
+  // The watcher runs under flags of its own, and for long enough to compile what it needs.
+  if (name === 'watch') return;
+  writeFileSync(
+    `dist/${name}.${process.versions.v8}.cache`,
+    compile(readFileSync(`dist/${name}.js`, 'utf8')),
+  );
 }
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all(HURRIED.map((command) => bundle(command, [only(command), outlookApart])));
-await build({ ...SHARED, entryPoints: ['src/tasks/outlook/outlook.ts'], outfile: 'dist/outlook.cjs' });
+await Promise.all(
+  [...HURRIED, ...HURRIED_INTERNAL].map((command) =>
+    bundle(command, [only(command, { isInternal: HURRIED_INTERNAL.includes(command) }), outlookApart]),
+  ),
+);
+await build({
+  ...SHARED,
+  entryPoints: ['src/tasks/outlook/outlook.ts'],
+  outfile: 'dist/outlook.cjs',
+  plugins: [onFirstCall],
+});
+for (const name of Object.keys(ON_FIRST_CALL))
+  await build({ ...SHARED, entryPoints: [name], outfile: `dist/${name}.cjs` });
 // The renderer can only be imported, and a bundle can only require. This module joins the two.
 writeFileSync('dist/renderer.mjs', "export { renderMermaidASCII } from 'beautiful-mermaid';\n");
 copyFileSync('node_modules/mermaid/dist/mermaid.min.js', 'dist/mermaid.min.js');

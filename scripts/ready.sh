@@ -14,6 +14,6 @@ if [ ! -x node_modules/.bin/tsx ] || [ package-lock.json -nt node_modules/.packa
   npm ci --include=dev --ignore-scripts --no-audit --no-fund </dev/null
 fi
 
-if [ ! -f dist/main.cache ] || [ -n "$(find src worktrees scripts package.json -newer dist/main.cache)" ]; then
+if [ ! -f dist/main.js ] || [ -n "$(find src worktrees scripts package.json -newer dist/main.js)" ]; then
   npm run --silent build </dev/null
 fi

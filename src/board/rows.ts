@@ -52,13 +52,14 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
   for (const row of rows) {
     if (row.task && uses.get(row.name) !== 1) row.label = `${oneLine(row.task.repository.name)}/${row.label}`;
   }
-  return rows.sort(
-    (a, b) =>
-      priorityOf(a.state) - priorityOf(b.state) ||
-      Number(a.dormant) - Number(b.dormant) ||
-      Date.parse(a.since) - Date.parse(b.since) ||
-      (a.key < b.key ? -1 : 1),
-  );
+  return rows
+    .map((row) => ({
+      row,
+      rank: priorityOf(row.state) * 2 + Number(row.dormant),
+      since: Date.parse(row.since),
+    }))
+    .sort((a, b) => a.rank - b.rank || a.since - b.since || (a.row.key < b.row.key ? -1 : 1))
+    .map(({ row }) => row);
 }
 
 /** A task's most urgent live session, else its latest. */

@@ -1,6 +1,9 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { hasCode } from '../errors.ts';
+
+// Node copies its defaults for each call that names only an encoding.
+const AS_TEXT = { encoding: 'utf8' } as const;
 
 /** The result of a file operation, or nothing if the file is not there. */
 export function ifPresent<T>(operation: () => T): T | undefined {
@@ -13,7 +16,7 @@ export function ifPresent<T>(operation: () => T): T | undefined {
 }
 
 export function readText(path: string): string | undefined {
-  return ifPresent(() => readFileSync(path, 'utf8'));
+  return ifPresent(() => readFileSync(path, AS_TEXT));
 }
 
 export function namesIn(folder: string): string[] {
@@ -44,4 +47,10 @@ export function removeOlderThan(folder: string, ms: number, mayGo = (_name: stri
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (stats && !stats.isDirectory() && Date.now() - stats.mtimeMs >= ms) rmSync(path, { force: true });
   }
+}
+
+/** Changes whenever the file or folder does. */
+export function stampOf(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size} ${stats.mode}` : '';
 }

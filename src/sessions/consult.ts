@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import type { Consultation, Gatekeeper, Ruling } from '../agents/adapter.ts';
 import { messageOf } from '../errors.ts';
 import { judgeCommand } from '../gates/commands/judge.ts';
 import { rulingOf } from '../gates/commands/ruling.ts';
 import type { PullRequestFacts } from '../gates/commands/step.ts';
 import { type Place, World } from '../gates/commands/world.ts';
-import { runnerPath } from '../gates/git-hooks/layout.ts';
+import { keepGitHooks } from '../gates/git-hooks/keep.ts';
 import { delegationAdvice } from '../gates/rules/codex.ts';
 import type { Verdict } from '../gates/verdict.ts';
 
@@ -19,7 +18,7 @@ export async function consult(question: Consultation, { canAsk }: Gatekeeper): P
   const pullRequest = () => pullRequestOf(question.session);
   const { verdicts, places } = await judgeCommand({ command: question.command, directory, pullRequest });
   const willRun = verdicts.every(({ decision }) => decision !== 'deny');
-  return rulingOf([...verdicts, ...(willRun ? await restoreHooks(places) : [])], canAsk);
+  return rulingOf([...verdicts, ...(willRun ? await keepHooksIn(places) : [])], canAsk);
 }
 
 async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> {
@@ -30,13 +29,11 @@ async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> 
 }
 
 /** An earlier command, such as `npm install`, may have put another tool's hooks in place of ours. */
-async function restoreHooks(places: Set<Place>): Promise<Verdict[]> {
+async function keepHooksIn(places: Set<Place>): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const { project } of places) {
-    if (!existsSync(runnerPath(project.repository))) continue;
     try {
-      const { ensureGitHooks } = await import('../gates/git-hooks/install.ts');
-      await ensureGitHooks(project);
+      await keepGitHooks(project);
     } catch (error) {
       verdicts.push({
         gate: 'ad',

@@ -9,12 +9,11 @@ export function sessionPath(id: string): string {
   return statePath('agents', `${id}.json`);
 }
 
-/** Compiled, because one command may read thousands. */
-let compiledSchema: typeof sessionFileSchema | undefined;
+/** Compiling the schema takes about as long as reading this many records without. */
+const MANY = 150;
 
-export function loadSession(path: string, warn: Warn): Session | undefined {
-  compiledSchema ??= z.compile(sessionFileSchema);
-  const stored = loadRecord(path, compiledSchema, warn);
+export function loadSession(path: string, warn: Warn, schema = sessionFileSchema): Session | undefined {
+  const stored = loadRecord(path, schema, warn);
   if (!stored) return undefined;
   if (path.endsWith(`/${stored.session_id}.json`)) return completeSession(stored);
   warn(`Skipped ${path}: its name should be ${stored.session_id}.json.`);
@@ -23,5 +22,7 @@ export function loadSession(path: string, warn: Warn): Session | undefined {
 
 /** The sessions as the watcher last wrote them. */
 export function storedSessions(warn: Warn): Session[] {
-  return recordFiles(SESSIONS_FOLDER).flatMap((path) => loadSession(path, warn) ?? []);
+  const paths = recordFiles(SESSIONS_FOLDER);
+  const schema = paths.length > MANY ? z.compile(sessionFileSchema) : sessionFileSchema;
+  return paths.flatMap((path) => loadSession(path, warn, schema) ?? []);
 }

@@ -72,16 +72,15 @@ export const sessionFileSchema = z.looseObject({ ...shape, cwd: z.optional(z.str
 type Stored = z.infer<z.ZodMiniObject<typeof shape>>;
 export type Session = Required<Stored>;
 
-/** Fills in what a third-party writer may leave out. */
+/** Fills in what a third-party writer may leave out, in place, since one command may read thousands. */
 export function completeSession(stored: Stored & { cwd?: string }): Session {
-  return {
-    ...stored,
+  return Object.assign(stored, {
     status: MEANING[stored.state].status,
     directory: stored.directory ?? stored.cwd ?? null,
     since: stored.since ?? stored.updated_at,
     started_at: stored.started_at ?? stored.updated_at,
     ended: stored.ended ?? (stored.state === 'done' && !stored.reported ? 'exit' : null),
-  };
+  });
 }
 
 /** A session of which nothing is known yet but that it exists. */

@@ -1,10 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import type { Session } from './record.ts';
 
 const PREFIX = 'setup-';
 
 export function setupFailureId(): string {
-  return PREFIX + randomUUID();
+  return PREFIX + crypto.randomUUID();
 }
 
 /** Such a session speaks for its task on the board, but is no agent to prompt, stop or restart. */

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import type { Project } from '../config/load.ts';
-import { carryHooksInto, ensureGitHooks } from '../gates/git-hooks/install.ts';
-import { runnerPath } from '../gates/git-hooks/layout.ts';
+import { carryHooksInto } from '../gates/git-hooks/carry.ts';
+import { ensureGitHooks } from '../gates/git-hooks/install.ts';
+import { hasGitHooks } from '../gates/git-hooks/keep.ts';
 import type { Warn } from '../store/read.ts';
 import { loadTasks } from './record.ts';
 
@@ -10,7 +10,7 @@ export const RESTORED = 'Something had displaced the git hooks. They are back.';
 /** Where the gates were installed, puts them back and gives every task the user's own hooks. */
 export async function restoreHooks(project: Project, note: Warn): Promise<void> {
   const { repository } = project;
-  if (!existsSync(runnerPath(repository))) return;
+  if (!hasGitHooks(repository)) return;
   if ((await ensureGitHooks(project)) === 'restored') note(RESTORED);
   for (const task of loadTasks(() => {})) {
     if (task.repository.commonDir === repository.commonDir) await carryHooksInto(repository, task.directory);

@@ -11,6 +11,7 @@ export function withoutColours(text: string): string {
 }
 
 export function widthOf(text: string): number {
+  if (NARROW.test(text)) return text.length;
   const visible = withoutColours(text);
   return NARROW.test(visible) ? visible.length : measure(visible);
 }

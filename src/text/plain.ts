@@ -4,6 +4,9 @@ import { stripVTControlCharacters } from 'node:util';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: removing them is the point
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 
+/** ASCII words with one blank between them, as most names and titles are. */
+const TIDY = /^[!-~]+(?: [!-~]+)*$/;
+
 /** Text that cannot steer a terminal. Keeps line breaks and tabs. */
 export function plain(text: string): string {
   return stripVTControlCharacters(text).replace(CONTROLS, '');
@@ -11,6 +14,7 @@ export function plain(text: string): string {
 
 /** Plain text on one line, of at most `limit` characters. */
 export function oneLine(text: string, limit = 200): string {
+  if (text.length <= limit && TIDY.test(text)) return text;
   const line = plain(text.trimStart().slice(0, limit * 8))
     .replace(/\s+/g, ' ')
     .trim();

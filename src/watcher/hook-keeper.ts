@@ -1,16 +1,11 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-import { loadProject, PROJECT_FILE } from '../config/load.ts';
+import { loadProject } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
-import { commonHooks, dispatcherFolder, runnerPath } from '../gates/git-hooks/layout.ts';
-import { GATE_HOOKS } from '../gates/git-hooks/names.ts';
+import { hooksStamp } from '../gates/git-hooks/keep.ts';
 import type { Repository } from '../git/repository.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
-import { statePath } from '../store/paths.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import type { Task } from '../tasks/record.ts';
 import { log } from './log.ts';
-import { stampOf } from './reload.ts';
 
 /** Keeps the gates installed in repositories where a task is at work. While nothing changes it starts no process. */
 export class HookKeeper {
@@ -34,7 +29,7 @@ export class HookKeeper {
   }
 
   private async check(repository: Repository): Promise<void> {
-    const stamp = decidingPaths(repository).map(stampOf).join();
+    const stamp = hooksStamp(repository);
     const { seen, checked } = this.stamps.get(repository.commonDir) ?? {};
     // A round without a change means that whatever was installing its hooks has finished.
     const isDue = stamp === seen && stamp !== checked;
@@ -42,22 +37,4 @@ export class HookKeeper {
     if (!isDue) return;
     await restoreHooks(await loadProject(repository, log), (note) => log(`${repository.name}: ${note}`));
   }
-}
-
-/** What decides which hooks git runs, and which it should. */
-function decidingPaths(repository: Repository): string[] {
-  const { commonDir, root, bare } = repository;
-  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
-  return [
-    ...[commonHooks(repository), dispatcherFolder(repository)].flatMap((folder) =>
-      GATE_HOOKS.map((hook) => join(folder, hook)),
-    ),
-    runnerPath(repository),
-    join(commonDir, 'config'),
-    GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
-    join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/config'),
-    statePath('settings.toml'),
-    // A bare layout's settings are on its default branch.
-    bare ? join(commonDir, 'refs/heads') : join(root, PROJECT_FILE),
-  ];
 }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
+import { stampOf } from '../host/files.ts';
 import { catchUp, closeBatch, openBatch } from '../sessions/batch.ts';
 import { loadSession, SESSIONS_FOLDER, sessionPath } from '../sessions/files.ts';
 import type { Sessions } from '../sessions/fold.ts';
@@ -9,7 +10,7 @@ import type { Session } from '../sessions/record.ts';
 import { recordFiles } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import { log } from './log.ts';
-import { reloading, stampOf } from './reload.ts';
+import { reloading } from './reload.ts';
 
 /** The sessions in memory, kept in step with their files and with the inbox. */
 export class Ledger {

@@ -1,10 +1,5 @@
 import { statSync } from 'node:fs';
-
-/** Changes whenever the file or folder does. */
-export function stampOf(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size}` : '';
-}
+import { stampOf } from '../host/files.ts';
 
 /** File times are coarse, so a change this recent may yet be followed by one with the same stamp. */
 const FRESH_MS = 50;

@@ -20,8 +20,6 @@ import { linkNeighbours, placeShim, removeShims } from './shims.ts';
 
 export type Installation = 'installed' | 'restored' | 'unchanged';
 
-export { carryHooksInto } from './carry.ts';
-
 /** Makes git run the gates, beside whatever hooks the user has. Safe to repeat, and edits no tracked file. */
 export function ensureGitHooks(project: Project): Promise<Installation> {
   const { repository, settings } = project;

@@ -10,6 +10,8 @@ export const commonHooks = (repository: Repository): string => join(repository.c
 export const asideFolder = (repository: Repository): string => join(repository.commonDir, 'hooks.before-ad');
 export const dispatcherFolder = (repository: Repository): string => repositoryPath(repository, 'hooks');
 export const runnerPath = (repository: Repository): string => repositoryPath(repository, 'git-hook.sh');
+/** Holds the stamp that the hooks had when they were last found in order. */
+export const checkedPath = (repository: Repository): string => repositoryPath(repository, 'checked');
 
 /** The values of `core.hooksPath` that apply in a directory, the one in force last. */
 export async function hooksPaths(directory: string): Promise<string[]> {

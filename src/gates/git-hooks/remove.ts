@@ -32,7 +32,7 @@ const hooksAside = (repository: Repository): string[] =>
 
 const ownFiles = (repository: Repository): string[] => [
   ...[runnerPath, everyoneMarker, dispatcherFolder, passesFolder].map((path) => path(repository)),
-  ...['hooks.config', 'default-branch'].map((name) => repositoryPath(repository, name)),
+  ...['hooks.config', 'default-branch', 'checked'].map((name) => repositoryPath(repository, name)),
 ];
 
 /** What `removeGitHooks` would do. Empty if the repository has none of ours. */

@@ -1,0 +1,44 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { PROJECT_FILE, type Project } from '../../config/load.ts';
+import type { Repository } from '../../git/repository.ts';
+import { readText, stampOf } from '../../host/files.ts';
+import { shipped } from '../../host/installation.ts';
+import { statePath } from '../../store/paths.ts';
+import { checkedPath, commonHooks, dispatcherFolder, runnerPath } from './layout.ts';
+import { GATE_HOOKS } from './names.ts';
+
+export function hasGitHooks(repository: Repository): boolean {
+  return existsSync(runnerPath(repository));
+}
+
+/** Changes with the files that decide which hooks git runs, and which it should. */
+export function hooksStamp(repository: Repository): string {
+  const { commonDir, root, bare } = repository;
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
+  const paths = [
+    ...[commonHooks(repository), dispatcherFolder(repository)].flatMap((folder) =>
+      GATE_HOOKS.map((hook) => join(folder, hook)),
+    ),
+    runnerPath(repository),
+    shipped('shell', 'git-hook.sh'),
+    join(commonDir, 'config'),
+    GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
+    join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/config'),
+    statePath('settings.toml'),
+    // A bare layout's settings are on its default branch.
+    bare ? join(commonDir, 'refs/heads') : join(root, PROJECT_FILE),
+  ];
+  return paths.map(stampOf).join();
+}
+
+/** For a caller that an agent waits on: puts displaced hooks back, and while nothing has changed runs no git. */
+export async function keepGitHooks(project: Project): Promise<void> {
+  const { repository } = project;
+  const stamp = hooksStamp(repository);
+  if (!hasGitHooks(repository) || readText(checkedPath(repository)) === stamp) return;
+  const { ensureGitHooks } = await import('./install.ts');
+  await ensureGitHooks(project);
+  if (hooksStamp(repository) === stamp) writeFileSync(checkedPath(repository), stamp);
+}
