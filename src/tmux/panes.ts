@@ -23,6 +23,8 @@ export interface Server {
   pid: number;
   startTime: number;
   panes: Map<string, Pane>;
+  /** What tmux printed, from which all the rest is read. */
+  listing: string;
 }
 
 // tmux keeps control characters out of titles and names, so these cannot be forged.
@@ -44,14 +46,15 @@ const FORMAT = [
   '#{?#{==:#{pane_title},#{host}},,#{pane_title}}',
 ].join(FIELD);
 
+export const LISTING = [
+  ['list-panes', '-a', '-F', FORMAT + ROW],
+  ['list-clients', '-F', '#{?#{m:*focused*,#{client_flags}},#{pane_id},}'],
+];
 const NO_SERVER = /no server running|No such file|Connection refused|server exited|no current target/;
 
 /** A server with all its panes, or nothing if it is not running. Throws if that cannot be told. */
 export async function loadServer(socket: Socket): Promise<Server | undefined> {
-  const { code, stdout, stderr } = await tryTmux(socket, [
-    ['list-panes', '-a', '-F', FORMAT + ROW],
-    ['list-clients', '-F', '#{?#{m:*focused*,#{client_flags}},#{pane_id},}'],
-  ]);
+  const { code, stdout, stderr } = await tryTmux(socket, LISTING);
   if (code !== 0 && !NO_SERVER.test(stderr)) {
     throw new Failure(`tmux cannot be reached: ${stderr.trim() || 'it did not answer'}`);
   }
@@ -61,7 +64,7 @@ export async function loadServer(socket: Socket): Promise<Server | undefined> {
   const [path, pid, startTime] = rows[0] ?? [];
   if (!path) return undefined;
   const panes = new Map(rows.map((row) => toPane(row, inView)).map((pane) => [pane.id, pane]));
-  return { socket: path, pid: Number(pid), startTime: Number(startTime), panes };
+  return { socket: path, pid: Number(pid), startTime: Number(startTime), panes, listing: stdout };
 }
 
 function toPane(row: string[], inView: string[]): Pane {

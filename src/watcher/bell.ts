@@ -12,7 +12,7 @@ export class Bell {
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => {
       this.wake = resolve;
-      timer = setTimeout(resolve, this.rung ? 0 : Math.ceil(ms) + 1);
+      timer = setTimeout(resolve, this.rung ? 0 : Math.max(0, Math.ceil(ms)) + 1);
     });
     clearTimeout(timer);
     this.rung = false;

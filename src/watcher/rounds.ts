@@ -8,7 +8,7 @@ import { fold } from '../sessions/fold.ts';
 import { appendHistory } from '../sessions/history.ts';
 import { type Delivery, type Letter, openLetter } from '../sessions/inbox.ts';
 import type { Servers } from '../sessions/panes.ts';
-import { isUnsettled, loadServers, socketsOf } from '../sessions/panes.ts';
+import { isUnsettled, socketsOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
@@ -23,6 +23,7 @@ import { Publisher } from './publisher.ts';
 import { PullRequestPoller } from './pull-request-poller.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
+import { ServerWatch } from './server-watch.ts';
 import { sweepWhenDue } from './sweep/schedule.ts';
 import { releaseHooks } from './waiting-hooks.ts';
 
@@ -48,6 +49,12 @@ export class Rounds {
   private readonly sockets = new Set<string>();
   private servers: Servers = new Map();
   private hasBacklog = false;
+  private readonly serverWatch: ServerWatch;
+
+  /** `hurry` asks for the next inspection at once. */
+  constructor(hurry: () => void) {
+    this.serverWatch = new ServerWatch(hurry);
+  }
 
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
@@ -55,6 +62,7 @@ export class Rounds {
   }
 
   close(): void {
+    this.serverWatch.close();
     this.reportSockets.serve([]);
   }
 
@@ -70,7 +78,7 @@ export class Rounds {
     const at = Date.now();
     const unsettled = this.sessions.filter(isUnsettled);
     for (const socket of [...socketsOf(unsettled), ...this.wired()]) this.sockets.add(socket);
-    this.servers = await loadServers(this.sockets);
+    this.servers = await this.serverWatch.load(this.sockets, unsettled);
     const evidence = await gatherEvidence(unsettled, this.servers, at);
     const branches = await learnBranches(unsettled);
 

@@ -32,8 +32,11 @@ async function serve(): Promise<void> {
     .on('raw', (_event, name) => !name?.endsWith('.part') && bell.ring())
     .on('ready', () => bell.ring())
     .on('error', (error) => log(`Cannot watch the inbox, and will look every second: ${messageOf(error)}`));
-  const rounds = new Rounds();
   let inspected = Number.NEGATIVE_INFINITY;
+  const rounds = new Rounds(() => {
+    inspected = Number.NEGATIVE_INFINITY;
+    bell.ring();
+  });
 
   while (holdsLease()) {
     const isDue = performance.now() - inspected >= ROUND_MS;

@@ -1,0 +1,44 @@
+import { spawn } from 'node:child_process';
+import { LISTING, type Server } from './panes.ts';
+import { tmuxArguments } from './run.ts';
+
+/** As many as fit into one call. */
+const LOOKS = 40;
+const END = '\x1d\n';
+
+export interface Lookout {
+  /** Until the server looks otherwise, or the last look has been taken. */
+  readonly isCalm: boolean;
+  stop(): void;
+}
+
+/**
+ * Has a server list its panes every second through one client, which costs far less than a client each time.
+ * That client is attached to no session, so the user sees nothing of it.
+ */
+export function postLookout({ socket, listing }: Server, onChange: () => void): Lookout {
+  // With no command, run-shell only waits.
+  const look = [['run-shell', '-d', '1'], ...LISTING, ['display-message', '-p', END.trimEnd()]];
+  const client = spawn('tmux', tmuxArguments(socket, Array(LOOKS).fill(look).flat()), {
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  const lookout = {
+    isCalm: true,
+    stop() {
+      lookout.isCalm = false;
+      client.kill('SIGKILL');
+    },
+  };
+  const alarm = () => {
+    if (lookout.isCalm) onChange();
+    lookout.stop();
+  };
+  let unfinished = '';
+  client.stdout.setEncoding('utf8').on('data', (text: string) => {
+    const listings = (unfinished + text).split(END);
+    unfinished = listings.pop() ?? '';
+    if (listings.some((each) => each !== listing)) alarm();
+  });
+  client.on('error', alarm).on('close', alarm);
+  return lookout;
+}
