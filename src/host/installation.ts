@@ -5,7 +5,9 @@ function packageRoot(folder: string): string {
   return existsSync(join(folder, 'package.json')) || folder === '/' ? folder : packageRoot(dirname(folder));
 }
 
+const ROOT = packageRoot(import.meta.dirname);
+
 /** A file that ships with `ad`, such as a shell script or a plugin. */
 export function shipped(...path: string[]): string {
-  return join(packageRoot(import.meta.dirname), ...path);
+  return join(ROOT, ...path);
 }

@@ -33,7 +33,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
       else if (finding) deliver(session, finding);
       else if (pane && (observerOf(session).screen || mayGreet(session, at))) undecided.push(session);
       const title = pane && titleOf(session, pane);
-      if (title) deliver(session, ['pane', { type: 'noted' }, { title }]);
+      if (title && title.text !== session.title) deliver(session, ['pane', { type: 'noted' }, { title }]);
     }
     if (!pane && serverOf(session, servers)) deliver(session, ['pane', { type: 'dismissed' }]);
     if (session.unread && pane?.watched) deliver(session, ['pane', { type: 'seen' }]);

@@ -27,8 +27,11 @@ const LATE_WINDOW_MS = 5000;
  */
 export function transition(session: Session, observation: Observation): Session {
   const { at, source, facts } = observation;
-  const informed = { ...session, ...learn(session, facts) };
-  const next: Session = { ...informed, ...(!isLate(session, observation) && decide(informed, observation)) };
+  const informed = facts ? { ...session, ...learn(session, facts) } : session;
+  const change = isLate(session, observation) ? {} : decide(informed, observation);
+  // Evidence that agrees with the state comes for every session, every second.
+  if (!facts && source !== 'hook' && Object.keys(change).length === 0) return session;
+  const next: Session = { ...informed, ...change };
   next.status = MEANING[next.state].status;
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null;
   next.reported &&= source !== 'hook' && isAlive(next);
@@ -106,7 +109,7 @@ function decide(session: Session, { event, at }: Observation): Change {
   }
 }
 
-function learn(session: Session, { title, directory, ...facts }: Facts = {}): Change {
+function learn(session: Session, { title, directory, ...facts }: Facts): Change {
   const known = Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
   // The directory in a payload follows the agent's `cd`; the session's is where it began.
   return { ...known, directory: session.directory ?? directory ?? null, ...retitle(session, title) };

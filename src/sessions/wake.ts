@@ -10,6 +10,8 @@ import { isWatcherCurrent } from './lease.ts';
 export const STARTING_FILE = statePath('watcher.starting');
 
 const STARTING_MS = 10_000;
+/** For a process that mostly sleeps, a large heap, helper threads and the optimiser cost more than they save. */
+const FRUGAL = ['--max-semi-space-size=1', '--single-threaded-gc', '--no-opt'];
 /** What git, gh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
 const PASSED_ON =
   /^(PATH|HOME|USER|LANG|TZ|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
@@ -28,7 +30,7 @@ export function wakeWatcher(): void {
 /** In a session of its own, so that closing a pane does not end it. */
 export function startWatcher(): ChildProcess {
   const needed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
-  const args = ['--max-semi-space-size=1', shipped('bin', 'ad.cjs'), 'watch'];
+  const args = [...FRUGAL, shipped('bin', 'ad.cjs'), 'watch'];
   const env = { ...Object.fromEntries(needed), AGENT_DASHBOARD_DIR: statePath() };
   const watcher = spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' });
   watcher.unref();

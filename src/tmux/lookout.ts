@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { LISTING, type Server } from './panes.ts';
+import { LISTING } from './panes.ts';
 import { tmuxArguments } from './run.ts';
 
 /** As many as fit into one call. */
@@ -16,7 +16,11 @@ export interface Lookout {
  * Has a server list its panes every second through one client, which costs far less than a client each time.
  * That client is attached to no session, so the user sees nothing of it.
  */
-export function postLookout({ socket, listing }: Server, onChange: () => void): Lookout {
+export function postLookout(
+  socket: string,
+  isUnchanged: (listing: string) => boolean,
+  onChange: () => void,
+): Lookout {
   // With no command, run-shell only waits.
   const look = [['run-shell', '-d', '1'], ...LISTING, ['display-message', '-p', END.trimEnd()]];
   const client = spawn('tmux', tmuxArguments(socket, Array(LOOKS).fill(look).flat()), {
@@ -37,7 +41,7 @@ export function postLookout({ socket, listing }: Server, onChange: () => void): 
   client.stdout.setEncoding('utf8').on('data', (text: string) => {
     const listings = (unfinished + text).split(END);
     unfinished = listings.pop() ?? '';
-    if (listings.some((each) => each !== listing)) alarm();
+    if (!listings.every((listing) => isUnchanged(listing))) alarm();
   });
   client.on('error', alarm).on('close', alarm);
   return lookout;

@@ -67,6 +67,13 @@ export async function loadServer(socket: Socket): Promise<Server | undefined> {
   return { socket: path, pid: Number(pid), startTime: Number(startTime), panes, listing: stdout };
 }
 
+/** What a listing says of these panes, and of the clients. */
+export function listingOf(panes: Set<string>, listing: string): string {
+  const rows = listing.split(`${ROW}\n`);
+  const clients = rows.pop();
+  return [...rows.filter((row) => panes.has(row.split(FIELD, 4)[3] ?? '')), clients].join(ROW);
+}
+
 function toPane(row: string[], inView: string[]): Pane {
   const [id = '', window = '', target = '', pid, dead, activity, task = '', command = '', title = ''] =
     row.slice(3);

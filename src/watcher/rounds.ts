@@ -29,6 +29,9 @@ import { releaseHooks } from './waiting-hooks.ts';
 
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
 const LETTERS_PER_ROUND = 500;
+const ROUND_MS = 1000;
+/** Well within the lease. */
+const RESTING_ROUND_MS = 3000;
 
 /** The order of the watcher's work: what it does when mail comes, and what it does every second. */
 export class Rounds {
@@ -59,6 +62,10 @@ export class Rounds {
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
     return !this.isSaved || this.hasBacklog || this.pullRequests.hasWork || this.sessions.some(needsWatching);
+  }
+
+  get intervalMs(): number {
+    return this.serverWatch.isAtRest ? RESTING_ROUND_MS : ROUND_MS;
   }
 
   close(): void {
@@ -106,6 +113,7 @@ export class Rounds {
   private foldInbox(): boolean {
     const letters = this.ledger.takeLetters(LETTERS_PER_ROUND);
     this.hasBacklog = letters.length === LETTERS_PER_ROUND;
+    if (letters.length > 0) this.serverWatch.isAtRest = false;
     followClockBack(this.ledger.sessions, letters);
     for (const letter of letters) this.deliver(letter);
     return letters.length > 0;

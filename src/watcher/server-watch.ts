@@ -1,11 +1,18 @@
 import { loadServers, type Servers } from '../sessions/panes.ts';
 import type { Session } from '../sessions/record.ts';
 import { type Lookout, postLookout } from '../tmux/lookout.ts';
+import { listingOf } from '../tmux/panes.ts';
 
-/** What the tmux servers look like. One on which nothing happens is left to a lookout, and not asked again. */
+/** The status line counts a wait's first minute in seconds. */
+const SETTLED_MS = 60_000;
+
+/** What the tmux servers look like. One on which no session stirs is left to a lookout, and not asked again. */
 export class ServerWatch {
+  /** No session has changed for a while, and a lookout would tell of any that did. */
+  isAtRest = false;
   private readonly lookouts = new Map<string, Lookout>();
   private last: { servers: Servers; sessions: Session[] } = { servers: new Map(), sessions: [] };
+  private changedAt = 0;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -14,17 +21,25 @@ export class ServerWatch {
     // A lookout's word may be a second old, and a session that has changed may be in a pane newer than that.
     const areSame =
       sessions.length === last.sessions.length && sessions.every((each, at) => each === last.sessions[at]);
+    if (!areSame) this.changedAt = performance.now();
     const calm = new Set([...sockets].filter((socket) => areSame && this.lookouts.get(socket)?.isCalm));
     const servers = await loadServers([...sockets].filter((socket) => !calm.has(socket)));
 
     for (const [socket, server] of servers) {
       this.lookouts.get(socket)?.stop();
       this.lookouts.delete(socket);
-      if (areSame && server && server.listing === last.servers.get(socket)?.listing)
-        this.lookouts.set(socket, postLookout(server, this.onChange));
+      if (!areSame || !server) continue;
+      const panes = new Set(sessions.flatMap(({ tmux_pane_id }) => tmux_pane_id ?? []));
+      const isUnchanged = (listing = '') =>
+        listing === server.listing || listingOf(panes, listing) === listingOf(panes, server.listing);
+      if (isUnchanged(last.servers.get(socket)?.listing))
+        this.lookouts.set(socket, postLookout(socket, isUnchanged, this.onChange));
     }
     for (const socket of calm) servers.set(socket, last.servers.get(socket));
     this.last = { servers: new Map(servers), sessions };
+    this.isAtRest =
+      performance.now() - this.changedAt > SETTLED_MS &&
+      sessions.every(({ tmux_server }) => this.lookouts.get(tmux_server?.socket ?? '')?.isCalm);
     return servers;
   }
 

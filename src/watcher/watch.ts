@@ -1,15 +1,15 @@
-import { rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
 import { watch as watchFiles } from 'chokidar';
 import { messageOf } from '../errors.ts';
+import { shipped } from '../host/installation.ts';
 import { INBOX, listInbox } from '../sessions/inbox.ts';
 import { holdsLease, renewLease, WATCHER_PID_FILE } from '../sessions/lease.ts';
-import { ensureStateFolder } from '../store/paths.ts';
+import { ensureStateFolder, statePath } from '../store/paths.ts';
 import { Bell } from './bell.ts';
 import { log } from './log.ts';
 import { Rounds } from './rounds.ts';
 import { takeOver } from './succession.ts';
-
-const ROUND_MS = 1000;
 
 /** Runs until no session is alive and no pull request is open. Returns at once if this state folder has a watcher already. */
 export async function watch(): Promise<void> {
@@ -20,10 +20,14 @@ export async function watch(): Promise<void> {
     if (!holdsLease()) process.kill(process.pid, 'SIGKILL');
     rmSync(WATCHER_PID_FILE, { force: true });
     await release();
+    if (!isInstalled())
+      spawn(statePath('bin', 'ad'), ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
     // A hook that fired just now found us still running, and started no other.
-    release = listInbox().length > 0 ? await takeOver() : undefined;
+    release = isInstalled() && listInbox().length > 0 ? await takeOver() : undefined;
   }
 }
+
+const isInstalled = (): boolean => existsSync(shipped('bin', 'ad.cjs')) && existsSync(process.execPath);
 
 async function serve(): Promise<void> {
   const bell = new Bell();
@@ -39,20 +43,21 @@ async function serve(): Promise<void> {
   });
 
   while (holdsLease()) {
-    const isDue = performance.now() - inspected >= ROUND_MS;
+    const isDue = performance.now() - inspected >= rounds.intervalMs;
     if (isDue) inspected = performance.now();
     try {
       if (await rounds.readMail()) bell.ring();
       if (isDue) await rounds.inspect();
       if (isDue && rounds.isSaved) renewLease();
-      if (isDue && !rounds.hasWork) {
+      // With its installation gone, it hands over to one from wherever ad is now.
+      if (isDue && (!rounds.hasWork || !isInstalled())) {
         rounds.close();
         break;
       }
     } catch (error) {
       log(messageOf(error));
     }
-    await bell.wait(inspected + ROUND_MS - performance.now());
+    await bell.wait(inspected + rounds.intervalMs - performance.now());
   }
   await files.close();
 }

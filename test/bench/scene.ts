@@ -48,7 +48,7 @@ async function openPanes(box, amount) {
     `#!/bin/sh
 printf '${IDLE_SCREEN}'
 for event in SessionStart UserPromptSubmit Stop; do
-  printf '{"session_id":"%s","hook_event_name":"%s","cwd":"%s","prompt":"Add a login form to the shop"}' "$1" $event "$PWD" |
+  printf '{"session_id":"%s","hook_event_name":"%s","cwd":"%s","prompt":"Add a login form to the shop"}' "$1" $event "/src/$1" |
     /bin/sh ${ROOT}/shell/hook.sh claude $$
 done
 exec sleep 3600

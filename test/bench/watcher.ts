@@ -5,8 +5,7 @@ import { findProgram } from '../../src/host/programs.ts';
 import { observedTerminal, statOf } from './measure.ts';
 import { IDLE_SCREEN, scene } from './scene.ts';
 
-const SECONDS = 40;
-const COUNTED_SECONDS = 15;
+const SECONDS = 60;
 const TICKS_PER_SECOND = 100;
 const CORRECTIONS = 12;
 
@@ -14,6 +13,7 @@ async function quiet(box, scale) {
   await scene(box, { sessions: 20 * scale });
   // The status line counts a wait's first minute in seconds.
   await sleep(60_000);
+  const calls = countTmuxCalls(box);
   const before = statOf(box.watcherPid);
   await sleep(SECONDS * 1000);
   const after = statOf(box.watcherPid);
@@ -22,16 +22,15 @@ async function quiet(box, scale) {
   return [
     { value: percent('ticks') + percent('childTicks'), note: `${percent('ticks').toFixed(2)} its own` },
     { value: kilobytes / 1000 },
-    { value: await tmuxCallsPerSecond(box) },
+    { value: calls() / SECONDS },
   ];
 }
 
-async function tmuxCallsPerSecond(box) {
+function countTmuxCalls(box) {
   const calls = box.write(join(box.root, 'calls'), '');
   rmSync(join(box.bin, 'tmux'));
   box.write(join(box.bin, 'tmux'), `#!/bin/sh\necho >>${calls}\nexec ${findProgram('tmux')} "$@"\n`);
-  await sleep(COUNTED_SECONDS * 1000);
-  return box.read(calls).length / COUNTED_SECONDS;
+  return () => box.read(calls).length;
 }
 
 /** Esc at a dialog: only the screen changes. It comes at any moment from just after the hook. */
