@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Report, reportSchema, sessionIdSchema } from '../agents/events.ts';
 import { adapterNamed } from '../agents/registry.ts';
@@ -14,6 +14,10 @@ const OURS = 'ad';
 const PAYLOAD_LIMIT = 16 * 1024 * 1024;
 const HEADER_ROOM = 16 * 1024;
 const CLOCK_SLACK_MS = 100;
+/** A letter is handed over by renaming it from `.part` to `.event`, or by an empty file beside it. */
+const MARK = /\.whole$/;
+
+const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
 
 /** What only the hook's environment knows. */
 export interface Origin {
@@ -44,10 +48,11 @@ export interface Letter {
 /** What waits in the inbox, oldest first. File times are coarse, so ties go by the hook's process id. */
 export function listInbox(): Letter[] {
   const letters = namesIn(INBOX)
-    .filter((name) => name.endsWith('.event'))
+    .filter((name) => name.endsWith('.event') || MARK.test(name))
     .flatMap((name) => {
-      const path = `${INBOX}/${name}`;
-      const { mtimeMs: at, size = 0 } = statSync(path, { throwIfNoEntry: false }) ?? {};
+      const path = `${INBOX}/${name.replace(MARK, '.part')}`;
+      // A mark that has lost its letter is listed too, so that it is discarded.
+      const { mtimeMs: at, size = 0 } = statOf(path) ?? statOf(`${INBOX}/${name}`) ?? {};
       return at ? { id: `${name} ${at}`, path, pid: Number.parseInt(name, 10), at, size } : [];
     })
     .sort((a, b) => a.at - b.at || a.pid - b.pid || (a.path < b.path ? -1 : 1));
@@ -103,6 +108,7 @@ function parseHeader(header: string): Origin {
 
 export function discardLetter({ path }: Letter): void {
   rmSync(path, { force: true });
+  if (path.endsWith('.part')) rmSync(path.replace(/part$/, 'whole'), { force: true });
 }
 
 let posted = 0;

@@ -46,7 +46,7 @@ END {
 
 # A process id can come round again while a backlog waits.
 letter=$state/inbox/$$
-while [ -e "$letter.event" ]; do letter=$letter-; done
+while [ -e "$letter.event" ] || [ -e "$letter.whole" ]; do letter=$letter-; done
 
 code=0 request='' waits=$state/requests/$$
 [ "$mode" != gate ] || payload=$(cat)
@@ -71,8 +71,12 @@ might_matter() {
   [ -n "$written" ] && [ "${#payload}" -le 100000 ] || return 0
   if [ "${#payload}" -le 4000 ]; then
     typed=${payload#*\"command\":\"}
-    # Most commands are plain words, of which none is a gate's. That spares them awk.
-    case ${typed%%\"*} in *[\$\`\\\'\{]* | *[Gg][Ii][Tt]* | *[Gg][Hh]* | *[Rr][Mm]* | *-[Cc][Oo][Mm]*) ;; *) return 1 ;; esac
+    # Most commands plainly matter or plainly do not. That spares them awk.
+    case ${typed%%\"*} in
+      *'git commit '* | *'git push'* | *'rm -r'*) return 0 ;;
+      *[\$\`\\\'\{]* | *[Gg][Ii][Tt]* | *[Gg][Hh]* | *[Rr][Mm]* | *-[Cc][Oo][Mm]*) ;;
+      *) return 1 ;;
+    esac
   fi
   ! LC_ALL=C awk "$sieve" <"$letter.part"
 }
@@ -84,18 +88,28 @@ if [ -z "$written" ]; then
   cat >/dev/null
   exit "$code"
 fi
-mv -f "$letter.part" "$letter.event"
 
 # A live watcher keeps its file's time ahead of the clock; the id alone could be another program's by now.
+# One that has not named its version is of 0.1.0, and is to give way.
 # shellcheck disable=SC3013 # every sh in use has -nt
-watching() { read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$letter.event" -nt "$state/watcher.pid" ]; }
+watching() {
+  read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$1" -nt "$state/watcher.pid" ] &&
+    read -r named _ <"$state/watcher.version" && [ "$named" = "$pid" ]
+}
+# A mark beside the letter says as much as a rename, which would be a third of this script's time.
+posted=$letter.part
+if ! watching "$posted" || ! true >"$letter.whole"; then
+  posted=$letter.event
+  mv -f "$letter.part" "$posted"
+fi
+
 starting() {
   read -r pid <"$state/watcher.starting" && kill -0 "$pid" && [ -n "$(find "$state/watcher.starting" -mmin -1)" ]
 }
 # Where no watcher can start, as once ad is uninstalled, nobody else would ever empty the inbox.
 # shellcheck disable=SC2012 # the names are our own
 trim_inbox() { cd "$state/inbox" && ls -t | sed 1,1000d | xargs rm -f; }
-if ! watching && ! starting; then
+if ! watching "$posted" && ! starting; then
   (
     exec </dev/null >/dev/null 3>&- 4>&-
     "$ad" watch --detach || trim_inbox
