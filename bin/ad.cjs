@@ -7,6 +7,11 @@ const dist = `${__dirname}/../dist`;
 const command = /^[a-z]+$/.exec(process.argv[2] ?? '');
 const name = existsSync(`${dist}/${command}.js`) ? command[0] : 'main';
 const filename = `${dist}/${name}.js`;
+if (!existsSync(filename)) {
+  console.error('ad: this copy has not been built. In its folder, run: npm ci && npm run build');
+  // Hooks take this for "not installed", and let git and the agent go on.
+  process.exit(127);
+}
 const source = readFileSync(filename, 'utf8');
 
 // The build leaves compiled code beside each bundle, which suits only the Node that built it.
