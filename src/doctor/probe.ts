@@ -1,17 +1,16 @@
 import { rmSync } from 'node:fs';
 import { samplePrompt } from '../agents/claude/sample.ts';
 import { readText } from '../host/files.ts';
-import { until } from '../host/processes.ts';
+import { INTERRUPTS, until } from '../host/processes.ts';
 import { capture } from '../host/run.ts';
 import { loadSession, sessionPath } from '../sessions/files.ts';
+import { historyPath } from '../sessions/history.ts';
 import { discardLetter, listInbox, post } from '../sessions/inbox.ts';
 import type { Session } from '../sessions/record.ts';
-import { statePath } from '../store/paths.ts';
 import { quietly } from './known.ts';
 
 /** Longer than a watcher's lease, and than a new one waits for the lock of one that was killed. */
 export const PATIENCE_MS = 8000;
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 const recorded = (id: string): Session | undefined => loadSession(sessionPath(id), quietly);
 const ownLetters = (id: string) =>
@@ -64,12 +63,12 @@ async function leavingNothing<T>(work: (id: string) => Promise<T>): Promise<T> {
   const hold = (signal: NodeJS.Signals) => {
     received = signal;
   };
-  for (const signal of SIGNALS) process.on(signal, hold);
+  for (const signal of INTERRUPTS) process.on(signal, hold);
   try {
     return await work(id);
   } finally {
     await erase(id);
-    for (const signal of SIGNALS) process.off(signal, hold);
+    for (const signal of INTERRUPTS) process.off(signal, hold);
     if (received) process.kill(process.pid, received);
   }
 }
@@ -81,5 +80,5 @@ async function erase(id: string): Promise<void> {
     await until(() => ownLetters(id).length === 0, PATIENCE_MS);
   }
   for (const letter of ownLetters(id)) discardLetter(letter);
-  for (const path of [sessionPath(id), statePath('history', `${id}.jsonl`)]) rmSync(path, { force: true });
+  for (const path of [sessionPath(id), historyPath(id)]) rmSync(path, { force: true });
 }

@@ -3,6 +3,7 @@ import { version } from '../../package.json';
 import { readText } from '../host/files.ts';
 import { isRunning } from '../host/processes.ts';
 import { statePath } from '../store/paths.ts';
+import { isOlder } from '../text/versions.ts';
 
 /** Holds the watcher's process id. Its time is when the watcher must have renewed it by. */
 export const WATCHER_PID_FILE = statePath('watcher.pid');
@@ -43,15 +44,10 @@ export function isWatcherRunning(): boolean {
 export function wasWatcherOlder(): boolean {
   const [pid, theirs = ''] = readText(VERSION_FILE)?.trim().split(' ') ?? [];
   const holder = readText(WATCHER_PID_FILE)?.trim() || pid;
-  return pid !== holder || sortable(theirs) < sortable(version);
+  return pid !== holder || isOlder(theirs, version);
 }
 
 /** A watcher is at work, and need not give way to one of this release. */
 export function isWatcherCurrent(): boolean {
   return isWatcherRunning() && !wasWatcherOlder();
-}
-
-// Not Intl's numeric collation, which takes milliseconds to load.
-function sortable(release: string): string {
-  return release.replace(/\d+/g, (digits) => digits.padStart(8, '0'));
 }

@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { readText } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
+import { LAUNCHER } from '../store/launcher.ts';
 import { statePath } from '../store/paths.ts';
 import { sharedPath } from '../store/share.ts';
-import { isRetired, LAUNCHER } from './retired.ts';
+import { isRetired } from './retired.ts';
 
 export const RENEW = `Renew ad's own files in ${homeWord(statePath())}`;
 

@@ -7,8 +7,9 @@ import { describeRemoval, removeGitHooks } from '../gates/git-hooks/remove.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { homeWord } from '../host/home.ts';
 import { findProgram } from '../host/programs.ts';
-import { loadSession, SESSIONS_FOLDER } from '../sessions/files.ts';
-import { recordFiles, type Warn } from '../store/read.ts';
+import { storedSessions } from '../sessions/files.ts';
+import { socketsOf } from '../sessions/panes.ts';
+import type { Warn } from '../store/read.ts';
 import { loadKeepsakes } from '../tasks/keepsakes.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { runningSocket } from '../tmux/server.ts';
@@ -69,7 +70,7 @@ function knownSockets(tasks: Task[], warn: Warn): Set<string | undefined> {
     undefined,
     ...wiredSockets(warn),
     ...tasks.flatMap(({ tmux_socket }) => tmux_socket ?? []),
-    ...recordFiles(SESSIONS_FOLDER).flatMap((path) => loadSession(path, warn)?.tmux_server?.socket ?? []),
+    ...socketsOf(storedSessions(warn)),
   ]);
 }
 

@@ -1,8 +1,6 @@
 import { readText } from '../host/files.ts';
-import { statePath } from '../store/paths.ts';
+import { LAUNCHER } from '../store/launcher.ts';
 import { writeAtomically } from '../store/write.ts';
-
-export const LAUNCHER = statePath('bin', 'ad');
 
 const RETIRED = '#!/bin/sh\n# Written by ad uninstall. To hooks, 127 means that ad is gone.\nexit 127\n';
 

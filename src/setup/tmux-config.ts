@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import { ifPresent, isWithin, realPath } from '../host/files.ts';
 import { configHome, homeWord } from '../host/home.ts';
 import { findProgram } from '../host/programs.ts';
+import { LAUNCHER } from '../store/launcher.ts';
 import { asCommandWord, asFormat } from '../tmux/escape.ts';
 import { configFilesOf } from '../tmux/server.ts';
 import type { Change, Subject } from './change.ts';
 import { hasLauncher } from './copies.ts';
 import { lineChange } from './line.ts';
 import type { Part } from './part.ts';
-import { LAUNCHER } from './retired.ts';
 
 /** tmux reads each of these that exists, in this order. */
 function usualPlaces(): string[] {

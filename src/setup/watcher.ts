@@ -4,10 +4,11 @@ import { homeWord } from '../host/home.ts';
 import { isRunning, signal, until } from '../host/processes.ts';
 import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../sessions/lease.ts';
 import { isStarting } from '../sessions/wake.ts';
+import { LAUNCHER } from '../store/launcher.ts';
 import type { Warn } from '../store/read.ts';
 import type { Removal } from './change.ts';
 import { hasLauncher } from './copies.ts';
-import { LAUNCHER, retireLauncher } from './retired.ts';
+import { retireLauncher } from './retired.ts';
 
 const PATIENCE_MS = 3000;
 

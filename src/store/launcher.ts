@@ -4,6 +4,8 @@ import { ensureStateFolder, statePath } from './paths.ts';
 import { fillScript } from './template.ts';
 import { writeAtomically } from './write.ts';
 
+export const LAUNCHER = statePath('bin', 'ad');
+
 /**
  * Writes the script through which hooks and key bindings reach `ad`, and returns its path.
  * The path never changes, so they need no PATH and outlive an upgrade.
@@ -11,8 +13,7 @@ import { writeAtomically } from './write.ts';
 export function ensureLauncher(): string {
   const values = { STATE: statePath(), NODE: process.execPath, ENTRY: shipped('bin', 'ad.cjs') };
   const script = fillScript('launcher.sh', values);
-  const path = statePath('bin', 'ad');
-  if (readText(path) !== script) writeAtomically(path, script, { mode: 0o700 });
+  if (readText(LAUNCHER) !== script) writeAtomically(LAUNCHER, script, { mode: 0o700 });
   ensureStateFolder('inbox');
-  return path;
+  return LAUNCHER;
 }

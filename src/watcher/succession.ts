@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { signal, until } from '../host/processes.ts';
 import { isWatcherCurrent, runningWatcher, takeLease, wasWatcherOlder } from '../sessions/lease.ts';
 import { markStarting, STARTING_FILE } from '../sessions/wake.ts';
-import { ensureLauncher } from '../store/launcher.ts';
+import { ensureLauncher, LAUNCHER } from '../store/launcher.ts';
 import { type Release, tryLock } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
 import { refreshShare, sharedPath } from '../store/share.ts';
@@ -36,6 +36,6 @@ function dismissOlder(): void {
 
 /** Agents that are running get this release's scripts and gates. */
 function pointHooksHere(): void {
-  if (existsSync(statePath('bin', 'ad'))) ensureLauncher();
+  if (existsSync(LAUNCHER)) ensureLauncher();
   if (existsSync(sharedPath())) refreshShare();
 }

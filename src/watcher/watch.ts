@@ -5,7 +5,8 @@ import { messageOf } from '../errors.ts';
 import { shipped } from '../host/installation.ts';
 import { INBOX, listInbox } from '../sessions/inbox.ts';
 import { holdsLease, renewLease, WATCHER_PID_FILE } from '../sessions/lease.ts';
-import { ensureStateFolder, statePath } from '../store/paths.ts';
+import { LAUNCHER } from '../store/launcher.ts';
+import { ensureStateFolder } from '../store/paths.ts';
 import { Bell } from './bell.ts';
 import { log } from './log.ts';
 import { Rounds } from './rounds.ts';
@@ -20,8 +21,7 @@ export async function watch(): Promise<void> {
     if (!holdsLease()) process.kill(process.pid, 'SIGKILL');
     rmSync(WATCHER_PID_FILE, { force: true });
     await release();
-    if (!isInstalled())
-      spawn(statePath('bin', 'ad'), ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
+    if (!isInstalled()) spawn(LAUNCHER, ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
     // A hook that fired just now found us still running, and started no other.
     release = isInstalled() && listInbox().length > 0 ? await takeOver() : undefined;
   }

@@ -2,9 +2,9 @@ import { type Agent, knownAdapters, locate, requireAgent } from '../../agents/ch
 import { loadProject } from '../../config/load.ts';
 import type { Settings } from '../../config/schema.ts';
 import { capture } from '../../host/run.ts';
+import { versionIn } from '../../text/versions.ts';
 import { asFinding, broken, complaintOf, type Finding, fine, note, warning } from '../finding.ts';
 import { knownRepositories, quietly, userSettings } from '../known.ts';
-import { versionIn } from '../versions.ts';
 
 const START_MS = 20_000;
 

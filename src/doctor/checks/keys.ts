@@ -1,6 +1,6 @@
 import { keyIsTaken, keysOf } from '../../board/servers.ts';
 import { realPath } from '../../host/files.ts';
-import { LAUNCHER } from '../../setup/retired.ts';
+import { LAUNCHER } from '../../store/launcher.ts';
 import { globalHooks } from '../../tmux/inspect.ts';
 import { readOption } from '../../tmux/options.ts';
 import { prefixBindings } from '../../tmux/wiring.ts';

@@ -1,9 +1,9 @@
 import { engines } from '../../../package.json';
 import { git } from '../../git/run.ts';
 import { gh } from '../../github/run.ts';
+import { isOlder, versionIn } from '../../text/versions.ts';
 import { tmuxVersion } from '../../tmux/inspect.ts';
 import { broken, type Finding, fine, note } from '../finding.ts';
-import { isOlder, versionIn } from '../versions.ts';
 
 export function checkNode(): Finding {
   return judge(process.version, versionIn(engines.node) ?? '');

@@ -1,6 +1,5 @@
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { isRetired } from '../../setup/retired.ts';
@@ -34,5 +33,5 @@ function sharedFiles(): string[] {
 
 function isFaithful(file: string): boolean {
   const [source, copy] = [shipped(file), sharedPath(file)];
-  return readText(copy) === readText(source) && (isExecutable(copy) || !isExecutable(source));
+  return isShared(file) && (isExecutable(copy) || !isExecutable(source));
 }

@@ -3,19 +3,17 @@ import { readText } from '../../host/files.ts';
 import { commandLineOf, signal, until } from '../../host/processes.ts';
 import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../../sessions/lease.ts';
 import { wakeWatcher } from '../../sessions/wake.ts';
-import { statePath } from '../../store/paths.ts';
 import { RESTORED } from '../../tasks/hooks.ts';
-import { age } from '../../text/age.ts';
+import { age, DAY_MS } from '../../text/age.ts';
 import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
+import { LOG_FILE } from '../../watcher/log.ts';
 import { broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
 import { isInUse, runningSessions } from '../known.ts';
 import { letterIsTaken, PATIENCE_MS } from '../probe.ts';
 
-const LOG = statePath('watcher.log');
 /** Time for one that a hook has just started. */
 const START_MS = 2000;
-const RECENT_MS = 24 * 3600 * 1000;
 
 const repair: Repair = {
   did: 'started a new watcher',
@@ -61,12 +59,12 @@ async function watcherPid(): Promise<number | undefined> {
 }
 
 export function checkLog(): Finding[] {
-  const recent = (readText(LOG) ?? '')
+  const recent = (readText(LOG_FILE) ?? '')
     .split('\n')
     .map((line) => ({ at: line.slice(0, line.indexOf(' ')), message: line.slice(line.indexOf(' ') + 1) }))
-    .filter(({ at, message }) => Date.now() - Date.parse(at) < RECENT_MS && !message.includes(RESTORED));
+    .filter(({ at, message }) => Date.now() - Date.parse(at) < DAY_MS && !message.includes(RESTORED));
   const last = recent.at(-1);
   if (!last) return isInUse() ? [fine('no fault in the last day')] : [];
   const detail = `${count(recent.length, 'fault')} in the last day, the latest ${age(last.at, Date.now())} ago: ${last.message}`;
-  return [warning(detail, { mend: shellLine(['tail', LOG]) })];
+  return [warning(detail, { mend: shellLine(['tail', LOG_FILE]) })];
 }

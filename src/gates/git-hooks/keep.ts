@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { PROJECT_FILE, type Project } from '../../config/load.ts';
 import type { Repository } from '../../git/repository.ts';
 import { readText, stampOf } from '../../host/files.ts';
+import { configHome } from '../../host/home.ts';
 import { shipped } from '../../host/installation.ts';
 import { statePath } from '../../store/paths.ts';
 import { checkedPath, commonHooks, dispatcherFolder, runnerPath } from './layout.ts';
@@ -16,7 +17,6 @@ export function hasGitHooks(repository: Repository): boolean {
 /** Changes with the files that decide which hooks git runs, and which it should. */
 export function hooksStamp(repository: Repository): string {
   const { commonDir, root, bare } = repository;
-  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
   const paths = [
     ...[commonHooks(repository), dispatcherFolder(repository)].flatMap((folder) =>
       GATE_HOOKS.map((hook) => join(folder, hook)),
@@ -24,8 +24,8 @@ export function hooksStamp(repository: Repository): string {
     runnerPath(repository),
     shipped('shell', 'git-hook.sh'),
     join(commonDir, 'config'),
-    GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
-    join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/config'),
+    process.env.GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
+    configHome('git/config'),
     statePath('settings.toml'),
     // A bare layout's settings are on its default branch.
     bare ? join(commonDir, 'refs/heads') : join(root, PROJECT_FILE),

@@ -14,6 +14,7 @@ import { removeDispatcher } from './dispatcher.ts';
 import { withHooksLock } from './install.ts';
 import {
   asideFolder,
+  checkedPath,
   commonHooks,
   dispatcherFolder,
   hooksPaths,
@@ -31,8 +32,10 @@ const hooksAside = (repository: Repository): string[] =>
   namesIn(asideFolder(repository)).filter((name) => ALL_HOOKS.includes(name));
 
 const ownFiles = (repository: Repository): string[] => [
-  ...[runnerPath, everyoneMarker, dispatcherFolder, passesFolder].map((path) => path(repository)),
-  ...['hooks.config', 'default-branch', 'checked'].map((name) => repositoryPath(repository, name)),
+  ...[runnerPath, checkedPath, everyoneMarker, dispatcherFolder, passesFolder].map((path) =>
+    path(repository),
+  ),
+  ...['hooks.config', 'default-branch'].map((name) => repositoryPath(repository, name)),
 ];
 
 /** What `removeGitHooks` would do. Empty if the repository has none of ours. */
