@@ -45,25 +45,25 @@ END {
 }'
 
 # A process id can come round again while a backlog waits.
-letter=$state/inbox/$$
-while [ -e "$letter.event" ] || [ -e "$letter.whole" ]; do letter=$letter-; done
+file=$state/inbox/$$
+while [ -e "$file.event" ] || [ -e "$file.whole" ]; do file=$file-; done
 
 code=0 request='' waits=$state/requests/$$
 [ "$mode" != gate ] || payload=$(cat)
-if [ "$mode" = dialog ] && true >"$letter.part" && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
+if [ "$mode" = dialog ] && true >"$file.part" && mkdir -p "$state/requests" && mkfifo "$waits.pipe"; then
   trap 'rm -f "$waits".*' EXIT
   trap 'exit 0' HUP INT TERM
   request=$$
   exec 4<>"$waits.pipe"
-  ln -f "$letter.part" "$waits.event"
+  ln -f "$file.part" "$waits.event"
 fi
-write_letter() {
+write_event() {
   printf 'agent=%s\npid=%s\ntmux=%s\npane=%s\nlaunch=%s\ntask=%s\nworktree=%s\nrequest=%s\n\n' \
     "$agent" "$1" "$TMUX" "$TMUX_PANE" "$AD_LAUNCH" "$AD_TASK" "$AD_WORKTREE" "$request" &&
     if [ "$mode" = gate ]; then printf '%s\n' "$payload"; else cat; fi
 }
 written=1
-write_letter "${2:-$PPID}" >"$letter.part" || written=''
+write_event "${2:-$PPID}" >"$file.part" || written=''
 
 might_matter() {
   case $payload in *'"command"'*) ;; *) return 1 ;; esac
@@ -78,13 +78,13 @@ might_matter() {
       *) return 1 ;;
     esac
   fi
-  ! LC_ALL=C awk "$sieve" <"$letter.part"
+  ! LC_ALL=C awk "$sieve" <"$file.part"
 }
 if [ "$mode" = gate ] && might_matter; then printf '%s\n' "$payload" | consult || code=1; fi
 
 # On a full or read-only disk the event is lost, and evidence makes up for it.
 if [ -z "$written" ]; then
-  rm -f "$letter.part"
+  rm -f "$file.part"
   cat >/dev/null
   exit "$code"
 fi
@@ -96,11 +96,11 @@ watching() {
   read -r pid <"$state/watcher.pid" && kill -0 "$pid" && ! [ "$1" -nt "$state/watcher.pid" ] &&
     read -r named _ <"$state/watcher.version" && [ "$named" = "$pid" ]
 }
-# A mark beside the letter says as much as a rename, which would be a third of this script's time.
-posted=$letter.part
-if ! watching "$posted" || ! true >"$letter.whole"; then
-  posted=$letter.event
-  mv -f "$letter.part" "$posted"
+# A mark beside the event says as much as a rename, which would be a third of this script's time.
+posted=$file.part
+if ! watching "$posted" || ! true >"$file.whole"; then
+  posted=$file.event
+  mv -f "$file.part" "$posted"
 fi
 
 starting() {

@@ -1,6 +1,6 @@
 import { Failure } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import { send } from '../sessions/control.ts';
+import { send } from '../sessions/control/control.ts';
 import { isAlive } from '../sessions/record.ts';
 import { isDialog } from '../sessions/states.ts';
 import type { Warn } from '../store/read.ts';

@@ -1,6 +1,6 @@
 import { loadSessions } from '../sessions/current.ts';
+import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import type { Session } from '../sessions/record.ts';
-import { wakeWatcher } from '../sessions/wake.ts';
 import type { Warn } from '../store/read.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { buildRows, type Row } from './rows.ts';

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { DEFAULTS } from '../config/defaults.ts';
 import type { Settings } from '../config/schema.ts';
-import { wakeWatcher } from '../sessions/wake.ts';
+import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { digest } from '../store/digest.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';

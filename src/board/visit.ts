@@ -1,6 +1,6 @@
 import { Failure } from '../errors.ts';
+import { markSeen } from '../sessions/inbox/seen.ts';
 import { loadServers, paneOf, socketsOf } from '../sessions/panes.ts';
-import { markSeen } from '../sessions/seen.ts';
 import { showPane, viewedPane } from '../tmux/focus.ts';
 import { currentServer } from '../tmux/here.ts';
 import { readOption, writeOption } from '../tmux/options.ts';

@@ -1,7 +1,7 @@
 import { loadBoard } from '../board/load.ts';
 import { buildRows, type Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
-import { type Outcome, outcomeOf, worstExitCode } from '../sessions/outcome.ts';
+import { type Outcome, outcomeOf, worstExitCode } from '../sessions/control/outcome.ts';
 import type { Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { oneLine } from '../text/plain.ts';

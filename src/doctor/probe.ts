@@ -5,7 +5,7 @@ import { INTERRUPTS, until } from '../host/processes.ts';
 import { capture } from '../host/run.ts';
 import { loadSession, sessionPath } from '../sessions/files.ts';
 import { historyPath } from '../sessions/history.ts';
-import { discardLetter, listInbox, post } from '../sessions/inbox.ts';
+import { discardEventFile, listInbox, post } from '../sessions/inbox/inbox.ts';
 import type { Session } from '../sessions/record.ts';
 import { quietly } from './known.ts';
 
@@ -13,15 +13,15 @@ import { quietly } from './known.ts';
 export const PATIENCE_MS = 8000;
 
 const recorded = (id: string): Session | undefined => loadSession(sessionPath(id), quietly);
-const ownLetters = (id: string) =>
+const ownEvents = (id: string) =>
   listInbox().filter(({ path, size }) => size < 4096 && readText(path)?.includes(`"${id}"`));
 
 /** Posts an event that means nothing, and says whether a watcher took it. */
-export function letterIsTaken(afterPosting: () => void): Promise<boolean> {
+export function eventIsTaken(afterPosting: () => void): Promise<boolean> {
   return leavingNothing((id) => {
     post({ session: id, event: { type: 'noted' } });
     afterPosting();
-    return until(() => ownLetters(id).length === 0, PATIENCE_MS);
+    return until(() => ownEvents(id).length === 0, PATIENCE_MS);
   });
 }
 
@@ -42,7 +42,7 @@ export function withProbeSession<T>(
       timeout: PATIENCE_MS,
     });
     if (code !== 0) return look(`${hook} ended with code ${code}`);
-    if (ownLetters(id).length === 0 && !recorded(id)) return look(`${hook} left nothing in the inbox`);
+    if (ownEvents(id).length === 0 && !recorded(id)) return look(`${hook} left nothing in the inbox`);
     const arrived = await until(() => recorded(id) !== undefined, PATIENCE_MS);
     return look(arrived ? undefined : "no watcher took the hook's event");
   });
@@ -77,8 +77,8 @@ async function erase(id: string): Promise<void> {
   // The watcher writes an ended session no more, so deleting it cannot cross a write.
   if (recorded(id)) {
     post({ session: id, event: { type: 'ended', how: 'stop' } });
-    await until(() => ownLetters(id).length === 0, PATIENCE_MS);
+    await until(() => ownEvents(id).length === 0, PATIENCE_MS);
   }
-  for (const letter of ownLetters(id)) discardLetter(letter);
+  for (const file of ownEvents(id)) discardEventFile(file);
   for (const path of [sessionPath(id), historyPath(id)]) rmSync(path, { force: true });
 }

@@ -1,9 +1,9 @@
 import { isWithin, realPath } from '../host/files.ts';
-import type { Origin } from './inbox.ts';
+import type { Origin } from './inbox/inbox.ts';
 import { isAlive, type Session } from './record.ts';
 
 /** As much of a task as a claim needs. */
-export interface Workplace {
+export interface ClaimableTask {
   id: string;
   name: string;
   branch: string;
@@ -31,17 +31,17 @@ export function inPane({ server, pane, launch }: Origin): Partial<Session> {
 }
 
 /** The task that the environment names, else the innermost one whose worktree holds the directory. */
-export function workplaceOf(
-  workplaces: Workplace[],
+export function taskToJoin(
+  tasks: ClaimableTask[],
   origin: Origin,
   directory: string | undefined,
-): Workplace | undefined {
-  const named = workplaces.filter(
+): ClaimableTask | undefined {
+  const named = tasks.filter(
     (each) => each.name === origin.task && (!origin.worktree || each.directory === origin.worktree),
   );
   if (named.length === 1) return named[0];
   const real = directory && realPath(directory);
-  return workplaces
+  return tasks
     .filter((each) => real && isWithin(real, each.directory))
     .sort((a, b) => b.directory.length - a.directory.length)[0];
 }

@@ -1,26 +1,26 @@
 import { existsSync } from 'node:fs';
 import type { Warn } from '../store/read.ts';
-import { catchUp } from './batch.ts';
-import type { Workplace } from './claims.ts';
-import { followClockBack } from './clock.ts';
-import { gatherEvidence } from './evidence.ts';
+import type { ClaimableTask } from './claims.ts';
+import { gatherEvidence } from './evidence/gather.ts';
 import { storedSessions } from './files.ts';
 import { fold, type Sessions } from './fold.ts';
-import { type Delivery, type Letter, listInbox, openLetter } from './inbox.ts';
-import { isWatcherCurrent } from './lease.ts';
+import { catchUp } from './inbox/batch.ts';
+import { followClockBack } from './inbox/clock.ts';
+import { type Delivery, type EventFile, listInbox, readEventFile } from './inbox/inbox.ts';
+import { isWatcherCurrent } from './inbox/lease.ts';
+import { wakeWatcher } from './inbox/wake.ts';
 import { isUnsettled, loadServers, socketsOf } from './panes.ts';
 import { isAlive, type Session } from './record.ts';
-import { wakeWatcher } from './wake.ts';
 
 /** Every session as it is now, whether or not the watcher has caught up. Writes no record and waits for no lock. */
 export async function loadSessions(
-  workplaces: Workplace[],
+  tasks: ClaimableTask[],
   warn: Warn,
   { inspect = false } = {},
 ): Promise<Session[]> {
   const { sessions, waiting } = readTogether(warn);
   const apply = (deliveries: Delivery[]) => {
-    for (const delivery of deliveries) fold(sessions, delivery, () => workplaces);
+    for (const delivery of deliveries) fold(sessions, delivery, () => tasks);
   };
   apply(waiting);
 
@@ -38,22 +38,22 @@ export async function loadSessions(
 /** The records, and the events that they do not hold yet. */
 function readTogether(warn: Warn): { sessions: Sessions; waiting: Delivery[] } {
   // The inbox comes first: what the watcher takes out of it meanwhile is in the records by then.
-  let letters = listInbox();
-  const opened = new Map(letters.map((letter) => [letter, deliveryIn(letter)]));
+  let files = listInbox();
+  const opened = new Map(files.map((file) => [file, deliveryIn(file)]));
   for (;;) {
     const sessions: Sessions = new Map(storedSessions(warn).map((each) => [each.session_id, each]));
-    const counted = catchUp(sessions, letters);
-    followClockBack(sessions, letters);
-    const left = letters.filter(({ path }) => existsSync(path));
-    // Of a letter that went meanwhile, nothing tells whether its record was read before or after.
-    if (left.length < letters.length) letters = left;
+    const counted = catchUp(sessions, files);
+    followClockBack(sessions, files);
+    const left = files.filter(({ path }) => existsSync(path));
+    // Of an event that went meanwhile, nothing tells whether its record was read before or after.
+    if (left.length < files.length) files = left;
     else return { sessions, waiting: left.flatMap((each) => (!counted.has(each) && opened.get(each)) || []) };
   }
 }
 
-function deliveryIn(letter: Letter): Delivery | undefined {
+function deliveryIn(file: EventFile): Delivery | undefined {
   try {
-    return openLetter(letter);
+    return readEventFile(file);
   } catch {
     // The watcher logs and discards it.
     return undefined;

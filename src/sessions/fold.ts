@@ -1,6 +1,6 @@
 import { isRunning } from '../host/processes.ts';
-import { holderOf, inPane, type Workplace, workplaceOf } from './claims.ts';
-import type { Delivery, Origin } from './inbox.ts';
+import { type ClaimableTask, holderOf, inPane, taskToJoin } from './claims.ts';
+import type { Delivery, Origin } from './inbox/inbox.ts';
 import { blankSession, isAlive, type Session } from './record.ts';
 import { transition } from './transition.ts';
 
@@ -10,11 +10,11 @@ export type Sessions = Map<string, Session>;
 export function fold(
   sessions: Sessions,
   delivery: Delivery,
-  workplaces: () => Workplace[],
+  tasks: () => ClaimableTask[],
 ): Session | undefined {
   const known = recipientOf(sessions, delivery);
   const arrives = isArrival(known, delivery);
-  const session = arrives ? claim(sessions, known, delivery, workplaces()) : known;
+  const session = arrives ? claim(sessions, known, delivery, tasks()) : known;
   const next = session && transition(session, delivery);
   if (next) sessions.set(next.session_id, next);
   return next;
@@ -43,7 +43,7 @@ function claim(
   sessions: Sessions,
   known: Session | undefined,
   delivery: Delivery,
-  workplaces: Workplace[],
+  tasks: ClaimableTask[],
 ): Session {
   const { at, source, facts, origin = {} } = delivery;
   const pid = source === 'hook' ? (origin.pid ?? null) : null;
@@ -70,16 +70,16 @@ function claim(
 
   const directory = facts?.directory ?? session.directory ?? undefined;
   const predecessor = known ? undefined : predecessorOf(others, origin, facts?.agent);
-  const claimedBefore = workplaces.find(({ id }) => id === (predecessor ?? known)?.task_id);
-  const workplace = claimedBefore ?? workplaceOf(workplaces, origin, directory);
+  const claimedBefore = tasks.find(({ id }) => id === (predecessor ?? known)?.task_id);
+  const task = claimedBefore ?? taskToJoin(tasks, origin, directory);
   return {
     ...session,
     ...(predecessor && inheritedFrom(predecessor)),
     ...inPane(nested ? {} : origin),
     pid,
     directory: directory ?? null,
-    task_id: workplace?.id ?? session.task_id,
-    branch: workplace?.branch ?? session.branch,
+    task_id: task?.id ?? session.task_id,
+    branch: task?.branch ?? session.branch,
   };
 }
 

@@ -3,7 +3,7 @@ import { FALLBACK } from '../agents/registry.ts';
 import { Failure } from '../errors.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
 import { holderOf } from './claims.ts';
-import { post } from './inbox.ts';
+import { post } from './inbox/inbox.ts';
 import type { Session } from './record.ts';
 
 export function sessionOfOwnPane(sessions: Session[]): Session | undefined {

@@ -10,8 +10,8 @@ import { findProgram } from '../host/programs.ts';
 import { storedSessions } from '../sessions/files.ts';
 import { socketsOf } from '../sessions/panes.ts';
 import type { Warn } from '../store/read.ts';
-import { loadKeepsakes } from '../tasks/keepsakes.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
+import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';
 import type { Removal } from './change.ts';
 import { allParts } from './changes.ts';
@@ -38,7 +38,7 @@ export async function surveyRemovals(warn: Warn): Promise<Survey> {
     }
   }
 
-  const tasks = [...loadTasks(warn), ...loadKeepsakes(warn).map(({ task }) => task)];
+  const tasks = [...loadTasks(warn), ...loadRemovedTasks(warn).map(({ task }) => task)];
   await look('The watcher', async () => watcherRemoval(warn));
   // Settings only say where the agents' programs are, and a broken file must not stand in the way.
   for (const { id, title, at, usualPlaces } of allParts({})) {

@@ -7,13 +7,13 @@ import { withLock } from '../store/lock.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
-import { prepareWorktree } from './create.ts';
+import { prepareWorktree } from './creation/create.ts';
 import { type Entry, entrySchema } from './journal.ts';
-import { discardKeepsake } from './keepsakes.ts';
 import { advanceBase, untilQuiet } from './landing/advance.ts';
 import type { Progress } from './progress.ts';
 import { loadTasks, type Task } from './record.ts';
-import { finishRemoval, removeTask } from './remove.ts';
+import { finishRemoval, removeTask } from './removal/remove.ts';
+import { discardRemovedTask } from './removal/removed.ts';
 import { standingOf } from './standing.ts';
 import { takeBack } from './take-back.ts';
 
@@ -59,11 +59,11 @@ async function settle(entry: Entry, progress: Progress): Promise<string> {
         return 'has been taken back';
       }
       await prepareWorktree(await loadProject(task.repository, progress.warn), task, progress);
-      if (entry.operation === 'undo') await discardKeepsake(task);
+      if (entry.operation === 'undo') await discardRemovedTask(task);
       return `the task is ready. If its agent is not running: ad restart ${task.name}`;
     case 'rm':
       if (entry.git_dir && existsSync(join(task.directory, '.git'))) {
-        await discardKeepsake(task);
+        await discardRemovedTask(task);
         return 'the task is as it was';
       }
       await finishRemoval(task, entry, progress.note);

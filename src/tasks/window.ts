@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { requireAgent } from '../agents/choose.ts';
 import { FALLBACK } from '../agents/registry.ts';
-import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launch.ts';
+import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { loadServer } from '../tmux/panes.ts';
 import { closePane } from '../tmux/windows.ts';

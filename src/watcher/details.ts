@@ -1,6 +1,6 @@
 import { currentBranch } from '../git/branches.ts';
 import type { Sessions } from '../sessions/fold.ts';
-import type { Delivery } from '../sessions/inbox.ts';
+import type { Delivery } from '../sessions/inbox/inbox.ts';
 import type { Servers } from '../sessions/panes.ts';
 import { paneOf, serverOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { stampOf } from '../host/files.ts';
-import { catchUp, closeBatch, openBatch } from '../sessions/batch.ts';
 import { loadSession, SESSIONS_FOLDER, sessionPath } from '../sessions/files.ts';
 import type { Sessions } from '../sessions/fold.ts';
-import { discardLetter, type Letter, listInbox } from '../sessions/inbox.ts';
-import { holdsLease } from '../sessions/lease.ts';
+import { catchUp, closeBatch, openBatch } from '../sessions/inbox/batch.ts';
+import { discardEventFile, type EventFile, listInbox } from '../sessions/inbox/inbox.ts';
+import { holdsLease } from '../sessions/inbox/lease.ts';
 import type { Session } from '../sessions/record.ts';
 import { recordFiles } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
@@ -16,13 +16,13 @@ import { reloading } from './reload.ts';
 export class Ledger {
   readonly sessions: Sessions = new Map();
   private readonly onDisk = new Map<string, { stamp: string; session: Session | undefined }>();
-  /** Letters whose effect is in memory, and perhaps not yet on disk. */
-  private readonly counted = new Map<string, Letter>();
+  /** Events whose effect is in memory, and perhaps not yet on disk. */
+  private readonly counted = new Map<string, EventFile>();
   private readonly rescan = reloading(SESSIONS_FOLDER, () => this.scan());
 
   constructor() {
     this.reload();
-    for (const letter of catchUp(this.sessions, listInbox())) this.counted.set(letter.id, letter);
+    for (const file of catchUp(this.sessions, listInbox())) this.counted.set(file.id, file);
   }
 
   /** Takes in what other programs have written or deleted. */
@@ -32,18 +32,18 @@ export class Ledger {
     for (const [id, { session }] of this.onDisk) if (!session || session.source === 'file') this.refresh(id);
   }
 
-  /** The oldest letters that have not been counted. From here on they are. */
-  takeLetters(limit: number): Letter[] {
-    const letters = listInbox()
+  /** The oldest events that have not been counted. From here on they are. */
+  takeEventFiles(limit: number): EventFile[] {
+    const files = listInbox()
       .filter(({ id }) => !this.counted.has(id))
       .slice(0, limit);
-    for (const letter of letters) this.counted.set(letter.id, letter);
-    return letters;
+    for (const file of files) this.counted.set(file.id, file);
+    return files;
   }
 
   /** If it throws, as on a full disk, the next call goes on from where this one stopped. */
   save(): void {
-    const letters = [...this.counted.values()];
+    const files = [...this.counted.values()];
     const changed = [...this.sessions.values()].filter(
       (session) => this.onDisk.get(session.session_id)?.session !== session,
     );
@@ -51,8 +51,8 @@ export class Ledger {
       session && !this.sessions.has(id) ? id : [],
     );
     const hasChanges = changed.length + removed.length > 0;
-    if ((!hasChanges && letters.length === 0) || !holdsLease()) return;
-    if (hasChanges && letters.length > 0) openBatch(letters, changed, removed);
+    if ((!hasChanges && files.length === 0) || !holdsLease()) return;
+    if (hasChanges && files.length > 0) openBatch(files, changed, removed);
     for (const session of changed) {
       const path = sessionPath(session.session_id);
       saveRecord(path, session, { fsync: false });
@@ -62,11 +62,11 @@ export class Ledger {
       rmSync(sessionPath(id), { force: true });
       this.onDisk.delete(id);
     }
-    for (const letter of letters) {
-      discardLetter(letter);
-      this.counted.delete(letter.id);
+    for (const file of files) {
+      discardEventFile(file);
+      this.counted.delete(file.id);
     }
-    if (letters.length > 0) closeBatch();
+    if (files.length > 0) closeBatch();
   }
 
   private scan(): void {

@@ -2,7 +2,7 @@ import { messageOf } from '../errors.ts';
 import { currentBranch } from '../git/branches.ts';
 import { findPullRequest, viewPullRequest } from '../github/calls.ts';
 import type { PullRequest } from '../github/pull-request.ts';
-import { type Delivery, post } from '../sessions/inbox.ts';
+import { type Delivery, post } from '../sessions/inbox/inbox.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { lookUpPullRequest, recordPullRequest } from '../tasks/pull-requests/known.ts';
 import { PIN_OF } from '../tasks/pull-requests/pins.ts';

@@ -3,8 +3,8 @@ import { createServer, type IncomingMessage, type Server } from 'node:http';
 import * as z from 'zod/mini';
 import type { EventOf } from '../agents/events.ts';
 import { messageOf } from '../errors.ts';
-import { post } from '../sessions/inbox.ts';
-import { paneSocketPath } from '../sessions/pane-socket.ts';
+import { post } from '../sessions/inbox/inbox.ts';
+import { paneSocketPath } from '../sessions/launching/pane-socket.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { log } from './log.ts';
 

@@ -2,11 +2,11 @@ import { buildRows } from '../board/rows.ts';
 import { SERVERS_FOLDER, wiredSockets } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
-import { followClockBack } from '../sessions/clock.ts';
-import { gatherEvidence } from '../sessions/evidence.ts';
+import { gatherEvidence } from '../sessions/evidence/gather.ts';
 import { fold } from '../sessions/fold.ts';
 import { appendHistory } from '../sessions/history.ts';
-import { type Delivery, type Letter, openLetter } from '../sessions/inbox.ts';
+import { followClockBack } from '../sessions/inbox/clock.ts';
+import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/inbox.ts';
 import type { Servers } from '../sessions/panes.ts';
 import { isUnsettled, socketsOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
@@ -28,12 +28,12 @@ import { sweepWhenDue } from './sweep/schedule.ts';
 import { releaseHooks } from './waiting-hooks.ts';
 
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
-const LETTERS_PER_ROUND = 500;
+const EVENTS_PER_ROUND = 500;
 const ROUND_MS = 1000;
 /** Well within the lease. */
 const RESTING_ROUND_MS = 3000;
 
-/** The order of the watcher's work: what it does when mail comes, and what it does every second. */
+/** The order of the watcher's work: what it does when events come, and what it does every second. */
 export class Rounds {
   /** False while the records are behind what the status line shows, as on a full disk. */
   isSaved = true;
@@ -74,7 +74,7 @@ export class Rounds {
   }
 
   /** Folds in the inbox. True if more is waiting. */
-  async readMail(): Promise<boolean> {
+  async readInbox(): Promise<boolean> {
     if (this.foldInbox()) await this.commit();
     return this.hasBacklog;
   }
@@ -109,19 +109,19 @@ export class Rounds {
     return [...this.ledger.sessions.values()];
   }
 
-  /** True if there was any letter. */
+  /** True if there was any event. */
   private foldInbox(): boolean {
-    const letters = this.ledger.takeLetters(LETTERS_PER_ROUND);
-    this.hasBacklog = letters.length === LETTERS_PER_ROUND;
-    if (letters.length > 0) this.serverWatch.isAtRest = false;
-    followClockBack(this.ledger.sessions, letters);
-    for (const letter of letters) this.deliver(letter);
-    return letters.length > 0;
+    const files = this.ledger.takeEventFiles(EVENTS_PER_ROUND);
+    this.hasBacklog = files.length === EVENTS_PER_ROUND;
+    if (files.length > 0) this.serverWatch.isAtRest = false;
+    followClockBack(this.ledger.sessions, files);
+    for (const file of files) this.deliver(file);
+    return files.length > 0;
   }
 
-  private deliver(letter: Letter): void {
+  private deliver(file: EventFile): void {
     try {
-      const delivery = openLetter(letter);
+      const delivery = readEventFile(file);
       const socket = delivery?.origin?.server?.socket;
       if (socket) this.sockets.add(socket);
       if (socket && !this.servers.get(socket)) this.servers.delete(socket);

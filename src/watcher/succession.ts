@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { signal, until } from '../host/processes.ts';
-import { isWatcherCurrent, runningWatcher, takeLease, wasWatcherOlder } from '../sessions/lease.ts';
-import { markStarting, STARTING_FILE } from '../sessions/wake.ts';
+import { isWatcherCurrent, runningWatcher, takeLease, wasWatcherOlder } from '../sessions/inbox/lease.ts';
+import { markStarting, STARTING_FILE } from '../sessions/inbox/wake.ts';
 import { ensureLauncher, LAUNCHER } from '../store/launcher.ts';
 import { type Release, tryLock } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';

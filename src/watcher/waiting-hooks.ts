@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { releaseRequest, waitingRequests } from '../agents/requests.ts';
-import { INBOX } from '../sessions/inbox.ts';
+import { INBOX } from '../sessions/inbox/inbox.ts';
 import type { Session } from '../sessions/record.ts';
 
 /** No signal tells a hook that waits beside a dialog that this was answered by hand. */

@@ -3,8 +3,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { watch as watchFiles } from 'chokidar';
 import { messageOf } from '../errors.ts';
 import { shipped } from '../host/installation.ts';
-import { INBOX, listInbox } from '../sessions/inbox.ts';
-import { holdsLease, renewLease, WATCHER_PID_FILE } from '../sessions/lease.ts';
+import { INBOX, listInbox } from '../sessions/inbox/inbox.ts';
+import { holdsLease, renewLease, WATCHER_PID_FILE } from '../sessions/inbox/lease.ts';
 import { LAUNCHER } from '../store/launcher.ts';
 import { ensureStateFolder } from '../store/paths.ts';
 import { Bell } from './bell.ts';
@@ -21,9 +21,10 @@ export async function watch(): Promise<void> {
     if (!holdsLease()) process.kill(process.pid, 'SIGKILL');
     rmSync(WATCHER_PID_FILE, { force: true });
     await release();
-    if (!isInstalled()) spawn(LAUNCHER, ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
+    if (!isInstalled())
+      return void spawn(LAUNCHER, ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
     // A hook that fired just now found us still running, and started no other.
-    release = isInstalled() && listInbox().length > 0 ? await takeOver() : undefined;
+    release = listInbox().length > 0 ? await takeOver() : undefined;
   }
 }
 
@@ -46,7 +47,7 @@ async function serve(): Promise<void> {
     const isDue = performance.now() - inspected >= rounds.intervalMs;
     if (isDue) inspected = performance.now();
     try {
-      if (await rounds.readMail()) bell.ring();
+      if (await rounds.readInbox()) bell.ring();
       if (isDue) await rounds.inspect();
       if (isDue && rounds.isSaved) renewLease();
       // With its installation gone, it hands over to one from wherever ad is now.

@@ -13,7 +13,7 @@ describe.each(readdirSync(RELEASES))('what a release stored: %s', (name) => {
     return box;
   }
 
-  test('its task, session, waiting letter and cost are read without a warning', async () => {
+  test('its task, session, waiting event and cost are read without a warning', async () => {
     const box = await upgraded();
     const { stdout, stderr } = await box.tryAd('ls', '--json', '--git');
     expect(stderr).toBe('');

@@ -123,7 +123,7 @@ test.each([
   await expect.poll(() => watchersOf(box)).toEqual([watcher.pid]);
 });
 
-test('letters that waited while the clock was set back keep their order', async () => {
+test('events that waited while the clock was set back keep their order', async () => {
   const box = await workplace();
   for (const [hook_event_name, ahead] of [
     ['UserPromptSubmit', HOUR],

@@ -48,7 +48,7 @@ test('once a day the watcher clears out what is old, and nothing that is in use'
   expect(JSON.parse(await box.ad('cost', '--json'))).toMatchObject([{ name: 'old', output_tokens: 1000 }]);
 });
 
-test('once ad is uninstalled, hooks keep only the newest letters', async () => {
+test('once ad is uninstalled, hooks keep only the newest events', async () => {
   const box = emptySandbox();
   rmSync(join(box.bin, 'ad'));
   box.write(join(box.state, 'bin/ad'), '#!/bin/sh\nexit 127\n');

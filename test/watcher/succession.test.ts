@@ -71,13 +71,13 @@ for (const name of ['renameSync', 'rmSync']) {
   };
 }`;
 
-test('each letter counts once, at whichever write the watcher is killed', async () => {
+test('each event counts once, at whichever write the watcher is killed', async () => {
   const box = await workplace();
   const killer = box.write(join(box.root, 'killer.cjs'), KILLER);
   const claude = (session_id, hook_event_name, more) => ['claude', { session_id, hook_event_name, ...more }];
   const facts = { agent: 'claude', name: 'login' };
   // The launch's record gives way to the agent's own, and that to a newer conversation.
-  const letters = [
+  const events = [
     ['ad', { session: 'launch', event: { type: 'launched', withPrompt: false }, facts }],
     claude('first', 'SessionStart'),
     claude('first', 'UserPromptSubmit', { prompt_id: '1' }),
@@ -87,7 +87,7 @@ test('each letter counts once, at whichever write the watcher is killed', async 
     ['ad', { session: 'second', event: { type: 'exited', code: 0 } }],
     ['ad', { session: 'launch', event: { type: 'exited', code: 3 } }],
   ];
-  for (const [index, [agent, payload]] of letters.entries()) {
+  for (const [index, [agent, payload]] of events.entries()) {
     const header = `agent=${agent}\npid=${process.pid}\ntmux=${box.env.TMUX}\npane=%0\nlaunch=launch\n`;
     const path = box.write(join(box.root, 'mail', `${index}.event`), `${header}\n${JSON.stringify(payload)}`);
     const time = Date.now() / 1000 - 600 + index * 10;
@@ -106,7 +106,7 @@ test('each letter counts once, at whichever write the watcher is killed', async 
     outcomes.push({ read, stored: await box.rows('--all'), inbox: readdirSync(join(box.state, 'inbox')) });
   }
   const undisturbed = outcomes.at(-1);
-  expect(outcomes.length).toBeGreaterThan(letters.length);
+  expect(outcomes.length).toBeGreaterThan(events.length);
   expect(undisturbed.stored).toMatchObject([
     { session_id: 'second', name: 'login', state: 'error', reason: 'exited with code 3' },
     { session_id: 'first', name: 'login', state: 'done' },

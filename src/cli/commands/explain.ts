@@ -1,6 +1,6 @@
-import { surveyEvidence } from '../../sessions/explain.ts';
+import { surveyEvidence } from '../../sessions/evidence/explain.ts';
 import { loadHistory } from '../../sessions/history.ts';
-import { isWatcherRunning } from '../../sessions/lease.ts';
+import { isWatcherRunning } from '../../sessions/inbox/lease.ts';
 import { age } from '../../text/age.ts';
 import { oneLine } from '../../text/plain.ts';
 import { define, REF_OR_HERE } from '../define.ts';

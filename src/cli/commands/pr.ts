@@ -5,7 +5,7 @@ import { testCommand } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
 import { Misuse } from '../../errors.ts';
 import { describePullRequest } from '../../github/pull-request.ts';
-import { wakeWatcher } from '../../sessions/wake.ts';
+import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { mergeOnGitHub } from '../../tasks/pull-requests/merge.ts';
 import { proposeTask, type Wording } from '../../tasks/pull-requests/propose.ts';
 import { oneLine } from '../../text/plain.ts';

@@ -1,7 +1,7 @@
 import { loadBoard } from '../../board/load.ts';
 import { Failure } from '../../errors.ts';
 import { pruneSessions } from '../../sessions/prune.ts';
-import { pruneTask } from '../../tasks/prune.ts';
+import { pruneTask } from '../../tasks/removal/prune.ts';
 import { count } from '../../text/plain.ts';
 import { define } from '../define.ts';
 import { note, print, printJson, warn } from '../output.ts';

@@ -1,4 +1,4 @@
-import { reject } from '../../sessions/control.ts';
+import { reject } from '../../sessions/control/control.ts';
 import { oneLine } from '../../text/plain.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { print } from '../output.ts';

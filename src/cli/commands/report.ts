@@ -1,9 +1,9 @@
 import { Argument } from 'commander';
 import { loadBoard } from '../../board/load.ts';
-import { post } from '../../sessions/inbox.ts';
+import { post } from '../../sessions/inbox/inbox.ts';
+import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { enrolOwnPane, sessionOfOwnPane } from '../../sessions/own-pane.ts';
 import { STATES, type State } from '../../sessions/states.ts';
-import { wakeWatcher } from '../../sessions/wake.ts';
 import { define } from '../define.ts';
 import { warn } from '../output.ts';
 

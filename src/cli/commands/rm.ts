@@ -1,6 +1,6 @@
 import { loadBoard } from '../../board/load.ts';
 import { requireTask } from '../../board/resolve.ts';
-import { removeTask } from '../../tasks/remove.ts';
+import { removeTask } from '../../tasks/removal/remove.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { note, print, warn } from '../output.ts';
 import { requireRow } from '../refs.ts';

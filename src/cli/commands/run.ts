@@ -5,7 +5,7 @@ import { loadBoard } from '../../board/load.ts';
 import { resolveRow } from '../../board/resolve.ts';
 import { loadUserSettings } from '../../config/load.ts';
 import { requireCurrentDirectory } from '../../host/directory.ts';
-import { launchSession } from '../../sessions/launch.ts';
+import { launchSession } from '../../sessions/launching/launch.ts';
 import { requireName } from '../../tasks/names.ts';
 import { oneLine } from '../../text/plain.ts';
 import { showPane } from '../../tmux/focus.ts';

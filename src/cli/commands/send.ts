@@ -1,8 +1,8 @@
 import { Failure, Misuse } from '../../errors.ts';
 import { adapterOf } from '../../sessions/adapter-of.ts';
-import { send } from '../../sessions/control.ts';
-import { follow } from '../../sessions/follow.ts';
-import { hasSettled } from '../../sessions/outcome.ts';
+import { send } from '../../sessions/control/control.ts';
+import { follow } from '../../sessions/control/follow.ts';
+import { hasSettled } from '../../sessions/control/outcome.ts';
 import type { Session } from '../../sessions/record.ts';
 import { askText, canAsk } from '../ask.ts';
 import { define, REF } from '../define.ts';

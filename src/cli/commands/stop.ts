@@ -1,7 +1,7 @@
 import { Failure } from '../../errors.ts';
-import { interrupt } from '../../sessions/control.ts';
+import { interrupt } from '../../sessions/control/control.ts';
+import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
 import { isAlive } from '../../sessions/record.ts';
-import { announceStop, endProcesses } from '../../sessions/stop.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { note } from '../output.ts';
 import { requireSession } from '../sessions.ts';

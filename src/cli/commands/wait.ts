@@ -1,7 +1,7 @@
 import { loadBoard } from '../../board/load.ts';
 import type { Row } from '../../board/rows.ts';
-import { follow } from '../../sessions/follow.ts';
-import { hasSettled } from '../../sessions/outcome.ts';
+import { follow } from '../../sessions/control/follow.ts';
+import { hasSettled } from '../../sessions/control/outcome.ts';
 import { define } from '../define.ts';
 import { seconds } from '../numbers.ts';
 import { warn } from '../output.ts';

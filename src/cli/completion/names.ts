@@ -1,10 +1,10 @@
 import { wordFor } from '../../board/looks.ts';
 import { buildRows, type Row } from '../../board/rows.ts';
 import { storedSessions } from '../../sessions/files.ts';
-import { isWatcherRunning } from '../../sessions/lease.ts';
+import { isWatcherRunning } from '../../sessions/inbox/lease.ts';
 import { isAlive } from '../../sessions/record.ts';
-import { loadKeepsakes } from '../../tasks/keepsakes.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
+import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { age } from '../../text/age.ts';
 import { plain } from '../../text/plain.ts';
 import type { Candidate, Request } from './sources.ts';
@@ -37,7 +37,7 @@ export function references({ typed, operands }: Request): Candidate[] {
 export function removedTasks({ typed }: Request): Candidate[] {
   // Of several that had the same name, `ad undo` takes the one removed last.
   const latest = new Map<string, Named>();
-  for (const { task, removed_at } of loadKeepsakes(() => {}).reverse()) {
+  for (const { task, removed_at } of loadRemovedTasks(() => {}).reverse()) {
     const names = namesOf(task);
     latest.set(names.join(), { names, about: `removed ${age(removed_at, Date.now())} ago` });
   }

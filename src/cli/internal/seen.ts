@@ -1,5 +1,5 @@
 import { loadBoard } from '../../board/load.ts';
-import { markSeen } from '../../sessions/seen.ts';
+import { markSeen } from '../../sessions/inbox/seen.ts';
 import { currentServer } from '../../tmux/here.ts';
 
 /** `ad seen <pane>`, called by tmux when the user turns to a pane that is unread. */

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { until } from '../../host/processes.ts';
-import { isWatcherCurrent } from '../../sessions/lease.ts';
-import { STARTING_FILE, startWatcher } from '../../sessions/wake.ts';
+import { isWatcherCurrent } from '../../sessions/inbox/lease.ts';
+import { STARTING_FILE, startWatcher } from '../../sessions/inbox/wake.ts';
 import { isRetired } from '../../setup/retired.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 

@@ -4,8 +4,8 @@ import { loadAccounts } from '../../sessions/cost/accounts.ts';
 import { storedSessions } from '../../sessions/files.ts';
 import { statePath } from '../../store/paths.ts';
 import { recordFiles, type Warn } from '../../store/read.ts';
-import { loadKeepsakes } from '../../tasks/keepsakes.ts';
 import { loadTasks } from '../../tasks/record.ts';
+import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { count } from '../../text/plain.ts';
 import { broken, type Finding, fine, warning } from '../finding.ts';
 import { settingAside } from '../set-aside.ts';
@@ -14,7 +14,7 @@ import { settingAside } from '../set-aside.ts';
 const READERS: Record<string, (warn: Warn) => unknown> = {
   agents: storedSessions,
   tasks: loadTasks,
-  removed: loadKeepsakes,
+  removed: loadRemovedTasks,
   servers: wiredSockets,
   costs: loadAccounts,
 };

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { shipped } from '../../host/installation.ts';
 import { isExecutable } from '../../host/programs.ts';
+import { isShared } from '../../setup/copies.ts';
 import { isRetired } from '../../setup/retired.ts';
 import { refreshShare, SHARED, sharedPath } from '../../store/share.ts';
 import { abridge, count } from '../../text/plain.ts';

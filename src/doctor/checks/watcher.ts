@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { readText } from '../../host/files.ts';
 import { commandLineOf, signal, until } from '../../host/processes.ts';
-import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../../sessions/lease.ts';
-import { wakeWatcher } from '../../sessions/wake.ts';
+import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../../sessions/inbox/lease.ts';
+import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { RESTORED } from '../../tasks/hooks.ts';
 import { age, DAY_MS } from '../../text/age.ts';
 import { count } from '../../text/plain.ts';
@@ -10,7 +10,7 @@ import { shellLine } from '../../text/shell.ts';
 import { LOG_FILE } from '../../watcher/log.ts';
 import { broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
 import { isInUse, runningSessions } from '../known.ts';
-import { letterIsTaken, PATIENCE_MS } from '../probe.ts';
+import { eventIsTaken, PATIENCE_MS } from '../probe.ts';
 
 /** Time for one that a hook has just started. */
 const START_MS = 2000;
@@ -39,7 +39,7 @@ export async function checkWatcher(): Promise<Finding> {
   if (!wasRunning && alive > 0)
     return broken(`it has stopped, with ${count(alive, 'session')} alive`, { repair });
   // One that had nothing left to do may have ended since, so it is woken as any command would wake it.
-  if (await letterIsTaken(wakeWatcher))
+  if (await eventIsTaken(wakeWatcher))
     return fine(
       wasRunning
         ? `process ${runningWatcher() ?? pid} takes events from the inbox`

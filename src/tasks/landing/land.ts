@@ -12,7 +12,7 @@ import { begin, end } from '../journal.ts';
 import { lintMessages } from '../lint.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
-import { removeTask } from '../remove.ts';
+import { removeTask } from '../removal/remove.ts';
 import { advanceBase } from './advance.ts';
 import { buildResult, type Candidate, squashMessage } from './build.ts';
 import { requireBaseCommit, requireCandidate } from './candidate.ts';

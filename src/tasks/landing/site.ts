@@ -13,10 +13,10 @@ import { operationInProgress } from '../../git/worktrees.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
+import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { withWorktreesLock, worktreesFolder } from '../places.ts';
 import { type Task, taskVariables } from '../record.ts';
-import { ifTrusted, submoduleSteps } from '../setup.ts';
 import { eraseWorktree } from '../take-back.ts';
 import { unlessInstalled } from './installed.ts';
 

@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import { shipped } from '../../host/installation.ts';
 import { capture } from '../../host/run.ts';
-import type { Delivery } from '../../sessions/inbox.ts';
+import type { Delivery } from '../../sessions/inbox/inbox.ts';
 import type { Session } from '../../sessions/record.ts';
 import { log } from '../log.ts';
 import type { Surroundings } from '../notifications/notify.ts';

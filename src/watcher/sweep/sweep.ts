@@ -3,7 +3,7 @@ import { loadExpenses } from '../../board/cost.ts';
 import { loadBoard } from '../../board/load.ts';
 import { removeOlderThan } from '../../host/files.ts';
 import { isRunning } from '../../host/processes.ts';
-import { paneSocketName } from '../../sessions/pane-socket.ts';
+import { paneSocketName } from '../../sessions/launching/pane-socket.ts';
 import { longDead, pruneSessions } from '../../sessions/prune.ts';
 import { isAlive } from '../../sessions/record.ts';
 import { statePath } from '../../store/paths.ts';

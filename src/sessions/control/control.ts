@@ -1,0 +1,129 @@
+import type { Control, OpenDialog, Remote } from '../../agents/control.ts';
+import { leftToUser, unexpectedScreen } from '../../agents/refusals.ts';
+import { Failure } from '../../errors.ts';
+import { digest } from '../../store/digest.ts';
+import { withLock } from '../../store/lock.ts';
+import { plain } from '../../text/plain.ts';
+import { adapterOf } from '../adapter-of.ts';
+import { dialogId, isAlive, isStarting, type Session } from '../record.ts';
+import { isDialog } from '../states.ts';
+import { follow, refresh } from './follow.ts';
+import { remoteFor } from './remote.ts';
+
+const START_MS = 60_000;
+/** How long an agent may take to show that it has heard us. */
+const REACTION_MS = 10_000;
+/** A shell's command may be over before anyone looks, and then nothing ever shows. */
+const PLAIN_REACTION_MS = 1200;
+
+type Action<T> = (session: Session, control: Control, remote: Remote) => Promise<T>;
+
+/** One command at a time acts on a session, and on a fresh look at it. */
+function withControl<T>(given: Session, action: Action<T>): Promise<T> {
+  return withLock(`session-${digest(given.launch_id ?? given.session_id)}`, async () => {
+    const session = await refresh(given, { inspect: true });
+    if (!isAlive(session))
+      throw new Failure('That session has ended.', { hint: 'Reopen it with: ad resume' });
+    const control = adapterOf(session)?.control;
+    if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
+    return action(session, control, remoteFor(session));
+  });
+}
+
+function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined {
+  return isDialog(state) ? { kind: state, reason, request: dialogs[0]?.request ?? null } : undefined;
+}
+
+/** Waits for a sign that the agent has moved on, so that the next command does not see the state before. */
+function reaction(before: Session): Promise<Session> {
+  const patience = adapterOf(before)?.plain ? PLAIN_REACTION_MS : REACTION_MS;
+  return follow(
+    before,
+    (now) => now.since !== before.since || now.session_id !== before.session_id,
+    patience,
+  );
+}
+
+async function requireReaction(before: Session): Promise<Session> {
+  const after = await reaction(before);
+  if (dialogId(after) !== dialogId(before) || before.reported) return after;
+  throw leftToUser('The dialog is still open.');
+}
+
+/** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
+export async function send(given: Session, typed: string, shown?: string): Promise<Session> {
+  // An escape in the text could end the paste and go on as keys.
+  const text = plain(typed.replace(/\r\n?/g, '\n'));
+  if (!text.trim()) throw new Failure('There is no text to send.');
+  const ready = isStarting(given) ? await follow(given, (now) => !isStarting(now), START_MS) : given;
+  return withControl(ready, async (session, control, remote) => {
+    if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
+    const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
+    if (!dialog) {
+      await control.send(remote, text);
+      return session.state === 'running' ? session : reaction(session);
+    }
+    if (dialog.kind !== 'question' || !control.answer) {
+      throw new Failure(
+        `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
+        {
+          hint: 'Answer it first, with ad approve, ad reject or ad open.',
+        },
+      );
+    }
+    await control.answer(remote, dialog, text);
+    return requireReaction(session);
+  });
+}
+
+/** `shown` is the id of the dialog that the user saw. Any other is refused. */
+function requireDialog(session: Session, shown: string | null): OpenDialog {
+  const dialog = openDialog(session);
+  if (!dialog) throw new Failure(`No dialog is open: the session is ${session.state}.`);
+  if (dialogId(session) === shown) return dialog;
+  throw new Failure(`Another dialog is open now: ${dialog.reason ?? dialog.kind}`, {
+    hint: 'Look at that one, then try again.',
+  });
+}
+
+function cannotAnswer({ agent }: Session): Failure {
+  return leftToUser(`ad does not know how to answer a dialog of ${agent}.`);
+}
+
+export function approve(given: Session, shown = dialogId(given)): Promise<Session> {
+  return withControl(given, async (session, control, remote) => {
+    const dialog = requireDialog(session, shown);
+    if (dialog.kind === 'question') {
+      throw new Failure(`It has asked a question: ${dialog.reason ?? ''}`, {
+        hint: 'Answer it with: ad send',
+      });
+    }
+    if (!control.approve) throw cannotAnswer(session);
+    await control.approve(remote, dialog);
+    return requireReaction(session);
+  });
+}
+
+export async function reject(
+  given: Session,
+  reason: string | undefined,
+  shown = dialogId(given),
+): Promise<Session> {
+  let told = false;
+  const after = await withControl(given, async (session, control, remote) => {
+    const dialog = requireDialog(session, shown);
+    if (!control.reject) throw cannotAnswer(session);
+    told = await control.reject(remote, dialog, reason);
+    return requireReaction(session);
+  });
+  if (!reason || told || !isAlive(after)) return after;
+  return send(await follow(after, ({ state }) => state !== 'running', REACTION_MS), reason);
+}
+
+export function interrupt(given: Session): Promise<Session> {
+  return withControl(given, async (session, control, remote) => {
+    if (session.state !== 'running' && !isDialog(session.state)) return session;
+    await control.interrupt(remote);
+    return reaction(session);
+  });
+}

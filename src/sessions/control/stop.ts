@@ -1,0 +1,38 @@
+import { childrenOf, isRunning, signal, until } from '../../host/processes.ts';
+import { post } from '../inbox/inbox.ts';
+import { wakeWatcher } from '../inbox/wake.ts';
+import type { Servers } from '../panes.ts';
+import { loadServers, paneOf, socketsOf } from '../panes.ts';
+import { isAlive, type Session } from '../record.ts';
+
+const GRACE_MS = 3000;
+
+/** Records that the user asked for these sessions to end, so that their exit is not taken for a fault. */
+export function announceStop(sessions: Session[]): void {
+  for (const { session_id } of sessions) {
+    post({ session: session_id, event: { type: 'ended', how: 'stop' } });
+    post({ session: session_id, event: { type: 'seen' } });
+  }
+  if (sessions.length > 0) wakeWatcher();
+}
+
+/** Ends the agents' processes as closing their terminal would, and by force if they linger. */
+export async function endProcesses(sessions: Session[]): Promise<void> {
+  const live = sessions.filter(isAlive);
+  const servers = await loadServers(socketsOf(live));
+  const targets = (await Promise.all(live.map((session) => processesOf(session, servers)))).flat();
+  const haveEnded = () => !targets.some((target) => isRunning(Math.abs(target)));
+  for (const name of ['SIGHUP', 'SIGKILL'] as const) {
+    for (const target of targets) signal(target, name);
+    if (await until(haveEnded, GRACE_MS)) return;
+  }
+}
+
+/** Process ids, with a negative one for a whole group. */
+async function processesOf(session: Session, servers: Servers): Promise<number[]> {
+  const pane = paneOf(session, servers);
+  // What we launch is the one child of the pane's script, in a group of its own.
+  if (pane && session.launch_id) return (await childrenOf(pane.pid)).map((pid) => -pid);
+  // Without its pane, nothing vouches that the id has not passed to some other program.
+  return session.pid && (pane || !session.tmux_server) ? [session.pid] : [];
+}

@@ -1,0 +1,42 @@
+import { rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { statePath } from '../../store/paths.ts';
+import { loadRecord } from '../../store/read.ts';
+import { saveRecord } from '../../store/write.ts';
+import type { Sessions } from '../fold.ts';
+import { completeSession, type Session, sessionFileSchema } from '../record.ts';
+import type { EventFile } from './inbox.ts';
+
+// A batch is some events together with all that they changed. The watcher writes it in one step before
+// it touches a record, so an event counts exactly once, wherever the watcher is killed and whenever a command reads.
+
+const BATCH_FILE = statePath('watcher.batch');
+
+const batchSchema = z.lazy(() =>
+  z.object({
+    files: z.array(z.string()),
+    changed: z.array(sessionFileSchema),
+    removed: z.array(z.string()),
+  }),
+);
+
+export function openBatch(files: EventFile[], changed: Session[], removed: string[]): void {
+  const batch = { schema_version: 1, files: files.map(({ id }) => id), changed, removed };
+  saveRecord(BATCH_FILE, batch, { fsync: false });
+}
+
+export function closeBatch(): void {
+  rmSync(BATCH_FILE, { force: true });
+}
+
+/** Brings sessions up to an open batch, and returns those of the waiting events that it has counted. */
+export function catchUp(sessions: Sessions, waiting: EventFile[]): Set<EventFile> {
+  const batch = waiting.length > 0 ? loadRecord(BATCH_FILE, batchSchema, () => {}) : undefined;
+  const ids = new Set(batch?.files);
+  const counted = new Set(waiting.filter(({ id }) => ids.has(id)));
+  // Its events go last, so without them the records hold it all, and may have moved on.
+  if (!batch || counted.size === 0) return counted;
+  for (const id of batch.removed) sessions.delete(id);
+  for (const stored of batch.changed) sessions.set(stored.session_id, completeSession(stored));
+  return counted;
+}

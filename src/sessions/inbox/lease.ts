@@ -1,0 +1,53 @@
+import { statSync, utimesSync, writeFileSync } from 'node:fs';
+import { version } from '../../../package.json';
+import { readText } from '../../host/files.ts';
+import { isRunning } from '../../host/processes.ts';
+import { statePath } from '../../store/paths.ts';
+import { isOlder } from '../../text/versions.ts';
+
+/** Holds the watcher's process id. Its time is when the watcher must have renewed it by. */
+export const WATCHER_PID_FILE = statePath('watcher.pid');
+/** The process id again, since a watcher of 0.1.0 leaves this file as it finds it, then the version. */
+const VERSION_FILE = statePath('watcher.version');
+
+const LEASE_MS = 5000;
+
+export function takeLease(): void {
+  writeFileSync(VERSION_FILE, `${process.pid} ${version}\n`, { mode: 0o600 });
+  writeFileSync(WATCHER_PID_FILE, `${process.pid}\n`, { mode: 0o600 });
+  renewLease();
+}
+
+/** Tells commands that the records are up to date, so that they need not check the evidence themselves. */
+export function renewLease(): void {
+  const expiry = new Date(Date.now() + LEASE_MS);
+  utimesSync(WATCHER_PID_FILE, expiry, expiry);
+}
+
+export function holdsLease(): boolean {
+  return Number(readText(WATCHER_PID_FILE)) === process.pid;
+}
+
+/** The process id of the watcher that is at work, if any is. */
+export function runningWatcher(): number | undefined {
+  const expiry = statSync(WATCHER_PID_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  // After a restart of the machine, the id may be some other program's.
+  const pid = expiry > Date.now() ? Number(readText(WATCHER_PID_FILE)) : 0;
+  return isRunning(pid) ? pid : undefined;
+}
+
+export function isWatcherRunning(): boolean {
+  return runningWatcher() !== undefined;
+}
+
+/** Whether the last watcher to start, running or not, was of an earlier release than this. */
+export function wasWatcherOlder(): boolean {
+  const [pid, theirs = ''] = readText(VERSION_FILE)?.trim().split(' ') ?? [];
+  const holder = readText(WATCHER_PID_FILE)?.trim() || pid;
+  return pid !== holder || isOlder(theirs, version);
+}
+
+/** A watcher is at work, and need not give way to one of this release. */
+export function isWatcherCurrent(): boolean {
+  return isWatcherRunning() && !wasWatcherOlder();
+}

@@ -1,0 +1,129 @@
+import type { Agent } from '../../agents/choose.ts';
+import type { Kind } from '../../config/kinds.ts';
+import type { Project } from '../../config/load.ts';
+import { messageOf } from '../../errors.ts';
+import { carryHooksInto } from '../../gates/git-hooks/carry.ts';
+import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
+import { markTaskWorktree } from '../../gates/scope.ts';
+import { setUpstream } from '../../git/remotes.ts';
+import { git } from '../../git/run.ts';
+import { addWorktree } from '../../git/worktrees.ts';
+import type { LaunchedSession } from '../../sessions/launching/launch.ts';
+import { withLock } from '../../store/lock.ts';
+import { RESTORED } from '../hooks.ts';
+import { copyIncluded, describeCopy } from '../included.ts';
+import { begin, end } from '../journal.ts';
+import { withWorktreesLock } from '../places.ts';
+import type { Progress } from '../progress.ts';
+import { loadTasks, type Task } from '../record.ts';
+import { takeBack } from '../take-back.ts';
+import { saveTask } from '../update.ts';
+import { openTaskWindow } from '../window.ts';
+import { type Existing, requireIdleBranch } from './existing.ts';
+import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
+import { startSetup } from './setup.ts';
+
+export interface TaskRequest {
+  kind: Kind;
+  name: string;
+  base: Base;
+  /** The branch to work on, in place of a new one. */
+  existing?: Existing;
+  agent: Agent;
+  prompt?: string;
+  model?: string;
+  effort?: string;
+  skill: boolean;
+  setup: boolean;
+}
+
+/** Makes the branch, the worktree and the window, and starts the agent. A failure leaves none of them. */
+export async function createTask(
+  project: Project,
+  request: TaskRequest,
+  progress: Progress,
+): Promise<{ task: Task; window: LaunchedSession }> {
+  const { kind, name, base, existing, agent, prompt, model, effort } = request;
+  const { repository } = project;
+  const draft = draftTask(project, kind, name, agent.adapter.name, base);
+  const start = existing ? existing.start?.commit : base.commit;
+  const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start);
+  let window: LaunchedSession;
+  try {
+    await progress.step(`Make ${task.branch} in ${task.directory}`, () =>
+      withWorktreesLock(repository, async () => {
+        if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
+        if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
+        await addWorktree(repository, task.directory, task.branch);
+      }),
+    );
+    begin({ operation: 'new', task, made_at: start ?? null, whole: true });
+    await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
+    const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
+    window = await progress.step(`Start ${agent.adapter.name}`, () =>
+      openTaskWindow(task, { agent, prompt, skill, model, effort, efforts: project.settings.effort }),
+    );
+  } catch (error) {
+    // If the taking back fails or is cut off, the next command tries again.
+    begin({ operation: 'new', task, made_at: start ?? null, whole: false });
+    await takeBack(task, start ?? null).then(
+      () => end('new', task),
+      (fault) =>
+        progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),
+    );
+    throw error;
+  }
+  end('new', task);
+  if (request.setup && task.fork)
+    progress.note("Skipped the set-up, which would run the fork's code before you have read it.");
+  else if (request.setup) await setUp(project, task, window, progress);
+  return { task, window };
+}
+
+/** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */
+function reserve(draft: Task, start: string | undefined): Promise<Task> {
+  return withLock('tasks', async () => {
+    const tasks = loadTasks(() => {});
+    requireFreeName(draft, tasks);
+    if (!draft.owns_branch) await requireIdleBranch(draft, tasks);
+    if (start) await requireFreeBranch(draft.repository, draft.branch);
+    const task = { ...draft, port: freePort(tasks) };
+    begin({ operation: 'new', task, made_at: start ?? null, whole: false });
+    saveTask(task);
+    return task;
+  });
+}
+
+/** Gives a task's new worktree its gates and its ignored files. */
+export async function prepareWorktree(project: Project, task: Task, progress: Progress): Promise<void> {
+  const { repository } = project;
+  const [gitDir, ignored, hooks] = await Promise.all([
+    git(task.directory, ['rev-parse', '--absolute-git-dir']),
+    task.fork ? undefined : copyIncluded(repository, task.directory),
+    ensureGitHooks(project),
+  ]);
+  markTaskWorktree(gitDir, task.id);
+  await carryHooksInto(repository, task.directory);
+  if (ignored) describeCopy(ignored, progress.note);
+  else progress.note("Copied no ignored files, since the fork's code could read them.");
+  if (hooks === 'restored') progress.note(RESTORED);
+  if (hooks === 'installed') {
+    progress.note(
+      'Installed the git hooks. They gate task worktrees; to gate the whole repository, run: ad init',
+    );
+  }
+}
+
+/** The agent is already at work, so nothing here may undo the task. */
+async function setUp(
+  project: Project,
+  task: Task,
+  window: LaunchedSession,
+  progress: Progress,
+): Promise<void> {
+  try {
+    await startSetup(project, task, window, progress.note);
+  } catch (error) {
+    progress.warn(`The set-up did not start: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Kind } from '../../config/kinds.ts';
+import type { Project } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
+import {
+  commitsBehindUpstream,
+  headsRef,
+  isValidBranchName,
+  localBranches,
+  resolveCommit,
+  settleDefaultBranch,
+} from '../../git/branches.ts';
+import type { Repository } from '../../git/repository.ts';
+import type { Warn } from '../../store/read.ts';
+import { count } from '../../text/plain.ts';
+import { worktreesFolder } from '../places.ts';
+import type { Task } from '../record.ts';
+
+const FIRST_PORT = 20_000;
+const PORTS_PER_TASK = 10;
+
+export interface Base {
+  /** The local branch that the task will land on. */
+  branch: string;
+  /** The commit that it starts from. */
+  commit: string;
+}
+
+export async function requireBase(project: Project, wanted: string | undefined, note: Warn): Promise<Base> {
+  const { repository, settings } = project;
+  const cwd = repository.commonDir;
+  const branches = await localBranches(cwd);
+  if (branches.length === 0) {
+    throw new Failure(`${repository.name} has no commits yet, so there is nothing to branch from.`, {
+      hint: 'Make the first one: git commit --allow-empty -m "chore: start"',
+    });
+  }
+  const start = wanted ?? settings.worktrees?.base ?? (await settleDefaultBranch(repository));
+  const hint = 'Name a branch with: --base <branch>';
+  if (!start)
+    throw new Failure(`It is not clear which branch of ${repository.name} is the default.`, { hint });
+  const isLocal = branches.includes(start);
+  const commit = await resolveCommit(isLocal ? cwd : process.cwd(), isLocal ? headsRef(start) : start);
+  if (!commit) throw new Failure(`The base "${start}" does not exist.`, { hint });
+
+  if (isLocal) {
+    const behind = await commitsBehindUpstream(cwd, start);
+    if (behind > 0) note(`${start} is ${count(behind, 'commit')} behind its upstream.`);
+    return { branch: start, commit };
+  }
+  const namesake = start.replace(/^[^/]+\//, '');
+  const branch = branches.includes(namesake) ? namesake : await settleDefaultBranch(repository);
+  if (!branch) throw new Failure(`"${start}" is no local branch that the task could land on.`, { hint });
+  note(`The task starts from ${start} and will land on ${branch}.`);
+  return { branch, commit };
+}
+
+export function draftTask(project: Project, kind: Kind, name: string, agent: string, base: Base): Task {
+  return {
+    schema_version: 1,
+    id: randomUUID(),
+    name,
+    kind: kind.name,
+    agent,
+    repository: project.repository,
+    directory: join(worktreesFolder(project), name),
+    branch: kind.prefix + name,
+    owns_branch: true,
+    base: base.branch,
+    port: FIRST_PORT,
+    tmux_socket: null,
+    created_at: new Date().toISOString(),
+  };
+}
+
+export function freePort(tasks: Task[]): number {
+  const taken = new Set(tasks.map((task) => task.port));
+  let port = FIRST_PORT;
+  while (taken.has(port)) port += PORTS_PER_TASK;
+  return port;
+}
+
+export function requireFreeName({ name, repository, directory }: Task, tasks: Task[]): void {
+  if (tasks.some((other) => other.name === name && other.repository.commonDir === repository.commonDir)) {
+    throw new Failure(`There is already a task called ${name} in ${repository.name}.`, {
+      hint: `Choose another name, or go to it with: ad open ${name}`,
+    });
+  }
+  if (lstatSync(directory, { throwIfNoEntry: false })) {
+    throw new Failure(`${directory} already exists.`, {
+      hint: 'Choose another name, or move that folder away.',
+    });
+  }
+}
+
+export async function requireFreeBranch(repository: Repository, branch: string): Promise<void> {
+  const cwd = repository.commonDir;
+  const [valid, branches] = await Promise.all([isValidBranchName(cwd, branch), localBranches(cwd)]);
+  if (!valid)
+    throw new Failure(`git does not allow a branch called "${branch}".`, {
+      hint: "Check the kind's prefix.",
+    });
+  // Branches are files, so `a` and `a/b` cannot both exist.
+  const clash = branches.find(
+    (other) => `${other}/`.startsWith(`${branch}/`) || branch.startsWith(`${other}/`),
+  );
+  if (!clash) return;
+  const message =
+    clash === branch
+      ? `The branch ${branch} already exists.`
+      : `The branch ${clash} is in the way of ${branch}.`;
+  throw new Failure(message, {
+    hint: `Choose another name, take that branch up with --branch ${clash}, or rename it: git branch -m ${clash} <new name>`,
+  });
+}
