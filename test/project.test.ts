@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { generatedFiles } from '../scripts/generated.ts';
@@ -44,4 +44,19 @@ test('with a terminal the demo attaches, and cleans up on leaving', async () => 
   await terminal.press('C-b', 'd');
   await expect.poll(terminal.screen).toContain('[exit 0]');
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
+});
+
+test('where the built code does not suit the Node, it is compiled once into the state folder', async () => {
+  const box = emptySandbox();
+  const list = () => box.must('ad', ['ls', '--json'], { env: { NODE_OPTIONS: '--max-old-space-size=900' } });
+  const kept = () =>
+    readdirSync(join(box.state, 'compiled')).map((name) => statSync(join(box.state, 'compiled', name)));
+  expect(await list()).toBe('[]');
+  expect(existsSync(box.state)).toBe(false);
+  box.write(join(box.state, 'inbox/keep'), '');
+  await list();
+  const [first] = kept();
+  expect(first.size).toBeGreaterThan(100_000);
+  expect(await list()).toBe('[]');
+  expect(kept().map(({ ino }) => ino)).toEqual([first.ino]);
 });

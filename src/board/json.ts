@@ -34,6 +34,13 @@ export function rowAsJson(row: Row): Record<string, unknown> {
 
 /** With the fields that `--git` adds. */
 export function rowWithOutlookAsJson(row: Row): Record<string, unknown> {
-  const unknown = { ahead: null, behind: null, dirty: null, not_ready_because: null, conflicts: null };
+  const unknown = {
+    ahead: null,
+    behind: null,
+    dirty: null,
+    rebasing: null,
+    not_ready_because: null,
+    conflicts: null,
+  };
   return { ...rowAsJson(row), ...(row.outlook ?? { ...unknown, ready: row.task ? false : null }) };
 }

@@ -5,9 +5,13 @@ import { abridge, oneLine } from '../text/plain.ts';
 const FILES_SHOWN = 5;
 
 /** A task's standing in a few columns, with what matters most first. */
-export function marksOf({ ahead, behind, dirty, ready, conflicts }: Outlook, colours: Colours): string {
+export function marksOf(
+  { ahead, behind, dirty, rebasing, ready, conflicts }: Outlook,
+  colours: Colours,
+): string {
   return [
     conflicts.length > 0 && colours.red('conflict'),
+    rebasing && colours.red('rebasing'),
     ready && colours.green('ready'),
     dirty && colours.yellow('dirty'),
     ahead > 0 && colours.dim(`↑${ahead}`),

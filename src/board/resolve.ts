@@ -4,6 +4,7 @@ import type { Session } from '../sessions/record.ts';
 import { slugOf } from '../tasks/names.ts';
 import type { Task } from '../tasks/record.ts';
 import type { Board } from './load.ts';
+import { wordFor } from './looks.ts';
 import { buildRows, type Row } from './rows.ts';
 
 /** The row that a reference means: a task's name, `repo/name`, a branch, or a session's id or its start. */
@@ -36,7 +37,7 @@ export function resolveRow(board: Board, ref: string): Row {
     if (row) {
       throw new Failure(`"${ref}" could mean several things:`, {
         details: [row, ...others].map(describe),
-        hint: 'Name one of them in full.',
+        hint: 'Name one of them in full, or by the start of its id.',
       });
     }
   }
@@ -45,9 +46,16 @@ export function resolveRow(board: Board, ref: string): Row {
   });
 }
 
-function describe({ task, session, name }: Row): string {
-  const id = session ? `  ${session.session_id}` : '';
-  return task ? `${task.repository.name}/${task.name}${id}  ${task.directory}` : `${id.trim()}  ${name}`;
+function describe({ task, session, name, state }: Row): string {
+  const label = task ? `${task.repository.name}/${task.name}` : name;
+  const parts = [
+    label,
+    session?.session_id,
+    session?.agent,
+    wordFor(state),
+    task?.directory ?? session?.directory,
+  ];
+  return parts.filter(Boolean).join('  ');
 }
 
 /** The row of the task whose worktree holds the current directory. */

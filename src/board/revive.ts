@@ -3,10 +3,12 @@ import { requireAgent } from '../agents/choose.ts';
 import { loadProject, loadUserSettings } from '../config/load.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
 import { type Manner, planRelaunch, type Relaunch, vacantPane } from '../sessions/launching/relaunch.ts';
 import { loadServers, serverOf, socketsOf } from '../sessions/panes.ts';
+import type { Session } from '../sessions/record.ts';
 import { isAlive } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
 import { openTaskWindow, reopenTask } from '../tasks/window.ts';
@@ -55,6 +57,20 @@ export async function lostRows(rows: Row[]): Promise<Row[]> {
 
 /** An agent that had been ended on purpose stays ended, and its task gets its shell back. */
 export function restoreRow(row: Row, warn: Warn): Promise<OpenedWindow> {
-  const wasCutOff = row.session?.ended === 'crash' || row.session?.ended === 'hangup';
-  return row.task && !wasCutOff ? reopenTask(row.task) : revive(row, 'resume', warn);
+  return row.task && !wasCutOff(row.session) ? reopenTask(row.task) : revive(row, 'resume', warn);
+}
+
+function wasCutOff(session: Session | undefined): boolean {
+  // Some agents take leave as usual when their terminal goes, but then their pane never tells the exit code.
+  const leftUnheard = session?.ended === 'exit' && session.launch_id !== null && session.exit_code === null;
+  return leftUnheard || session?.ended === 'crash' || session?.ended === 'hangup';
+}
+
+/** A shell that has been opened in a task since does not hide the conversation that its agent had. */
+export function withLastAgent(row: Row, sessions: Session[]): Row {
+  if (!row.task || !row.session?.quiet) return row;
+  const [last] = sessions
+    .filter((each) => each.task_id === row.task?.id && each.ended !== 'replaced' && !adapterOf(each)?.plain)
+    .sort((a, b) => Number(isAlive(b)) - Number(isAlive(a)) || b.since.localeCompare(a.since));
+  return last ? { ...row, session: last } : row;
 }

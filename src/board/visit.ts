@@ -39,7 +39,9 @@ export async function visit(row: Row): Promise<void> {
   }
   if (row.session) markSeen(row.session);
   if (!place)
-    throw new Failure(`${row.label} has no pane to go to.`, { hint: 'See what is open with: ad ls' });
+    throw new Failure(`${row.label} has no pane to go to.`, {
+      hint: `If it is gone, take it off the board: ad stop ${row.key}`,
+    });
   await showPane(place.socket, place.pane);
 }
 

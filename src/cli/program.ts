@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { Misuse } from '../errors.ts';
 import { shipped } from '../host/installation.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 
@@ -59,6 +60,18 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
   },
 };
 
+const OTHER_TOOLS_WORDS = new Map(
+  Object.entries({
+    list: 'ls',
+    kill: 'stop',
+    remove: 'rm',
+    delete: 'rm',
+    attach: 'open',
+    logs: 'tail',
+    create: 'new',
+  }),
+);
+
 const FIRST_STEPS = `
 New here? "ad demo" shows it at work with scripted agents, and needs no account.
 "ad <command> --help" has a command's flags and examples.`;
@@ -96,6 +109,8 @@ export async function loadProgram(wanted?: string): Promise<Command> {
 }
 
 export async function run(args: string[]): Promise<void> {
+  const meant = OTHER_TOOLS_WORDS.get(args[0] ?? '');
+  if (meant) throw new Misuse(`There is no command "${args[0]}".`, { hint: `Did you mean: ad ${meant}` });
   const program = await loadProgram(args[0]);
   // The doctor repairs only when asked to, and completions are printed whenever a shell starts.
   if (args[0] !== 'doctor' && args[0] !== 'completions') program.hook('preAction', recoverIfNeeded);

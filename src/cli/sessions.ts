@@ -1,9 +1,11 @@
 import { loadBoard } from '../board/load.ts';
+import { withLastAgent } from '../board/revive.ts';
 import { buildRows, type Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
 import { type Outcome, outcomeOf, worstExitCode } from '../sessions/control/outcome.ts';
 import type { Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
+import { sessionsNow } from '../tasks/busy.ts';
 import { oneLine } from '../text/plain.ts';
 import { print, warn } from './output.ts';
 import { requireRow } from './refs.ts';
@@ -13,6 +15,12 @@ export async function currentRow(ref: string | undefined): Promise<Row> {
   const board = await loadBoard(warn, { inspect: true });
   const sessions = board.sessions.filter((session) => !isSetupFailure(session) || session.session_id === ref);
   return requireRow({ ...board, sessions, rows: buildRows(board.tasks, sessions) }, ref);
+}
+
+/** The same for a command that starts an agent again. A session that is named by its id is meant itself. */
+export async function rowToRevive(ref: string | undefined): Promise<Row> {
+  const row = await currentRow(ref);
+  return ref && row.session?.session_id.startsWith(ref) ? row : withLastAgent(row, await sessionsNow());
 }
 
 export async function requireSession(ref: string | undefined): Promise<Row & { session: Session }> {

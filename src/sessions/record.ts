@@ -53,6 +53,8 @@ const shape = {
   turn: text,
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
+  /** As the pane reported it. A pane that is taken from under its agent reports none. */
+  exit_code: orNull(z.int()),
   pid: orNull(z.int()),
   launch_id: text,
   launch: orNull(launchSchema),

@@ -70,7 +70,7 @@ function decide(session: Session, { event, at }: Observation): Change {
     case 'ended':
       return onEnded(session, event);
     case 'exited':
-      return onExited(session, event, at);
+      return { ...onExited(session, event, at), exit_code: event.code };
     case 'pinned':
       return { pinned_state: event.pin, pr_url: event.pin && (event.url ?? session.pr_url) };
     case 'seen':

@@ -10,6 +10,7 @@ import { findProgram } from '../host/programs.ts';
 import { storedSessions } from '../sessions/files.ts';
 import { socketsOf } from '../sessions/panes.ts';
 import type { Warn } from '../store/read.ts';
+import { findSite, removeSite } from '../tasks/landing/site.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';
@@ -77,14 +78,20 @@ function knownSockets(tasks: Task[], warn: Warn): Set<string | undefined> {
 async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Removal> {
   const found = await Promise.all([...PLUGINS.values()].map((plugin) => plugin.leftIn?.(repository) ?? []));
   const leftovers = found.flat();
+  const site = await findSite(repository);
   return {
     id: 'repository',
     title: `The repository ${homeWord(repository.root)}`,
     path: repository.root,
-    actions: [...(await describeRemoval(repository)), ...leftovers.map(({ action }) => action)],
+    actions: [
+      ...(await describeRemoval(repository)),
+      ...leftovers.map(({ action }) => action),
+      ...(site ? [`Remove the landing worktree ${homeWord(site)}`] : []),
+    ],
     async run() {
       await removeGitHooks(repository, warn);
       for (const leftover of leftovers) leftover.remove();
+      if (site) await removeSite(repository, site);
       forgetRepository(repository);
     },
   };

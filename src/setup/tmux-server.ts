@@ -1,7 +1,6 @@
 import { forgetWiringChoice, keyIsTaken, keysOf, wire } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import type { Warn } from '../store/read.ts';
-import { shellLine } from '../text/shell.ts';
 import { unwireServer, unwiringCommands } from '../tmux/unwiring.ts';
 import { hasWiring, SEGMENT_COLUMNS } from '../tmux/wiring.ts';
 import type { Change, Step, Subject } from './change.ts';
@@ -32,7 +31,10 @@ export async function serverChange(socket: string, warn: Warn): Promise<Change> 
 
 export async function unwiring(socket: string): Promise<Step> {
   return {
-    actions: (await unwiringCommands(socket)).map((command) => `Run: tmux ${shellLine(command)}`),
+    actions:
+      (await unwiringCommands(socket)).length > 0
+        ? ["Remove ad's segment, keys, hooks and options, and restore status-right-length"]
+        : [],
     async run() {
       forgetWiringChoice(socket);
       await unwireServer(socket);

@@ -126,8 +126,10 @@ export function describeCopy(
       `Did not copy ${names}, which this branch does not ignore and could commit. Commit the rule in .gitignore, or add it to .git/info/exclude.`,
     );
   }
-  if (others.length > 0)
-    note(`Left behind ${abridge(others, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
+  // Nobody expects installed packages to be copied.
+  const missed = others.filter((path) => !/(^|\/)node_modules\/$/.test(path));
+  if (missed.length > 0)
+    note(`Left behind ${abridge(missed, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
   const idle = written.flatMap((line) => {
     const why = whyIdle(line, included, others);
     return why ? `${INCLUDE_FILE}, line ${line.number}: ${line.written} ${why}.` : [];

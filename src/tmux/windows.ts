@@ -22,14 +22,21 @@ export interface OpenedWindow {
 
 /** Opens a window in the background, in the caller's own session where there is one. */
 export async function openWindow(request: WindowRequest): Promise<OpenedWindow> {
+  const open = (create: Command) =>
+    tmux(undefined, [
+      [
+        ...create,
+        ...['-d', '-P', '-F', '#{window_id} #{pane_id} #{socket_path}'],
+        ...['-n', asFormat(request.name), '-c', asFormat(request.directory), '--', ...request.command],
+      ],
+    ]);
   const { create, startedServer } = await placeFor(request.sessionName);
-  const created = await tmux(undefined, [
-    [
-      ...create,
-      ...['-d', '-P', '-F', '#{window_id} #{pane_id} #{socket_path}'],
-      ...['-n', asFormat(request.name), '-c', asFormat(request.directory), '--', ...request.command],
-    ],
-  ]);
+  const created = await open(create).catch(async (error) => {
+    // Another command may have made that session since we looked.
+    const now = await placeFor(request.sessionName);
+    if (now.create[0] === create[0]) throw error;
+    return open(now.create);
+  });
   const [window = '', pane = '', ...path] = created.split(' ');
   const socket = path.join(' ');
   if (request.task) await tmux(socket, [['set-option', '-w', '-t', window, '@ad_task', request.task]]);

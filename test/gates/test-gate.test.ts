@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, symlinkSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isRunning } from '../../src/host/processes.ts';
@@ -128,9 +128,9 @@ onBothGits((sandbox) => {
   test('a gate that throws or is killed stops git and says so', async (context) => {
     const { box } = await gated(context);
     await box.git('switch', '-qc', 'side');
-    box.write('.ad.toml/file', '');
+    symlinkSync('.ad.toml', join(box.repo, '.ad.toml'));
     expect((await commit(box, box.repo, 'feat: a')).stderr).toContain('could not decide');
-    rmSync(join(box.repo, '.ad.toml'), { recursive: true });
+    unlinkSync(join(box.repo, '.ad.toml'));
     box.write(join(box.state, 'bin/ad'), '#!/bin/sh\nkill -9 $$');
     expect(await commit(box, box.repo, 'feat: a')).toMatchObject({
       exitCode: 1,

@@ -120,8 +120,9 @@ describe('under a running agent', () => {
 
   test('after npm uninstall, git and the agent go on, even beside another program called ad', async () => {
     const { box, prefix, agent } = await atWork();
+    await expect.poll(() => isRunning(box.watcherPid)).toBe(true);
     await npm(['uninstall', '-g', '--prefix', prefix, 'agent-dashboard'], { cwd: box.root });
-    await killWatcher(box);
+    await expect.poll(() => isRunning(box.watcherPid)).toBe(false);
     const goOn = async () => {
       expect(await agent.commit('stuff')).toMatchObject({
         exitCode: 0,

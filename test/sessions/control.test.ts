@@ -83,3 +83,28 @@ test('restore brings back what was open when tmux died, though pane ids have sta
   expect((await standInOf(box, 'open')).args.slice(2)).toEqual(['--resume', open.id]);
   expect([box.read(box.worktree('open', 'unsaved')), await box.ad('restore')]).toEqual(['work', '']);
 });
+
+test('restore brings back an agent that took its leave as tmux died, and not one that the user had quit', async () => {
+  const box = await workplace();
+  const [cutOff, quit] = [await conversed(box, 'cut-off'), await conversed(box, 'quit')];
+  await quit.fire('SessionEnd', { reason: 'prompt_input_exit' });
+  await box.tmux('send-keys', '-t', quit.pane, '0', 'Enter');
+  await expect.poll(() => box.record(quit.id)?.exit_code).toBe(0);
+  await cutOff.fire('SessionEnd', { reason: 'prompt_input_exit' });
+  await box.tmux('kill-server');
+  await expect.poll(() => box.enterTmux().then(() => true)).toBe(true);
+  await box.ad('restore');
+  expect([(await box.row('cut-off')).agent, (await box.row('quit')).agent]).toEqual(['claude', 'shell']);
+
+  await box.ad('resume', 'quit', '-d');
+  await expect.poll(() => box.record(quit.id).ended).toBe(null);
+});
+
+test('a session whose process and pane are unknown can be taken off the board', async () => {
+  const box = await workplace();
+  const payload = { session_id: 'far', cwd: box.repo, hook_event_name: 'PermissionRequest' };
+  await fireHook(box, payload, { CLAUDE_PID: '0', TMUX: '' });
+  expect((await box.tryAd('open', 'app')).stderr).toContain('ad stop far');
+  await box.ad('stop', 'far');
+  expect(await box.rows()).toEqual([]);
+});

@@ -150,3 +150,14 @@ test('with nothing set up it changes nothing', async () => {
   expect((await box.tryAd('uninstall', '--yes')).stderr).toContain('nothing to take back');
   expect(existsSync(box.state)).toBe(false);
 });
+
+test('the landing worktree goes', async () => {
+  const box = await workplace();
+  box.settings('[test]\ncommand = "true"\n');
+  await box.commit(await shellTask(box, 'one'), { a: '' }, 'feat: a');
+  await box.ad('merge', 'one');
+  expect(await box.git('worktree', 'list')).toContain('_landing');
+  await box.ad('uninstall', '--yes');
+  expect(await box.git('worktree', 'list')).not.toContain('_landing');
+  expect(existsSync(join(box.home, 'worktrees'))).toBe(false);
+});

@@ -196,7 +196,7 @@ export class Sandbox {
   async dispose() {
     // With no way to reach ad, a dying agent's last hook starts no new watcher.
     for (const path of [join(this.bin, 'ad'), join(this.state, 'bin')])
-      rmSync(path, { recursive: true, force: true });
+      rmSync(path, { recursive: true, force: true, maxRetries: 5 });
     const inPanes = await this.paneProcesses();
     for (const socket of [this.socket, ...this.otherSockets])
       await this.run('tmux', ['-S', socket, 'kill-server']);

@@ -192,7 +192,7 @@ describe('bad input gets one message and leaves nothing', () => {
       'git worktree failed',
     ],
     ['no name', () => {}, ['feature'], 2, 'needs a name'],
-    ['an unknown kind', () => {}, ['feat', 'x'], 2, '"feat" is not a kind'],
+    ['an unknown kind', () => {}, ['featur', 'x'], 2, '"featur" is not a kind'],
     ['a name with no letter', () => {}, ['#;'], 2, 'no letter or digit'],
     ['a long name', () => {}, ['x'.repeat(101)], 2, 'at most 100'],
   ])('%s', async (_, arrange, args, exitCode, message) => {
@@ -224,5 +224,15 @@ describe('bad input gets one message and leaves nothing', () => {
       stderr: expect.stringContaining('no commits yet'),
     });
     expect(existsSync(box.state)).toBe(false);
+  });
+});
+
+test("a kind may be named by its prefix, and other tools' words for commands get a hint", async () => {
+  const box = await workplace();
+  const row = JSON.parse(await box.ad('new', 'feat', 'login', '-d', '-a', 'shell', '--json'));
+  expect(row).toMatchObject({ kind: 'feature', branch: 'feat/login' });
+  expect(await box.tryAd('kill', 'login')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('ad stop'),
   });
 });

@@ -161,3 +161,15 @@ test("--handback sends the failing output and the conflict to the task's agent",
   await box.tryAd('merge', 'login', '--handback');
   await expect.poll(() => box.read(heard)).toMatch(/conflicts with main in:\s+broken/);
 });
+
+test('a rebase that has stopped at a conflict is marked as one', async () => {
+  const box = await workplace();
+  const directory = await committed(box, 'a', { 'README.md': 'a\n' });
+  await box.commit(box.repo, { 'README.md': 'main\n' }, 'docs: edit');
+  await box.run('git', ['rebase', 'main'], { cwd: directory });
+  expect((await outlooks(box)).a).toMatchObject({
+    rebasing: true,
+    not_ready_because: 'a rebase is in progress',
+  });
+  expect(await box.ad('ls', '--git')).toContain('rebasing');
+});

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -56,16 +56,21 @@ exec sleep 3600
 
   const marks = (ending) => readdirSync(join(box.root, 'scripts')).filter((name) => name.endsWith(ending));
   const killed = new Set();
-  let read = 0;
+  const lastSave = () => statSync(join(box.state, 'agents'), { throwIfNoEntry: false })?.mtimeMs;
+  let savedBefore = lastSave();
   for (let round = 0; marks('.done').length < SESSIONS; round++) {
-    await sleep(150 + ((round * 137) % 500));
-    const watcher = box.watcherPid;
-    if (!killed.has(watcher) && isRunning(watcher) && signal(watcher, 'SIGKILL')) killed.add(watcher);
+    await sleep(100 + ((round * 137) % 400));
     // Throws for a record that is torn.
-    read += scripts.filter(({ expected }) => box.record(expected.session_id)).length;
+    for (const { expected } of scripts) box.record(expected.session_id);
+    const watcher = box.watcherPid;
+    // Every other one is killed only once it is at work.
+    const isSpared = killed.has(watcher) || (killed.size % 2 === 0 && lastSave() === savedBefore);
+    if (isSpared || !isRunning(watcher) || !signal(watcher, 'SIGKILL')) continue;
+    killed.add(watcher);
+    savedBefore = lastSave();
   }
+  console.info(`${killed.size} watchers were killed.`);
   expect(killed.size).toBeGreaterThanOrEqual(3);
-  expect(read).toBeGreaterThan(0);
   expect(marks('.failed')).toEqual([]);
 
   const expected = scripts.map((each) => each.expected);

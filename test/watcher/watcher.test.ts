@@ -112,3 +112,14 @@ test("another program's record is listed, and a damaged one hides nothing", asyn
     expect.stringContaining('torn.json'),
   ]);
 });
+
+test('a quiet server is left to one client that the user does not see, which notices what no hook tells', async () => {
+  const box = await workplace();
+  const agent = await agentTask(box, 'login');
+  const lookouts = async () =>
+    (await box.run('ps', ['-o', 'args=', '--ppid', String(box.watcherPid)])).stdout;
+  await expect.poll(lookouts).toContain('run-shell -d 1');
+  expect(await box.tmux('list-clients')).toBe('');
+  await box.tmux('kill-pane', '-t', agent.pane);
+  await expect.poll(() => box.record(agent.id).ended).toBe('hangup');
+});

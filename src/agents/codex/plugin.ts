@@ -29,7 +29,8 @@ const cache = (file: string): string => join(dirname(file), 'plugins', 'cache', 
 
 export const plugin: ManagedPlugin = {
   folder: 'codex',
-  caveat: 'Codex asks you to review the hooks at its next start.',
+  caveat:
+    'Codex asks you to review the hooks at its next start. Start it with --no-daemon, or ad cannot find its pane.',
   settingsFile: configFile,
   commands: () => [
     ['plugin', 'marketplace', 'add', sharedPath()],

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { FALLBACK } from '../../agents/registry.ts';
 import { handBack } from '../../board/handback.ts';
 import { type Board, loadBoard } from '../../board/load.ts';
 import { requireTask } from '../../board/resolve.ts';
@@ -88,11 +89,14 @@ async function merge(task: Task, options: Options): Promise<void> {
     );
   } catch (error) {
     const failure = reportFailure(error);
-    if (!options.handback) return;
     // Only the user may accept a command.
     const awaitsTrust = lastStep.startsWith('Test') && test && judgeTrust(project, test);
-    if (AGENTS_STEPS.test(lastStep) && !awaitsTrust) await tellAgent(task, failure);
-    else note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
+    const isAgents = AGENTS_STEPS.test(lastStep) && !awaitsTrust;
+    if (isAgents && options.handback) await tellAgent(task, failure);
+    else if (isAgents && task.agent !== FALLBACK.name)
+      note(`To have its agent mend that: ad merge ${task.name} --handback`);
+    else if (options.handback)
+      note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
   }
 }
 

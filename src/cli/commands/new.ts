@@ -135,8 +135,11 @@ async function kindAndName(
   }));
   const kindName =
     first === undefined ? await askChoice('What kind of task?', choices) : startsWithKind ? first : usualKind;
-  const kind = kinds.get(kindName.toLowerCase());
-  const quoting = 'A name of several words goes in quotes: ad new feature "add login"';
+  // People also type the branch's prefix, as in `feat`.
+  const wanted = kindName.toLowerCase();
+  const kind = kinds.get(wanted) ?? [...kinds.values()].find(({ prefix }) => prefix === `${wanted}/`);
+  const quoting =
+    'A name or a prompt of several words goes in quotes: ad new feature "add login" -p "Add a form"';
   if (!kind)
     throw new Misuse(`"${kindName}" is not a kind. The kinds are ${[...kinds.keys()].join(', ')}.`, {
       hint: quoting,

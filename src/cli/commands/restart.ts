@@ -1,7 +1,7 @@
 import { revive } from '../../board/revive.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { print, warn } from '../output.ts';
-import { currentRow } from '../sessions.ts';
+import { rowToRevive } from '../sessions.ts';
 import { offerWiring } from '../wiring.ts';
 
 export const command = define(
@@ -13,7 +13,7 @@ export const command = define(
   .argument('[ref]', REF_OR_HERE)
   .option('--fresh', 'start a new conversation')
   .action(async (ref: string | undefined, options: { fresh?: boolean; yes?: boolean }) => {
-    const row = await currentRow(ref);
+    const row = await rowToRevive(ref);
     const window = await revive(row, options.fresh ? 'fresh' : 'again', warn);
     print(`${row.label} restarted in pane ${window.pane}`);
     await offerWiring(window, options);

@@ -5,7 +5,7 @@ import { showPane } from '../../tmux/focus.ts';
 import { canAsk } from '../ask.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { print, warn } from '../output.ts';
-import { currentRow } from '../sessions.ts';
+import { rowToRevive } from '../sessions.ts';
 import { offerWiring } from '../wiring.ts';
 
 export const command = define(
@@ -17,7 +17,7 @@ export const command = define(
   .argument('[ref]', REF_OR_HERE)
   .option('-d, --detach', 'do not go to its pane')
   .action(async (ref: string | undefined, options: { detach?: boolean; yes?: boolean }) => {
-    const row = await currentRow(ref);
+    const row = await rowToRevive(ref);
     if (row.session && isAlive(row.session)) {
       throw new Failure(`${row.label} has not ended.`, { hint: `Go to it with: ad open ${row.name}` });
     }

@@ -1,4 +1,3 @@
-import { Failure } from '../../errors.ts';
 import { interrupt } from '../../sessions/control/control.ts';
 import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
 import { isAlive } from '../../sessions/record.ts';
@@ -18,7 +17,8 @@ export const command = define(
     const { session, label } = await requireSession(ref);
     if (!isAlive(session)) return note(`${label} has ended already.`);
     if (turn) return void (await interrupt(session));
-    if (!session.pid && !session.launch_id) throw new Failure(`ad does not know which process ${label} is.`);
     announceStop([session]);
+    if (!session.pid && !session.launch_id)
+      return note(`${label} is off the board. ad does not know its process, which may still be running.`);
     await endProcesses([session]);
   });

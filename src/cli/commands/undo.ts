@@ -35,6 +35,7 @@ export const command = define(
     const steps = task.fork ? [] : await setupSteps(project, task.directory);
     if (steps.length > 0)
       note(`What the set-up made was not kept. To make it again, run there: ${plain(steps.join(' && '))}`);
+    note(`To open it with its agent: ad resume ${task.name}`);
   });
 
 function asJson({ task, removed_at }: RemovedTask): object {

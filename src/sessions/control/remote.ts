@@ -9,7 +9,9 @@ export function remoteFor(session: Session): Remote {
   const { tmux_server: server, tmux_pane_id: id, launch } = session;
   const place = () => {
     if (server && id) return [server.socket, id] as const;
-    throw new Failure('That session has no pane of its own to type into.');
+    throw new Failure('That session has no pane of its own to type into.', {
+      hint: 'Use it where it runs. If it is gone, take it off the board: ad stop',
+    });
   };
   const gone = () => new Failure('Its pane has closed.');
   return {

@@ -10,7 +10,7 @@ const SIGNALLED = 128;
 const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
 
 export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'launched'>): Change {
-  const anew = { ended: null, turn: null, reported: false, dismissed: false };
+  const anew = { ended: null, exit_code: null, turn: null, reported: false, dismissed: false };
   if (session.quiet) return { ...resting(session, null), ...anew };
   // A plain command is at work from its first moment to its last.
   if (plain) return { ...working(), ...anew, phase: 'in_turn' };
@@ -22,7 +22,8 @@ export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'lau
 }
 
 export function onOpened(session: Session): Change {
-  if (!isAlive(session)) return { ...resting(session, null), ended: null, turn: null, dismissed: false };
+  if (!isAlive(session))
+    return { ...resting(session, null), ended: null, exit_code: null, turn: null, dismissed: false };
   // Its prompt is about to be submitted, so it must not look finished meanwhile.
   if (session.phase === 'awaiting_prompt') return working(STARTING);
   return session.phase === 'starting' ? resting(session, null) : {};

@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
@@ -9,13 +9,13 @@ import { runTests, timeoutOf } from '../../gates/tests/run.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type GitOptions, git } from '../../git/run.ts';
-import { operationInProgress } from '../../git/worktrees.ts';
+import { listWorktrees, operationInProgress } from '../../git/worktrees.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
 import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
-import { withWorktreesLock, worktreesFolder } from '../places.ts';
+import { tidyAbove, withWorktreesLock, worktreesFolder } from '../places.ts';
 import { type Task, taskVariables } from '../record.ts';
 import { eraseWorktree } from '../take-back.ts';
 import { unlessInstalled } from './installed.ts';
@@ -37,6 +37,21 @@ export function withMergeLock<T>(
   onWait?: () => void,
 ): Promise<T> {
   return withLock(`merge-${digest(repository.commonDir)}`, work, onWait);
+}
+
+/** Wherever the settings put it when it was made. */
+export async function findSite(repository: Repository): Promise<string | undefined> {
+  const [, ...linked] = await listWorktrees(repository);
+  return linked.find(({ directory, branch }) => basename(directory) === SITE_NAME && !branch)?.directory;
+}
+
+export function removeSite(repository: Repository, site: string): Promise<void> {
+  return withMergeLock(repository, () =>
+    withWorktreesLock(repository, async () => {
+      eraseWorktree(repository, site);
+      tidyAbove(site);
+    }),
+  );
 }
 
 /** Checks a commit out in the repository's one landing worktree, which keeps its installed dependencies. */

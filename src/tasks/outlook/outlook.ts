@@ -23,6 +23,7 @@ export interface Outlook {
   ahead: number;
   behind: number;
   dirty: boolean;
+  rebasing: boolean;
   ready: boolean;
   not_ready_because: string | null;
   conflicts: Conflict[];
@@ -67,7 +68,18 @@ function outlooksIn(
       const files = await conflictsBetween(work.base, work, survey);
       const conflicts = files.length > 0 ? [{ with: task.base, files }] : [];
       const obstacle = (await obstacleTo(work, project, sessions, survey)) ?? null;
-      judged.push([work, { ahead, behind, dirty, ready: !obstacle, not_ready_because: obstacle, conflicts }]);
+      judged.push([
+        work,
+        {
+          ahead,
+          behind,
+          dirty,
+          rebasing: work.operation === 'rebase',
+          ready: !obstacle,
+          not_ready_because: obstacle,
+          conflicts,
+        },
+      ]);
     };
     await fewAtOnce(tasks, (task) => judge(task).catch(complain(task.name)));
 

@@ -17,6 +17,7 @@ export async function obstacleTo(
   const { task, tip, base } = work;
   const own = sessions.filter((session) => session.task_id === task.id && isAlive(session));
   if (own.some(({ state }) => state !== 'idle_prompt' && state !== 'done')) return 'its agent is not idle';
+  if (work.operation) return `a ${work.operation} is in progress`;
   if (work.dirty) return 'it has uncommitted work';
   if (!tip) return `its worktree is not on ${task.branch}`;
   if (work.ahead === 0) return 'it has no commits to land';
@@ -27,7 +28,7 @@ export async function obstacleTo(
   const test = await testCommand(project, present ? task.directory : undefined);
   if (!test) return 'there is no test command for it to pass';
   if (![tip.tree, result.tree].some((tree) => hasPassed(task.repository, tree, test.command)))
-    return 'its tree has not passed the tests';
+    return 'its tree has no recorded pass, which "ad test" would give it';
   const operation = present ? await operationInProgress(task.directory) : undefined;
   return operation && `a ${operation} is in progress`;
 }

@@ -8,6 +8,7 @@ import type { Scratch } from '../../git/scratch.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import { changesSinceFork, readStatus, type Status } from '../../git/status.ts';
 import { scratchTree, type TrialMerge, trialMerge } from '../../git/trial.ts';
+import { operationInProgress } from '../../git/worktrees.ts';
 import { ifPresent } from '../../host/files.ts';
 import type { Task } from '../record.ts';
 import type { Cache } from './cache.ts';
@@ -41,6 +42,8 @@ export interface Work extends Side {
   ahead: number;
   behind: number;
   dirty: boolean;
+  /** What has taken its worktree off its branch, such as a rebase that stopped at a conflict. */
+  operation: string | undefined;
   /** The tip of its branch; nothing if that is gone, or the worktree is elsewhere. */
   tip: Tip | undefined;
   base: Side & { tree: string };
@@ -86,6 +89,7 @@ export async function readWork(task: Task, { cwd, branches, cache, scratch }: Su
     ahead,
     behind,
     dirty: uncommitted !== undefined,
+    operation: status && tip?.commit !== head ? await operationInProgress(directory) : undefined,
     tip: tip?.commit === head ? tip : undefined,
     id: uncommitted ? fingerprint(directory, uncommitted) : head,
     footprint: footprintOf([...ours, ...(uncommitted?.changes ?? [])]),

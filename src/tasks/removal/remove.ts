@@ -9,6 +9,7 @@ import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
 import { post } from '../../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import type { Session } from '../../sessions/record.ts';
+import { isBusy } from '../../sessions/record.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
 import { abridge } from '../../text/plain.ts';
@@ -44,6 +45,7 @@ export function removeTask(task: Task, options: RemoveOptions): Promise<void> {
     const sessions = options.sessions.filter((session) => session.task_id === task.id);
     const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
     const others = sessions.filter((session) => !isCaller(session));
+    if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
     announceStop(others);
     await endProcesses(others);
     const ownPane = await closeOtherPanes(task);

@@ -171,6 +171,12 @@ export function scenarios(driver) {
       await box.ad('send', 'one', '--wait', prompts.say('second reply'));
       expect(model.heard()).toContain('first reply');
       expect(await row()).toMatchObject({ session_id, state: 'idle_prompt', alive: true });
+
+      await box.tmux('kill-server');
+      await becomes({ alive: false });
+      await expect.poll(() => box.enterTmux().then(() => true)).toBe(true);
+      await box.ad('restore');
+      await becomes({ session_id, alive: true });
     });
   });
 }
