@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../host/files.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
@@ -39,15 +40,22 @@ export async function addWorktree(
   await git(repository.commonDir, ['worktree', 'add', '--quiet', directory, ...what]);
 }
 
-const OPERATIONS = {
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
+/** Each operation, with the files that are all in the worktree's git folder while it waits. */
+const OPERATIONS = [
+  ['rebase', ['rebase-merge']],
+  ['rebase', ['rebase-apply']],
+  ['merge', ['MERGE_HEAD']],
+  // These two markers are refs, which git cannot delete where a sandbox keeps it from locking packed-refs.
+  // The message is a plain file: it comes with the marker, and goes when the step is committed or given up.
+  ['cherry-pick', ['CHERRY_PICK_HEAD', 'MERGE_MSG']],
+  ['revert', ['REVERT_HEAD', 'MERGE_MSG']],
+] as const;
 
+/** The git command that has stopped halfway, and waits for `--continue` or `--abort`. */
 export async function operationInProgress(directory: string): Promise<string | undefined> {
   const gitDir = await git(directory, ['rev-parse', '--absolute-git-dir']);
-  return Object.entries(OPERATIONS).find(([marker]) => existsSync(join(gitDir, marker)))?.[1];
+  // Between two commits of a series, only its list of steps is there.
+  const steps = readText(join(gitDir, 'sequencer', 'todo'));
+  if (steps) return steps.startsWith('revert') ? 'revert' : 'cherry-pick';
+  return OPERATIONS.find(([, files]) => files.every((file) => existsSync(join(gitDir, file))))?.[0];
 }

@@ -45,9 +45,12 @@ export async function uncommittedWork(directory: string): Promise<string[]> {
 export async function requireCommitted({ name, directory }: Task): Promise<void> {
   const details = await uncommittedWork(directory);
   if (details.length === 0) return;
+  const operation = await operationInProgress(directory);
   throw new Failure(`${name} has uncommitted work:`, {
     details,
-    hint: `Commit or discard it in ${directory}`,
+    hint: operation
+      ? `Run git ${operation} --continue, or git ${operation} --abort, in ${directory}`
+      : `Commit or discard it in ${directory}`,
   });
 }
 

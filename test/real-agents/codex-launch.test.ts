@@ -31,6 +31,25 @@ test('the sandbox lets it commit and record a pass, but not change hooks or conf
   expect(existsSync(join(box.home, '.codex/packages'))).toBe(false);
 });
 
+test('a conflict that is handed back and rebased in the sandbox lands', async () => {
+  const { box, model } = await withCodex({ a: 'old\n' });
+  await start(box, 'one', '--no-skill', '-p', '@@run echo task > a && git commit -am "feat: change a"');
+  await becomes(box, FINISHED);
+  box.write('a', 'main\n');
+  await box.git('-c', 'core.hooksPath=/dev/null', 'commit', '-am', 'fix: change a');
+  expect((await box.tryAd('merge', 'one', '--handback')).exitCode).toBe(1);
+  await expect.poll(model.heard).toContain('Rebase onto main');
+  await becomes(box, FINISHED);
+
+  await box.ad('send', 'one', '--wait', '@@run git rebase main');
+  expect((await box.tryAd('merge', 'one')).stderr).toContain('git rebase --continue');
+  const resolve = 'echo both > a && git add -A && GIT_EDITOR=true git rebase --continue';
+  await box.ad('send', 'one', '--wait', `@@run ${resolve}`);
+  expect(existsSync(join(box.repo, '.git/worktrees/one/CHERRY_PICK_HEAD'))).toBe(true);
+  await box.ad('merge', 'one', '--handback');
+  expect(await box.git('show', 'main:a')).toBe('both');
+});
+
 test("our skill loads beside the project's own, and leaves the worktree clean", async () => {
   const own = '---\nname: own\ndescription: The skill of the project.\n---\nFollow the house rules.\n';
   const { box, model } = await withCodex({ '.agents/skills/own/SKILL.md': own });
