@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OpenDialog, Remote } from './control.ts';
 import type { Sighting } from './events.ts';
-import { unexpectedScreen } from './refusals.ts';
+import { leftToUser, unexpectedScreen } from './refusals.ts';
 
 type ReadScreen = (screen: string) => Sighting | undefined;
 
@@ -18,6 +18,8 @@ export async function answerWithKeys(
   const before = read(await remote.screen());
   await sleep(STEADY_MS);
   const now = read(await remote.screen());
+  // The caller has just found a dialog open, by evidence other than the screen.
+  if (!before && !now) throw leftToUser('ad does not know this dialog, so no key was pressed.');
   if (now?.state !== dialog.kind || (before?.state === dialog.kind && before.reason !== now.reason)) {
     throw unexpectedScreen('That dialog is no longer on the screen, so no key was pressed.');
   }

@@ -36,6 +36,28 @@ test('with no hooks, its screen gives the state and keys answer its dialogs', as
   await expect.poll(() => box.row('one')).toMatchObject({ state: 'idle_prompt' });
 });
 
+test('the offer to make auto mode the default is named, and left to the user', async () => {
+  const { box } = await withClaude();
+  box.settings('');
+  const settings = box.write(
+    join(box.home, '.claude/settings.json'),
+    '{"permissions":{"defaultMode":"default"}}',
+  );
+  const { pane } = await start(box, '-p', '@@say hello');
+  await expect
+    .poll(() => box.row('one'))
+    .toMatchObject({ state: 'permission', reason: 'make auto mode your default?' });
+  for (const command of [['approve'], ['reject'], ['stop', '--turn']]) {
+    expect(await box.tryAd(...command, 'one')).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('changes your settings'),
+    });
+  }
+  expect(box.read(settings)).not.toContain('auto');
+  await box.tmux('send-keys', '-t', pane, 'Escape');
+  await expect.poll(() => box.row('one')).toMatchObject({ state: 'idle_prompt' });
+});
+
 test('a session without a terminal is not held up by the hook that waits beside dialogs', async () => {
   const { box } = await withClaude();
   const args = [

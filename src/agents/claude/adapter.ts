@@ -2,11 +2,10 @@ import { sharedPath } from '../../store/share.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
+import { evidence } from './evidence.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { describeRequest } from './request.ts';
-import { readScreen } from './screen.ts';
-import { readStatusFile } from './status-file.ts';
 
 const PLUGIN = 'claude-code';
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session-id|--from-pr)(=|$)/;
@@ -65,8 +64,7 @@ export const claude: Adapter = {
 
   observe: {
     hook: readHook,
-    statusFile: readStatusFile,
-    screen: readScreen,
+    ...evidence,
     request: describeRequest,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],
   },

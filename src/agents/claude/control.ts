@@ -7,7 +7,7 @@ import { answerWithKeys } from '../keys.ts';
 import { draftInTheWay, leftToUser, noInputBox, requireNoDialog } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
 import { draftOn } from './input-box.ts';
-import { readScreen, TRUST_REASON } from './screen.ts';
+import { AUTO_MODE_REASON, readScreen, TRUST_REASON } from './screen.ts';
 
 const REDRAW_MS = 3000;
 
@@ -36,6 +36,14 @@ function decide({ request }: OpenDialog, decision: (input: ToolInput) => object)
 
 async function currentDraft(remote: Remote): Promise<string | undefined> {
   return draftOn(await remote.screen({ colour: true }));
+}
+
+/** Claude Code saves the answer to its offer of auto mode, which is not ours to give. */
+async function requireNoOffer(remote: Remote): Promise<void> {
+  if (readScreen(await remote.screen())?.reason !== AUTO_MODE_REASON) return;
+  throw leftToUser(
+    'Claude Code asks whether to make auto mode your default. That changes your settings, so it is left to you.',
+  );
 }
 
 async function pressInDialog(remote: Remote, dialog: OpenDialog, ...keys: string[]): Promise<void> {
@@ -89,7 +97,10 @@ export const control: Control = {
     await remote.paste(/(\\|@\S*)$/.test(text) ? `${text} ` : text, 'Enter');
   },
 
-  interrupt: (remote) => remote.press('Escape'),
+  async interrupt(remote) {
+    await requireNoOffer(remote);
+    await remote.press('Escape');
+  },
 
   async approve(remote, dialog) {
     // A plan is approved only together with the mode to go on in.
@@ -101,6 +112,7 @@ export const control: Control = {
       ...(dialog.kind === 'plan' && { updatedInput, ...leavingPlanMode }),
     });
     if (decide(dialog, allow)) return;
+    await requireNoOffer(remote);
     if (dialog.reason === TRUST_REASON) {
       await moveToTrust(remote, dialog);
       return pressInDialog(remote, dialog, 'Enter');
@@ -117,6 +129,7 @@ export const control: Control = {
       interrupt: !reason,
     });
     if (decide(dialog, deny)) return true;
+    await requireNoOffer(remote);
     await pressInDialog(remote, dialog, 'Escape');
     return false;
   },

@@ -3,6 +3,7 @@ import { bottomLines } from '../screens.ts';
 import { findInputBox } from './input-box.ts';
 
 export const TRUST_REASON = 'trust this folder?';
+export const AUTO_MODE_REASON = 'make auto mode your default?';
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
 export function readScreen(screen: string): Sighting | undefined {
@@ -19,11 +20,12 @@ export function readScreen(screen: string): Sighting | undefined {
 }
 
 function readDialog(lines: string[]): Sighting | undefined {
-  if (!/esc to\s+cancel/i.test(lines.slice(-2).join(' '))) return undefined;
+  if (!/esc to\s+(cancel|decline)/i.test(lines.slice(-2).join(' '))) return undefined;
   const top = lines.findLastIndex((line) => /^ *─{10,}/.test(line));
   if (top < 0) return undefined;
   const dialog = lines.slice(top + 1).join('\n');
   if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: TRUST_REASON };
+  if (/^ +Make auto mode your default/.test(dialog)) return { state: 'permission', reason: AUTO_MODE_REASON };
   if (/Tell Claude what to change/.test(dialog)) return { state: 'plan', reason: 'review the plan' };
   if (/^ +Ask\b/.test(dialog)) return { state: 'question', reason: /^ +(.+\?)$/m.exec(dialog)?.[1] };
   return { state: 'permission', reason: lines[top + 1]?.trim() };

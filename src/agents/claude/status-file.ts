@@ -11,6 +11,9 @@ const statusSchema = z.object({
   statusUpdatedAt: z.optional(z.number()),
 });
 
+/** All that the file says of a dialog that is Claude Code's own, and no tool's. */
+export const UNNAMED_DIALOG = 'dialog open';
+
 /** Claude Code keeps a file per process, which knows what no hook tells: Esc, a rejection, an approval. */
 export function readStatusFile({ session_id, pid, conversation }: Whereabouts): Sighting | undefined {
   if (!pid || !conversation) return undefined;

@@ -1,0 +1,18 @@
+import type { Observer } from '../adapter.ts';
+import { readScreen } from './screen.ts';
+import { readStatusFile, UNNAMED_DIALOG } from './status-file.ts';
+
+/** The status file leads. Where it knows only that some dialog is open, the screen may say which. */
+export const evidence: Pick<Observer, 'statusFile' | 'screen'> = {
+  statusFile(session) {
+    const told = readStatusFile(session);
+    return told?.reason === UNNAMED_DIALOG ? undefined : told;
+  },
+
+  screen(screen, _pane, session) {
+    const seen = readScreen(screen);
+    const told = session && readStatusFile(session);
+    if (told?.reason !== UNNAMED_DIALOG) return seen;
+    return seen?.reason ? { ...seen, changedAt: told.changedAt } : told;
+  },
+};
