@@ -43,6 +43,23 @@ test(
 );
 
 test(
+  'once the parent folder is trusted, a later task runs its prompt with no trust dialog',
+  async () => {
+    const { box, becomes } = await start({ trusted: false, linked: false });
+    await becomes({ state: 'permission', reason: 'trust this folder?' });
+    const { pane } = await box.row('one');
+    const [, key] = /(\d)\. Trust parent folder/.exec(await box.screen(pane));
+    await box.tmux('send-keys', '-t', pane, key);
+    await becomes({ state: 'idle_prompt' });
+    await box.ad('new', 'two', '-d', '--no-skill', '-a', 'gemini', '-p', '@@run touch made');
+    await expect
+      .poll(() => box.row('two'), { timeout: 60_000 })
+      .toMatchObject({ state: 'permission', reason: expect.stringContaining('touch made') });
+  },
+  TIMEOUT_MS,
+);
+
+test(
   'the trust dialog shows, and then a destructive command is put to the user',
   async () => {
     const { box, becomes } = await start({ trusted: false, mode: 'yolo' });
