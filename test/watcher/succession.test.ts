@@ -2,6 +2,7 @@ import { cpSync, existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isRunning, signal } from '../../src/host/processes.ts';
+import { session } from '../support/board.ts';
 import { workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 import { watchersOf } from '../support/watchers.ts';
@@ -75,41 +76,43 @@ test('each event counts once, at whichever write the watcher is killed', async (
   const box = await workplace();
   const killer = box.write(join(box.root, 'killer.cjs'), KILLER);
   const claude = (session_id, hook_event_name, more) => ['claude', { session_id, hook_event_name, ...more }];
-  const facts = { agent: 'claude', name: 'login' };
-  // The launch's record gives way to the agent's own, and that to a newer conversation.
+  const tmux_server = { socket: box.socket, pid: Number(box.env.TMUX.split(',')[1]), start_time: null };
+  const place = { agent: 'claude', launch_id: 'launch', tmux_server, tmux_pane_id: '%9' };
+  const launched = session('launch', 'running', { name: 'login', phase: 'starting', ...place });
+  // The launch's record gives way to the agent's own. Its pane has gone, so that each watcher ends.
   const events = [
-    ['ad', { session: 'launch', event: { type: 'launched', withPrompt: false }, facts }],
-    claude('first', 'SessionStart'),
-    claude('first', 'UserPromptSubmit', { prompt_id: '1' }),
-    claude('second', 'SessionStart'),
-    claude('second', 'UserPromptSubmit', { prompt_id: '2' }),
-    claude('second', 'Stop', { prompt_id: '2' }),
-    ['ad', { session: 'second', event: { type: 'exited', code: 0 } }],
-    ['ad', { session: 'launch', event: { type: 'exited', code: 3 } }],
+    claude('own', 'SessionStart'),
+    claude('own', 'UserPromptSubmit', { prompt_id: '1', prompt: 'First' }),
+    claude('own', 'Stop', { prompt_id: '1' }),
+    claude('own', 'UserPromptSubmit', { prompt_id: '2', prompt: 'Second' }),
   ];
+  const rows = async () => (await box.rows('--all')).map(({ since, ...row }) => row);
   for (const [index, [agent, payload]] of events.entries()) {
-    const header = `agent=${agent}\npid=${process.pid}\ntmux=${box.env.TMUX}\npane=%0\nlaunch=launch\n`;
-    const path = box.write(join(box.root, 'mail', `${index}.event`), `${header}\n${JSON.stringify(payload)}`);
+    const header = `agent=${agent}\npid=${process.pid}\ntmux=${box.env.TMUX}\npane=%9\nlaunch=launch\n`;
+    const path = box.write(
+      join(box.root, 'events', `${index}.event`),
+      `${header}\n${JSON.stringify(payload)}`,
+    );
     const time = Date.now() / 1000 - 600 + index * 10;
     utimesSync(path, time, time);
   }
   const outcomes = [];
   for (let killAt = 0, wasKilled = true; wasKilled; killAt++) {
     rmSync(box.state, { recursive: true, force: true });
-    cpSync(join(box.root, 'mail'), join(box.state, 'inbox'), { recursive: true, preserveTimestamps: true });
+    cpSync(join(box.root, 'events'), join(box.state, 'inbox'), { recursive: true, preserveTimestamps: true });
+    box.write(join(box.state, 'agents/launch.json'), JSON.stringify(launched));
     const env = { NODE_OPTIONS: `--require ${killer}`, KILL_AT: String(killAt) };
-    wasKilled = (await box.run('ad', ['watch'], { env })).signal === 'SIGKILL';
+    wasKilled = (await box.run('ad', ['watch'], { env, timeout: 20_000 })).signal === 'SIGKILL';
     // Keeps the reading command from starting a watcher, so that the next one can be waited for.
     box.write(join(box.state, 'watcher.starting'), `${process.pid}\n`);
-    const read = await box.rows('--all');
-    await box.ad('watch');
-    outcomes.push({ read, stored: await box.rows('--all'), inbox: readdirSync(join(box.state, 'inbox')) });
+    const read = await rows();
+    await box.must('ad', ['watch'], { timeout: 20_000 });
+    outcomes.push({ read, stored: await rows(), inbox: readdirSync(join(box.state, 'inbox')) });
   }
   const undisturbed = outcomes.at(-1);
   expect(outcomes.length).toBeGreaterThan(events.length);
   expect(undisturbed.stored).toMatchObject([
-    { session_id: 'second', name: 'login', state: 'error', reason: 'exited with code 3' },
-    { session_id: 'first', name: 'login', state: 'done' },
+    { session_id: 'own', name: 'login', title: 'First', alive: false },
   ]);
   for (const outcome of outcomes) expect(outcome).toEqual({ ...undisturbed, read: undisturbed.stored });
 });
