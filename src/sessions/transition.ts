@@ -33,7 +33,9 @@ export function transition(session: Session, observation: Observation): Session 
   if (!facts && source !== 'hook' && Object.keys(change).length === 0) return session;
   const next: Session = { ...informed, ...change };
   next.status = MEANING[next.state].status;
-  next.conversed ||= next.phase === 'in_turn' || next.outcome !== null;
+  // An agent with no hook for a turn's start or end may have one that only proves there was a turn.
+  const provesTurn = source === 'hook' && observation.event.type === 'sighted';
+  next.conversed ||= next.phase === 'in_turn' || next.outcome !== null || provesTurn;
   next.reported &&= source !== 'hook' && isAlive(next);
   const isSame = (key: keyof Session) =>
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);

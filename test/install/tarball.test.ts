@@ -113,6 +113,8 @@ describe('under a running agent', () => {
     await expect.poll(terminal.screen).toContain('PERMISSION');
     await terminal.press('q');
 
+    // In the pane that the user looks at, an end is seen at once, and leaves the status line.
+    await box.tmux('select-window', '-t', 'work:0');
     await killWatcher(box);
     await agent.exit(3);
     await expect.poll(terminal.statusLine).toMatch(/login error.*3/);

@@ -199,3 +199,10 @@ describe('endings', () => {
     });
   });
 });
+
+test('a hook that only proves a turn makes the conversation worth resuming, though no look saw the turn', () => {
+  const launched = { event: { type: 'launched', withPrompt: false }, source: 'ad', at: 1000 };
+  const starting = { ...transition(blankSession('one', 0), launched), pid: 1 };
+  const proof = { event: { type: 'sighted', state: 'running' }, source: 'hook', at: 2000 };
+  expect([starting.conversed, transition(starting, proof).conversed]).toEqual([false, true]);
+});

@@ -9,6 +9,8 @@ import { watchersOf } from '../support/watchers.ts';
 
 const SESSIONS = 50;
 const EVENTS_EACH = 200;
+/** A session waits here for the next kill, so that a fast machine gets as many as a slow one. */
+const EVENTS_PER_KILL = 21;
 
 const bash = (command) => ({ tool_name: 'Bash', tool_input: { command } });
 const ENDINGS = [
@@ -45,11 +47,18 @@ test('50 sessions fire 10,000 events while the watcher is killed again and again
   const agent = box.write(
     join(box.root, 'agent'),
     `#!/bin/sh
-while read -r line; do printf '%s\\n' "$line" | /bin/sh ${ROOT}/shell/hook.sh claude $$ || echo "$line" >>"$1.failed"; done <"$1"
+sent=0
+while read -r line; do
+  printf '%s\\n' "$line" | /bin/sh ${ROOT}/shell/hook.sh claude $$ || echo "$line" >>"$1.failed"
+  sent=$((sent + 1))
+  until [ -e "${box.root}/kills/$((sent / ${EVENTS_PER_KILL}))" ]; do sleep 0.2; done
+done <"$1"
 : >"$1.done"
 exec sleep 3600
 `,
   );
+  const markKills = (amount) => box.write(join(box.root, 'kills', String(amount)), '');
+  markKills(0);
   const scripts = Array.from({ length: SESSIONS }, (_, n) => script(n));
   const files = scripts.map(({ text }, n) => box.write(join(box.root, 'scripts', String(n)), text));
   await box.tmux(...files.flatMap((file) => ['new-window', '-d', agent, file, ';']));
@@ -63,14 +72,18 @@ exec sleep 3600
     // Throws for a record that is torn.
     for (const { expected } of scripts) box.record(expected.session_id);
     const watcher = box.watcherPid;
+    const hasBacklog = readdirSync(join(box.state, 'inbox')).length > 0;
+    if (killed.has(watcher) || !isRunning(watcher)) {
+      await box.ad('status');
+      continue;
+    }
     // Every other one is killed only once it is at work.
-    const isSpared = killed.has(watcher) || (killed.size % 2 === 0 && lastSave() === savedBefore);
-    if (isSpared || !isRunning(watcher) || !signal(watcher, 'SIGKILL')) continue;
-    killed.add(watcher);
+    if (killed.size % 2 === 0 && hasBacklog && lastSave() === savedBefore) continue;
+    signal(watcher, 'SIGKILL');
+    markKills(killed.add(watcher).size);
     savedBefore = lastSave();
   }
-  console.info(`${killed.size} watchers were killed.`);
-  expect(killed.size).toBeGreaterThanOrEqual(3);
+  expect(killed.size).toBeGreaterThanOrEqual(9);
   expect(marks('.failed')).toEqual([]);
 
   const expected = scripts.map((each) => each.expected);

@@ -37,11 +37,12 @@ function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined
 /** Waits for a sign that the agent has moved on, so that the next command does not see the state before. */
 function reaction(before: Session): Promise<Session> {
   const patience = adapterOf(before)?.plain ? PLAIN_REACTION_MS : REACTION_MS;
-  return follow(
-    before,
-    (now) => now.since !== before.since || now.session_id !== before.session_id,
-    patience,
-  );
+  // Until the watcher has recorded that an agent is at its first prompt, each look dates that anew.
+  const isUntouched = ({ state, outcome }: Session) => state === 'idle_prompt' && outcome === null;
+  const hasMovedOn = (now: Session) =>
+    now.session_id !== before.session_id ||
+    (now.since !== before.since && !(isUntouched(before) && isUntouched(now)));
+  return follow(before, hasMovedOn, patience);
 }
 
 async function requireReaction(before: Session): Promise<Session> {
