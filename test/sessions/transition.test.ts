@@ -206,3 +206,21 @@ test('a hook that only proves a turn makes the conversation worth resuming, thou
   const proof = { event: { type: 'sighted', state: 'running' }, source: 'hook', at: 2000 };
   expect([starting.conversed, transition(starting, proof).conversed]).toEqual([false, true]);
 });
+
+test('an idle screen that shows no interruption waits for the hook, though not for ever', () => {
+  const working = transition(blankSession('one', 0), {
+    event: { type: 'prompted' },
+    source: 'hook',
+    at: 1000,
+  });
+  const look = (session, interrupted, at) =>
+    transition(session, {
+      event: { type: 'sighted', state: 'idle_prompt', interrupted },
+      source: 'screen',
+      at,
+    });
+  const paused = look(working, false, 5000);
+  expect([paused.state, look(paused, false, 6000).state]).toEqual(['running', 'running']);
+  expect(look(paused, false, 9000).state).toBe('idle_prompt');
+  expect(look(working, true, 5000).outcome).toBe('interrupted');
+});

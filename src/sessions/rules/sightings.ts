@@ -10,6 +10,7 @@ const OUTDATED_MS = 3000;
 /** How long an agent may sit at its prompt before it submits the one it was launched with. */
 const FIRST_PROMPT_MS = 10_000;
 const SUBMITTING = 'submitting its prompt';
+const PAUSED = 'between steps';
 
 /** Hooks lead, and evidence corrects what they miss. */
 export function onSighted(session: Session, sighting: Sighting, at: number): Change {
@@ -26,9 +27,14 @@ export function onSighted(session: Session, sighting: Sighting, at: number): Cha
   switch (sighting.state) {
     case 'running':
       if (session.state !== 'running') return { ...working(reason), ...reopened };
-      return session.pid === null ? { ...working(reason), ...reopened } : {};
+      return session.pid === null || session.reason === PAUSED ? { ...working(reason), ...reopened } : {};
     case 'idle_prompt':
       if (session.state === 'idle_prompt' || session.state === 'error') return {};
+      // A screen that would show an interruption, and shows none, is only ahead of the hook that ends the turn.
+      if (session.state === 'running' && session.phase === 'in_turn' && sighting.interrupted === false) {
+        if (session.reason !== PAUSED) return { reason: PAUSED };
+        if (Math.abs(at - Date.parse(session.updated_at)) <= OUTDATED_MS) return {};
+      }
       if (session.phase !== 'awaiting_prompt')
         return { ...resting(session, outcomeUnannounced(session, sighting)), turn: null };
       if (session.state !== 'running') return working('starting');

@@ -133,7 +133,7 @@ export function scenarios(driver) {
     scenario('API error', true, async ({ row, start, waitCode }) => {
       await start(prompts.fail);
       expect(await waitCode()).toBe(1);
-      expect(await row()).toMatchObject({ state: 'error', alive: true });
+      await expect.poll(row).toMatchObject({ state: 'error', alive: true });
     });
 
     scenario('subagent', prompts.delegate, async ({ box, row, becomes, start, waitCode, made }) => {
