@@ -12,7 +12,7 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { readText } from '../../src/host/files.ts';
+import { ifPresent, readText } from '../../src/host/files.ts';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
 import { findProgram } from '../../src/host/programs.ts';
 
@@ -195,8 +195,9 @@ export class Sandbox {
 
   async dispose() {
     // With no way to reach ad, a dying agent's last hook starts no new watcher.
-    for (const path of [join(this.bin, 'ad'), join(this.state, 'bin')])
-      rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+    // Not its folder: a watcher that is starting may write there, and a throw would leave everything running.
+    for (const path of [join(this.bin, 'ad'), join(this.state, 'bin/ad')])
+      ifPresent(() => rmSync(path, { force: true }));
     const inPanes = await this.paneProcesses();
     for (const socket of [this.socket, ...this.otherSockets])
       await this.run('tmux', ['-S', socket, 'kill-server']);
