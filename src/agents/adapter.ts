@@ -23,6 +23,11 @@ export interface Launch {
   env?: Record<string, string>;
 }
 
+/** How and where an agent is started, which decides what settings it finds. */
+export interface Setup extends Pick<LaunchRequest, 'directory' | 'args' | 'hooks'> {
+  env: NodeJS.ProcessEnv;
+}
+
 /** What an adapter may look at to find an agent's status file. */
 export interface Whereabouts {
   session_id: string;
@@ -42,6 +47,11 @@ export interface Observer {
     pane?: { title: string; command: string },
     session?: Whereabouts,
   ): Sighting | undefined;
+  /**
+   * Asked when a hook says that a turn has finished. True while a hook of the user's could yet send the agent back
+   * to work. The turn then lasts until a `certain` sighting ends it.
+   */
+  mayGoOn?(session: Whereabouts & { directory: string | null }): boolean;
   /** All that a dialog asks, as text, from the payload of the hook that waits beside it. */
   request?(payload: unknown): string | undefined;
   /** The part of the terminal's title that names the conversation. */
@@ -94,6 +104,8 @@ export interface Adapter {
   /** Variables that the agent sets for its own children, which a new agent must not inherit. */
   ownVariables?: RegExp;
   launch(request: LaunchRequest): Launch | Promise<Launch>;
+  /** A sentence for each setting that `ad` cannot work with: where it is set, what is off, and what to do. */
+  warnings?(setup: Setup): string[] | Promise<string[]>;
   /** The prompt that invokes a skill, or nothing if the agent lacks it. */
   invokeSkill?(skill: string, text: string): string | undefined;
   observe?: Observer;

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { AgentSettings } from '../config/agent-schema.ts';
 import type { Settings } from '../config/schema.ts';
-import { Failure } from '../errors.ts';
+import { Failure, messageOf } from '../errors.ts';
 import { findProgram } from '../host/programs.ts';
-import type { Adapter } from './adapter.ts';
+import type { Adapter, Setup } from './adapter.ts';
 import { customAdapter } from './custom/adapter.ts';
 import { ADAPTERS, adapterNamed, FALLBACK } from './registry.ts';
 
@@ -102,4 +102,18 @@ export function agentForCommand(words: string[], settings: Settings): Agent {
     args: words.slice(length),
     definition: definitionOf(adapter, settings),
   };
+}
+
+/** What the user should know of this agent's settings. A fault in reading them keeps nothing from starting. */
+export async function warningsAbout({ adapter, args }: Agent, setup: Omit<Setup, 'args'>): Promise<string[]> {
+  try {
+    return (await adapter.warnings?.({ ...setup, args })) ?? [];
+  } catch (error) {
+    return [`The settings of ${adapter.label} could not be checked: ${messageOf(error)}`];
+  }
+}
+
+/** False where the user wants agents to start unmodified. */
+export function wantsHooks({ AD_NO_AGENT_HOOK: unmodified }: NodeJS.ProcessEnv): boolean {
+  return !unmodified || unmodified === '0';
 }

@@ -24,14 +24,21 @@ export interface Remote {
   paste(text: string, ...keysAfter: string[]): Promise<void>;
 }
 
+/**
+ * What the agent did with text: it is about to begin a `turn` with it, has `queued` it behind the turn that is under
+ * way, or has taken it as a `command` of its own, which may or may not begin one.
+ */
+export type Receipt = 'turn' | 'queued' | 'command';
+
 /** Each throws a `Failure`, having changed nothing, where it cannot act safely. */
 export interface Control {
   /**
-   * Submits text exactly once, to an agent that is idle or at work.
+   * Submits text exactly once, to an agent that is idle or at work, and returns once it was seen to take it.
+   * The text reaches the model as text, unless it names a command that the agent really has.
    * It must never answer a dialog that opens meanwhile, nor submit or lose a draft.
    */
-  send(remote: Remote, text: string): Promise<void>;
-  /** Ends the turn. */
+  send(remote: Remote, text: string): Promise<Receipt>;
+  /** Ends the turn. Here and below, the caller checks that the session then moves on. */
   interrupt(remote: Remote): Promise<void>;
   /** Allows this one request, and never widens the permission mode. */
   approve?(remote: Remote, dialog: OpenDialog): Promise<void>;

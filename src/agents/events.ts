@@ -34,6 +34,8 @@ const eventSchema = z.lazy(() =>
       ...scope,
       outcome: z.enum(['finished', 'interrupted']),
       background: z.optional(z.array(z.string())),
+      /** A hook of the user's could yet send the agent back to work. */
+      unconfirmed: z.optional(z.boolean()),
     }),
     event('failed', { ...scope, reason: z.string() }),
     event('ended', { how: z.enum(ENDINGS), reason: text }),
@@ -41,8 +43,10 @@ const eventSchema = z.lazy(() =>
     event('sighted', {
       state: z.enum(['running', 'idle_prompt', 'error', ...DIALOGS]),
       reason: text,
-      /** The evidence shows that the last turn was cut short, which matters where no hook follows turns. */
+      /** Whether the last turn was cut short, where the evidence would show it. */
       interrupted: z.optional(z.boolean()),
+      /** It says outright that no turn is under way, as a status file does, and does not merely lack a sign of work. */
+      certain: z.optional(z.boolean()),
       /** When the evidence itself last changed, if it says. */
       changedAt: z.optional(z.number()),
     }),

@@ -28,7 +28,11 @@ export async function revive(row: Row, manner: Manner, warn: Warn): Promise<Open
   const settings = await settingsFor(row, warn);
   if (!session) {
     if (!task) throw new Failure('There is nothing to start.');
-    return openTaskWindow(task, { agent: requireAgent(task.agent, settings), efforts: settings.effort });
+    return openTaskWindow(task, {
+      agent: requireAgent(task.agent, settings),
+      efforts: settings.effort,
+      warn,
+    });
   }
   const plan: Relaunch = planRelaunch(session, manner, settings);
   if (isAlive(session)) {
@@ -38,7 +42,7 @@ export async function revive(row: Row, manner: Manner, warn: Warn): Promise<Open
     announceStop([session]);
     await endProcesses([session]);
   }
-  const request = { ...plan, efforts: settings.effort, into: await vacantPane(session) };
+  const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
   if (task) return openTaskWindow(task, request);
   return launchSession({
     ...request,

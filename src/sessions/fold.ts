@@ -1,4 +1,5 @@
 import { isRunning } from '../host/processes.ts';
+import { adapterOf } from './adapter-of.ts';
 import { type ClaimableTask, holderOf, inPane, taskToJoin } from './claims.ts';
 import type { Delivery, Origin } from './inbox/inbox.ts';
 import { blankSession, isAlive, type Session } from './record.ts';
@@ -15,9 +16,18 @@ export function fold(
   const known = recipientOf(sessions, delivery);
   const arrives = isArrival(known, delivery);
   const session = arrives ? claim(sessions, known, delivery, tasks()) : known;
-  const next = session && transition(session, delivery);
+  const next = session && transition(session, withDoubt(session, delivery));
   if (next) sessions.set(next.session_id, next);
   return next;
+}
+
+/** An agent runs the user's hooks beside ours, and one of theirs may not let the turn end. */
+function withDoubt(session: Session, delivery: Delivery): Delivery {
+  const { event, facts } = delivery;
+  if (event.type !== 'turn_ended' || event.outcome !== 'finished') return delivery;
+  const conversation = facts?.conversation ?? session.conversation;
+  const mayGoOn = adapterOf(session)?.observe?.mayGoOn?.({ ...session, conversation });
+  return mayGoOn ? { ...delivery, event: { ...event, unconfirmed: true } } : delivery;
 }
 
 function recipientOf(sessions: Sessions, { session, event }: Delivery): Session | undefined {

@@ -102,6 +102,11 @@ export function isStarting({ state, phase, ended }: Session): boolean {
   return ended === null && state === 'running' && (phase === 'starting' || phase === 'awaiting_prompt');
 }
 
+/** It has announced the end of its turn, and may yet be sent back to work. */
+export function isFinishing({ state, phase, outcome }: Session): boolean {
+  return state === 'running' && phase === 'in_turn' && outcome !== null;
+}
+
 /** Names the dialog that is open, so that an answer meant for it never reaches the next. */
 export function dialogId({ state, dialogs, since, reason }: Session): string | null {
   if (!isDialog(state)) return null;

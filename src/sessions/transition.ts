@@ -63,7 +63,7 @@ function isLate(session: Session, { event, source, at }: Observation): boolean {
   return behind > 0 && behind < LATE_WINDOW_MS;
 }
 
-function decide(session: Session, { event, at }: Observation): Change {
+function decide(session: Session, { event, source, at }: Observation): Change {
   switch (event.type) {
     case 'launched':
       return onLaunched(session, event);
@@ -107,7 +107,7 @@ function decide(session: Session, { event, at }: Observation): Change {
     case 'reported':
       return onReported(session, event);
     case 'sighted':
-      return session.reported ? {} : onSighted(session, event, at);
+      return session.reported ? {} : onSighted(session, { certain: source === 'status-file', ...event }, at);
   }
 }
 

@@ -9,7 +9,7 @@ import { followClockBack } from '../sessions/inbox/clock.ts';
 import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/inbox.ts';
 import type { Servers } from '../sessions/panes.ts';
 import { isUnsettled, socketsOf } from '../sessions/panes.ts';
-import { isAlive, type Session } from '../sessions/record.ts';
+import { isAlive, isFinishing, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
 import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
@@ -30,6 +30,9 @@ import { releaseHooks } from './waiting-hooks.ts';
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
 const EVENTS_PER_ROUND = 500;
 const ROUND_MS = 1000;
+/** For the first seconds in which a turn's end awaits its evidence. */
+const HURRIED_ROUND_MS = 100;
+const HURRY_MS = 3000;
 /** Well within the lease. */
 const RESTING_ROUND_MS = 3000;
 
@@ -65,6 +68,9 @@ export class Rounds {
   }
 
   get intervalMs(): number {
+    const isAboutToEnd = (session: Session) =>
+      isFinishing(session) && Date.now() - Date.parse(session.updated_at) < HURRY_MS;
+    if (this.sessions.some(isAboutToEnd)) return HURRIED_ROUND_MS;
     return this.serverWatch.isAtRest ? RESTING_ROUND_MS : ROUND_MS;
   }
 

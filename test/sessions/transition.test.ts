@@ -159,6 +159,28 @@ describe('evidence', () => {
     expect(play(trust, tool).since).not.toBe(play(trust, trust).since);
   });
 
+  test('a screen that only lacks a sign of work never ends a turn that a hook began', () => {
+    const looksIdle = (after) => sighted('idle_prompt', { source: 'screen', interrupted: false, after });
+    expect(play(prompted, looksIdle(5000), looksIdle(60_000), looksIdle(600_000)).state).toBe('running');
+    expect(play(prompted, asked, looksIdle(5000))).toMatchObject({ state: 'running', dialogs: [] });
+  });
+
+  test('a turn that may yet go on finishes once, when the evidence says so', () => {
+    const announced = { ...finished, unconfirmed: true };
+    const tool = { type: 'tool_started', call: 'x', turn: 't' };
+    expect(play(prompted, announced, sighted('running'))).toMatchObject({ state: 'running', unread: false });
+    expect(play(prompted, announced, tool, asked).state).toBe('permission');
+    expect(play(prompted, announced, tool, sighted('idle_prompt')).outcome).toBe('interrupted');
+    expect(
+      play(prompted, { ...announced, after: 1510 }, sighted('idle_prompt', { after: 1520 })),
+    ).toMatchObject({
+      state: 'idle_prompt',
+      outcome: 'finished',
+      unread: true,
+    });
+    expect(play(prompted, announced, { type: 'ended', how: 'hangup' }).outcome).toBe('finished');
+  });
+
   test('a hook outranks evidence that overtook it', () => {
     expect(play(prompted, sighted('idle_prompt'), { ...finished, after: 2990 }).outcome).toBe('finished');
   });
@@ -207,7 +229,7 @@ test('a hook that only proves a turn makes the conversation worth resuming, thou
   expect([starting.conversed, transition(starting, proof).conversed]).toEqual([false, true]);
 });
 
-test('an idle screen that shows no interruption waits for the hook, though not for ever', () => {
+test('a screen that says the turn has finished waits for the hook, though not for ever', () => {
   const working = transition(blankSession('one', 0), {
     event: { type: 'prompted' },
     source: 'hook',
@@ -215,12 +237,12 @@ test('an idle screen that shows no interruption waits for the hook, though not f
   });
   const look = (session, interrupted, at) =>
     transition(session, {
-      event: { type: 'sighted', state: 'idle_prompt', interrupted },
+      event: { type: 'sighted', state: 'idle_prompt', interrupted, certain: true },
       source: 'screen',
       at,
     });
   const paused = look(working, false, 5000);
   expect([paused.state, look(paused, false, 6000).state]).toEqual(['running', 'running']);
-  expect(look(paused, false, 9000).state).toBe('idle_prompt');
+  expect(look(paused, false, 9000)).toMatchObject({ state: 'idle_prompt', outcome: 'finished' });
   expect(look(working, true, 5000).outcome).toBe('interrupted');
 });

@@ -13,6 +13,7 @@ export const control: Control = {
     if (!prompt) throw new Failure('Aider takes text only at its prompt.', { hint: 'Wait for it: ad wait' });
     if (prompt.draft) throw draftInTheWay();
     await remote.paste(text, prompt.multiline ? 'M-Enter' : 'Enter');
+    return text.startsWith('/') ? 'command' : 'turn';
   },
 
   async interrupt(remote) {

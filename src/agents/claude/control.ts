@@ -95,6 +95,7 @@ export const control: Control = {
     if (draft) await stashDraft(remote);
     // Enter after a backslash or a mention would continue the text. Pasted in one go with it, Enter answers no dialog.
     await remote.paste(/(\\|@\S*)$/.test(text) ? `${text} ` : text, 'Enter');
+    return text.startsWith('/') ? 'command' : 'turn';
   },
 
   async interrupt(remote) {

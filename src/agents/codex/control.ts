@@ -11,7 +11,7 @@ const LASTING = ['trust this folder?', 'hooks need review'];
 const OTHER = 'None of the above';
 
 export const control: Control = {
-  send,
+  send: (remote, text) => send(remote, text).then(() => (text.startsWith('/') ? 'command' : 'turn')),
 
   interrupt: (remote) => remote.press('Escape'),
 

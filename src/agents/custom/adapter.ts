@@ -63,6 +63,7 @@ export function customAdapter(
         }
         requireNoDialog(readScreen(await remote.screen()));
         await typeLine(remote, text);
+        return 'turn';
       },
       answer: (remote, _dialog, text) => typeLine(remote, text),
       interrupt: (remote) => remote.press(...(keys.interrupt ?? ['C-c'])),

@@ -11,7 +11,7 @@ const NARROWEST_YES = /^(Allow once|Yes, manually accept edits|Trust folder|Yes$
 const DRAWING_MS = 500;
 
 export const control: Control = {
-  send,
+  send: (remote, text) => send(remote, text).then(() => (text.startsWith('/') ? 'command' : 'turn')),
 
   interrupt: (remote) => remote.press('Escape'),
 

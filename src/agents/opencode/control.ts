@@ -8,6 +8,7 @@ export const control: Control = {
     // Only the terminal knows which agent and model a new conversation is to have.
     if (isBlankStart(await remote.screen())) await remote.paste(text, 'Enter');
     else await giveOrder(remote, { action: 'send', text });
+    return 'turn';
   },
 
   interrupt: (remote) => giveOrder(remote, { action: 'interrupt' }),

@@ -5,7 +5,8 @@ import { readDialogAtYes, readScreen } from './screen.ts';
 
 /** Only the gates' dialog has a request id. Folder trust and other extensions' dialogs take keys. */
 export const control: Control = {
-  send: (remote, text) => giveOrder(remote, { action: 'send', text }),
+  send: (remote, text) =>
+    giveOrder(remote, { action: 'send', text }).then(() => (text.startsWith('/') ? 'command' : 'turn')),
   interrupt: (remote) => giveOrder(remote, { action: 'interrupt' }),
 
   approve: (remote, dialog) =>

@@ -32,7 +32,7 @@ export const shell: Adapter = {
     title: ({ title }) => title,
   },
   control: {
-    send: typeLine,
+    send: (remote, text) => typeLine(remote, text).then(() => 'command'),
     answer: (remote, _dialog, text) => typeLine(remote, text),
     interrupt: (remote) => remote.press('C-c'),
   },

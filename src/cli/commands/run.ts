@@ -43,6 +43,7 @@ export const command = define(
       name,
       env: {},
       efforts: settings.effort,
+      warn,
       window: { name, directory, sessionName: basename(directory) || 'ad' },
     });
     if (options.json) printJson(rowAsJson(resolveRow(await loadBoard(warn), window.sessionId)));

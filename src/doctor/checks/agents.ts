@@ -1,4 +1,12 @@
-import { type Agent, knownAdapters, locate, requireAgent } from '../../agents/choose.ts';
+import { homedir } from 'node:os';
+import {
+  type Agent,
+  knownAdapters,
+  locate,
+  requireAgent,
+  wantsHooks,
+  warningsAbout,
+} from '../../agents/choose.ts';
 import { loadProject } from '../../config/load.ts';
 import type { Settings } from '../../config/schema.ts';
 import { capture } from '../../host/run.ts';
@@ -24,8 +32,30 @@ export async function checkAgents(): Promise<Finding[]> {
       ...(await checkAgent(agent, chosen.has(agent.adapter.name))),
     })),
   );
-  const findings = [...missing.values(), ...tried];
+  // Agents also read settings from the repository that they work in.
+  const places = [{ directory: homedir(), settings: user }];
+  for (const project of projects)
+    if (project) places.push({ directory: project.repository.root, settings: project.settings });
+  const warned = await Promise.all(installed.map((agent) => checkSettingsOf(agent, places)));
+  const findings = [...missing.values(), ...tried.flatMap((finding, at) => [finding, ...(warned[at] ?? [])])];
   return findings.length > 0 ? findings : [note('none is on PATH, so a new task gets a shell')];
+}
+
+async function checkSettingsOf(
+  agent: Agent,
+  places: { directory: string; settings: Settings }[],
+): Promise<Finding[]> {
+  const { env } = process;
+  const { name } = agent.adapter;
+  const found = await Promise.all(
+    places.map(({ directory, settings }) =>
+      warningsAbout(
+        { ...agent, args: settings.agents?.[name]?.args ?? [] },
+        { directory, env, hooks: wantsHooks(env) },
+      ),
+    ),
+  );
+  return [...new Set(found.flat())].map((detail) => ({ subject: name, ...warning(detail) }));
 }
 
 function chosenIn({ agent, kinds = {} }: Settings): string[] {

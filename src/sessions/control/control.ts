@@ -1,4 +1,4 @@
-import type { Control, OpenDialog, Remote } from '../../agents/control.ts';
+import type { Control, OpenDialog, Receipt, Remote } from '../../agents/control.ts';
 import { leftToUser, unexpectedScreen } from '../../agents/refusals.ts';
 import { Failure } from '../../errors.ts';
 import { digest } from '../../store/digest.ts';
@@ -13,8 +13,9 @@ import { remoteFor } from './remote.ts';
 const START_MS = 60_000;
 /** How long an agent may take to show that it has heard us. */
 const REACTION_MS = 10_000;
-/** A shell's command may be over before anyone looks, and then nothing ever shows. */
-const PLAIN_REACTION_MS = 1200;
+/** A command may be over before anyone looks, and then nothing ever shows. */
+const COMMAND_MS = 4000;
+const SHELL_COMMAND_MS = 1200;
 
 type Action<T> = (session: Session, control: Control, remote: Remote) => Promise<T>;
 
@@ -34,21 +35,52 @@ function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined
   return isDialog(state) ? { kind: state, reason, request: dialogs[0]?.request ?? null } : undefined;
 }
 
-/** Waits for a sign that the agent has moved on, so that the next command does not see the state before. */
-function reaction(before: Session): Promise<Session> {
-  const patience = adapterOf(before)?.plain ? PLAIN_REACTION_MS : REACTION_MS;
+function hasMovedOn(before: Session, now: Session): boolean {
   // Until the watcher has recorded that an agent is at its first prompt, each look dates that anew.
   const isUntouched = ({ state, outcome }: Session) => state === 'idle_prompt' && outcome === null;
-  const hasMovedOn = (now: Session) =>
+  return (
     now.session_id !== before.session_id ||
-    (now.since !== before.since && !(isUntouched(before) && isUntouched(now)));
-  return follow(before, hasMovedOn, patience);
+    (now.since !== before.since && !(isUntouched(before) && isUntouched(now)))
+  );
 }
 
-async function requireReaction(before: Session): Promise<Session> {
-  const after = await reaction(before);
-  if (dialogId(after) !== dialogId(before) || before.reported) return after;
+/** Waits for the turn to show, so that the next command does not see the state before it. */
+async function requireTurn(before: Session, receipt: Receipt): Promise<Session> {
+  if (receipt === 'queued' || before.state === 'running') return before;
+  const commandMs = adapterOf(before)?.plain ? SHELL_COMMAND_MS : COMMAND_MS;
+  const after = await follow(
+    before,
+    (now) => hasMovedOn(before, now),
+    receipt === 'turn' ? REACTION_MS : commandMs,
+  );
+  // Without hooks, a short turn can come and go between two looks.
+  if (receipt === 'command' || after.pid === null || hasMovedOn(before, after)) return after;
+  throw unexpectedScreen('The agent took the text, but has begun no turn with it.');
+}
+
+async function requireAnswered(before: Session): Promise<Session> {
+  const isClosed = (now: Session) => dialogId(now) !== dialogId(before);
+  // A question that a process has reported stands until it reports again.
+  const after = await follow(before, isClosed, before.reported ? SHELL_COMMAND_MS : REACTION_MS);
+  if (isClosed(after) || before.reported) return after;
   throw leftToUser('The dialog is still open.');
+}
+
+async function requireInterrupted(before: Session): Promise<Session> {
+  // What was queued behind the turn may have begun another at once.
+  const isAnotherTurn = ({ turn }: Session) => turn !== null && before.turn !== null && turn !== before.turn;
+  const hasStopped = (now: Session) =>
+    now.state === 'running'
+      ? isAnotherTurn(now)
+      : !isDialog(now.state) || (now.dialogs.length === 0 && dialogId(now) !== dialogId(before));
+  const after = await follow(before, hasStopped, REACTION_MS);
+  if (hasStopped(after)) return after;
+  throw new Failure(
+    `It was told to stop, but is still ${after.state === 'running' ? 'at work' : 'at a dialog'}.`,
+    {
+      hint: 'Interrupt it in its pane (ad open), or end it (ad stop).',
+    },
+  );
 }
 
 /** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
@@ -60,10 +92,7 @@ export async function send(given: Session, typed: string, shown?: string): Promi
   return withControl(ready, async (session, control, remote) => {
     if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
     const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
-    if (!dialog) {
-      await control.send(remote, text);
-      return session.state === 'running' ? session : reaction(session);
-    }
+    if (!dialog) return requireTurn(session, await control.send(remote, text));
     if (dialog.kind !== 'question' || !control.answer) {
       throw new Failure(
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
@@ -73,7 +102,7 @@ export async function send(given: Session, typed: string, shown?: string): Promi
       );
     }
     await control.answer(remote, dialog, text);
-    return requireReaction(session);
+    return requireAnswered(session);
   });
 }
 
@@ -101,7 +130,7 @@ export function approve(given: Session, shown = dialogId(given)): Promise<Sessio
     }
     if (!control.approve) throw cannotAnswer(session);
     await control.approve(remote, dialog);
-    return requireReaction(session);
+    return requireAnswered(session);
   });
 }
 
@@ -115,7 +144,7 @@ export async function reject(
     const dialog = requireDialog(session, shown);
     if (!control.reject) throw cannotAnswer(session);
     told = await control.reject(remote, dialog, reason);
-    return requireReaction(session);
+    return requireAnswered(session);
   });
   if (!reason || told || !isAlive(after)) return after;
   return send(await follow(after, ({ state }) => state !== 'running', REACTION_MS), reason);
@@ -125,6 +154,6 @@ export function interrupt(given: Session): Promise<Session> {
   return withControl(given, async (session, control, remote) => {
     if (session.state !== 'running' && !isDialog(session.state)) return session;
     await control.interrupt(remote);
-    return reaction(session);
+    return requireInterrupted(session);
   });
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Agent } from '../../agents/choose.ts';
+import { type Agent, wantsHooks, warningsAbout } from '../../agents/choose.ts';
 import type { Report } from '../../agents/events.ts';
 import { isInteractiveShell } from '../../agents/shell/adapter.ts';
 import type { Settings } from '../../config/schema.ts';
@@ -10,6 +10,7 @@ import { until } from '../../host/processes.ts';
 import { userShell } from '../../host/programs.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 import { statePath } from '../../store/paths.ts';
+import type { Warn } from '../../store/read.ts';
 import { refreshShare, sharedPath } from '../../store/share.ts';
 import { writeAtomically } from '../../store/write.ts';
 import { exportLines, shellLine, shellWord } from '../../text/shell.ts';
@@ -48,6 +49,8 @@ export interface SessionRequest {
   /** Asked for by name. It is kept for a restart, and outranks the settings. */
   effort?: string;
   efforts?: Settings['effort'];
+  /** Told of each setting of the agent's that `ad` cannot work with. */
+  warn?: Warn;
 }
 
 export interface LaunchedSession extends OpenedWindow {
@@ -87,7 +90,7 @@ async function launchScript(request: SessionRequest, id: string, promptFile: str
   const { agent, model, resume, continues: sessionId = id } = request;
   const { adapter, program, lead = [], args } = agent;
   const { directory } = request.window;
-  const hooks = !process.env.AD_NO_AGENT_HOOK || process.env.AD_NO_AGENT_HOOK === '0';
+  const hooks = wantsHooks(process.env);
   const prompt = adapter.plain ? undefined : firstPrompt(request, hooks, promptFile);
   const launch = await adapter.launch({
     sessionId,
@@ -105,6 +108,7 @@ async function launchScript(request: SessionRequest, id: string, promptFile: str
   // A session goes on with the settings folder that it began with, even if that was the default one.
   if (request.continues) for (const name of adapter.homeVariables ?? []) delete inherited[name];
   const env = { ...inherited, ...request.env, ...launch.env, AD_LAUNCH: id, AD_SOCKET: paneSocketPath(id) };
+  for (const warning of await warningsAbout(agent, { directory, env, hooks })) request.warn?.(warning);
   const opening = openingReport(request, sessionId, env, prompt !== undefined);
   const isCommand = adapter.plain && !opening.facts?.quiet;
   const settings = {

@@ -48,7 +48,7 @@ export function onExited(session: Session, { code }: EventOf<'exited'>, at: numb
 function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): Change {
   const over: Change = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
   if (how === 'crash') return { ...failing(reason ?? 'ended unexpectedly'), ...over };
-  const cutShort = how !== 'exit' && session.phase === 'in_turn';
+  const cutShort = how !== 'exit' && session.phase === 'in_turn' && session.outcome === null;
   return {
     ...over,
     state: 'done',

@@ -1,5 +1,5 @@
 import type { Sighting } from '../../agents/events.ts';
-import type { Session } from '../record.ts';
+import { isFinishing, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { brief, type Change, failing, resting, working } from './change.ts';
 
@@ -14,6 +14,10 @@ const PAUSED = 'between steps';
 
 /** Hooks lead, and evidence corrects what they miss. */
 export function onSighted(session: Session, sighting: Sighting, at: number): Change {
+  const isOver = sighting.state === 'idle_prompt' && (sighting.certain || sighting.interrupted);
+  if (isOver && isFinishing(session))
+    return resting(session, sighting.interrupted ? 'interrupted' : 'finished');
+
   const since = Date.parse(session.since);
   const age = Math.abs(at - since);
   // A spinner can outlast the hook that ends the turn, and a new turn would have a hook of its own.
@@ -30,6 +34,9 @@ export function onSighted(session: Session, sighting: Sighting, at: number): Cha
       return session.pid === null || session.reason === PAUSED ? { ...working(reason), ...reopened } : {};
     case 'idle_prompt':
       if (session.state === 'idle_prompt' || session.state === 'error') return {};
+      // Spinners can be switched off. All that an input box proves is that no dialog stands in its place.
+      if (!isOver && session.pid !== null && session.phase === 'in_turn')
+        return isDialog(session.state) ? working() : {};
       // A screen that would show an interruption, and shows none, is only ahead of the hook that ends the turn.
       if (session.state === 'running' && session.phase === 'in_turn' && sighting.interrupted === false) {
         if (session.reason !== PAUSED) return { reason: PAUSED };
@@ -57,9 +64,10 @@ function phaseAtWork({ phase, pid }: Session): Session['phase'] {
   return pid === null && phase !== 'in_turn' ? 'between_turns' : phase;
 }
 
-/** Agents announce the end of a turn that finishes, so one that just stops was interrupted. */
+/** Agents announce the end of a turn that finishes, so one that just stops was interrupted, unless the evidence says otherwise. */
 function outcomeUnannounced({ phase, state, outcome }: Session, sighting: Sighting): Session['outcome'] {
   if (phase === 'starting') return null;
-  if (phase === 'in_turn' || sighting.interrupted) return 'interrupted';
+  if (phase === 'in_turn') return sighting.interrupted === false ? 'finished' : 'interrupted';
+  if (sighting.interrupted) return 'interrupted';
   return state === 'running' ? 'finished' : outcome;
 }

@@ -110,6 +110,8 @@ export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): Cha
     const waiting = working(`waiting for ${count(background.length, 'background task')}`);
     return { ...(dialogs.length > 0 ? showing(dialogs) : waiting), phase: 'between_turns', turn };
   }
+  if (event.unconfirmed && session.state !== 'error')
+    return { ...working(), phase: 'in_turn', outcome, turn };
   const saidAlready = session.phase === 'between_turns' && session.outcome === outcome;
   const endsInError = session.state === 'error' && event.turn === undefined;
   return (saidAlready && event.turn === undefined) || endsInError

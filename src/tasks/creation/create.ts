@@ -61,7 +61,15 @@ export async function createTask(
     await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
     const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
     window = await progress.step(`Start ${agent.adapter.name}`, () =>
-      openTaskWindow(task, { agent, prompt, skill, model, effort, efforts: project.settings.effort }),
+      openTaskWindow(task, {
+        agent,
+        prompt,
+        skill,
+        model,
+        effort,
+        efforts: project.settings.effort,
+        warn: progress.warn,
+      }),
     );
   } catch (error) {
     // If the taking back fails or is cut off, the next command tries again.
