@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { Failure, hasCode, Misuse, messageOf } from '../errors.ts';
+import { decodeUserText } from '../text/decode.ts';
 
 const LIMIT = 1024 * 1024;
 
@@ -20,7 +21,5 @@ export async function readInput(file: string): Promise<string> {
   }
   if (size > LIMIT)
     throw new Misuse('The text is larger than 1 MiB.', { hint: 'Name the file in a short prompt instead.' });
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (text.includes('\0')) throw new Failure(`${file} is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
-  return text.replaceAll('\r\n', '\n').trimEnd();
+  return decodeUserText(Buffer.concat(chunks), file === '-' ? 'Standard input' : file).trimEnd();
 }

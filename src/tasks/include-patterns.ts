@@ -19,8 +19,7 @@ const SLIPS: [RegExp, string][] = [
 
 export function readIncludeLines(text: string): IncludeLine[] {
   return text
-    .replace(/^\ufeff/, '')
-    .split(/\r\n|\r|\n/)
+    .split(/[\r\n]/)
     .map((line, index) => ({ number: index + 1, written: line.trim(), patterns: [line, asMeant(line)] }))
     .filter(({ written }) => written && !written.startsWith('#'));
 }

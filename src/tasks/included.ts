@@ -10,12 +10,12 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { projectFileName, readProjectFile } from '../config/load.ts';
-import { Failure } from '../errors.ts';
 import { knownDefaultBranch } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
 import { entries, git } from '../git/run.ts';
 import { listWorktrees } from '../git/worktrees.ts';
 import type { Warn } from '../store/read.ts';
+import { decodeUserText } from '../text/decode.ts';
 import { abridge } from '../text/plain.ts';
 import { type IncludeLine, matcherFor, reachesInto, readIncludeLines, whyIdle } from './include-patterns.ts';
 
@@ -34,10 +34,8 @@ export interface IgnoredFiles {
 
 async function writtenLines(repository: Repository): Promise<IncludeLine[] | undefined> {
   const text = await readProjectFile(repository, INCLUDE_FILE);
-  if (!text?.includes('\0')) return text === undefined ? undefined : readIncludeLines(text);
-  throw new Failure(`${projectFileName(repository, INCLUDE_FILE)} is not UTF-8 text.`, {
-    hint: 'Save it as UTF-8.',
-  });
+  if (text === undefined) return undefined;
+  return readIncludeLines(decodeUserText(text, projectFileName(repository, INCLUDE_FILE)));
 }
 
 export async function ignoredFilesIn(repository: Repository, directory: string): Promise<IgnoredFiles> {

@@ -1,12 +1,14 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readInput } from '../../src/cli/input.ts';
 import { findCheckout } from '../../src/git/repository.ts';
 import { describeCopy, ignoredFilesIn } from '../../src/tasks/included.ts';
 import { emptySandbox, shellTask, workplace } from '../support/setup.ts';
 import { installStandIn, standInOf } from '../support/stand-in.ts';
 
 const UTF16 = Buffer.from('\ufeff# mine\r\n', 'utf16le');
+const WINDOWS_1252 = Buffer.from('# mine\r\ncaf\xe9\r\n', 'latin1');
 
 /** Moves the sandbox into a bare clone, with a worktree for main. */
 async function goBare(box) {
@@ -44,7 +46,8 @@ test.each([
   ['.ad.toml', { '.ad.toml/a': '' }, ' is a folder'],
   ['.worktreeinclude', { '.worktreeinclude/a': '' }, ' is a folder'],
   ['.ad.toml', { '.ad.toml': UTF16 }, ', line 1: this is not UTF-8'],
-  ['.worktreeinclude', { '.worktreeinclude': UTF16 }, ' is not UTF-8'],
+  ['.worktreeinclude', { '.worktreeinclude': UTF16 }, ', line 1: this is not UTF-8'],
+  ['.worktreeinclude', { '.worktreeinclude': WINDOWS_1252 }, ', line 2: this is not UTF-8'],
 ])('an unreadable %s is named, in a checkout and in a bare layout (%#)', async (name, files, cause) => {
   const box = await workplace(files);
   const refusal = (file) => ({ exitCode: 1, stderr: expect.stringContaining(`ad: ${file}${cause}`) });
@@ -52,6 +55,35 @@ test.each([
   await goBare(box);
   expect(await box.tryAd('new', 'one', '-d')).toMatchObject(refusal(`${name} on the default branch of shop`));
   expect(await box.git('branch', '--list', 'feat/*')).toBe('');
+});
+
+test('text for an agent or a pull request is refused by name unless it is UTF-8', async () => {
+  const box = await workplace();
+  await shellTask(box, 'one');
+  for (const [bytes, line] of [
+    [WINDOWS_1252, 2],
+    [UTF16, 1],
+  ]) {
+    const file = box.write(join(box.root, 'notes.md'), bytes);
+    for (const [name, args] of [
+      [file, ['new', 'two', '-d', '--prompt-file', file]],
+      ['Standard input', ['new', 'two', '-d', '--prompt-file', '-']],
+      ['Standard input', ['send', 'one']],
+      [file, ['pr', 'one', '--body-file', file]],
+    ]) {
+      expect(await box.run('ad', args, { input: bytes })).toMatchObject({
+        exitCode: 1,
+        stderr: expect.stringContaining(`ad: ${name}, line ${line}: this is not UTF-8 text.`),
+      });
+    }
+  }
+  expect(await box.git('branch', '--list', 'feat/two')).toBe('');
+});
+
+test('a prompt is the same with a byte-order mark and CRLF, and may quote a garbled character', async () => {
+  const box = emptySandbox();
+  const file = box.write('prompt.md', '\ufeffWhy is café\r\nshown as caf\ufffd?\r\n');
+  expect(await readInput(file)).toBe('Why is café\nshown as caf\ufffd?');
 });
 
 test('a folder in place of settings.toml is named, and so is [tmux] in a repository', async () => {
