@@ -87,6 +87,13 @@ const SETTINGS: Record<string, Setting> = {
     'Dollars for one session, past which [you are notified](cost.md#budgets)',
   ),
   'budget.day_usd': varying('none', 'Dollars for all sessions in a day, past which you are notified'),
+  'prices.<name>.input': varying(
+    "the table's",
+    'Dollars per million input tokens of the model of that name, for [cost](cost.md#prices). A price needs this and `output`.',
+  ),
+  'prices.<name>.output': varying("the table's", 'Dollars per million output tokens'),
+  'prices.<name>.cache_read': varying('`input`', 'Dollars per million tokens read from the cache'),
+  'prices.<name>.cache_write': varying('`input`', 'Dollars per million tokens written to the cache'),
   'tmux.keys.pick': fixed(DEFAULTS['tmux.keys'].pick, 'The key after the prefix that opens the picker'),
   'tmux.keys.next': fixed(
     DEFAULTS['tmux.keys'].next,

@@ -13,6 +13,9 @@ export interface Usage {
   cost?: number;
 }
 
+/** What was used of one model, and the agent's own price for it. */
+export type Spending = Pick<Usage, 'input' | 'output' | 'cacheRead' | 'cacheWrite'> & { usd: number };
+
 /** What a transcript says, in the same terms for every agent. */
 export type Entry = {
   at?: string;
@@ -25,6 +28,8 @@ export type Entry = {
   | { type: 'result'; id: string; text: string; failed: boolean }
   | { type: 'checklist'; items: { text: string; done: boolean }[] }
   | ({ type: 'usage' } & Usage)
+  /** The agent's running total, with its subagents. One that goes on from another has the same `series`. */
+  | { type: 'tally'; series: string; models: Record<string, Spending> }
 );
 
 export interface SubagentTranscript {

@@ -1,4 +1,6 @@
+import { homeWord } from '../host/home.ts';
 import type { CostRow, Grouping, Total } from '../sessions/cost/totals.ts';
+import { statePath } from '../store/paths.ts';
 import { fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 
@@ -25,8 +27,21 @@ export function costTable(grouping: Grouping, rows: CostRow[], total: Total): st
   const lines = table.map(([name = '', ...cells]) =>
     [fit(name, nameWidth), ...cells.map((cell, at) => cell.padStart(widths[at] ?? 0))].join('  '),
   );
-  const unpriced = oneLine(total.unpriced_models.join(', '));
-  return unpriced ? [...lines, '', `No price is known for ${unpriced}, so the real cost is higher.`] : lines;
+  return [...lines, ...howToPrice(total.unpriced_models.map((model) => oneLine(model)))];
+}
+
+function howToPrice(models: string[]): string[] {
+  if (models.length === 0) return [];
+  return [
+    '',
+    `No price is known for ${models.join(', ')}, so the real cost is higher than budgets count.`,
+    `Add it to ${homeWord(statePath('settings.toml'))}, in dollars per million tokens:`,
+    ...models.flatMap((model) => [
+      '',
+      `[prices.${JSON.stringify(model)}]`,
+      ...['input', 'output', 'cache_read', 'cache_write'].map((kind) => `${kind} = <dollars>`),
+    ]),
+  ];
 }
 
 function figures(total: Total): string[] {

@@ -12,6 +12,11 @@ import { isTable } from './values.ts';
 
 export const PROJECT_FILE = '.ad.toml';
 
+const USERS_ONLY = {
+  tmux: 'one status line serves every repository',
+  prices: 'a model costs the same in every repository',
+};
+
 export interface Project {
   repository: Repository;
   /** The user's settings, overridden by the project's. */
@@ -30,10 +35,10 @@ export async function loadProject(repository: Repository, warn: Warn): Promise<P
   const text = await readProjectFile(repository, PROJECT_FILE);
   const file = projectFileName(repository, PROJECT_FILE);
   const own = parseSettings(text ?? '', file, warn);
-  if (own.tmux)
-    warn(
-      `${file}: [tmux] is ignored, since one status line serves every repository. It goes in ${statePath('settings.toml')}.`,
-    );
+  for (const [name, reason] of Object.entries(USERS_ONLY)) {
+    if (name in own)
+      warn(`${file}: [${name}] is ignored, since ${reason}. It goes in ${statePath('settings.toml')}.`);
+  }
   return { repository, own, settings: overlay(user, own) as Settings };
 }
 

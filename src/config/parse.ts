@@ -1,16 +1,18 @@
 import * as z from 'zod/mini';
 import { Failure } from '../errors.ts';
 import type { Warn } from '../store/read.ts';
+import { decodeUserText } from '../text/decode.ts';
 import { nearest } from '../text/nearest.ts';
 import { doubtsAbout } from './doubts.ts';
 import { respell } from './respell.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 import { indexLines, parseToml } from './toml.ts';
-import { folded, unwrapped } from './values.ts';
+import { folded, isTable, unwrapped } from './values.ts';
 
 /** Reads the text of a settings file. `file` is its name, for messages. */
-export function parseSettings(text: string, file: string, warn: Warn): Settings {
-  if (!text) return {};
+export function parseSettings(source: string, file: string, warn: Warn): Settings {
+  if (!source) return {};
+  const text = decodeUserText(source, file);
   let lineOf: ReturnType<typeof indexLines> | undefined;
   const about = (path: PropertyKey[], message: string): string => {
     lineOf ??= indexLines(text);
@@ -19,7 +21,14 @@ export function parseSettings(text: string, file: string, warn: Warn): Settings 
     return `${file}${line ? `, line ${line}` : ''}: ${key} ${message}.`;
   };
 
-  const respelled = respell(parseToml(text, file), settingsSchema, [], (path, known, twin) =>
+  const written = parseToml(text, file);
+  const split = splitModelName(written);
+  if (split) {
+    throw new Failure(about(['prices', ...split], 'has a dot in the name of its model, which needs quotes'), {
+      hint: `Write [prices."${split.join('.')}"], then try again.`,
+    });
+  }
+  const respelled = respell(written, settingsSchema, [], (path, known, twin) =>
     warn(about(path, twin ? `is ignored, since ${twin} is the same setting` : notASetting(path, known))),
   );
   const parsed = settingsSchema.safeParse(respelled);
@@ -34,6 +43,15 @@ export function parseSettings(text: string, file: string, warn: Warn): Settings 
   }
   for (const [path, message] of doubtsAbout(parsed.data)) warn(about(path, message));
   return parsed.data;
+}
+
+/** To TOML, [prices.gpt-5.2] is a table "2" in a table "gpt-5". */
+function splitModelName(written: unknown): string[] | undefined {
+  const paths = (table: unknown): string[][] =>
+    Object.entries(isTable(table) ? table : {})
+      .filter(([, value]) => isTable(value))
+      .flatMap(([key, value]) => [[key], ...paths(value).map((path) => [key, ...path])]);
+  return paths(isTable(written) && written.prices).findLast((path) => path.length > 1);
 }
 
 function notASetting(path: string[], known: string[]): string {

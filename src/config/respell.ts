@@ -5,8 +5,8 @@ import { commands, folded, isTable, unwrapped } from './values.ts';
 /** Told of each key that is left out. `twin` is another spelling of it in the same table, which counts instead. */
 export type OnStray = (path: string[], known: string[], twin?: string) => void;
 
-/** Three decimals are left alone: "1.000" is a thousand to many. */
-const PLAIN_NUMBER = /^\s*\d+(\.\d\d?)?\s*$/;
+/** Three decimals are left alone, except after 0: "1.000" is a thousand to many. */
+const PLAIN_NUMBER = /^\s*(\d+(\.\d\d?)?|0\.\d+)\s*$/;
 
 /**
  * Rewrites what a person typed as the schema spells it, where it can mean only one thing.

@@ -7,6 +7,11 @@ const seconds = z
   .number('a number of seconds')
   .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
 const dollars = z.number('a number of dollars').check(z.positive('more than 0 dollars'));
+const rate = z.number('a number of dollars per million tokens').check(z.nonnegative('0 dollars or more'));
+const price = z.object(
+  { input: rate, output: rate, cache_read: z.optional(rate), cache_write: z.optional(rate) },
+  'a table under the name of a model, such as [prices."gpt-5.2"]',
+);
 const colour = z
   .string('text in quotes')
   .check(
@@ -39,6 +44,7 @@ export const settingsSchema = table({
   effort: table({ default: effort, plan: effort }),
   notifications: table({ enabled: flag, sound: flag, command: text }),
   budget: table({ session_usd: dollars, day_usd: dollars }),
+  prices: tablesByName(price),
   merge: table({ strategy: oneOf(STRATEGIES) }),
   gates: table({
     protected: list,

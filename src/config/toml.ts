@@ -28,11 +28,6 @@ const SLIPS: [RegExp, string][] = [
 
 export function parseToml(text: string, file: string): unknown {
   if (text.length > LIMIT) throw new Failure(`${file} is larger than 1 MiB.`);
-  const undecoded = text.search(/[\0\ufffd]/);
-  if (undecoded >= 0) {
-    const line = text.slice(0, undecoded).split('\n').length;
-    throw new Failure(`${file}, line ${line}: this is not UTF-8 text.`, { hint: 'Save it as UTF-8.' });
-  }
   try {
     return parse(text);
   } catch (error) {
@@ -45,11 +40,7 @@ export function parseToml(text: string, file: string): unknown {
 }
 
 function causeOf(error: TomlError, text: string): string | undefined {
-  const line =
-    text
-      .replace(/^\ufeff/, '')
-      .split('\n')
-      [error.line - 1]?.slice(0, 500) ?? '';
+  const line = text.split('\n')[error.line - 1]?.slice(0, 500) ?? '';
   const slip = SLIPS.find(([looks]) => looks.test(line));
   return slip?.[1] ?? error.message.split('\n')[0]?.replace('Invalid TOML document: ', '');
 }

@@ -6,10 +6,7 @@ import { FIXTURES } from '../support/recordings.ts';
 import { ROOT } from '../support/sandbox.ts';
 import { emptySandbox, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
-import { costs, endedSession, reply } from '../support/usage.ts';
-
-const dollarsByKey = async (box, ...flags) =>
-  Object.fromEntries((await costs(box, ...flags)).map((row) => [row.key, row.cost_usd]));
+import { costs, dollarsByKey, endedSession, reply } from '../support/usage.ts';
 
 /** A streamed reply, cached tokens, a subagent and a fork. */
 function busyDay(box) {

@@ -26,3 +26,18 @@ export function endedSession(box, id, transcript, fields = {}) {
 export async function costs(box, ...flags) {
   return JSON.parse(await box.ad('cost', '--json', ...flags));
 }
+
+/** The total that Claude Code writes as it exits, for so many of these replies, by model. */
+export function costState(models, fields = {}) {
+  const modelUsage = Object.fromEntries(
+    Object.entries(models).map(([model, [replies, costUSD]]) => [
+      model,
+      { inputTokens: replies * 1000, outputTokens: replies * 1000, costUSD },
+    ]),
+  );
+  return `${JSON.stringify({ type: 'cost-state', startTime: 1, modelUsage, hasUnknownModelCost: false, ...fields })}\n`;
+}
+
+export async function dollarsByKey(box, ...flags) {
+  return Object.fromEntries((await costs(box, ...flags)).map((row) => [row.key, row.cost_usd]));
+}

@@ -4,7 +4,7 @@ import { namesIn } from '../../host/files.ts';
 import { loadRecord } from '../../store/read.ts';
 import { contentSchema, subjectOf, textOf, tokens } from '../content.ts';
 import { loose, text } from '../payloads.ts';
-import type { Entry, Reader } from '../transcript.ts';
+import type { Entry, Reader, Spending } from '../transcript.ts';
 
 const blockSchema = z.object({
   type: z.string(),
@@ -46,11 +46,29 @@ const inputSchema = z.object({
 });
 const metaSchema = z.object({ agentType: text });
 
+const costStateSchema = z.object({
+  type: z.literal('cost-state'),
+  startTime: loose(z.number()),
+  // It prices a model that it does not know as if it were its default one.
+  hasUnknownModelCost: z.optional(z.literal(false)),
+  modelUsage: z.record(
+    z.string(),
+    z.object({
+      inputTokens: tokens,
+      outputTokens: tokens,
+      cacheReadInputTokens: tokens,
+      cacheCreationInputTokens: tokens,
+      costUSD: z.number(),
+    }),
+  ),
+});
+
 type Row = z.infer<typeof rowSchema>;
 
 export const reader: Reader = {
   marks: {
     usage: '"usage"',
+    tally: '"cost-state"',
     reply: '"assistant"',
     prompt: 'type":"user"',
     checklist: 'TodoWrite"',
@@ -60,7 +78,7 @@ export const reader: Reader = {
 
   entries(raw) {
     const row = rowSchema.safeParse(raw).data;
-    if (!row) return [];
+    if (!row) return tallyIn(raw);
     const { content } = row.message;
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     const identity: Entry[] = row.sessionId ? [{ type: 'identity', session: row.sessionId }] : [];
@@ -130,4 +148,24 @@ function usageOf({ message: { id, model, usage } }: Row): Entry[] {
       cacheWriteLong: usage.cache_creation?.ephemeral_1h_input_tokens,
     },
   ];
+}
+
+/** Claude Code writes its total when it leaves a conversation, and at no other time. */
+function tallyIn(raw: unknown): Entry[] {
+  const state = costStateSchema.safeParse(raw).data;
+  if (!state) return [];
+  const models: Record<string, Spending> = {};
+  for (const [name, used] of Object.entries(state.modelUsage)) {
+    // Replies name a model without the size of its context, as in [1m].
+    const model = name.replace(/\[.*\]$/, '');
+    const sum = models[model];
+    models[model] = {
+      input: used.inputTokens + (sum?.input ?? 0),
+      output: used.outputTokens + (sum?.output ?? 0),
+      cacheRead: used.cacheReadInputTokens + (sum?.cacheRead ?? 0),
+      cacheWrite: used.cacheCreationInputTokens + (sum?.cacheWrite ?? 0),
+      usd: used.costUSD + (sum?.usd ?? 0),
+    };
+  }
+  return [{ type: 'tally', series: String(state.startTime), models }];
 }

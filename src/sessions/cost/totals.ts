@@ -1,6 +1,8 @@
 import type { Account } from './accounts.ts';
 import { dayOf } from './days.ts';
+import { type UserPrices, userPriceOf } from './prices.ts';
 import type { Charge } from './reading.ts';
+import { Tallies } from './tallies.ts';
 
 export const GROUPINGS = ['task', 'day', 'model', 'agent'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
@@ -24,18 +26,26 @@ export interface Total {
 export type CostRow = { key: string; name: string; repository?: string | null } & Total;
 
 /** Each request once. A fork or a resume copies earlier rows, which stay with the session that came first. */
-export function expensesOf(accounts: Account[]): Expense[] {
+export function expensesOf(accounts: Account[], prices: UserPrices): Expense[] {
+  const tallies = new Tallies();
   const expenses = new Map<string, Expense>();
   for (const account of accounts.toSorted((a, b) => Date.parse(a.started_at) - Date.parse(b.started_at))) {
-    for (const charge of Object.values(account.transcripts).flatMap(({ charges }) => charges)) {
+    for (const charge of tallies.settle(Object.values(account.transcripts))) {
       const key = `${account.agent} ${charge.request}`;
       const first = expenses.get(key);
       if (!first) expenses.set(key, { account, charge });
-      // One of the copies may have been made while the reply was still coming.
-      else if (charge.output > first.charge.output) first.charge = charge;
+      else if (isFuller(charge, first.charge)) first.charge = charge;
     }
   }
-  return [...expenses.values()];
+  return [...expenses.values()].map(({ account, charge }) => {
+    const usd = charge.cost ?? userPriceOf(charge, prices) ?? charge.usd;
+    return { account, charge: { ...charge, usd } };
+  });
+}
+
+/** One copy may have been made while the reply was still coming, or only one may have the agent's figure. */
+function isFuller(copy: Charge, first: Charge): boolean {
+  return copy.output > first.output || (copy.cost !== undefined && first.cost === undefined);
 }
 
 export function totalOf(expenses: Expense[]): Total {

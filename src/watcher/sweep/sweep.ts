@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { loadExpenses } from '../../board/cost.ts';
+import { countUsage } from '../../board/cost.ts';
 import { loadBoard } from '../../board/load.ts';
 import { removeOlderThan } from '../../host/files.ts';
 import { isRunning } from '../../host/processes.ts';
@@ -21,7 +21,7 @@ export async function sweep(): Promise<void> {
   const board = await loadBoard(log);
   const taskIds = new Set(board.tasks.map(({ id }) => id));
   // What a session cost must be counted while its record still names the transcript.
-  loadExpenses({ ...board, sessions: longDead(board.sessions, taskIds) }, log);
+  countUsage({ ...board, sessions: longDead(board.sessions, taskIds) }, log);
   pruneSessions(board.sessions, taskIds);
 
   const recorded = new Set(board.sessions.map(({ session_id }) => session_id));
