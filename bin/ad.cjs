@@ -2,6 +2,14 @@
 const { existsSync, readFileSync } = require('node:fs');
 const { Script } = require('node:vm');
 
+// npm only warns of a Node that `engines` rules out.
+if (!process.getBuiltinModule) {
+  console.error(
+    `ad: Node ${process.versions.node} will not do. It needs ${require('../package.json').engines.node}.`,
+  );
+  process.exit(127);
+}
+
 // The commands that someone waits for have a small bundle of their own.
 const dist = `${__dirname}/../dist`;
 const command = /^[a-z]+$/.exec(process.argv[2] ?? '');

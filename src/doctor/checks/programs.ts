@@ -6,7 +6,11 @@ import { tmuxVersion } from '../../tmux/inspect.ts';
 import { broken, type Finding, fine, note } from '../finding.ts';
 
 export function checkNode(): Finding {
-  return judge(process.version, versionIn(engines.node) ?? '');
+  // One least version for each line of releases.
+  const leasts = engines.node.split('||').map((range) => versionIn(range) ?? '');
+  const major = (version: string) => Number.parseInt(version, 10);
+  const least = leasts.find((each) => major(each) >= major(process.versions.node)) ?? leasts.at(-1);
+  return judge(process.version, least ?? '');
 }
 
 export async function checkGit(): Promise<Finding> {
