@@ -103,8 +103,9 @@ if ! watching "$posted" || ! true >"$file.whole"; then
   mv -f "$file.part" "$posted"
 fi
 
+# BSD find rounds an age up to whole minutes.
 starting() {
-  read -r pid <"$state/watcher.starting" && kill -0 "$pid" && [ -n "$(find "$state/watcher.starting" -mmin -1)" ]
+  read -r pid <"$state/watcher.starting" && kill -0 "$pid" && [ -n "$(find "$state/watcher.starting" -mmin -2)" ]
 }
 # Where no watcher can start, as once ad is uninstalled, nobody else would ever empty the inbox.
 # shellcheck disable=SC2012 # the names are our own

@@ -1,6 +1,9 @@
 #!/bin/sh
 # The command of every pane that ad opens: pane.sh <launch file>.
 # The file sets the environment and the arguments, which may be too long for a tmux command.
+# In a script, bash 3 never learns that a job was suspended. It is the sh of macOS, which has dash too.
+case $#:${BASH_VERSION-} in 1:3.*) [ ! -x /bin/dash ] || exec /bin/dash "$0" "$1" once ;; esac
+
 ad_file=$1
 ad_hook=${0%/*}/hook.sh
 ad_directory='' ad_opening='' ad_leftover='' ad_shell='' ad_waits=0
@@ -8,7 +11,15 @@ ad_directory='' ad_opening='' ad_leftover='' ad_shell='' ad_waits=0
 . "$ad_file"
 
 report() { printf '%s' "$1" | /bin/sh "$ad_hook" ad; }
-suspended() { [ "$1" -gt 128 ] && [ "$(kill -l "$1" 2>/dev/null)" = TSTP ]; }
+# There is no prompt here to come back from, so Ctrl-Z would strand the program.
+# This is no loop, because bash leaves a loop in which a job is suspended.
+see_through() {
+  ad_code=$1
+  [ "$1" -gt 128 ] || return 0
+  case $(kill -l "$1" 2>/dev/null) in TSTP | STOP | TTIN | TTOU) ;; *) return 0 ;; esac
+  fg >/dev/null
+  see_through $?
+}
 
 cd "$ad_directory" || exit
 report "$ad_opening"
@@ -25,12 +36,7 @@ done
 set -m
 trap : INT
 "$@"
-ad_code=$?
-# There is no prompt here to come back from, so Ctrl-Z would strand the program.
-while suspended "$ad_code"; do
-  fg >/dev/null
-  ad_code=$?
-done
+see_through $?
 set +m
 
 report "{\"session\":\"$AD_LAUNCH\",\"event\":{\"type\":\"exited\",\"code\":$ad_code}}"
