@@ -44,7 +44,7 @@ export interface Observer {
   /** Also gets the pane and the session, for an agent whose title or files count only where its screen agrees. */
   screen?(
     screen: string,
-    pane?: { title: string; command: string },
+    pane?: { title: string; command: string; activity?: number },
     session?: Whereabouts,
   ): Sighting | undefined;
   /**

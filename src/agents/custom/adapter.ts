@@ -1,14 +1,18 @@
 import type { AgentSettings } from '../../config/agent-schema.ts';
 import { Failure } from '../../errors.ts';
+import { until } from '../../host/processes.ts';
 import type { Adapter } from '../adapter.ts';
 import type { OpenDialog, Remote } from '../control.ts';
 import type { Sighting } from '../events.ts';
 import { answerWithKeys } from '../keys.ts';
-import { requireNoDialog } from '../refusals.ts';
+import { requireNoDialog, unexpectedScreen } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { typeLine } from '../shell/typing.ts';
 
 const LINES_READ = 12;
+/** tmux tells the time of a window's last output in whole seconds. */
+const STILL_SECONDS = 3;
+const REACTION_MS = 10_000;
 
 /** An agent that the user has described in their settings. */
 export function customAdapter(
@@ -23,6 +27,23 @@ export function customAdapter(
       if (state) return { state, reason: state === 'running' || state === 'idle_prompt' ? undefined : line };
     }
     return undefined;
+  }
+
+  /** With no pattern for its prompt, a window that is still is taken for one. */
+  function guess(activity = 0): Sighting | undefined {
+    if (screen.idle_prompt) return undefined;
+    if (Date.now() / 1000 - activity > STILL_SECONDS) return { state: 'idle_prompt' };
+    return screen.running ? undefined : { state: 'running' };
+  }
+
+  function warnings(): string[] {
+    const mend = (key: string) => `Describe its screen in your settings: agents.${name}.screen.${key}`;
+    if (screen.running) return [];
+    return screen.idle_prompt
+      ? [`ad cannot tell when ${name} is at work. ${mend('running')}`]
+      : [
+          `${name} counts as idle once its window has been still for ${STILL_SECONDS} seconds. ${mend('running')}`,
+        ];
   }
 
   function press(remote: Remote, dialog: OpenDialog, action: 'approve' | 'reject'): Promise<void> {
@@ -52,7 +73,11 @@ export function customAdapter(
         ),
       };
     },
-    observe: { screen: readScreen, title: ({ title }) => title },
+    warnings,
+    observe: {
+      screen: (text, pane) => readScreen(text) ?? guess(pane?.activity),
+      title: ({ title }) => title,
+    },
     control: {
       async send(remote, text) {
         // What it is typed into may turn into a dialog at any moment, and nothing would tell.
@@ -61,9 +86,13 @@ export function customAdapter(
             hint: 'First: ad wait',
           });
         }
-        requireNoDialog(readScreen(await remote.screen()));
+        const before = await remote.screen();
+        requireNoDialog(readScreen(before));
         await typeLine(remote, text);
-        return 'turn';
+        if (!(await until(async () => (await remote.screen()) !== before, REACTION_MS, 50)))
+          throw unexpectedScreen(`The text was typed, and ${name} shows no sign of it.`);
+        // Its turn may be over before anyone looks.
+        return 'command';
       },
       answer: (remote, _dialog, text) => typeLine(remote, text),
       interrupt: (remote) => remote.press(...(keys.interrupt ?? ['C-c'])),

@@ -1,6 +1,6 @@
 import { interrupt } from '../../sessions/control/control.ts';
 import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
-import { isAlive } from '../../sessions/record.ts';
+import { hasTurn, isAlive } from '../../sessions/record.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { note } from '../output.ts';
 import { requireSession } from '../sessions.ts';
@@ -16,6 +16,7 @@ export const command = define(
   .action(async (ref: string | undefined, { turn }: { turn?: boolean }) => {
     const { session, label } = await requireSession(ref);
     if (!isAlive(session)) return note(`${label} has ended already.`);
+    if (turn && !hasTurn(session)) return note(`${label} is not at work, so there was nothing to interrupt.`);
     if (turn) return void (await interrupt(session));
     announceStop([session]);
     if (!session.pid && !session.launch_id)

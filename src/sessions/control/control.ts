@@ -5,7 +5,7 @@ import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { plain } from '../../text/plain.ts';
 import { adapterOf } from '../adapter-of.ts';
-import { dialogId, isAlive, isStarting, type Session } from '../record.ts';
+import { dialogId, hasTurn, isAlive, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { follow, refresh } from './follow.ts';
 import { remoteFor } from './remote.ts';
@@ -152,7 +152,7 @@ export async function reject(
 
 export function interrupt(given: Session): Promise<Session> {
   return withControl(given, async (session, control, remote) => {
-    if (session.state !== 'running' && !isDialog(session.state)) return session;
+    if (!hasTurn(session)) return session;
     await control.interrupt(remote);
     return requireInterrupted(session);
   });
