@@ -7,7 +7,7 @@ import { adapterOf } from '../sessions/adapter-of.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
 import { type Manner, planRelaunch, type Relaunch, vacantPane } from '../sessions/launching/relaunch.ts';
-import { loadServers, serverOf, socketsOf } from '../sessions/panes.ts';
+import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
 import type { Session } from '../sessions/record.ts';
 import { isAlive } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
@@ -50,13 +50,16 @@ export async function revive(row: Row, manner: Manner, warn: Warn): Promise<Open
   });
 }
 
-/** The tasks that were open in a tmux server which has since gone down. */
+/** The tasks that were open in a tmux server which has since gone down, in the order of their windows. */
 export async function lostRows(rows: Row[]): Promise<Row[]> {
-  const servers = await loadServers(socketsOf(rows.flatMap(({ session }) => session ?? [])));
-  return rows.filter(({ task, session }) => {
+  const servers = await surveyServers(socketsOf(rows.flatMap(({ session }) => session ?? [])));
+  const lost = rows.filter(({ task, session }) => {
     if (!task || !session?.tmux_server || isAlive(session) || session.dismissed) return false;
     return servers.has(session.tmux_server.socket) && !serverOf(session, servers);
   });
+  // A window that the watcher never got to see was among the last to be opened.
+  const place = ({ session }: Row) => (session?.target ? `0 ${session.target}` : `1 ${session?.started_at}`);
+  return lost.sort((a, b) => place(a).localeCompare(place(b), 'en', { numeric: true }));
 }
 
 /** An agent that had been ended on purpose stays ended, and its task gets its shell back. */
@@ -65,9 +68,7 @@ export function restoreRow(row: Row, warn: Warn): Promise<OpenedWindow> {
 }
 
 function wasCutOff(session: Session | undefined): boolean {
-  // Some agents take leave as usual when their terminal goes, but then their pane never tells the exit code.
-  const leftUnheard = session?.ended === 'exit' && session.launch_id !== null && session.exit_code === null;
-  return leftUnheard || session?.ended === 'crash' || session?.ended === 'hangup';
+  return session?.ended === 'crash' || session?.ended === 'hangup';
 }
 
 /** A shell that has been opened in a task since does not hide the conversation that its agent had. */

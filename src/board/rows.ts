@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
-import { isAlive, type Session } from '../sessions/record.ts';
+import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
 import type { Outlook } from '../tasks/outlook/outlook.ts';
@@ -131,8 +131,15 @@ export function pullRequestOf({ task, pullRequestUrl }: Row): PullRequest | unde
   return task?.pull_request?.url === pullRequestUrl ? task?.pull_request : undefined;
 }
 
-function gistOfSession({ session, group }: Row): string {
+/** A task that went down with tmux. */
+export function needsRestoring({ task, session }: Row): boolean {
+  return task !== undefined && session?.ended === 'crash' && session.reason === SERVER_GONE;
+}
+
+function gistOfSession(row: Row): string {
+  const { session, group } = row;
   if (!session) return '';
+  if (needsRestoring(row)) return `run ad restore: ${SERVER_GONE}`;
   const urgent = group === 'BLOCKED' || group === 'WAITING';
   const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;
   return oneLine((urgent ? (session.reason ?? title) : (title ?? session.reason)) ?? '');

@@ -5,7 +5,7 @@ import { clip } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { asStatusText } from '../tmux/escape.ts';
 import { statusLook, wordFor } from './looks.ts';
-import { needingUser, type Row } from './rows.ts';
+import { needingUser, needsRestoring, type Row } from './rows.ts';
 
 const NAME_COLUMNS = 22;
 const REASON_COLUMNS = 30;
@@ -26,9 +26,11 @@ function piecesOf(rows: Row[], settings: Settings, now: number): Piece[] {
   return first ? [...counts, { text: headline(first, now) }] : counts;
 }
 
-function headline({ label, group, state, session, since }: Row, now: number): string {
+function headline(row: Row, now: number): string {
+  const { label, group, state, session, since } = row;
   const name = clip(label, NAME_COLUMNS);
   const reason = clip(oneLine(session?.reason ?? ''), REASON_COLUMNS);
+  if (needsRestoring(row)) return `${name} ${state}: ${reason} (ad restore)`;
   // Nothing keeps the clock going for a session that has ended.
   const waited = session?.ended ? '' : ` ${age(since, now)}`;
   if (group === 'REVIEW') return `${name} ${reason || wordFor(state)}${waited}`;

@@ -1,6 +1,7 @@
 import { Failure } from '../errors.ts';
 import { markSeen } from '../sessions/inbox/seen.ts';
 import { loadServers, paneOf, socketsOf } from '../sessions/panes.ts';
+import { panesOfTask } from '../tasks/panes.ts';
 import { showPane, viewedPane } from '../tmux/focus.ts';
 import { currentServer } from '../tmux/here.ts';
 import { readOption, writeOption } from '../tmux/options.ts';
@@ -25,8 +26,8 @@ export async function placeOf({ session, task }: Row): Promise<Place | undefined
   ]);
   const own = session && paneOf(session, servers);
   if (own && session.tmux_server) return { socket: session.tmux_server.socket, pane: own.id };
-  const panes = [...(servers.get(task?.tmux_socket ?? '')?.panes.values() ?? [])];
-  const pane = panes.find((each) => each.task === task?.id);
+  const server = servers.get(task?.tmux_socket ?? '');
+  const [pane] = task && server ? await panesOfTask(task, server) : [];
   return pane && task?.tmux_socket ? { socket: task.tmux_socket, pane: pane.id } : undefined;
 }
 

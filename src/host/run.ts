@@ -6,6 +6,7 @@ export interface RunOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
   input?: string;
+  /** After this many milliseconds the program is killed, and the code is `TIMED_OUT`. */
   timeout?: number;
   /** In a process group of its own, so that it finishes even if Ctrl-C or a kill ends ours. */
   detached?: boolean;
@@ -17,11 +18,14 @@ export interface Result {
   stderr: string;
 }
 
+/** As timeout(1) has it. */
+export const TIMED_OUT = 124;
+
 /** Runs git or tmux to its end. Loading execa would cost more than most of these calls take. */
 export function capture(
   program: string,
   args: string[],
-  { input, ...options }: RunOptions = {},
+  { input, timeout, ...options }: RunOptions = {},
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
@@ -36,7 +40,17 @@ export function capture(
     }
     // A program that exits without reading its input explains itself by its exit code.
     child.stdin?.on('error', () => {}).end(input);
-    child.on('close', (code) => resolve({ ...result, code: code ?? 1 }));
+    const giveUp = () => {
+      child.kill('SIGKILL');
+      // The pipes may never close: a tmux client hands them to its server, which may be frozen.
+      for (const stream of child.stdio) stream?.destroy();
+      resolve({ ...result, code: TIMED_OUT });
+    };
+    const timer = timeout ? setTimeout(giveUp, timeout) : undefined;
+    child.on('close', (code) => {
+      clearTimeout(timer);
+      resolve({ ...result, code: code ?? 1 });
+    });
     child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? missing(program, options.cwd) : error));
   });
 }

@@ -7,9 +7,9 @@ import { fold, type Sessions } from './fold.ts';
 import { catchUp } from './inbox/batch.ts';
 import { followClockBack } from './inbox/clock.ts';
 import { type Delivery, type EventFile, listInbox, readEventFile } from './inbox/inbox.ts';
-import { isWatcherCurrent } from './inbox/lease.ts';
+import { isWatcherCurrent, silentToWatcher } from './inbox/lease.ts';
 import { wakeWatcher } from './inbox/wake.ts';
-import { isUnsettled, loadServers, socketsOf } from './panes.ts';
+import { isUnsettled, socketsOf, surveyServers } from './panes.ts';
 import { isAlive, type Session } from './record.ts';
 
 /** Every session as it is now, whether or not the watcher has caught up. Writes no record and waits for no lock. */
@@ -28,7 +28,9 @@ export async function loadSessions(
   if (inspect || !isWatcherCurrent()) {
     const unsettled = [...sessions.values()].filter((each) => each.source !== 'file' && isUnsettled(each));
     const at = Date.now();
-    apply(await gatherEvidence(unsettled, await loadServers(socketsOf(unsettled)), at));
+    const silent = silentToWatcher();
+    const servers = await surveyServers(socketsOf(unsettled).filter((socket) => !silent.includes(socket)));
+    apply(await gatherEvidence(unsettled, servers, at));
     const needsWatching = (each: Session) => isAlive(each) || each !== sessions.get(each.session_id);
     if (waiting.length > 0 || unsettled.some(needsWatching)) wakeWatcher();
   }

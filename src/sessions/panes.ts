@@ -1,21 +1,41 @@
 import { isRunning } from '../host/processes.ts';
 import type { Pane, Server } from '../tmux/panes.ts';
-import { loadServer } from '../tmux/panes.ts';
+import { loadServer, loadServerPromptly } from '../tmux/panes.ts';
 import type { Session } from './record.ts';
-import { isAlive } from './record.ts';
+import { isAlive, wentUnheard } from './record.ts';
+
 /** By socket. A server that is not running is `undefined`; one that did not answer is left out. */
 export type Servers = Map<string, Server | undefined>;
 
-export async function loadServers(sockets: Iterable<string>): Promise<Servers> {
-  const asked = [...new Set(sockets)].map(async (socket) => [socket, await loadServer(socket)] as const);
+/** How soon after the end of an agent that was started by hand its server's end counts as the cause. */
+const TOGETHER_MS = 5000;
+
+export async function loadServers(
+  sockets: Iterable<string>,
+  load: (socket: string) => Promise<Server | undefined> = loadServer,
+): Promise<Servers> {
+  const asked = [...new Set(sockets)].map(async (socket) => [socket, await load(socket)] as const);
   const answers = await Promise.allSettled(asked);
   return new Map(answers.flatMap((answer) => (answer.status === 'fulfilled' ? [answer.value] : [])));
+}
+
+/** For a look at every server, where none is worth waiting for. */
+export function surveyServers(sockets: Iterable<string>): Promise<Servers> {
+  return loadServers(sockets, loadServerPromptly);
 }
 
 /** Sessions that a look at tmux could still change. */
 export function isUnsettled(session: Session): boolean {
   const { tmux_server: server, dismissed, ended } = session;
-  return isAlive(session) || (server !== null && !dismissed && ended !== 'replaced' && isRunning(server.pid));
+  if (isAlive(session)) return true;
+  if (server === null || dismissed || ended === 'replaced') return false;
+  return mayBeCutOff(session) || isRunning(server.pid);
+}
+
+/** Agents take leave as usual when their terminal goes, so only tmux can tell whether this one meant to. */
+export function mayBeCutOff(session: Session): boolean {
+  const isRecent = () => Math.abs(Date.now() - Date.parse(session.since)) < TOGETHER_MS;
+  return wentUnheard(session) && !session.dismissed && (session.launch_id !== null || isRecent());
 }
 
 export function socketsOf(sessions: Session[]): string[] {

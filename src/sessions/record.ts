@@ -97,9 +97,20 @@ export function isAlive(session: Session): boolean {
   return session.ended === null;
 }
 
+/** It has ended with no sign of a fault, but no pane has told its exit code. */
+export function wentUnheard({ ended, exit_code }: Session): boolean {
+  return (ended === 'exit' || ended === 'hangup') && exit_code === null;
+}
+
+export const SERVER_GONE = 'its tmux server is gone';
+
 /** Launched, and not yet at its prompt or at work on the one it was given. */
 export function isStarting({ state, phase, ended }: Session): boolean {
   return ended === null && state === 'running' && (phase === 'starting' || phase === 'awaiting_prompt');
+}
+
+export function hasTurn({ state }: Session): boolean {
+  return state === 'running' || isDialog(state);
 }
 
 /** It has announced the end of its turn, and may yet be sent back to work. */

@@ -26,10 +26,19 @@ async function acquire(path: string, options: LockOptions): Promise<Release | un
 }
 
 /** Takes the named lock, or returns nothing if a live process holds it. One that stalls loses it after `staleMs`. */
-export async function tryLock(name: string, staleMs = STALE_MS): Promise<Release | undefined> {
+export async function tryLock(
+  name: string,
+  staleMs = STALE_MS,
+  onLost?: () => void,
+): Promise<Release | undefined> {
   const path = join(ensureStateFolder('locks'), name);
   // The library would judge a lock's age by the clock, and break every one when that jumps.
-  const take = () => acquire(path, { stale: Number.POSITIVE_INFINITY, update: staleMs / 2 });
+  const take = () =>
+    acquire(path, {
+      stale: Number.POSITIVE_INFINITY,
+      update: staleMs / 2,
+      ...(onLost && { onCompromised: onLost }),
+    });
   const release = (await take()) ?? ((await breakIfAbandoned(path, staleMs)) ? await take() : undefined);
   if (!release) return undefined;
   untouched.delete(path);

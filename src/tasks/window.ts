@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { requireAgent } from '../agents/choose.ts';
 import { FALLBACK } from '../agents/registry.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
+import { holdsNothing } from '../sessions/launching/relaunch.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { loadServer } from '../tmux/panes.ts';
-import { closePane } from '../tmux/windows.ts';
+import { closePane, splitAbove, tagWindow } from '../tmux/windows.ts';
+import { panesOfTask, untaggedPanes } from './panes.ts';
 import { type Task, taskVariables } from './record.ts';
 import { worktreeGone } from './standing.ts';
 import { updateTask } from './update.ts';
@@ -22,6 +24,7 @@ export async function openTaskWindow(
   };
   const launched = await launchSession({
     ...request,
+    into: request.into ?? (await adoptWindow(task)),
     window,
     env: { ...request.env, ...taskVariables(task) },
   });
@@ -34,12 +37,26 @@ export function reopenTask(task: Task): Promise<LaunchedSession> {
   throw worktreeGone(task);
 }
 
+/** Takes over a window that has come back without its tag, and returns a pane in it for the agent. */
+async function adoptWindow(task: Task): Promise<SessionRequest['into']> {
+  // A new task has had no window.
+  const server = task.tmux_socket && (await loadServer(undefined));
+  const [first, ...others] = server ? await untaggedPanes(task, server) : [];
+  if (!server || !first) return undefined;
+  const { socket } = server;
+  await tagWindow(socket, first.window, task.id);
+  for (const pane of [first, ...others.filter(({ window }) => window === first.window)]) {
+    if (!isCurrentPane(server, pane.id) && (await holdsNothing(pane))) return { socket, pane: pane.id };
+  }
+  return { socket, pane: await splitAbove(socket, first.id) };
+}
+
 /** Closes the task's panes, except the one this command runs in, which it returns. */
 export async function closeOtherPanes(task: Task): Promise<string | undefined> {
   // A command that was cut off may have opened the window and not yet said where.
   const server = await loadServer(task.tmux_socket ?? undefined);
   if (!server) return undefined;
-  const panes = [...server.panes.values()].filter((pane) => pane.task === task.id);
+  const panes = await panesOfTask(task, server);
   const own = panes.find((pane) => isCurrentPane(server, pane.id));
   for (const pane of panes) if (pane !== own) await closePane(server.socket, pane.id);
   return own?.id;

@@ -22,3 +22,11 @@ export function asMessage(text: string): string {
 export function asCommandWord(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Parts the fields of a format. tmux 3.4 and 3.5 print any other control character but a newline in octal. */
+export const FIELD = '\t';
+
+/** The format for a value that someone else has chosen, and that must not pass for several fields or rows. */
+export function asField(variable: string): string {
+  return `#{s/[${FIELD}\n]/ /:${variable}}`;
+}

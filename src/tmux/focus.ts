@@ -55,7 +55,9 @@ export const POPUP_FLAGS = ['-E', '-w', '94%', '-h', '90%', '-b', 'rounded'];
 
 /** Runs a command in a popup until it ends. False if no client can show one. */
 export async function showPopup(command: string[]): Promise<boolean> {
-  const client = (await tryTmux(undefined, [['display-message', '-p', '#{client_name}']])).stdout.trim();
+  // A client in control mode, as iTerm2's is, would never draw it.
+  const format = '#{?client_control_mode,,#{client_name}}';
+  const client = (await tryTmux(undefined, [['display-message', '-p', format]])).stdout.trim();
   if (!client) return false;
   const popup = [
     'display-popup',

@@ -16,7 +16,8 @@ export interface StatusLine {
   sides: Side[];
 }
 
-const FIELD = '\x1f';
+/** The user's own formats may hold any character. */
+const FIELD = '<ad-field>';
 const SIDES = ['status-left', 'status-right'] as const;
 const LINES = [0, 1, 2, 3, 4];
 

@@ -4,10 +4,12 @@ import { tmuxArguments } from './run.ts';
 
 /** As many as fit into one call. */
 const LOOKS = 40;
-const END = '\x1d\n';
+/** No line of a listing is just this. */
+const END = 'end';
+const OVERDUE_MS = 2500;
 
 export interface Lookout {
-  /** Until the server looks otherwise, or the last look has been taken. */
+  /** Until the server looks otherwise or falls silent, or the last look has been taken. */
   readonly isCalm: boolean;
   stop(): void;
 }
@@ -22,7 +24,7 @@ export function postLookout(
   onChange: () => void,
 ): Lookout {
   // With no command, run-shell only waits.
-  const look = [['run-shell', '-d', '1'], ...LISTING, ['display-message', '-p', END.trimEnd()]];
+  const look = [['run-shell', '-d', '1'], ...LISTING, ['display-message', '-p', END]];
   const client = spawn('tmux', tmuxArguments(socket, Array(LOOKS).fill(look).flat()), {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
@@ -30,16 +32,21 @@ export function postLookout(
     isCalm: true,
     stop() {
       lookout.isCalm = false;
+      clearTimeout(overdue);
       client.kill('SIGKILL');
+      // A frozen server would hold it open.
+      client.stdout.destroy();
     },
   };
   const alarm = () => {
     if (lookout.isCalm) onChange();
     lookout.stop();
   };
+  const overdue = setTimeout(alarm, OVERDUE_MS);
   let unfinished = '';
   client.stdout.setEncoding('utf8').on('data', (text: string) => {
-    const listings = (unfinished + text).split(END);
+    overdue.refresh();
+    const listings = (unfinished + text).split(new RegExp(`(?<=\\n)${END}\\n`));
     unfinished = listings.pop() ?? '';
     if (!listings.every((listing) => isUnchanged(listing))) alarm();
   });

@@ -1,4 +1,5 @@
-import { type Command, type Socket, tmux, tryTmux } from './run.ts';
+import { type Command, type Socket, tmux } from './run.ts';
+import { tryPromptly } from './silence.ts';
 
 export async function readOption(socket: Socket, name: string): Promise<string> {
   return tmux(socket, [['show-options', '-gqv', name]]);
@@ -18,10 +19,10 @@ export interface OptionChange {
 // One call to tmux holds about 16 KB.
 const CHANGES_PER_CALL = 100;
 
-/** Sets many options in few calls. A target that has gone is passed over. False if the server has. */
-export async function writeOptions(socket: Socket, changes: OptionChange[]): Promise<boolean> {
+/** Sets many options in few calls. A target that has gone is passed over. False if the server has, or is silent. */
+export async function writeOptions(socket: string, changes: OptionChange[]): Promise<boolean> {
   for (let start = 0; start < changes.length; start += CHANGES_PER_CALL) {
-    const { code } = await tryTmux(socket, changes.slice(start, start + CHANGES_PER_CALL).map(toCommand));
+    const { code } = await tryPromptly(socket, changes.slice(start, start + CHANGES_PER_CALL).map(toCommand));
     if (code !== 0) return false;
   }
   return true;

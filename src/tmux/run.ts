@@ -7,6 +7,8 @@ export type Socket = string | undefined;
 export type Command = string[];
 
 const TIMEOUT_MS = 10_000;
+/** A server of tmux 3.4 puts a backslash before whatever looks like a variable, in all that it prints but screens. */
+const ESCAPED_DOLLAR = /\\\$(?=[A-Za-z_{])/g;
 
 export function tmuxArguments(socket: Socket, commands: Command[]): string[] {
   const chained = commands.flatMap((command, index) => [...(index ? [';'] : []), ...command.map(asArgument)]);
@@ -15,8 +17,14 @@ export function tmuxArguments(socket: Socket, commands: Command[]): string[] {
 }
 
 /** Runs commands in one call. tmux stops at the first that fails. */
-export function tryTmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<Result> {
-  return capture('tmux', tmuxArguments(socket, commands), { timeout: TIMEOUT_MS, ...options });
+export async function tryTmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<Result> {
+  const run = (what: Command[]) =>
+    capture('tmux', tmuxArguments(socket, what), { timeout: TIMEOUT_MS, ...options });
+  const result = await run(commands);
+  const stdout = result.stdout.replace(ESCAPED_DOLLAR, '$');
+  if (stdout === result.stdout || commands.some(([name]) => name === 'capture-pane')) return result;
+  const escapes = (await run([['display-message', '-p', '$a']])).stdout.startsWith('\\');
+  return escapes ? { ...result, stdout } : result;
 }
 
 export async function tmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<string> {

@@ -1,7 +1,8 @@
 import { unlessQuiet } from './quiet.ts';
-import { tryTmux } from './run.ts';
+import { tryPromptly } from './silence.ts';
 
-const END = '\x1e';
+/** A line that no program in a pane could know to print. */
+const END = Math.random().toString(36).slice(2);
 /** One call to tmux holds about 16 KB. */
 const PANES_PER_CALL = 200;
 
@@ -13,6 +14,6 @@ export const screensOf = unlessQuiet(async (socket, panes) => {
     ['display-message', '-p', END],
   ]);
   // tmux stops at a pane that has just gone, and those after it wait for the next look.
-  const screens = (await tryTmux(socket, commands)).stdout.split(`${END}\n`).slice(0, -1);
+  const screens = (await tryPromptly(socket, commands)).stdout.split(`${END}\n`).slice(0, -1);
   return new Map(screens.map((screen, index) => [asked[index]?.id ?? '', screen.trimEnd()]));
 });

@@ -1,4 +1,4 @@
-import { asFormat } from './escape.ts';
+import { asField, asFormat, FIELD } from './escape.ts';
 import { currentPane, currentServer } from './here.ts';
 import { type Command, type Socket, tmux, tryTmux } from './run.ts';
 
@@ -39,8 +39,20 @@ export async function openWindow(request: WindowRequest): Promise<OpenedWindow> 
   });
   const [window = '', pane = '', ...path] = created.split(' ');
   const socket = path.join(' ');
-  if (request.task) await tmux(socket, [['set-option', '-w', '-t', window, '@ad_task', request.task]]);
+  if (request.task) await tagWindow(socket, window, request.task);
   return { socket, window, pane, startedServer };
+}
+
+export async function tagWindow(socket: Socket, window: string, task: string): Promise<void> {
+  await tmux(socket, [['set-option', '-w', '-t', window, '@ad_task', task]]);
+}
+
+/** The folder of each pane in the windows of this name, by pane id. */
+export async function foldersInWindows(socket: Socket, name: string): Promise<Map<string, string>> {
+  const format = ['#{pane_id}', asField('window_name'), asField('pane_current_path')].join(FIELD);
+  const { stdout } = await tryTmux(socket, [['list-panes', '-a', '-F', format]]);
+  const rows = stdout.split('\n').map((line) => line.split(FIELD));
+  return new Map(rows.flatMap(([id = '', window, folder = '']) => (window === name ? [[id, folder]] : [])));
 }
 
 async function placeFor(sessionName: string): Promise<{ create: Command; startedServer: boolean }> {
@@ -85,6 +97,11 @@ export async function splitBelow(
   await tmux(socket, [
     ['split-window', '-d', '-v', '-l', '25%', '-t', pane, '-c', asFormat(directory), '--', ...command],
   ]);
+}
+
+/** Adds a pane with nothing in it above another. */
+export function splitAbove(socket: Socket, pane: string): Promise<string> {
+  return tmux(socket, [['split-window', '-d', '-b', '-v', '-P', '-F', '#{pane_id}', '-t', pane, '']]);
 }
 
 /** A pane that has already gone is no error. */

@@ -6,6 +6,7 @@ import { paneOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { type Group, MEANING, priorityOf, shownState } from '../sessions/states.ts';
 import { type OptionChange, writeOptions } from '../tmux/options.ts';
+import { silentSockets } from '../tmux/silence.ts';
 
 export interface Picture {
   rows: Row[];
@@ -19,25 +20,41 @@ type Options = Map<string, OptionChange>;
 /** Pushes text into tmux options, so that drawing the status line starts no process. Sends only what changed. */
 export class Publisher {
   private readonly sent = new Map<string, { server: number | undefined; options: Options }>();
+  /** Servers that were silent when there was something to tell them. */
+  private readonly owed = new Set<string>();
+
+  get hasWork(): boolean {
+    return this.owed.size > 0;
+  }
 
   async publish(sockets: Iterable<string>, picture: Picture): Promise<void> {
     const segment = tmuxSegment(picture.rows, picture.settings, Date.now());
     const running = [...new Set(sockets)].filter(
       (socket) => picture.servers.get(socket) || !picture.servers.has(socket),
     );
+    for (const socket of this.owed) if (!running.includes(socket)) this.owed.delete(socket);
     await Promise.all(
       running.map((socket) => this.send(socket, optionsFor(socket, segment, picture), picture)),
     );
   }
 
+  /** Blanks all that it has shown, for when nothing will keep that true. */
+  async withdraw(): Promise<void> {
+    const blank = (options: Options) => [...options.values()].map((option) => ({ ...option, value: '' }));
+    await Promise.all([...this.sent].map(([socket, { options }]) => writeOptions(socket, blank(options))));
+  }
+
   private async send(socket: string, options: Options, { servers }: Picture): Promise<void> {
     const server = servers.get(socket)?.pid;
     const known = this.sent.get(socket);
-    const before: Options = known && known.server === server ? known.options : new Map();
+    const isKnown = known && known.server === server && !this.owed.has(socket);
     const changes = [...options].flatMap(([key, option]) =>
-      before.get(key)?.value === option.value ? [] : option,
+      isKnown && known.options.get(key)?.value === option.value ? [] : option,
     );
-    if (await writeOptions(socket, changes)) this.sent.set(socket, { server, options });
+    if (await writeOptions(socket, changes)) {
+      this.sent.set(socket, { server, options });
+      this.owed.delete(socket);
+    } else if (silentSockets().includes(socket)) this.owed.add(socket);
   }
 }
 

@@ -64,7 +64,8 @@ export class Rounds {
 
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
-    return !this.isSaved || this.hasBacklog || this.pullRequests.hasWork || this.sessions.some(needsWatching);
+    const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
+    return isBehind || this.pullRequests.hasWork || this.sessions.some(needsWatching);
   }
 
   get intervalMs(): number {
@@ -77,6 +78,11 @@ export class Rounds {
   close(): void {
     this.serverWatch.close();
     this.reportSockets.serve([]);
+  }
+
+  withdraw(): Promise<void> {
+    this.serverWatch.close();
+    return this.publisher.withdraw();
   }
 
   /** Folds in the inbox. True if more is waiting. */

@@ -1,7 +1,10 @@
-import { loadServers, type Servers } from '../sessions/panes.ts';
+import { tellSilent } from '../sessions/inbox/lease.ts';
+import { type Servers, surveyServers } from '../sessions/panes.ts';
 import type { Session } from '../sessions/record.ts';
 import { type Lookout, postLookout } from '../tmux/lookout.ts';
 import { listingOf } from '../tmux/panes.ts';
+import { silentSockets } from '../tmux/silence.ts';
+import { logFaults } from './log.ts';
 
 /** The status line counts a wait's first minute in seconds. */
 const SETTLED_MS = 60_000;
@@ -13,6 +16,7 @@ export class ServerWatch {
   private readonly lookouts = new Map<string, Lookout>();
   private last: { servers: Servers; sessions: Session[] } = { servers: new Map(), sessions: [] };
   private changedAt = 0;
+  private told: string | undefined;
 
   constructor(private readonly onChange: () => void) {}
 
@@ -23,7 +27,8 @@ export class ServerWatch {
       sessions.length === last.sessions.length && sessions.every((each, at) => each === last.sessions[at]);
     if (!areSame) this.changedAt = performance.now();
     const calm = new Set([...sockets].filter((socket) => areSame && this.lookouts.get(socket)?.isCalm));
-    const servers = await loadServers([...sockets].filter((socket) => !calm.has(socket)));
+    const servers = await surveyServers([...sockets].filter((socket) => !calm.has(socket)));
+    this.noteSilence();
 
     for (const [socket, server] of servers) {
       this.lookouts.get(socket)?.stop();
@@ -45,5 +50,11 @@ export class ServerWatch {
 
   close(): void {
     for (const lookout of this.lookouts.values()) lookout.stop();
+  }
+
+  private noteSilence(): void {
+    const silent = silentSockets();
+    if (silent.join() !== this.told) logFaults('note the silent servers', () => tellSilent(silent));
+    this.told = silent.join();
   }
 }

@@ -17,7 +17,8 @@ export async function takeOver(): Promise<Release | undefined> {
   const isUpgrade = wasWatcherOlder();
   let release: Release | undefined;
   const isSettled = async () => {
-    release = await tryLock('watcher', LOCK_STALE_MS);
+    // From then on the lease says who is the watcher, and the lock's loss is no cause to crash.
+    release = await tryLock('watcher', LOCK_STALE_MS, () => {});
     if (!release) dismissOlder();
     return release !== undefined || isWatcherCurrent();
   };

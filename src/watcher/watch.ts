@@ -8,6 +8,7 @@ import { holdsLease, renewLease, WATCHER_PID_FILE } from '../sessions/inbox/leas
 import { LAUNCHER } from '../store/launcher.ts';
 import { ensureStateFolder } from '../store/paths.ts';
 import { Bell } from './bell.ts';
+import { postGuard } from './guard.ts';
 import { log } from './log.ts';
 import { Rounds } from './rounds.ts';
 import { takeOver } from './succession.ts';
@@ -16,11 +17,16 @@ import { takeOver } from './succession.ts';
 export async function watch(): Promise<void> {
   let release = await takeOver();
   while (release) {
-    await serve();
+    const standDown = postGuard();
+    const rounds = await serve();
+    // The state folder has been deleted.
+    if (!existsSync(WATCHER_PID_FILE)) await rounds.withdraw();
     // One that stalled has been succeeded, and the files and sockets are its successor's now.
     if (!holdsLease()) process.kill(process.pid, 'SIGKILL');
+    standDown();
     rmSync(WATCHER_PID_FILE, { force: true });
-    await release();
+    // The lock may have been deleted under it.
+    await release().catch(() => {});
     if (!isInstalled())
       return void spawn(LAUNCHER, ['watch', '--detach'], { stdio: 'ignore' }).on('error', () => {});
     // A hook that fired just now found us still running, and started no other.
@@ -30,7 +36,7 @@ export async function watch(): Promise<void> {
 
 const isInstalled = (): boolean => existsSync(shipped('bin', 'ad.cjs')) && existsSync(process.execPath);
 
-async function serve(): Promise<void> {
+async function serve(): Promise<Rounds> {
   const bell = new Bell();
   // Raw events come at once; chokidar's own wait for a scan of the folder.
   const files = watchFiles(ensureStateFolder('inbox'), { depth: 0, ignored: (path) => path !== INBOX })
@@ -61,4 +67,5 @@ async function serve(): Promise<void> {
     await bell.wait(inspected + rounds.intervalMs - performance.now());
   }
   await files.close();
+  return rounds;
 }

@@ -157,3 +157,26 @@ test('ad edit blocks, returns the exit code of the editor, and leaves nothing', 
     [],
   ]);
 });
+
+test('an agent with no screen patterns is read by its output, and takes text', async () => {
+  const box = await workplace();
+  box.write(join(box.bin, 'mine'), '#!/bin/sh\nwhile read -r line; do echo "$line" | tee -a ~/heard; done');
+  box.settings('[agents.mine]\n');
+  expect((await box.tryAd('new', 'one', '-d', '-a', 'mine')).stderr).toContain('agents.mine.screen.running');
+  expect(await box.ad('send', 'one', 'first', '--wait')).toBe('one finished');
+  expect(await box.row('one')).toMatchObject({ state: 'idle_prompt' });
+  await box.ad('send', 'one', 'second');
+  await expect.poll(() => box.read('../heard')).toBe('first\nsecond\n');
+});
+
+test('send and stop --turn fail where the agent does not react', async () => {
+  const box = await workplace();
+  box.write(join(box.bin, 'deaf'), '#!/bin/sh\nstty -echo -isig; echo thinking; exec sleep 600');
+  box.settings(`[agents.deaf]\nscreen = { running = 'thinking' }`);
+  for (const name of ['one', 'two']) await run(box, name, 'deaf');
+  const results = await Promise.all([box.tryAd('send', 'one', 'hello'), box.tryAd('stop', 'two', '--turn')]);
+  expect(results).toMatchObject([
+    { exitCode: 1, stderr: expect.stringContaining('shows no sign of it') },
+    { exitCode: 1, stderr: expect.stringContaining('still at work') },
+  ]);
+});

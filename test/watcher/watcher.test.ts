@@ -53,12 +53,22 @@ test.each([
   await expect.poll(() => isRunning(watcher)).toBe(false);
 });
 
-test('Ctrl-Z does not strand the agent', async () => {
+test('an agent that is suspended goes on, however often', async () => {
   const box = await workplace();
-  const agent = await agentTask(box, 'login');
-  await box.tmux('send-keys', '-t', agent.pane, 'C-z');
-  await box.tmux('send-keys', '-t', agent.pane, '7', 'Enter');
-  await expect.poll(() => box.row('login')).toMatchObject({ reason: 'exited with code 7' });
+  const script = `process.on('SIGCONT', () => console.log('went on'));
+    process.stdin.on('data', () => process.exit(7));
+    console.log('pid', process.pid)`;
+  await box.ad('run', '-d', '--name', 'job', '--', 'node', '-e', script);
+  const { pane } = await box.row('job');
+  await expect.poll(() => box.screen(pane)).toMatch(/pid \d+/);
+  const pid = Number(/pid (\d+)/.exec(await box.screen(pane))[1]);
+  const ctrlZ = () => box.tmux('send-keys', '-t', pane, 'C-z');
+  for (const [index, suspend] of [ctrlZ, ctrlZ, () => process.kill(pid, 'SIGSTOP'), ctrlZ].entries()) {
+    await suspend();
+    await expect.poll(async () => (await box.screen(pane)).match(/went on/g)?.length).toBe(index + 1);
+  }
+  await box.tmux('send-keys', '-t', pane, 'Enter');
+  await expect.poll(() => box.row('job')).toMatchObject({ reason: 'exited with code 7' });
 });
 
 test('a newer conversation of the same process takes the pane; an agent that it starts does not', async () => {

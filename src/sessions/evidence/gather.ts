@@ -2,7 +2,6 @@ import type { Observer } from '../../agents/adapter.ts';
 import type { Facts, SessionEvent, Sighting } from '../../agents/events.ts';
 import { ADAPTERS } from '../../agents/registry.ts';
 import { isShell } from '../../agents/shell/adapter.ts';
-import { isRunning } from '../../host/processes.ts';
 import type { Pane } from '../../tmux/panes.ts';
 import type { Look } from '../../tmux/quiet.ts';
 import { screensOf } from '../../tmux/screens.ts';
@@ -11,6 +10,7 @@ import type { Delivery } from '../inbox/inbox.ts';
 import type { Servers } from '../panes.ts';
 import { paneOf, serverOf, socketsOf } from '../panes.ts';
 import { isAlive, type Session, type Source } from '../record.ts';
+import { endOf } from './endings.ts';
 import { scriptsIn } from './scripts.ts';
 
 type Finding = [Source, SessionEvent, Facts?];
@@ -25,7 +25,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
 
   for (const session of sessions) {
     const pane = paneOf(session, servers);
-    const end = isAlive(session) ? endOf(session, servers) : undefined;
+    const end = await endOf(session, servers);
     if (end) deliver(session, ['process', end]);
     else if (isAlive(session)) {
       const finding = glance(session, pane);
@@ -66,7 +66,10 @@ async function lookInto(
       socket,
       placed.map(({ pane }) => pane),
     );
-    for (const { session, pane } of placed) found.push([session, pane, answers.get(pane.id) ?? '']);
+    for (const { session, pane } of placed) {
+      const answer = answers.get(pane.id);
+      if (answer !== undefined) found.push([session, pane, answer]);
+    }
   }
   return found;
 }
@@ -99,19 +102,6 @@ function readScreen(
 
 function sighted(source: Source, sighting: Sighting): Finding {
   return [source, { type: 'sighted', ...sighting }];
-}
-
-function endOf(session: Session, servers: Servers): SessionEvent | undefined {
-  if (session.tmux_server && servers.has(session.tmux_server.socket)) {
-    if (!serverOf(session, servers))
-      return { type: 'ended', how: 'crash', reason: 'its tmux server is gone' };
-    const pane = paneOf(session, servers);
-    if (!pane) return { type: 'ended', how: 'hangup', reason: 'its pane was closed' };
-    if (pane.dead) return { type: 'ended', how: 'crash', reason: 'its pane died' };
-  }
-  // A pane that we opened reports the exit itself, with its code.
-  const vanished = session.pid !== null && session.launch_id === null && !isRunning(session.pid);
-  return vanished ? { type: 'ended', how: 'crash', reason: 'its process is gone' } : undefined;
 }
 
 /** The evidence that costs no call to tmux. */

@@ -1,4 +1,4 @@
-import { statSync, utimesSync, writeFileSync } from 'node:fs';
+import { rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { version } from '../../../package.json';
 import { readText } from '../../host/files.ts';
 import { isRunning } from '../../host/processes.ts';
@@ -9,6 +9,8 @@ import { isOlder } from '../../text/versions.ts';
 export const WATCHER_PID_FILE = statePath('watcher.pid');
 /** The process id again, since a watcher of 0.1.0 leaves this file as it finds it, then the version. */
 const VERSION_FILE = statePath('watcher.version');
+/** The sockets of the tmux servers that the watcher is waiting to hear from, one to a line. */
+const SILENT_FILE = statePath('watcher.silent');
 
 const LEASE_MS = 5000;
 
@@ -50,4 +52,14 @@ export function wasWatcherOlder(): boolean {
 /** A watcher is at work, and need not give way to one of this release. */
 export function isWatcherCurrent(): boolean {
   return isWatcherRunning() && !wasWatcherOlder();
+}
+
+/** Spares each command its own wait for a tmux server that is frozen. */
+export function tellSilent(sockets: string[]): void {
+  if (sockets.length > 0) writeFileSync(SILENT_FILE, sockets.join('\n'), { mode: 0o600 });
+  else rmSync(SILENT_FILE, { force: true });
+}
+
+export function silentToWatcher(): string[] {
+  return (isWatcherRunning() && readText(SILENT_FILE)?.split('\n')) || [];
 }

@@ -8,6 +8,7 @@ import { Failure } from '../../errors.ts';
 import { childrenOf, until } from '../../host/processes.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
+import type { Pane } from '../../tmux/panes.ts';
 import { adapterOf } from '../adapter-of.ts';
 import { loadServers, paneOf } from '../panes.ts';
 import type { Session } from '../record.ts';
@@ -64,10 +65,14 @@ export async function vacantPane(session: Session): Promise<{ socket: string; pa
   let isVacant = false;
   const isSettled = async () => {
     const pane = paneOf(session, await loadServers([server.socket]));
-    if (pane) isVacant = pane.dead || (isShell(pane.command) && (await childrenOf(pane.pid)).length === 0);
+    if (pane) isVacant = await holdsNothing(pane);
     return isVacant || !pane;
   };
   // Just after the agent has ended, the pane is still reporting that and starting its shell.
   await until(isSettled, VACATING_MS, 50);
   return isVacant ? { socket: server.socket, pane: id } : undefined;
+}
+
+export async function holdsNothing(pane: Pane): Promise<boolean> {
+  return pane.dead || (isShell(pane.command) && (await childrenOf(pane.pid)).length === 0);
 }

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { EventOf } from '../../agents/events.ts';
-import { isAlive, type Session } from '../record.ts';
+import { isAlive, type Session, wentUnheard } from '../record.ts';
 import { type Change, failing, resting, working } from './change.ts';
 
 const STARTING = 'starting';
@@ -30,7 +30,8 @@ export function onOpened(session: Session): Change {
 }
 
 export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>, 'type'>): Change {
-  return isAlive(session) ? ending(session, how, reason) : {};
+  const corrects = how === 'crash' && wentUnheard(session);
+  return isAlive(session) || corrects ? ending(session, how, reason) : {};
 }
 
 /** The exit code has the last word on how a session ended, unless the user ended it. */
