@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
-import { INTERRUPTS, until } from '../host/processes.ts';
+import { shipped } from '../host/installation.ts';
+import { until } from '../host/processes.ts';
 import { shellLine } from '../text/shell.ts';
 import { tmuxArguments } from '../tmux/run.ts';
-import { Stage } from './stage.ts';
+import { type Stage, withStage } from './stage.ts';
 
 type Print = (text: string) => void;
 
@@ -22,19 +23,35 @@ export async function runDemo({ interactive, print }: { interactive: boolean; pr
 }
 
 /** Starts the scripted agents, and removes their world however the visit ends. */
-export async function withDemo<T>(visit: (stage: Stage) => T | Promise<T>): Promise<T> {
-  const stage = new Stage();
-  const abandon = () => void stage.strike().finally(() => process.exit(1));
-  for (const name of INTERRUPTS) process.once(name, abandon);
-  try {
-    await stage.build();
+export function withDemo<T>(visit: (stage: Stage) => T | Promise<T>): Promise<T> {
+  return withStage(async (stage) => {
+    await openShop(stage);
     for (const command of ['tmux', 'trust', 'init']) await stage.require('ad', [command]);
     for (const { kind, name, prompt } of TASKS)
       await stage.require('ad', ['new', kind, name, '-d', '-p', prompt]);
-    return await visit(stage);
-  } finally {
-    await stage.strike();
+    return visit(stage);
+  });
+}
+
+async function openShop(stage: Stage): Promise<void> {
+  stage.env.DEMO_HOOK = shipped('shell', 'hook.sh');
+  stage.write('.gitconfig', '[user]\nname = Demo\nemail = demo@example.com\n');
+  stage.write('.zshrc', '');
+  stage.write(
+    '.agent-dashboard/settings.toml',
+    `[notifications]\nenabled = false\n\n[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
+  );
+  stage.write('shop/.ad.toml', '[test]\ncommand = "sh test.sh"\n');
+  stage.write('shop/test.sh', '! grep -n TODO ./*.js\n');
+  stage.write('shop/shop.js', 'export const shop = {};\n');
+  for (const args of [
+    ['init', '-b', 'main'],
+    ['add', '.'],
+    ['commit', '-m', 'chore: open the shop'],
+  ]) {
+    await stage.require('git', args);
   }
+  await stage.startTmux(['/bin/sh', '-c', 'cat "$0"; exec "$SHELL"', shipped('shell', 'demo-welcome.txt')]);
 }
 
 /** Waits until each agent has played as far as it goes by itself. */

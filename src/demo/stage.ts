@@ -5,11 +5,24 @@ import { execa } from 'execa';
 import { Failure } from '../errors.ts';
 import { readText, realPath } from '../host/files.ts';
 import { shipped } from '../host/installation.ts';
-import { isRunning, signal, until } from '../host/processes.ts';
+import { INTERRUPTS, isRunning, signal, until } from '../host/processes.ts';
 import { userShell } from '../host/programs.ts';
 import { tmux, tryTmux } from '../tmux/run.ts';
 
-/** A home, a repository and a tmux server of the demo's own. Nothing of the user's is read or changed. */
+/** Does the work on a new stage, and removes that however the work ends. */
+export async function withStage<T>(work: (stage: Stage) => Promise<T>): Promise<T> {
+  const stage = new Stage();
+  const abandon = () => void stage.strike().finally(() => process.exit(1));
+  for (const name of INTERRUPTS) process.once(name, abandon);
+  try {
+    return await work(stage);
+  } finally {
+    await stage.strike();
+    for (const name of INTERRUPTS) process.off(name, abandon);
+  }
+}
+
+/** A home and a tmux server to run `ad` in. Nothing of the user's is read or changed. */
 export class Stage {
   private readonly root = realPath(mkdtempSync(join(tmpdir(), 'ad-demo-')));
   private readonly state = join(this.root, '.agent-dashboard');
@@ -22,50 +35,29 @@ export class Stage {
     TERM: process.env.TERM ?? 'xterm-256color',
     LANG: process.env.LANG ?? 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
-    DEMO_HOOK: shipped('shell', 'hook.sh'),
   };
 
-  async build(): Promise<void> {
-    this.write('.gitconfig', '[user]\nname = Demo\nemail = demo@example.com\n');
-    this.write('.zshrc', '');
-    this.write(
-      '.agent-dashboard/settings.toml',
-      `[notifications]\nenabled = false\n\n[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
-    );
-    this.write('shop/.ad.toml', '[test]\ncommand = "sh test.sh"\n');
-    this.write('shop/test.sh', '! grep -n TODO ./*.js\n');
-    this.write('shop/shop.js', 'export const shop = {};\n');
-    for (const args of [
-      ['init', '-b', 'main'],
-      ['add', '.'],
-      ['commit', '-m', 'chore: open the shop'],
-    ]) {
-      await this.require('git', args);
-    }
-    const welcome = ['/bin/sh', '-c', 'cat "$0"; exec "$SHELL"', shipped('shell', 'demo-welcome.txt')];
-    const server = await tmux(
-      this.socket,
-      [
-        [
-          '-f',
-          '/dev/null',
-          'new-session',
-          '-dP',
-          '-F',
-          '#{pid}',
-          '-s',
-          'demo',
-          '-n',
-          'shop',
-          '-x',
-          '120',
-          '-y',
-          '32',
-          ...welcome,
-        ],
-      ],
-      { cwd: this.repository, env: this.env },
-    );
+  /** Starts tmux with one pane, and makes all that is run afterwards use it. */
+  async startTmux(command: string[]): Promise<void> {
+    mkdirSync(this.repository, { recursive: true });
+    const session = [
+      'new-session',
+      '-dP',
+      '-F',
+      '#{pid}',
+      '-s',
+      'demo',
+      '-n',
+      'shop',
+      '-x',
+      '120',
+      '-y',
+      '32',
+    ];
+    const server = await tmux(this.socket, [['-f', '/dev/null', ...session, ...command]], {
+      cwd: this.repository,
+      env: this.env,
+    });
     this.env.TMUX = `${this.socket},${server},0`;
     await tmux(this.socket, [
       ['set-option', '-g', 'status-right', ''],

@@ -5,6 +5,7 @@ import { checkKeys } from './checks/keys.ts';
 import { checkLauncher } from './checks/launcher.ts';
 import { checkGh, checkGit, checkNode, checkTmux } from './checks/programs.ts';
 import { checkRecords } from './checks/records.ts';
+import { checkSession } from './checks/session.ts';
 import { checkSettings } from './checks/settings.ts';
 import { checkSetup } from './checks/setup.ts';
 import { checkShare } from './checks/share.ts';
@@ -25,6 +26,7 @@ const LINKS: Link[] = [
   { name: 'node', check: checkNode },
   { name: 'git', check: checkGit },
   { name: 'tmux', check: checkTmux },
+  { name: 'session', check: checkSession, needs: ['node', 'tmux'] },
   { name: 'gh', check: checkGh },
   { name: 'state folder', check: checkStateFolder },
   { name: 'settings', check: checkSettings },

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ADAPTERS } from '../../src/agents/registry.ts';
-import { isRunning, signal } from '../../src/host/processes.ts';
+import { childrenOf, isRunning, signal } from '../../src/host/processes.ts';
 import pinned from '../real-agents/programs/package.json';
 import { emptySandbox, shellTask } from '../support/setup.ts';
 import { attach } from '../support/terminal.ts';
@@ -30,11 +30,31 @@ test('where all is well it proves each link, and leaves nothing behind', async (
   expect(report).toMatchObject({ ok: true, warnings: [] });
   expect(report.fine).toEqual(
     expect.arrayContaining(
-      matching([/^launcher/, /^git hooks: app\/login/, /^keys/, /^watcher: process/, /^status line/]),
+      matching([
+        /^session/,
+        /^launcher/,
+        /^git hooks: app\/login/,
+        /^keys/,
+        /^watcher: process/,
+        /^status line/,
+      ]),
     ),
   );
   await expect.poll(traces).toEqual(before);
   expect(existsSync(join(box.root, 'notified'))).toBe(false);
+});
+
+test.each([
+  ['lists panes in another way', `tr '\\t' ' '`],
+  ['garbles a screen', `sed 's/é/_/'`],
+])('a tmux that %s is found out, though its version is right', async (_, filter) => {
+  const box = emptySandbox();
+  const real = await box.must('readlink', [join(box.bin, 'tmux')]);
+  rmSync(join(box.bin, 'tmux'));
+  const script = `case "$*" in *capture-pane*|*list-panes*) ${real} "$@" | ${filter};; *) exec ${real} "$@";; esac`;
+  box.write(join(box.bin, 'tmux'), `#!/bin/sh\n${script}\n`);
+  expect((await doctor(box)).broken).toContainEqual(expect.stringMatching(/^session: in a trial/));
+  expect(readdirSync(box.env.TMPDIR)).toEqual([]);
 });
 
 test('with no session alive it starts a watcher, which ends again', async () => {
@@ -114,6 +134,8 @@ test.each([
   await expect.poll(() => readdirSync(join(box.state, 'inbox'))).toEqual([]);
   const pid = box.watcherPid;
   onTestFinished(() => signal(pid, 'SIGKILL'));
+  // Or the watcher's guard would do the doctor's work.
+  for (const child of await childrenOf(pid)) signal(child, 'SIGKILL');
   signal(pid, name);
   await expectRepaired(box, fault);
   expect(box.watcherPid).not.toBe(pid);
