@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { attach, viewedWindow } from '../support/terminal.ts';
 import { answerByHand, withClaude } from './support/claude.ts';
@@ -35,10 +36,16 @@ test('the main job, with the real Claude Code', async () => {
   await box.tmux('select-window', '-t', 'work:0');
   await box.ad('next');
   expect(await viewedWindow(box)).toBe('login');
-  await answerByHand(box, pane, '1');
+
+  await terminal.press('C-b', 'a');
+  await expect.poll(terminal.screen).toMatch(/PERMISSION[\s\S]*login[\s\S]*Do you want to proceed\?/);
+  // The picker ignores an answer to a dialog that has only just been drawn.
+  await sleep(600);
+  await terminal.press('a');
   await expect
     .poll(() => box.row('login'))
     .toMatchObject({ state: 'idle_prompt', reason: 'finished', unread: false });
+  await terminal.press('Escape');
 
   expect((await box.tryAd('rm', 'login')).stderr).toContain('uncommitted: ?? login.js');
   await box.git('-C', worktree, 'add', '.');
@@ -79,4 +86,26 @@ test('a trust dialog, an approval and a rejection show, though no hook reports t
   const second = JSON.parse(await box.ad('new', 'two', '-d', '--json', '-p', '@@run touch b'));
   await answerByHand(box, second.pane, 'Escape');
   await expect.poll(() => box.row('two')).toMatchObject({ state: 'idle_prompt', reason: 'interrupted' });
+});
+
+test('Claude Code works on when the state folder is deleted, and its task can be adopted again', async () => {
+  const { box } = await withClaude();
+  await box.ad('tmux');
+  const { pane } = JSON.parse(
+    await box.ad('new', 'login', '-d', '--json', '--no-skill', '-p', '@@say hello'),
+  );
+  await box.ad('wait', 'login');
+  await box.must('mv', [box.state, `${box.state}.gone`]);
+  const type = async (text) => {
+    await box.tmux('send-keys', '-t', pane, '-l', text);
+    await expect.poll(() => box.screen(pane)).toContain(text);
+    await box.tmux('send-keys', '-t', pane, 'Enter');
+  };
+  await type('@@run touch made');
+  await answerByHand(box, pane, '1');
+  await expect.poll(() => existsSync(box.worktree('login', 'made'))).toBe(true);
+
+  await box.ad('claim', box.worktree('login'));
+  await type('@@run touch more');
+  await expect.poll(() => box.row('login')).toMatchObject({ agent: 'claude', reason: 'Bash: touch more' });
 });
