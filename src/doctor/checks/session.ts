@@ -10,7 +10,6 @@ enabled = false
 
 [agents.probe]
 command = "/bin/sh"
-args = ["-c", ${JSON.stringify(SCRIPT)}]
 screen = { question = '[?]$', idle_prompt = '^>' }
 `;
 
@@ -26,7 +25,7 @@ export function checkSession(): Promise<Finding> {
 }
 
 async function firstFault(stage: Stage): Promise<string | undefined> {
-  const started = await stage.run('ad', ['run', '-d', '--', 'probe']);
+  const started = await stage.run('ad', ['run', '-d', '--', '/bin/sh', '-c', SCRIPT]);
   const id = /^[\da-f-]{36}$/m.exec(started.output)?.[0];
   if (!id) return `in a trial, "ad run" said: ${oneLine(started.output)}`;
   const steps = [

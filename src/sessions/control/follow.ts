@@ -29,6 +29,8 @@ export async function follow(
   let now = session;
   const holds = async () => {
     now = await refresh(now);
+    // The watcher's last look may be from before what the caller has just done.
+    if (condition(now)) now = await refresh(now, { inspect: true });
     return condition(now);
   };
   await until(holds, timeoutMs, POLL_MS);
