@@ -8,7 +8,9 @@ const DAY_SECONDS = 86_400;
 
 function run(mode: string, { before = '', timeout }: { before?: string; timeout?: number } = {}): object {
   // Sourced, so that the shell which Claude Code starts is the only one.
-  const command = `${before}set -- claude "$CLAUDE_PID" ${mode}; . "\${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh"`;
+  // Were it gone, as with the state folder, the shell's exit code would block every prompt and tool.
+  const script = `"\${CLAUDE_PLUGIN_ROOT}/hooks/hook.sh"`;
+  const command = `${before}set -- claude "$CLAUDE_PID" ${mode}; [ ! -r ${script} ] || . ${script}`;
   return { hooks: [{ type: 'command', command, timeout }] };
 }
 

@@ -31,6 +31,7 @@ export interface Setup extends Pick<LaunchRequest, 'directory' | 'args' | 'hooks
 /** What an adapter may look at to find an agent's status file. */
 export interface Whereabouts {
   session_id: string;
+  state: string;
   pid: number | null;
   conversation: string | null;
 }

@@ -11,9 +11,10 @@ export interface OpenDialog {
 
 /** A live session and its pane. The caller holds the session's lock, and has just checked its state. */
 export interface Remote {
-  session: Whereabouts & { directory: string | null; state: string; conversed: boolean };
-  /** The program that runs the session, and the variables that tell it where its settings are. */
+  session: Whereabouts & { directory: string | null; conversed: boolean };
+  /** The program that runs the session, the user's arguments, and the variables that say where its settings are. */
   program: string | undefined;
+  args: string[];
   env: Record<string, string>;
   /** The pane as it is now. With `colour`, escape codes tell a dim placeholder from typed text. */
   screen(options?: { colour?: boolean }): Promise<string>;

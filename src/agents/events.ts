@@ -47,6 +47,8 @@ const eventSchema = z.lazy(() =>
       interrupted: z.optional(z.boolean()),
       /** It says outright that no turn is under way, as a status file does, and does not merely lack a sign of work. */
       certain: z.optional(z.boolean()),
+      /** The dialog is the agent's own, and has taken the place of any that a hook told of. */
+      replaces: z.optional(z.boolean()),
       /** When the evidence itself last changed, if it says. */
       changedAt: z.optional(z.number()),
     }),

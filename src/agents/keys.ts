@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../host/processes.ts';
 import type { OpenDialog, Remote } from './control.ts';
 import type { Sighting } from './events.ts';
 import { leftToUser, unexpectedScreen } from './refusals.ts';
@@ -24,4 +25,20 @@ export async function answerWithKeys(
     throw unexpectedScreen('That dialog is no longer on the screen, so no key was pressed.');
   }
   await remote.press(...keys);
+}
+
+/** Well over the time in which two presses of Esc count as a double one. */
+const LAYER_MS = 2000;
+const LAYERS = 3;
+
+/** Esc closes one thing at a time: a list of completions, then vim's insert mode, and only then the turn. */
+export async function escapeTurn(
+  remote: Remote,
+  keys: string[],
+  isAtWork: () => Promise<boolean>,
+): Promise<void> {
+  for (let layer = 0; layer < LAYERS; layer++) {
+    await remote.press(...keys);
+    if (await until(async () => !(await isAtWork()), LAYER_MS, 100)) return;
+  }
 }

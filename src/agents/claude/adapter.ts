@@ -1,14 +1,25 @@
 import { sharedPath } from '../../store/share.ts';
 import { type Adapter, flag } from '../adapter.ts';
-import { qualifiedSkill } from '../skills.ts';
+import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
 import { evidence } from './evidence.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { describeRequest } from './request.ts';
+import { asText } from './send.ts';
+import { pluginForbiddenBy, warnings } from './settings.ts';
 
 const PLUGIN = 'claude-code';
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session-id|--from-pr)(=|$)/;
+/** By name, since many of the user's own settings begin the same way. */
+const OWN_VARIABLES = [
+  ...['CODE', '_PID', '_EFFORT', '_ENV_FILE', '_PROJECT_DIR', '_PLUGIN_ROOT', '_PLUGIN_DATA'],
+  ...['_CODE_SESSION_ID', '_CODE_SESSION_ATTENDED', '_CODE_CHILD_SESSION', '_CODE_CHILD_NOTES_DIR'],
+  ...['_CODE_ENTRYPOINT', '_CODE_EXECPATH', '_CODE_MESSAGING_SOCKET', '_CODE_MESSAGING_TOKEN'],
+  ...['_CODE_PERSONS_COREDUMP_FILTER', '_CODE_STARTER_READS_FOLDER_SETTINGS'],
+];
+
+const isOurSkill = (prompt: string): boolean => prompt.startsWith(`/${PLUGIN_NAME}:`);
 
 function withoutSessionChoice(args: string[]): string[] {
   const isItsValue = (index: number) => /^(-r|--resume|--session-id|--from-pr)$/.test(args[index - 1] ?? '');
@@ -36,27 +47,29 @@ export const claude: Adapter = {
   greeting: /^ ?▐▛█.* Claude Code v\d/m,
   resumes: true,
   homeVariables: ['CLAUDE_CONFIG_DIR'],
-  ownVariables:
-    /^CLAUDE(CODE|_PID|_EFFORT|_ENV_FILE|_PROJECT_DIR|_PLUGIN_\w+|_CODE_(\w*SESSION\w*|ENTRYPOINT|EXECPATH|MESSAGING_\w+))$/,
+  ownVariables: new RegExp(`^CLAUDE(${OWN_VARIABLES.join('|')})$`),
 
-  launch: ({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) => ({
-    args: [
-      // This replaces an installed plugin of the same name, so no event comes twice.
-      ...(hooks ? ['--plugin-dir', sharedPath('adapters', PLUGIN)] : []),
-      ...(resume ? ['--resume', sessionId] : []),
-      ...(hooks && !resume && !args.some((arg) => CHOOSES_SESSION.test(arg))
-        ? ['--session-id', sessionId]
-        : []),
-      ...flag('--model', model),
-      ...flag('--effort', levelOf((!resume && startsInPlanMode(args) && planEffort) || effort)),
-      ...(resume ? withoutSessionChoice(args) : args),
-      ...flag('--', prompt),
-    ],
-  }),
+  launch({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) {
+    const hasPlugin = hooks && !pluginForbiddenBy();
+    const namesSession = hooks && !resume && !args.some((arg) => CHOOSES_SESSION.test(arg));
+    return {
+      args: [
+        // This replaces an installed plugin of the same name, so no event comes twice.
+        ...(hasPlugin ? ['--plugin-dir', sharedPath('adapters', PLUGIN)] : []),
+        ...(resume ? ['--resume', sessionId] : []),
+        ...(namesSession ? ['--session-id', sessionId] : []),
+        ...flag('--model', model),
+        ...flag('--effort', levelOf((!resume && startsInPlanMode(args) && planEffort) || effort)),
+        ...(resume ? withoutSessionChoice(args) : args),
+        ...flag('--', prompt && (isOurSkill(prompt) ? prompt : asText(prompt))),
+      ],
+    };
+  },
+  warnings,
 
   invokeSkill(skill, text) {
     const name = qualifiedSkill(PLUGIN, skill);
-    return name && `/${name} ${text}`;
+    return name && !(isOurSkill(`/${name}`) && pluginForbiddenBy()) ? `/${name} ${text}` : undefined;
   },
 
   gate: gatekeeper,

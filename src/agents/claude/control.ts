@@ -3,11 +3,13 @@ import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, Remote } from '../control.ts';
-import { answerWithKeys } from '../keys.ts';
-import { draftInTheWay, leftToUser, noInputBox, requireNoDialog } from '../refusals.ts';
+import { answerWithKeys, escapeTurn } from '../keys.ts';
+import { draftInTheWay, leftToUser } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
-import { draftOn } from './input-box.ts';
+import { asksForLine } from './input-box.ts';
 import { AUTO_MODE_REASON, readScreen, TRUST_REASON } from './screen.ts';
+import { currentDraft, requireKeys, send } from './send.ts';
+import { readStatusFile } from './status-file.ts';
 
 const REDRAW_MS = 3000;
 
@@ -34,10 +36,6 @@ function decide({ request }: OpenDialog, decision: (input: ToolInput) => object)
   });
 }
 
-async function currentDraft(remote: Remote): Promise<string | undefined> {
-  return draftOn(await remote.screen({ colour: true }));
-}
-
 /** Claude Code saves the answer to its offer of auto mode, which is not ours to give. */
 async function requireNoOffer(remote: Remote): Promise<void> {
   if (readScreen(await remote.screen())?.reason !== AUTO_MODE_REASON) return;
@@ -52,11 +50,10 @@ async function pressInDialog(remote: Remote, dialog: OpenDialog, ...keys: string
   await answerWithKeys(remote, dialog, readScreen, ...keys);
 }
 
-/** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
-async function stashDraft(remote: Remote): Promise<void> {
-  if (/draft stashed/.test((await remote.screen()).split('\n').slice(-12).join('\n'))) throw draftInTheWay();
-  await remote.press('C-s');
-  if (!(await until(async () => (await currentDraft(remote)) === '', REDRAW_MS, 50))) throw draftInTheWay();
+async function choose(remote: Remote, dialog: OpenDialog, key: string): Promise<void> {
+  await pressInDialog(remote, dialog, key);
+  if (!asksForLine(await remote.screen())) return;
+  await answerWithKeys(remote, dialog, readScreen, 'Enter');
 }
 
 /** The cursor starts on "No, exit", and a key that comes while Claude Code is still starting is lost. */
@@ -87,20 +84,14 @@ function answersTo(questions: NonNullable<ToolInput['questions']>, text: string)
 }
 
 export const control: Control = {
-  async send(remote, text) {
-    await until(async () => (await currentDraft(remote)) !== undefined, REDRAW_MS, 50);
-    requireNoDialog(readScreen(await remote.screen()));
-    const draft = await currentDraft(remote);
-    if (draft === undefined) throw noInputBox();
-    if (draft) await stashDraft(remote);
-    // Enter after a backslash or a mention would continue the text. Pasted in one go with it, Enter answers no dialog.
-    await remote.paste(/(\\|@\S*)$/.test(text) ? `${text} ` : text, 'Enter');
-    return text.startsWith('/') ? 'command' : 'turn';
-  },
+  send,
 
   async interrupt(remote) {
     await requireNoOffer(remote);
-    await remote.press('Escape');
+    await escapeTurn(remote, requireKeys(remote, 'cancel'), async () => {
+      const seen = readStatusFile(remote.session) ?? readScreen(await remote.screen());
+      return seen?.state === 'running';
+    });
   },
 
   async approve(remote, dialog) {
@@ -114,13 +105,16 @@ export const control: Control = {
     });
     if (decide(dialog, allow)) return;
     await requireNoOffer(remote);
-    if (dialog.reason === TRUST_REASON) {
+    const screen = await remote.screen();
+    if (dialog.reason === TRUST_REASON && !asksForLine(screen)) {
       await moveToTrust(remote, dialog);
       return pressInDialog(remote, dialog, 'Enter');
     }
-    const key = [...(await remote.screen()).matchAll(/(\d)\. Yes(, manually approve edits)?$/gm)].at(-1)?.[1];
+    const key = [...screen.matchAll(/([\dy])\. Yes(, manually approve edits|, I trust this.*)?$/gm)].at(
+      -1,
+    )?.[1];
     if (!key) throw leftToUser('That dialog has no plain "Yes".');
-    return pressInDialog(remote, dialog, key);
+    return choose(remote, dialog, key);
   },
 
   async reject(remote, dialog, reason) {
@@ -141,7 +135,7 @@ export const control: Control = {
       updatedInput: { ...input, answers: answersTo(input.questions ?? [], text) },
     });
     if (decide(dialog, allow)) return;
-    if (/^\d$/.test(text)) return pressInDialog(remote, dialog, text);
+    if (/^\d$/.test(text)) return choose(remote, dialog, text);
     const other = /(\d)\. Type something/.exec(await remote.screen())?.[1];
     if (!other) throw leftToUser('That question takes no typed answer from here.');
     await pressInDialog(remote, dialog, other);

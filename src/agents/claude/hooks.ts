@@ -53,7 +53,7 @@ function eventOf(payload: Payload): SessionEvent | undefined {
       return {
         type: 'prompted',
         ...scope,
-        skill: /^\/(?:agent-dashboard:)?([\w:-]+)/.exec(payload.prompt ?? '')?.[1],
+        skill: /^ ?\/(?:agent-dashboard:)?([\w:-]+)/.exec(payload.prompt ?? '')?.[1],
       };
     case 'PreToolUse':
       return { type: 'tool_started', ...scope, call: describeCall(payload) };
@@ -113,5 +113,5 @@ function factsOf(payload: Payload): Facts {
 function titleOf({ session_title, prompt }: Payload): Facts['title'] {
   if (session_title) return { text: session_title, source: 'agent' };
   if (!prompt || prompt.startsWith('<task-notification>')) return undefined;
-  return { text: prompt.replace(/^\/\S+\s+(?=\S)|<\/?pasted_content[^>]*>/g, ''), source: 'prompt' };
+  return { text: prompt.replace(/^ ?\/\S+\s+(?=\S)|<\/?pasted_content[^>]*>/g, ''), source: 'prompt' };
 }

@@ -1,14 +1,35 @@
 import { withoutColours } from '../../text/columns.ts';
+import { bottomLines } from '../screens.ts';
 
 const RULE = /^─{10,}/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches colour codes
 const PLACEHOLDER = /(\x1b\[7m.(\x1b\[[\d;]*m)*?)?\x1b\[(0;)?2m.*/;
 
-/** The first line of the input box and the rule below it; nothing while a dialog stands in its place. */
-export function findInputBox(lines: string[]): { start: number; end: number } | undefined {
+/** For a screen reader there are no rules: the prompt is the last thing on the screen, under the status lines. */
+const PLAIN_PROMPT = /^\$(\u00a0|$)/;
+const PLAIN_DIALOG = /^(Enter y\/n:|Select with numbers |Enter (selection|text) )/;
+
+export interface InputBox {
+  start: number;
+  end: number;
+  /** The lines that say what the keys do just now. */
+  hints: string[];
+}
+
+/** Nothing while a dialog stands in its place. */
+export function findInputBox(lines: string[]): InputBox | undefined {
   const start = lines.findLastIndex((line, index) => /^[❯!]/.test(line) && RULE.test(lines[index - 1] ?? ''));
   const end = lines.findIndex((line, index) => index > start && RULE.test(line));
-  return start < 0 || end < 0 ? undefined : { start, end };
+  if (start >= 0 && end >= 0) return { start, end, hints: lines.slice(end) };
+  const prompt = lines.findLastIndex((line) => PLAIN_PROMPT.test(line));
+  if (prompt < 0 || lines.slice(prompt).some((line) => RULE.test(line) || PLAIN_DIALOG.test(line)))
+    return undefined;
+  return { start: prompt, end: lines.length, hints: lines.slice(Math.max(0, prompt - 3), prompt) };
+}
+
+/** For a screen reader, a dialog's answer is a line that one types. */
+export function asksForLine(screen: string): boolean {
+  return bottomLines(screen, 3).some((line) => PLAIN_DIALOG.test(line));
 }
 
 /** What the user has typed and not sent, from a screen with its colours. A suggestion is drawn dim. */
@@ -17,5 +38,5 @@ export function draftOn(screen: string): string | undefined {
   const box = findInputBox(lines.map(withoutColours));
   if (!box) return undefined;
   const typed = lines.slice(box.start, box.end).map((line) => withoutColours(line.replace(PLACEHOLDER, '')));
-  return typed.join('\n').replace(/^❯/, '').trim();
+  return typed.join('\n').replace(/^[❯$]/, '').trim();
 }

@@ -1,6 +1,6 @@
 import type { Sighting } from '../events.ts';
 import { bottomLines } from '../screens.ts';
-import { findInputBox } from './input-box.ts';
+import { asksForLine, findInputBox } from './input-box.ts';
 
 export const TRUST_REASON = 'trust this folder?';
 export const AUTO_MODE_REASON = 'make auto mode your default?';
@@ -9,13 +9,12 @@ export const AUTO_MODE_REASON = 'make auto mode your default?';
 export function readScreen(screen: string): Sighting | undefined {
   const lines = bottomLines(screen, 40);
   const box = findInputBox(lines);
-  if (!box) return readDialog(lines);
+  if (!box) return asksForLine(screen) ? readPlainDialog(lines) : readDialog(lines);
 
   const above = lines.slice(Math.max(0, box.start - 4), box.start).join('\n');
-  if (/^ {2}Send or clear your message to answer/m.test(above)) return { state: 'permission' };
+  if (/^( {2})?Send or clear your message to answer/m.test(above)) return { state: 'permission' };
   const busy =
-    lines.slice(box.end).join('\n').includes('esc to interrupt') ||
-    /^\S Waiting for \d+ background/m.test(above);
+    box.hints.some((line) => line.includes(' to interrupt')) || /^\S Waiting for \d+ background/m.test(above);
   return { state: busy ? 'running' : 'idle_prompt' };
 }
 
@@ -24,9 +23,24 @@ function readDialog(lines: string[]): Sighting | undefined {
   const top = lines.findLastIndex((line) => /^ *─{10,}/.test(line));
   if (top < 0) return undefined;
   const dialog = lines.slice(top + 1).join('\n');
-  if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: TRUST_REASON };
-  if (/^ +Make auto mode your default/.test(dialog)) return { state: 'permission', reason: AUTO_MODE_REASON };
-  if (/Tell Claude what to change/.test(dialog)) return { state: 'plan', reason: 'review the plan' };
+  const known = knownDialog(dialog);
+  if (known) return known;
   if (/^ +Ask\b/.test(dialog)) return { state: 'question', reason: /^ +(.+\?)$/m.exec(dialog)?.[1] };
   return { state: 'permission', reason: lines[top + 1]?.trim() };
+}
+
+function readPlainDialog(lines: string[]): Sighting {
+  const top = lines.findLastIndex((line) => /^(Permission Required|Question): /.test(line));
+  const [heading = '', first = ''] = top < 0 ? [] : lines.slice(top);
+  if (heading.startsWith('Question')) return { state: 'question', reason: first.replace(/^> /, '') };
+  const dialog = lines.slice(Math.max(0, top)).join('\n');
+  return knownDialog(dialog) ?? { state: 'permission', reason: heading.replace(/^.*?: /, '') || undefined };
+}
+
+function knownDialog(dialog: string): Sighting | undefined {
+  if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: TRUST_REASON };
+  if (/^( +|Permission Required: )Make auto mode your default/.test(dialog))
+    return { state: 'permission', reason: AUTO_MODE_REASON };
+  if (/Tell Claude what to change/.test(dialog)) return { state: 'plan', reason: 'review the plan' };
+  return undefined;
 }

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { loadRecord } from '../../store/read.ts';
 import type { Whereabouts } from '../adapter.ts';
 import type { Sighting } from '../events.ts';
+import { configFolderOf } from './settings.ts';
 
 const statusSchema = z.object({
   sessionId: z.string(),
@@ -17,8 +18,7 @@ export const UNNAMED_DIALOG = 'dialog open';
 /** Claude Code keeps a file per process, which knows what no hook tells: Esc, a rejection, an approval. */
 export function readStatusFile({ session_id, pid, conversation }: Whereabouts): Sighting | undefined {
   if (!pid || !conversation) return undefined;
-  // The transcript is <config>/projects/<project>/<id>.jsonl, wherever this user keeps <config>.
-  const path = join(conversation, '../../../sessions', `${pid}.json`);
+  const path = join(configFolderOf(conversation), 'sessions', `${pid}.json`);
   // The file is Claude Code's own business: caught half written, it is just no evidence.
   const file = loadRecord(path, statusSchema, () => {});
   if (file?.sessionId !== session_id) return undefined;

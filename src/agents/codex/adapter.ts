@@ -1,9 +1,10 @@
 import type { Adapter } from '../adapter.ts';
+import { warnings } from './config.ts';
 import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
-import { hasSubagentsAtWork, readFailure } from './rollout.ts';
+import { isMidTurn, readEnding } from './rollout.ts';
 import { readScreen } from './screen.ts';
 import { invokeSkill } from './skills.ts';
 import { readActivity, readThreadTitle } from './title.ts';
@@ -17,19 +18,22 @@ export const codex: Adapter = {
   greeting: /^ *>_ OpenAI Codex \(v\d/m,
   resumes: true,
   homeVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
-  ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_\w+)$/,
+  ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_(BY_\w+|PACKAGE_ROOT))$/,
   launch,
+  warnings,
   invokeSkill,
   gate: gatekeeper,
   control,
   observe: {
     hook: readHook,
-    statusFile: readFailure,
+    statusFile: readEnding,
+    mayGoOn: isMidTurn,
     // The title also spins while Codex starts, which is before any hook.
     pane: (pane, session) => (session?.pid === null ? undefined : readActivity(pane)),
     screen(screen, _pane, session) {
       const sighting = readScreen(screen);
-      const onlyLooksIdle = sighting?.state === 'idle_prompt' && session && hasSubagentsAtWork(session);
+      const onlyLooksIdle =
+        sighting?.state === 'idle_prompt' && session?.state === 'running' && isMidTurn(session);
       return onlyLooksIdle ? { state: 'running' } : sighting;
     },
     title: readThreadTitle,

@@ -1,28 +1,32 @@
 import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, Remote } from '../control.ts';
-import { answerWithKeys } from '../keys.ts';
+import { DRAW_MS, POLL_MS } from '../input-box.ts';
+import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { leftToUser, unexpectedScreen } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { readScreen } from './screen.ts';
-import { DRAW_MS, isAtWork, POLL_MS, send } from './send.ts';
+import { isAtWork, requireKeys, send } from './send.ts';
 
 /** Codex saves the answers to these, so they are not ours to give. */
 const LASTING = ['trust this folder?', 'hooks need review'];
 const OTHER = 'None of the above';
 
 export const control: Control = {
-  send: (remote, text) => send(remote, text).then(() => (text.startsWith('/') ? 'command' : 'turn')),
+  send,
 
-  interrupt: (remote) => remote.press('Escape'),
+  interrupt: async (remote) =>
+    escapeTurn(remote, await requireKeys(remote, 'interrupt'), () => isAtWork(remote)),
 
+  // By number, since the letters can be rebound.
   async approve(remote, dialog) {
     await requireShown(remote, dialog);
-    await answerWithKeys(remote, dialog, readScreen, dialog.kind === 'plan' ? '1' : 'y');
+    await answerWithKeys(remote, dialog, readScreen, '1');
   },
 
   async reject(remote, dialog) {
     await requireShown(remote, dialog);
-    await answerWithKeys(remote, dialog, readScreen, 'Escape');
+    const no = [...(await remote.screen()).matchAll(/^[› ] (\d)\. No, and tell Codex/gm)].at(-1)?.[1];
+    await answerWithKeys(remote, dialog, readScreen, (dialog.kind === 'permission' && no) || 'Escape');
     // The reason follows as a prompt, and Codex holds back its queue after a rejection.
     const atPrompt = async () =>
       readScreen(await remote.screen())?.state === 'idle_prompt' && !(await isAtWork(remote));

@@ -1,5 +1,6 @@
 import { findCheckout } from '../../git/repository.ts';
 import { flag, type Launch, type LaunchRequest } from '../adapter.ts';
+import { loadConfig } from './config.ts';
 import { hookEnvironment, hookFlags } from './hook-flags.ts';
 import { sandboxFlags } from './sandbox.ts';
 import { invokesOurSkill, linkSkills } from './skills.ts';
@@ -38,7 +39,8 @@ export async function launch(request: LaunchRequest): Promise<Launch> {
       ...flag('-c', effort && `model_reasoning_effort=${JSON.stringify(effort)}`),
       ...flag('-c', planEffort && `plan_mode_reasoning_effort=${JSON.stringify(planEffort)}`),
       ...args.slice(split),
-      ...flag('--', prompt),
+      // After a space, `!` starts no shell.
+      ...flag('--', prompt?.replace(/^!/, ' !')),
     ],
     env: wired ? hookEnvironment() : {},
   };
@@ -51,5 +53,5 @@ async function prepareCheckout({ directory, prompt, args }: LaunchRequest): Prom
   const linked = checkout.gitDir !== checkout.repository.commonDir;
   if (linked || invokesOurSkill(prompt)) linkSkills(checkout.directory, checkout.repository);
   // The primary checkout's index lies beside the hooks and the config, which must stay read-only.
-  return linked ? sandboxFlags(checkout, args) : [];
+  return linked ? sandboxFlags(checkout, await loadConfig({ directory, args, env: process.env })) : [];
 }

@@ -28,21 +28,26 @@ interface Turn {
   /** The heading of the plan that it proposed. */
   plan?: string;
   error?: string;
+  ended?: 'task_complete' | 'turn_aborted';
   /** Those that it started and that are still at work. */
   subagents: Set<string>;
 }
 
 const lastRead = new Map<string, { size: number; turn: Turn }>();
 
-/** An API error ends the turn with no hook, and leaves a screen that looks idle. */
-export function readFailure(session: Whereabouts): Sighting | undefined {
-  const reason = lastTurnOf(session)?.error;
-  return reason ? { state: 'error', reason } : undefined;
+/** The end of a turn is written once every Stop hook has let it end. An API error ends one with no hook. */
+export function readEnding(session: Whereabouts): Sighting | undefined {
+  const turn = lastTurnOf(session);
+  if (turn?.error) return { state: 'error', reason: turn.error };
+  // Between turns, only the screen tells of a dialog.
+  if (!turn?.ended || session.state !== 'running' || turn.plan || turn.subagents.size > 0) return undefined;
+  return { state: 'idle_prompt', interrupted: turn.ended === 'turn_aborted' };
 }
 
-/** Neither the title nor the screen shows subagents that outlive their turn. */
-export function hasSubagentsAtWork(session: Whereabouts): boolean {
-  return Boolean(lastTurnOf(session)?.subagents.size);
+/** Neither the title nor the screen need show it, and never show subagents that outlive their turn. */
+export function isMidTurn(session: Whereabouts): boolean {
+  const turn = lastTurnOf(session);
+  return turn?.id !== undefined && (!turn.ended || turn.subagents.size > 0);
 }
 
 function lastTurnOf({ pid, conversation }: Whereabouts): Turn | undefined {
@@ -89,6 +94,7 @@ function lastTurnIn(tail: string): Turn {
     if (child && event.item?.kind === 'started') turn.subagents.add(child);
     else if (child && event.item?.kind !== 'interacted') turn.subagents.delete(child);
     if (event.item?.type === 'Plan') turn.plan = /^[#\s]*(.+)/.exec(event.item.text ?? '')?.[1];
+    if (event.type === 'task_complete' || event.type === 'turn_aborted') turn.ended = event.type;
     if (event.type === 'task_complete' && event.error) turn.error = describeError(event.error.message);
   }
   return turn;

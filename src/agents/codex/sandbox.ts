@@ -1,43 +1,37 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import * as z from 'zod/mini';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { type Checkout, repositoryPath } from '../../git/repository.ts';
-import { readText } from '../../host/files.ts';
-import { codexHome } from './home.ts';
+import { type SettingsFile, settingIn, stringsOf } from '../settings-files.ts';
 
 const WRITTEN_BY_COMMIT = ['objects', 'refs', 'logs', 'reftable', 'lfs'];
 
-const configSchema = z.lazy(() =>
-  z.object({ sandbox_workspace_write: z.object({ writable_roots: z.array(z.string()) }) }),
-);
-
 /** Opens what a commit and a test pass write to. The shared hooks and config stay closed. */
-export async function sandboxFlags({ repository, gitDir }: Checkout, args: string[]): Promise<string[]> {
+export function sandboxFlags({ repository, gitDir }: Checkout, config: SettingsFile[]): string[] {
   const passes = repositoryPath(repository, 'passes');
   // Neither could be made from inside the sandbox.
   for (const folder of [passes, join(repository.commonDir, 'logs')]) mkdirSync(folder, { recursive: true });
   const shared = WRITTEN_BY_COMMIT.map((name) => join(repository.commonDir, name)).filter(existsSync);
-  const roots = [...(await usersOwnRoots(args)), ...shared, gitDir, passes];
-  // With `--add-dir`, Codex refuses to start in a folder that is read-only or not yet trusted.
-  return ['-c', `sandbox_workspace_write.writable_roots=${JSON.stringify(roots)}`];
+  const roots = [...shared, gitDir, passes];
+  const writable = JSON.stringify([...usersOwnRoots(config), ...roots]);
+  return ['-c', `sandbox_workspace_write.writable_roots=${writable}`, ...profileFlags(config, roots)];
 }
 
 /** Our setting replaces the user's, so it repeats theirs. */
-async function usersOwnRoots(args: string[]): Promise<string[]> {
-  const home = codexHome();
-  const profile = args.find((_, index) => ['-p', '--profile'].includes(args[index - 1] ?? ''));
-  const roots =
-    (profile ? await rootsIn(join(home, `${profile}.config.toml`)) : undefined) ??
-    (await rootsIn(join(home, 'config.toml')));
-  return (roots ?? []).map((root) => (root.startsWith('~') ? root : resolve(home, root)));
+function usersOwnRoots(config: SettingsFile[]): string[] {
+  const { place = '', value } = settingIn(config, 'sandbox_workspace_write', 'writable_roots');
+  return stringsOf(value).map((root) =>
+    root.startsWith('~') || !isAbsolute(place) ? root : resolve(dirname(place), root),
+  );
 }
 
-async function rootsIn(file: string): Promise<string[] | undefined> {
-  const { parse } = await import('smol-toml');
-  try {
-    return configSchema.safeParse(parse(readText(file) ?? '')).data?.sandbox_workspace_write.writable_roots;
-  } catch {
-    // Codex reports a broken configuration itself.
-    return undefined;
+/** A permission profile ignores `writable_roots`. As parts of the workspace, these get what it grants there, and no more. */
+function profileFlags(config: SettingsFile[], roots: string[]): string[] {
+  const [profile] = stringsOf(settingIn(config, 'default_permissions').value);
+  if (profile && !profile.startsWith(':')) {
+    const table = roots.map((root) => `${JSON.stringify(root)}=true`).join(',');
+    return ['-c', `permissions={${JSON.stringify(profile)}={workspace_roots={${table}}}}`];
   }
+  // A built-in profile cannot be added to. With `--add-dir`, Codex refuses to start unless it may write.
+  const mayWrite = profile === ':workspace' && settingIn(config, 'sandbox_mode').value !== 'read-only';
+  return mayWrite ? roots.flatMap((root) => ['--add-dir', root]) : [];
 }

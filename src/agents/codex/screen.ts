@@ -13,7 +13,7 @@ export function readScreen(screen: string): Sighting | undefined {
   const box = findInputBox(lines);
   if (!box) return readDialog(lines);
   const above = lines.slice(Math.max(0, box.start - 7), box.start);
-  const busy = above.some((line) => /^\S .*\(\d[\dhms ]* • \S+ to interrupt\)/.test(line));
+  const busy = above.some((line) => /^[^\s›].*\(\d[\dhms ]* • .+ to interrupt\)/.test(line));
   return { state: busy ? 'running' : 'idle_prompt' };
 }
 
@@ -50,7 +50,7 @@ function withoutDimText(coloured: string): string {
 function readDialog(lines: string[]): Sighting | undefined {
   const hints = lines.slice(-2).join(' ');
   const selected = lines.findLastIndex((line) => SELECTED.test(line));
-  if (selected < 0 || !/\benter\b/i.test(hints)) return undefined;
+  if (selected < 0 || !/\benter\b| to confirm/i.test(hints)) return undefined;
   const above = lines.slice(0, selected);
   const options = lines.slice(Math.max(0, selected - 2)).join('\n');
 
@@ -61,7 +61,8 @@ function readDialog(lines: string[]): Sighting | undefined {
   if (/1\. Yes, implement this plan/.test(options)) return { state: 'plan', reason: 'review the plan' };
   if (/1\. Trust and continue/.test(options)) return { state: 'permission', reason: 'trust this folder?' };
   if (/1\. Review hooks/.test(options)) return { state: 'permission', reason: 'hooks need review' };
-  if (/\(y\)$/m.test(options)) return { state: 'permission', reason: subjectOfApproval(above) };
+  if (/^[› ] 1\. Yes, .*\(\S+\)$/m.test(options))
+    return { state: 'permission', reason: subjectOfApproval(above) };
   return undefined;
 }
 

@@ -1,23 +1,28 @@
+import { join } from 'node:path';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
-import type { Remote } from '../control.ts';
-import { draftInTheWay, noInputBox, requireNoDialog, unexpectedScreen } from '../refusals.ts';
-import { hasSubagentsAtWork } from './rollout.ts';
+import type { Receipt, Remote } from '../control.ts';
+import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
+import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
+import { boundKeys, codexHome, loadConfig } from './config.ts';
+import { isMidTurn } from './rollout.ts';
 import { readDraft, readScreen } from './screen.ts';
 import { readActivity } from './title.ts';
 
-export const DRAW_MS = 10_000;
-export const POLL_MS = 50;
 const QUEUE_MS = 30_000;
 
 /** At work, Codex may open a dialog at any instant, and Enter would approve it. Its queue takes no keys. */
-export async function send(remote: Remote, text: string): Promise<void> {
+export async function send(remote: Remote, text: string): Promise<Receipt> {
   const { program, session } = remote;
   // Until a hook has been heard, what looks like work may be Codex starting up.
   if (session.pid === null) await until(async () => !(await isAtWork(remote)), DRAW_MS, POLL_MS);
-  const atWork = session.state === 'running' && (hasSubagentsAtWork(session) || (await isAtWork(remote)));
-  if (!atWork) return type(remote, text);
+  if (session.state !== 'running' || !(await isAtWork(remote))) return type(remote, text);
+  // The queue takes everything for text.
+  if (/^\/[\w-]+\s*$/.test(text))
+    throw new Failure('Codex takes no slash command from ad during a turn.', {
+      hint: 'Wait for it: ad wait',
+    });
   if (program && session.conversation) return enqueue(remote, program, text);
   throw new Failure('Codex is at work and has not named its conversation, so nothing can be queued for it.', {
     hint: 'Send it again after: ad wait',
@@ -25,32 +30,62 @@ export async function send(remote: Remote, text: string): Promise<void> {
 }
 
 export async function isAtWork(remote: Remote): Promise<boolean> {
+  if (isMidTurn(remote.session)) return true;
   return (readActivity(await remote.pane()) ?? readScreen(await remote.screen()))?.state === 'running';
 }
 
-async function enqueue({ session, env }: Remote, program: string, text: string): Promise<void> {
-  const { code, stderr } = await capture(
-    program,
-    ['queue', '--thread', session.session_id, `--message=${text}`],
-    { cwd: session.directory ?? undefined, env: { ...process.env, ...env }, timeout: QUEUE_MS },
-  );
-  if (code !== 0) throw new Failure('Codex did not queue the text.', { details: stderr.trim().split('\n') });
+/** The session's own, whatever this process was given. A rollout is <home>/sessions/<year>/<month>/<day>/<file>. */
+function environmentOf({ session: { conversation }, env }: Remote): NodeJS.ProcessEnv {
+  const home = conversation ? join(conversation, '../../../../..') : codexHome(env);
+  return { ...process.env, CODEX_HOME: home, ...env };
 }
 
-async function type(remote: Remote, text: string): Promise<void> {
+export async function requireKeys(
+  remote: Remote,
+  action: Parameters<typeof boundKeys>[1],
+): Promise<string[]> {
+  const directory = remote.session.directory ?? '/';
+  const keys = boundKeys(
+    await loadConfig({ directory, args: remote.args, env: environmentOf(remote) }),
+    action,
+  );
+  if (typeof keys === 'string') throw new Failure(keys);
+  return keys;
+}
+
+async function enqueue(remote: Remote, program: string, text: string): Promise<Receipt> {
+  const { session_id, directory } = remote.session;
+  const { code, stderr } = await capture(program, ['queue', '--thread', session_id, `--message=${text}`], {
+    cwd: directory ?? undefined,
+    env: environmentOf(remote),
+    timeout: QUEUE_MS,
+  });
+  if (code !== 0) throw new Failure('Codex did not queue the text.', { details: stderr.trim().split('\n') });
+  return 'queued';
+}
+
+async function type(remote: Remote, text: string): Promise<Receipt> {
+  const keys = await requireKeys(remote, 'submit');
+  const shown = async () => readDraft(await remote.screen({ colour: true }));
   const draft = async () => {
-    const typed = readDraft(await remote.screen({ colour: true }));
+    const typed = await shown();
     if (typed === undefined) requireNoDialog(readScreen(await remote.screen()));
     return typed;
   };
   if (!(await until(async () => (await draft()) !== undefined, DRAW_MS, POLL_MS))) throw noInputBox();
   if ((await draft()) !== '') throw draftInTheWay();
 
-  // After a last word such as `@file` or `$skill`, Enter would pick from a list of completions.
-  await remote.paste(/(^|\s)[@$/]\S*$/.test(text) ? `${text} ` : text);
-  if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS)))
-    throw unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
-  await remote.press('Enter');
-  // The next sender must not take this text for a draft.
-  await until(async () => !readDraft(await remote.screen({ colour: true })), DRAW_MS, POLL_MS);
+  // After a space, neither `!` nor `/` means anything. Codex drops it.
+  const command = /^\/[\w:-]+(?=\s|$)/.exec(text)?.[0];
+  await pasteDraft(remote, withoutCompletion(command ? text : text.replace(/^[!/]/, ' $&')), draft);
+  const isUnknown = async () =>
+    command !== undefined && (await remote.screen()).includes(`\n• Unrecognized command '${command}'`);
+  await submitDraft(remote, keys, async () => !(await shown()) || isUnknown());
+  if (!command) return 'turn';
+  if (!(await shown()) || !(await isUnknown())) return 'command';
+
+  // Only Codex knows which commands it has. It leaves any other in the box, and Ctrl-C empties that in every mode.
+  await remote.press('C-c');
+  await until(async () => !(await shown()), DRAW_MS, POLL_MS);
+  return type(remote, ` ${text}`);
 }

@@ -7,7 +7,7 @@ import type { Repository } from '../../git/repository.ts';
 import { isWithin, readText, realPath } from '../../host/files.ts';
 import { sharedPath } from '../../store/share.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
-import { codexHome } from './home.ts';
+import { codexHome } from './config.ts';
 
 const PLUGIN = 'codex';
 

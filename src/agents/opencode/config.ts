@@ -2,19 +2,15 @@ import { pathToFileURL } from 'node:url';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
 import { sharedPath } from '../../store/share.ts';
+import { parseJsonWithComments } from '../../text/json.ts';
 
 const configSchema = z.lazy(() => z.looseObject({ plugin: z.optional(z.array(z.unknown())) }));
-
-// Each matches strings first, so that what is inside them is kept.
-const COMMENTS = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-const TRAILING_COMMAS = /("(?:\\.|[^"\\])*")|,(?=\s*[}\]])/g;
 
 /** The user's own inline configuration, which may be JSONC, with our plugin added. */
 export function configWithPlugin(own: string | undefined): string {
   const plugin = pathToFileURL(sharedPath('adapters', 'opencode', 'index.ts')).href;
   try {
-    const json = own?.replace(COMMENTS, '$1').replace(TRAILING_COMMAS, '$1').trim();
-    const config = configSchema.parse(JSON.parse(json || '{}'));
+    const config = configSchema.parse(parseJsonWithComments(own ?? ''));
     return JSON.stringify({ ...config, plugin: [...new Set([...(config.plugin ?? []), plugin])] });
   } catch (cause) {
     throw new Failure("OPENCODE_CONFIG_CONTENT cannot be read, so ad's plugin cannot be added to it.", {

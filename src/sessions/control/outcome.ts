@@ -11,14 +11,20 @@ const OUTCOMES = {
 } as const;
 export type Outcome = keyof typeof OUTCOMES;
 
+/** A hook of the user's, or an agent's own reviewer, answers a dialog about as soon as it is announced. */
+const ANSWERED_MS = 1000;
+
+const isAtWork = (session: Session): boolean => isAlive(session) && session.state === 'running';
+
 export function hasSettled(session: Session): boolean {
-  return !isAlive(session) || session.state !== 'running';
+  const isFleeting = session.dialogs.length > 0 && Math.abs(Date.now() - Date.parse(session.since)) < ANSWERED_MS;
+  return !isAtWork(session) && !isFleeting;
 }
 
 /** Goes by the state before pins. */
 export function outcomeOf(session: Session | undefined): Outcome {
   if (!session) return 'finished';
-  if (!hasSettled(session)) return 'timed out';
+  if (isAtWork(session)) return 'timed out';
   if (session.state === 'error') return 'error';
   if (isDialog(session.state)) return 'needs input';
   return session.outcome ?? 'finished';

@@ -17,6 +17,7 @@ export function remoteFor(session: Session): Remote {
   return {
     session,
     program: launch?.lead.length ? undefined : launch?.program,
+    args: launch?.args ?? [],
     env: launch?.env ?? {},
     async screen(options) {
       const screen = await capturePane(...place(), options);

@@ -52,7 +52,7 @@ export function onSighted(session: Session, sighting: Sighting, at: number): Cha
       return session.state === 'error' ? {} : failing(reason ?? 'error');
     default:
       // A hook knows better which dialog it is.
-      if (isDialog(session.state) && session.dialogs.length > 0) return {};
+      if (isDialog(session.state) && session.dialogs.length > 0 && !sighting.replaces) return {};
       // One dialog can follow another between two looks.
       if (session.state === sighting.state && (reason === null || reason === session.reason)) return {};
       return { state: sighting.state, reason, dialogs: [], unread: false, turn: null };

@@ -1,0 +1,36 @@
+import { Failure } from '../errors.ts';
+import { until } from '../host/processes.ts';
+import type { Remote } from './control.ts';
+import { unexpectedScreen } from './refusals.ts';
+
+export const DRAW_MS = 10_000;
+export const POLL_MS = 50;
+
+/** What is typed and not sent; nothing while there is no input box. */
+export type ReadDraft = () => Promise<string | undefined>;
+
+/** After a last word such as `@file`, `$skill` or `:smile`, Enter would complete it; after `\`, add a line. */
+export function withoutCompletion(text: string): string {
+  return /((^|\s)[#$/:]|@)\S*$|\\$/.test(text.slice(-1000)) ? `${text} ` : text;
+}
+
+/** Pastes into an empty input box, and returns once the text shows there. */
+export async function pasteDraft(remote: Remote, text: string, draft: ReadDraft): Promise<void> {
+  await remote.paste(text);
+  if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS)))
+    throw unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
+}
+
+/** Returns once the text has left the input box. The keys are pressed once: a second Enter could answer a dialog. */
+export async function submitDraft(
+  remote: Remote,
+  keys: string[],
+  isGone: () => Promise<boolean>,
+): Promise<void> {
+  await remote.press(...keys);
+  if (await until(isGone, DRAW_MS, POLL_MS)) return;
+  throw new Failure('The agent did not take the text, which is still in its input box.', {
+    details: ['A hook of yours may have refused it, or the key that submits may be bound to something else.'],
+    hint: 'Submit or clear it there: ad open',
+  });
+}
