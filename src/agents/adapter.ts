@@ -52,7 +52,7 @@ export interface Observer {
    * Asked when a hook says that a turn has finished. True while a hook of the user's could yet send the agent back
    * to work. The turn then lasts until a `certain` sighting ends it.
    */
-  mayGoOn?(session: Whereabouts & { directory: string | null }): boolean;
+  mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
   /** All that a dialog asks, as text, from the payload of the hook that waits beside it. */
   request?(payload: unknown): string | undefined;
   /** The part of the terminal's title that names the conversation. */

@@ -1,7 +1,7 @@
 import { Failure } from '../errors.ts';
 import { until } from '../host/processes.ts';
 import type { Remote } from './control.ts';
-import { unexpectedScreen } from './refusals.ts';
+import { notPasted } from './refusals.ts';
 
 export const DRAW_MS = 10_000;
 export const POLL_MS = 50;
@@ -14,11 +14,15 @@ export function withoutCompletion(text: string): string {
   return /((^|\s)[#$/:]|@)\S*$|\\$/.test(text.slice(-1000)) ? `${text} ` : text;
 }
 
+/** A word that would quit the agent has no escape but quotes. */
+export function withoutQuitting(text: string): string {
+  return /^\s*(exit|quit|:w?q!?)\s*$/i.test(text) ? `"${text.trim()}"` : text;
+}
+
 /** Pastes into an empty input box, and returns once the text shows there. */
 export async function pasteDraft(remote: Remote, text: string, draft: ReadDraft): Promise<void> {
   await remote.paste(text);
-  if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS)))
-    throw unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
+  if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS))) throw notPasted();
 }
 
 /** Returns once the text has left the input box. The keys are pressed once: a second Enter could answer a dialog. */

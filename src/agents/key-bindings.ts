@@ -1,3 +1,5 @@
+import { Failure } from '../errors.ts';
+
 /** The keys that tmux knows by name, and the code of each that also has one. */
 const NAMED: Record<string, [name: string, code?: number]> = {
   enter: ['Enter', 13],
@@ -33,6 +35,12 @@ export function keysFor(binding: string): string[] | undefined {
 /** The first of an action's bindings that can be pressed. */
 export function firstKeys(bindings: string[]): string[] | undefined {
   return bindings.map(keysFor).find(Boolean);
+}
+
+/** Takes keys, or the reason why an action has none. */
+export function pressable(keys: string[] | string): string[] {
+  if (typeof keys === 'string') throw new Failure(keys);
+  return keys;
 }
 
 function keyFor(stroke: string): string | undefined {

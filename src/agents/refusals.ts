@@ -26,3 +26,13 @@ export function requireNoDialog(sighting: Sighting | undefined): void {
   if (sighting?.state === 'permission' || sighting?.state === 'plan' || sighting?.state === 'question')
     throw unexpectedScreen('A dialog has just opened, so the text was not submitted.');
 }
+
+export function notPasted(): Failure {
+  return unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
+}
+
+/** For an agent whose queue takes everything for text, which a slash and one word cannot be meant as. */
+export function requireNoCommand(text: string): void {
+  if (!/^\s*\/[\w:-]+\s*$/.test(text)) return;
+  throw new Failure('This agent takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
+}

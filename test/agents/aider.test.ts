@@ -27,7 +27,7 @@ turn() {
 trap 'printf "\\n^C again to exit\\n"' INT
 echo 'Aider v0.86.2'
 [ -z "$load" ] || { echo "Executing: $(cat "$load")"; turn "$(cat "$load")"; }
-while echo '${RULE}' && read -rp '> ' line; do turn "$line"; done
+while echo '${RULE}' && IFS= read -rp '> ' line; do turn "$line"; done
 `;
 
 test.each([
@@ -96,4 +96,11 @@ test("a resumed session restores its history and still runs git's hooks", async 
   await expect
     .poll(() => box.read(join(box.home, 'arguments')))
     .toMatch(/--git-commit-verify.*--restore-chat-history/s);
+});
+
+test('text starts no shell, and only a whole command name is a command', async () => {
+  const { box, becomes, heard } = await startStandIn();
+  await becomes({ state: 'idle_prompt' });
+  for (const text of ['!touch ran', '/re run it', '/tokens']) await box.ad('send', 'one', '--wait', text);
+  expect(heard()).toBe(' !touch ran\n /re run it\n/tokens\n');
 });

@@ -1,15 +1,36 @@
+import { join } from 'node:path';
 import { expect } from 'vitest';
-import { withCodex } from './support/codex.ts';
+import { reviewHooks, withCodex } from './support/codex.ts';
 import { scenarios } from './support/scenarios.ts';
+
+async function enterPlanMode({ box, pane }) {
+  await box.ad('send', 'one', '/plan');
+  await expect.poll(() => box.screen(pane)).toContain('Plan mode');
+}
+
+function addConfig(box, text) {
+  const path = join(box.home, '.codex/config.toml');
+  box.write(path, `${box.read(path)}\n${text}\n`);
+}
 
 scenarios({
   name: 'codex',
   setUp: () => withCodex(),
   escape: ['Escape'],
-  async prepare(scenario, { box, pane }) {
-    if (scenario !== 'plan' && scenario !== 'question') return;
-    await box.ad('send', 'one', '/plan');
-    await expect.poll(() => box.screen(pane)).toContain('Plan mode');
+  prepare: { plan: enterPlanMode, question: enterPlanMode },
+  rebind: (box) =>
+    addConfig(
+      box,
+      `[tui]
+      animations = false
+      vim_mode_default = true
+      keymap.composer.submit = "ctrl-enter"
+      keymap.editor.insert_newline = ["enter"]
+      keymap.approval.approve = "g"`,
+    ),
+  async holdBack(box, script) {
+    addConfig(box, `[[hooks.Stop]]\nhooks = [{ type = "command", command = "${script}" }]`);
+    await reviewHooks(box);
   },
   prompts: {
     say: (text) => `@@say ${text}`,

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withOpenCode } from './support/opencode.ts';
 import { scenarios } from './support/scenarios.ts';
@@ -6,6 +7,10 @@ scenarios({
   name: 'opencode',
   setUp: withOpenCode,
   escape: ['Escape', 'Escape'],
+  rebind(box) {
+    const keybinds = { input_submit: 'ctrl+return', input_newline: 'return', session_interrupt: 'f9' };
+    box.write(join(box.home, '.config/opencode/tui.json'), JSON.stringify({ keybinds }));
+  },
   prompts: {
     say: (text) => `@@say ${text}`,
     run: (command) => `@@run ${command}`,
@@ -25,3 +30,14 @@ test('OpenCode takes a first prompt on its start screen, with the effort it was 
   expect(model.requests.findLast(({ tools }) => tools?.length).thinking.budget_tokens).toBe(4321);
   expect(await box.rows('--all')).toHaveLength(1);
 }, 180_000);
+
+test.each(['exit', '/new', '!touch ran'])(
+  'on its start screen too, %s is text',
+  async (text) => {
+    const { box, model } = await withOpenCode();
+    await box.ad('new', 'one', '-d', '--no-skill', '-a', 'opencode');
+    await box.ad('send', 'one', '--wait', text);
+    expect(JSON.stringify(model.requests.findLast(({ tools }) => tools?.length).messages)).toContain(text);
+  },
+  180_000,
+);

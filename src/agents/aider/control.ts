@@ -1,8 +1,18 @@
 import { Failure } from '../../errors.ts';
+import { until } from '../../host/processes.ts';
 import type { Control } from '../control.ts';
+import { DRAW_MS, POLL_MS } from '../input-box.ts';
 import { answerWithKeys } from '../keys.ts';
-import { draftInTheWay, requireNoDialog } from '../refusals.ts';
+import { draftInTheWay, notPasted, requireNoDialog } from '../refusals.ts';
 import { findPrompt, readScreen } from './screen.ts';
+
+/** Aider would also run one of which the text names only the start. */
+const COMMANDS =
+  `add architect ask chat-mode clear code commit context copy copy-context diff drop edit editor
+  editor-model exit git help lint load ls map map-refresh model models multiline-mode ok paste quit read-only
+  reasoning-effort report reset run save settings test think-tokens tokens undo voice weak-model web`.split(
+    /\s+/,
+  );
 
 export const control: Control = {
   async send(remote, text) {
@@ -12,8 +22,14 @@ export const control: Control = {
     // Aider has no queue: what is typed during a turn goes to its next confirmation.
     if (!prompt) throw new Failure('Aider takes text only at its prompt.', { hint: 'Wait for it: ad wait' });
     if (prompt.draft) throw draftInTheWay();
-    await remote.paste(text, prompt.multiline ? 'M-Enter' : 'Enter');
-    return text.startsWith('/') ? 'command' : 'turn';
+    // After a space, neither `!` nor `/` means anything.
+    const isCommand = COMMANDS.includes(/^\/(\S+)/.exec(text)?.[1] ?? '');
+    await remote.paste(
+      isCommand ? text : text.replace(/^[!/]/, ' $&'),
+      prompt.multiline ? 'M-Enter' : 'Enter',
+    );
+    if (!(await until(async () => (await remote.screen()) !== screen, DRAW_MS, POLL_MS))) throw notPasted();
+    return isCommand ? 'command' : 'turn';
   },
 
   async interrupt(remote) {

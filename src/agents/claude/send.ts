@@ -1,31 +1,28 @@
-import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Receipt, Remote } from '../control.ts';
-import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
+import {
+  DRAW_MS,
+  POLL_MS,
+  pasteDraft,
+  submitDraft,
+  withoutCompletion,
+  withoutQuitting,
+} from '../input-box.ts';
+import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { draftOn } from './input-box.ts';
 import { readScreen } from './screen.ts';
 import { boundKeys, configFolder, configFolderOf } from './settings.ts';
 
-const QUITS = /^(exit|quit|:w?q!?)$/i;
-
-/**
- * After a space, `!` starts no shell, and `/name` is a command only if Claude Code has one of exactly that name.
- * The words that quit it have no such escape.
- */
+/** After a space, `!` starts no shell, and `/name` is a command only if Claude Code has one of exactly that name. */
 export function asText(text: string): string {
-  if (QUITS.test(text.trim())) return `"${text.trim()}"`;
-  return /^[!/]/.test(text) ? ` ${text}` : text;
+  return withoutQuitting(text).replace(/^[!/]/, ' $&');
 }
 
 export function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKeys>[1]): string[] {
-  const keys = boundKeys(
-    session.conversation ? configFolderOf(session.conversation) : configFolder(env),
-    action,
-  );
-  if (typeof keys === 'string') throw new Failure(keys);
-  return keys;
+  const folder = session.conversation ? configFolderOf(session.conversation) : configFolder(env);
+  return pressable(boundKeys(folder, action));
 }
 
 export async function currentDraft(remote: Remote): Promise<string | undefined> {

@@ -4,7 +4,8 @@ import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
 import type { Receipt, Remote } from '../control.ts';
 import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
-import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
+import { pressable } from '../key-bindings.ts';
+import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { boundKeys, codexHome, loadConfig } from './config.ts';
 import { isMidTurn } from './rollout.ts';
 import { readDraft, readScreen } from './screen.ts';
@@ -18,11 +19,7 @@ export async function send(remote: Remote, text: string): Promise<Receipt> {
   // Until a hook has been heard, what looks like work may be Codex starting up.
   if (session.pid === null) await until(async () => !(await isAtWork(remote)), DRAW_MS, POLL_MS);
   if (session.state !== 'running' || !(await isAtWork(remote))) return type(remote, text);
-  // The queue takes everything for text.
-  if (/^\/[\w-]+\s*$/.test(text))
-    throw new Failure('Codex takes no slash command from ad during a turn.', {
-      hint: 'Wait for it: ad wait',
-    });
+  requireNoCommand(text);
   if (program && session.conversation) return enqueue(remote, program, text);
   throw new Failure('Codex is at work and has not named its conversation, so nothing can be queued for it.', {
     hint: 'Send it again after: ad wait',
@@ -45,12 +42,8 @@ export async function requireKeys(
   action: Parameters<typeof boundKeys>[1],
 ): Promise<string[]> {
   const directory = remote.session.directory ?? '/';
-  const keys = boundKeys(
-    await loadConfig({ directory, args: remote.args, env: environmentOf(remote) }),
-    action,
-  );
-  if (typeof keys === 'string') throw new Failure(keys);
-  return keys;
+  const config = await loadConfig({ directory, args: remote.args, env: environmentOf(remote) });
+  return pressable(boundKeys(config, action));
 }
 
 async function enqueue(remote: Remote, program: string, text: string): Promise<Receipt> {

@@ -4,6 +4,7 @@ import { conversationToResume } from './conversations.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
+import { mayRetryTurns, warnings } from './settings.ts';
 
 /** No flag injects hooks. They come from the extension in `adapters/gemini`, if the user has linked it. */
 export const gemini: Adapter = {
@@ -30,5 +31,11 @@ export const gemini: Adapter = {
 
   gate: gatekeeper,
   control,
-  observe: { hook: readHook, screen: readScreen },
+  warnings,
+  observe: {
+    hook: readHook,
+    screen: readScreen,
+    mayGoOn: ({ conversation, directory, tmux_pane_id: pane }) =>
+      Boolean(pane && conversation && directory && mayRetryTurns(conversation, directory)),
+  },
 };

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Control, OpenDialog, Remote } from '../control.ts';
-import { answerWithKeys } from '../keys.ts';
+import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { leftToUser } from '../refusals.ts';
-import { type Choice, choicesOf, findDialog } from './layout.ts';
+import { type Choice, choicesOf, findDialog, findInputBox } from './layout.ts';
 import { readScreen } from './screen.ts';
 import { AFTER_PASTE_MS, pasteInert, send } from './send.ts';
 
@@ -11,9 +11,15 @@ const NARROWEST_YES = /^(Allow once|Yes, manually accept edits|Trust folder|Yes$
 const DRAWING_MS = 500;
 
 export const control: Control = {
-  send: (remote, text) => send(remote, text).then(() => (text.startsWith('/') ? 'command' : 'turn')),
+  send,
 
-  interrupt: (remote) => remote.press('Escape'),
+  async interrupt(remote) {
+    // In vim mode Esc never reaches the turn. Ctrl-C does, and would also clear a draft.
+    if (findInputBox(await remote.screen())?.vim) return remote.press('C-c');
+    return escapeTurn(remote, ['Escape'], async () => {
+      return readScreen(await remote.screen(), await remote.pane())?.state === 'running';
+    });
+  },
 
   async approve(remote, dialog) {
     const yes = (await shownChoices(remote)).find(({ label }) => NARROWEST_YES.test(label));

@@ -16,6 +16,8 @@ export interface InputBox {
   empty: boolean;
   /** What is entered runs as a shell command. */
   shellMode: boolean;
+  /** It is empty, and says that it edits as vim does. */
+  vim: boolean;
   /** The conversation, and the status line under it. */
   above: string[];
 }
@@ -28,7 +30,9 @@ export function findInputBox(screen: string): InputBox | undefined {
   const empty = PLACEHOLDER.test(typed);
   // Earlier prompts have the same marker, but neither the rule nor the placeholder.
   const ruled = lines.slice(Math.max(0, at - RULE_REACH), at).some((line) => RULE.test(line));
-  return empty || ruled ? { empty, shellMode: marker === '!', above: lines.slice(0, at) } : undefined;
+  return empty || ruled
+    ? { empty, shellMode: marker === '!', vim: /^ {2}Press '/.test(typed), above: lines.slice(0, at) }
+    : undefined;
 }
 
 /** The text of the open dialog, line by line. A dialog takes the place of the input box. */

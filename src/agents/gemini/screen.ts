@@ -2,11 +2,13 @@ import type { Sighting } from '../events.ts';
 import { choicesOf, findDialog, findInputBox } from './layout.ts';
 
 const WORKING_TITLE = /^[✦⏲] /;
+const READY_TITLE = /^◇ /;
 /** More than the greeting and its notices take. */
 const OPENING_LINES = 16;
-const SPINNER = /^ [⠀-⣿] /;
+/** The spinner can be switched off. */
+const BUSY = /^ [⠀-⣿] |\(esc to cancel, \d[\dhms ]*\)( {2,}.*)?$/;
 /** The first line of a prompt, a reply, a tool call, an error or a cancellation. */
-const ENTRY = /^( [>*] |✦ |╭─|✕ |ℹ Request cancelled)/;
+const ENTRY = /^( ?[>*] |✦ |╭─|✕ |ℹ Request cancelled)/;
 
 /** The title alone will not do: it says "Ready" behind the trust dialog and after an API error. */
 export function readScreen(screen: string, pane?: { title: string }): Sighting | undefined {
@@ -15,11 +17,12 @@ export function readScreen(screen: string, pane?: { title: string }): Sighting |
   if (WORKING_TITLE.test(pane?.title ?? '')) return { state: 'running' };
   const box = findInputBox(screen);
   if (!box) return undefined;
-  if (box.above.slice(-6).some((line) => SPINNER.test(line))) return { state: 'running' };
+  const certain = READY_TITLE.test(pane?.title ?? '') || undefined;
+  if (!certain && box.above.slice(-6).some((line) => BUSY.test(line))) return { state: 'running' };
 
   const latest = box.above.findLast((line) => ENTRY.test(line)) ?? '';
   if (latest.startsWith('✕ [API Error')) return { state: 'error', reason: describeError(latest) };
-  return { state: 'idle_prompt', interrupted: latest.startsWith('ℹ') };
+  return { state: 'idle_prompt', interrupted: latest.startsWith('ℹ'), certain };
 }
 
 /** A resumed session takes prompts before its history is back, and would answer them without it. */

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../errors.ts';
-import type { Remote } from '../control.ts';
-import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
+import type { Receipt, Remote } from '../control.ts';
+import { submitDraft } from '../input-box.ts';
+import { pressable } from '../key-bindings.ts';
+import { draftInTheWay, noInputBox, notPasted, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { findInputBox, type InputBox } from './layout.ts';
 import { lacksHistory, readScreen } from './screen.ts';
+import { boundKeys, geminiFolder, geminiFolderOf } from './settings.ts';
 
 const LOOK_EVERY_MS = 100;
 const LOOKS = 50;
@@ -25,7 +28,8 @@ export function pasteInert(remote: Remote, text: string): Promise<void> {
   return remote.paste(`${text} `);
 }
 
-export async function send(remote: Remote, text: string): Promise<void> {
+export async function send(remote: Remote, text: string): Promise<Receipt> {
+  const keys = requireKeys(remote, 'submit');
   const isReady = ({ box }: View) =>
     box !== undefined && !(remote.session.conversed && lacksHistory(box.above));
   const { box, working } = await lookUntil(remote, isReady, LOOKS_FOR_BOX);
@@ -35,14 +39,22 @@ export async function send(remote: Remote, text: string): Promise<void> {
     throw new Failure('It is in shell mode, which would run the text as a command.', {
       hint: 'Leave that mode first: ad open',
     });
-  if (working && text.startsWith('/'))
-    throw new Failure('Gemini CLI takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
+  if (working) requireNoCommand(text);
 
-  await pasteInert(remote, text);
-  await lookUntil(remote, (view) => view.box?.empty === false);
+  // It sends a command that it lacks to the model, but takes a lone slash for one, and queues nothing that starts with one.
+  const isEscaped = text.trim() === '/' || (working && /^\s*\/(?![/*])/.test(text));
+  await pasteInert(remote, isEscaped ? `\\${text.trimStart()}` : text);
+  if ((await lookUntil(remote, (view) => view.box?.empty === false)).box?.empty !== false) throw notPasted();
   await sleep(AFTER_PASTE_MS);
-  if ((await look(remote)).working && (await queue(remote))) return;
-  await remote.press('Enter');
+  if ((await look(remote)).working && (await queue(remote))) return 'queued';
+  await submitDraft(remote, keys, async () => findInputBox(await remote.screen())?.empty !== false);
+  return text.trimStart().startsWith('/') ? 'command' : 'turn';
+}
+
+function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKeys>[1]): string[] {
+  return pressable(
+    boundKeys(session.conversation ? geminiFolderOf(session.conversation) : geminiFolder(env), action),
+  );
 }
 
 /**
@@ -50,7 +62,7 @@ export async function send(remote: Remote, text: string): Promise<void> {
  * Returns false if the turn ended first, which leaves the text in the box.
  */
 async function queue(remote: Remote): Promise<boolean> {
-  await remote.press('Tab');
+  await remote.press(...requireKeys(remote, 'queue'));
   await sleep(AFTER_PASTE_MS);
   const { box, working } = await lookUntil(remote, (view) => view.box?.empty === true || !view.working);
   if (box?.empty) return true;

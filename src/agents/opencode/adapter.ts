@@ -1,9 +1,11 @@
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
+import { withoutQuitting } from '../input-box.ts';
 import { configWithPlugin } from './config.ts';
 import { control } from './control.ts';
 import { readHook } from './hooks.ts';
 import { readScreen } from './screen.ts';
+import { warnings } from './settings.ts';
 
 export const opencode: Adapter = {
   name: 'opencode',
@@ -24,7 +26,7 @@ export const opencode: Adapter = {
         ...flag('--model', model),
         ...args,
         // Joined, or a prompt that starts with a dash would be read as options.
-        ...(prompt === undefined ? [] : [`--prompt=${prompt}`]),
+        ...(prompt === undefined ? [] : [`--prompt=${withoutQuitting(prompt)}`]),
       ],
       env: hooks
         ? {
@@ -37,6 +39,7 @@ export const opencode: Adapter = {
     };
   },
 
+  warnings,
   gate: extensionGate({ canAsk: false }),
   observe: { hook: readHook, screen: readScreen },
   control,

@@ -17,7 +17,8 @@ const ANSWERED_MS = 1000;
 const isAtWork = (session: Session): boolean => isAlive(session) && session.state === 'running';
 
 export function hasSettled(session: Session): boolean {
-  const isFleeting = session.dialogs.length > 0 && Math.abs(Date.now() - Date.parse(session.since)) < ANSWERED_MS;
+  const isFleeting =
+    session.dialogs.length > 0 && Math.abs(Date.now() - Date.parse(session.since)) < ANSWERED_MS;
   return !isAtWork(session) && !isFleeting;
 }
 

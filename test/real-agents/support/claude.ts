@@ -66,3 +66,10 @@ export async function answerByHand(box, pane, ...keys) {
   await sleep(700);
   await box.tmux('send-keys', '-t', pane, ...keys);
 }
+
+export function configure(box, file, values) {
+  return box.write(
+    join(box.env.CLAUDE_CONFIG_DIR ?? join(box.home, '.claude'), file),
+    JSON.stringify(values),
+  );
+}

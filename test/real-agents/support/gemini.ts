@@ -34,15 +34,14 @@ const SETTINGS = {
 };
 
 /** A workplace with the real Gemini CLI on PATH, a made-up key and a scripted model. */
-export async function withGemini({ linked = true, trusted = true, mode = 'default', settings = {} } = {}) {
+export async function withGemini({ linked = true, trusted = true, mode = 'default' } = {}) {
   const program = installed('@google/gemini-cli/bundle/gemini.js');
   const model = await geminiModel(SCRIPTS);
   const box = await workplace();
   const extension = join(ROOT, 'adapters/gemini');
   const trust = { [extension]: 'TRUST_FOLDER', ...(trusted && { [box.home]: 'TRUST_FOLDER' }) };
   box.link('gemini', program);
-  const general = { ...SETTINGS.general, ...settings.general };
-  box.write(join(box.home, '.gemini/settings.json'), JSON.stringify({ ...SETTINGS, ...settings, general }));
+  configure(box, {});
   box.write(join(box.home, '.gemini/trustedFolders.json'), JSON.stringify(trust));
   box.settings(`[agents.gemini]\nargs = ["--approval-mode", "${mode}"]\n`);
   Object.assign(box.env, {
@@ -55,4 +54,9 @@ export async function withGemini({ linked = true, trusted = true, mode = 'defaul
     await box.must('gemini', ['extensions', 'link', extension, '--consent'], { env, input: 'y\n' });
   }
   return { box, model };
+}
+
+export function configure(box, settings) {
+  const general = { ...SETTINGS.general, ...settings.general };
+  box.write(join(box.home, '.gemini/settings.json'), JSON.stringify({ ...SETTINGS, ...settings, general }));
 }

@@ -1,6 +1,12 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 
+/** Each means something to some agent's input box. */
+const AWKWARD = [
+  ...['!touch ran', '![shot](a.png) shows it', '/api is broken', '/comp', '/usr/bin is full', '#42 is open'],
+  ...['--help is wrong', 'exit', ':q', 'read @README', 'run $agent', 'well done :smile', 'in C:\\'],
+];
+
 /**
  * The same scenarios for every agent. A driver has:
  *   name      the agent's, as `--agent` takes it
@@ -8,7 +14,9 @@ import { describe, expect, test } from 'vitest';
  *   prompts   what makes its scripted model act: say(text), run(command), hang, fail; and, where the agent has the
  *             notion, ask (offers Red and Blue), plan, delegate(command), and needsApproval(command)
  *   escape    the keys with which a person interrupts it
- *   prepare   optional: (scenario, session) => void, for what must be typed first, such as entering plan mode
+ *   prepare   optional: by scenario, (session) => void, for what must be typed first, such as entering plan mode
+ *   rebind    optional: (box) => void, which turns on vim mode and moves the key that submits away from Enter
+ *   holdBack  optional: (box, script) => void, which makes the script a hook of the user's at the end of a turn
  *   gaps      scenario names that do not hold for this agent
  */
 export function scenarios(driver) {
@@ -22,13 +30,14 @@ export function scenarios(driver) {
       const becomes = (expected) =>
         expect.poll(row, { timeout: 60_000, interval: 200 }).toMatchObject(expected);
       const start = async (prompt) => {
-        const first = driver.prepare ? [] : ['-p', prompt];
+        const isPrepared = driver.prepare?.[name];
+        const first = isPrepared || !prompt ? [] : ['-p', prompt];
         const { pane } = JSON.parse(
           await box.ad('new', 'one', '-d', '--json', '--no-skill', '-a', driver.name, ...first),
         );
-        if (driver.prepare) {
+        if (isPrepared) {
           await becomes({ state: 'idle_prompt' });
-          await driver.prepare(name, { box, pane });
+          await driver.prepare[name]({ box, pane });
           await box.ad('send', 'one', prompt);
         }
         return pane;
@@ -62,6 +71,57 @@ export function scenarios(driver) {
       );
       expect(model.heard()).toContain('line; #(id) 日本');
       expect(await box.rows('--all')).toHaveLength(1);
+    });
+
+    scenario('text stays text', true, async ({ box, model, start, waitCode, made }) => {
+      const hears = (text) => expect(model.heard()).toContain(JSON.stringify(text).slice(1, -1));
+      await start('!touch first');
+      expect(await waitCode()).toBe(0);
+      hears('!touch first');
+      for (const text of AWKWARD) {
+        await box.ad('send', 'one', '--wait', '--', text);
+        hears(text);
+      }
+      expect([made('first'), made('ran')]).toEqual([false, false]);
+    });
+
+    scenario('text during a turn', prompts.needsApproval, async ({ box, model, becomes, start, made }) => {
+      await start(prompts.needsApproval('touch began && until test -e go; do sleep 0.2; done'));
+      await becomes({ state: 'permission' });
+      await box.ad('approve', 'one');
+      await expect.poll(() => made('began')).toBe(true);
+      const texts = ['/api is broken', '!touch ran'];
+      for (const text of texts) await box.ad('send', 'one', text);
+      box.write(box.worktree('one', 'go'), '');
+      for (const text of texts) await expect.poll(model.heard, { timeout: 60_000 }).toContain(text);
+      expect(made('ran')).toBe(false);
+    });
+
+    scenario('other keys', driver.rebind, async ({ box, model, becomes, start, waitCode, made }) => {
+      driver.rebind(box);
+      await start();
+      await box.ad('send', 'one', prompts.needsApproval('touch made'));
+      await becomes({ state: 'permission' });
+      await box.ad('approve', 'one');
+      expect([await waitCode(), made('made')]).toEqual([0, true]);
+      await box.ad('send', 'one', prompts.hang);
+      await expect.poll(model.heard).toContain(prompts.hang);
+      // However still its screen is, it is at work.
+      expect((await box.tryAd('wait', 'one', '--timeout', '5')).exitCode).toBe(124);
+      await box.ad('stop', 'one', '--turn');
+      expect(await waitCode()).toBe(4);
+      await box.ad('send', 'one', '--wait', prompts.say('after that'));
+      expect(model.heard()).toContain('after that');
+    });
+
+    scenario("the user's own Stop hook", driver.holdBack, async ({ box, model, start, made }) => {
+      const verdict = JSON.stringify({ decision: 'block', reason: 'run the tests first' });
+      const script = `#!/bin/sh\nsleep 3\n[ -e once ] && touch twice && echo {} && exit\ntouch once\necho '${verdict}'\n`;
+      await driver.holdBack(box, box.write(`${box.bin}/hold-back`, script));
+      await start();
+      await box.ad('send', 'one', '--wait', prompts.say('first reply'));
+      expect(made('twice')).toBe(true);
+      expect(model.heard()).toContain('run the tests first');
     });
 
     scenario('draft', true, async ({ box, model, start, waitCode }) => {
