@@ -37,7 +37,7 @@ export function wiredSockets(warn: Warn): string[] {
 }
 
 export function keyIsTaken({ key, command }: Wiring['keys'][number]): string {
-  return `prefix ${key} is yours and was left alone. Choose another key in settings.toml: [tmux.keys] ${command} = "…"`;
+  return `prefix ${key} is yours and was left alone. Let "ad setup" find a free one, or choose one in settings.toml: [tmux.keys] ${command} = "…"`;
 }
 
 /** The user is asked again before this server is next wired. */

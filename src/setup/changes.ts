@@ -12,6 +12,7 @@ import { completions } from './completions.ts';
 import type { Part } from './part.ts';
 import { pluginParts } from './plugins.ts';
 import { tmuxConfig } from './tmux-config.ts';
+import { keysChange } from './tmux-keys.ts';
 import { serverChange } from './tmux-server.ts';
 
 export { type Change, isPending } from './change.ts';
@@ -32,7 +33,9 @@ export async function loadChanges(warn: Warn): Promise<Change[]> {
     }
   }
   const socket = findProgram('tmux') && (await runningSocket());
-  return socket ? [...changes, await serverChange(socket, warn)] : changes;
+  if (!socket) return changes;
+  const keys = await keysChange(socket, warn);
+  return [...changes, ...(keys ? [keys] : []), await serverChange(socket, warn)];
 }
 
 /** Makes a change, with the files in the state folder that it relies on. */

@@ -9,9 +9,14 @@ import { requireWritable } from './writable.ts';
 
 /** It also keeps a carriage return out of the command. */
 const MARK = '# Added by ad setup';
+const MARKED = new RegExp(`${MARK}( #\\S+)?\\s*$`);
 
 export interface Line {
   command: string;
+  /** A word for the end of the line, after our mark. */
+  tag?: string;
+  /** Where the file ends for our purpose, if something else follows. */
+  end?: RegExp;
   /** Lines that would undo ours if they came after it. */
   follows?: RegExp;
   /** What the manual once told people to add for the same purpose. */
@@ -23,8 +28,8 @@ export interface Line {
 /** One line at the end of a configuration file. */
 export function lineChange(subject: Subject, line: Line): Change {
   const { id, path } = subject;
-  const wanted = `${line.command} ${MARK}`;
-  const isOurs = (bytes: string) => bytes.trimEnd().endsWith(MARK) || bytes.trim() === line.earlier;
+  const wanted = [line.command, MARK, line.tag].filter(Boolean).join(' ');
+  const isOurs = (bytes: string) => MARKED.test(bytes) || bytes.trim() === line.earlier;
   const read = () => linesOf(readBytes(path) ?? '');
   const withoutOurs = () =>
     read()
@@ -57,7 +62,7 @@ export function lineChange(subject: Subject, line: Line): Change {
         requireWritable(path, `Make this the last line of whatever it comes from: ${wanted}`);
         rememberOriginal(id, path);
         if (found.length > 0) rewriteBytes(path, withoutOurs());
-        append(path, asBytes(wanted));
+        add(path, asBytes(wanted), line.end);
       },
     },
     takeBack: {
@@ -72,9 +77,14 @@ export function lineChange(subject: Subject, line: Line): Change {
   };
 }
 
-function append(path: string, line: string): void {
+function add(path: string, line: string, end: RegExp | undefined): void {
   const before = readBytes(path) ?? '';
   const ending = /\r?\n/.exec(before)?.[0] ?? '\n';
+  const at = end ? before.search(end) : -1;
+  if (at >= 0) {
+    rewriteBytes(path, before.slice(0, at) + line + ending + before.slice(at));
+    return;
+  }
   const finish = before === '' || before.endsWith('\n') ? '' : ending;
   // A backslash at the very end would join our line to the user's last.
   const gap = /\\(\r?\n)?$/.test(before) ? ending : '';

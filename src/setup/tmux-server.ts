@@ -11,8 +11,7 @@ export function serverSubject(socket: string): Subject {
 
 /** What `ad tmux` does. */
 export async function serverChange(socket: string, warn: Warn): Promise<Change> {
-  const settings = loadUserSettings(warn);
-  const { pick, next } = keysOf(settings);
+  const { pick, next } = keysOf(loadUserSettings(warn));
   return {
     ...serverSubject(socket),
     status: (await hasWiring(socket)) ? 'in-place' : 'missing',
@@ -22,7 +21,9 @@ export async function serverChange(socket: string, warn: Warn): Promise<Change> 
         `Bind prefix ${pick} and prefix ${next} if they are free, and set four hooks that mark a pane as seen`,
       ],
       async run() {
-        for (const key of (await wire(socket, settings)).keys) if (!key.bound) warn(keyIsTaken(key));
+        // The change before this one may have chosen other keys.
+        const { keys } = await wire(socket, loadUserSettings(warn));
+        for (const key of keys) if (!key.bound) warn(keyIsTaken(key));
       },
     },
     takeBack: await unwiring(socket),

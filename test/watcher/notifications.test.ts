@@ -68,6 +68,14 @@ test.each([
   await expect.poll(() => calls().map((call) => call.slice(-ending.length))).toEqual([ending]);
 });
 
+test('osascript cannot tell whether it was seen, so tmux shows the message too', async () => {
+  const box = await workplace();
+  rmSync(join(box.bin, 'notify-send'));
+  const terminal = await attach(box);
+  await (await agentTask(box, 'login')).askFor('ls');
+  await expect.poll(terminal.statusLine).toContain('login needs permission: Bash: ls');
+});
+
 test("when the desktop cannot be reached, tmux shows the message and rings the terminal's bell", async () => {
   const box = await workplace();
   for (const program of ['notify-send', 'osascript']) box.write(join(box.bin, program), '#!/bin/sh\nexit 1');

@@ -127,7 +127,10 @@ test('a quiet server is left to one client that the user does not see, which not
   const box = await workplace();
   const agent = await agentTask(box, 'login');
   const lookouts = async () =>
-    (await box.run('ps', ['-o', 'args=', '--ppid', String(box.watcherPid)])).stdout;
+    (await box.must('ps', ['-Aww', '-o', 'ppid=', '-o', 'args=']))
+      .split('\n')
+      .filter((line) => Number.parseInt(line, 10) === box.watcherPid)
+      .join('\n');
   await expect.poll(lookouts).toContain('run-shell -d 1');
   expect(await box.tmux('list-clients')).toBe('');
   await box.tmux('kill-pane', '-t', agent.pane);

@@ -3,7 +3,9 @@ import { bottomLines } from '../screens.ts';
 
 const RULE = /^─{10,}/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches colour codes
-const PLACEHOLDER = /(\x1b\[7m.(\x1b\[[\d;]*m)*?)?\x1b\[(0;)?2m.*/;
+const DIM = /(\x1b\[7m(\x1b\[[\d;]*m)*.(\x1b\[[\d;]*m)*?)?\x1b\[(0;)?2m.*/;
+/** With NO_COLOR, nothing is dim. */
+const PLACEHOLDER = /^(Press up to edit queued messages|Try ".*")$/;
 
 /** For a screen reader there are no rules: the prompt is the last thing on the screen, under the status lines. */
 const PLAIN_PROMPT = /^\$(\u00a0|$)/;
@@ -37,6 +39,6 @@ export function draftOn(screen: string): string | undefined {
   const lines = screen.split('\n');
   const box = findInputBox(lines.map(withoutColours));
   if (!box) return undefined;
-  const typed = lines.slice(box.start, box.end).map((line) => withoutColours(line.replace(PLACEHOLDER, '')));
-  return typed.join('\n').replace(/^[❯$]/, '').trim();
+  const typed = lines.slice(box.start, box.end).map((line) => withoutColours(line.replace(DIM, '')));
+  return typed.join('\n').replace(/^[❯$]/, '').trim().replace(PLACEHOLDER, '');
 }

@@ -4,33 +4,39 @@ import { bottomLines } from '../screens.ts';
 
 const RULE = /^─{10,}/;
 const SELECTED = /^ {0,2}› \d+\. /;
+const MENU_HINTS = /^\S|^ {2}› |\b(enter|esc)\b(?! again)| to confirm/i;
 /** The input box has only its status lines below it. */
 const FOOTER_LINES = 4;
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
 export function readScreen(screen: string): Sighting | undefined {
-  const lines = bottomLines(screen, 60);
+  const lines = screen.trimEnd().split('\n');
   const box = findInputBox(lines);
-  if (!box) return readDialog(lines);
-  const above = lines.slice(Math.max(0, box.start - 7), box.start);
+  if (!box) return readDialog(bottomLines(screen, 60));
+  const above = bottomLines(lines.slice(0, box.start).join('\n'), 7);
   const busy = above.some((line) => /^[^\s›].*\(\d[\dhms ]* • .+ to interrupt\)/.test(line));
   return { state: busy ? 'running' : 'idle_prompt' };
 }
 
 /** What is typed in the input box of a screen captured in colour; nothing if there is no box. */
 export function readDraft(coloured: string): string | undefined {
-  const lines = coloured.split('\n').filter((line) => stripVTControlCharacters(line).trim());
-  const box = findInputBox(lines.map((line) => stripVTControlCharacters(line)));
+  const box = findInputBox(stripVTControlCharacters(coloured).trimEnd().split('\n'));
   if (!box) return undefined;
-  return withoutDimText(lines.slice(box.start, box.end).join('\n')).replace(/^›/, '').trim();
+  const typed = withoutDimText(coloured.split('\n').slice(box.start, box.end).join('\n'));
+  return typed.replace(/^›/, '').trim();
 }
 
+/** Rules frame the box only where Codex cannot shade it. Elsewhere its edges are blank lines. */
 function findInputBox(lines: string[]): { start: number; end: number } | undefined {
-  const end = lines.findLastIndex((line) => RULE.test(line));
-  const start = lines.slice(0, Math.max(0, end)).findLastIndex((line) => RULE.test(line)) + 1;
+  const isEdge = (line: string | undefined) => line !== undefined && (RULE.test(line) || !line.trim());
+  const end = lines.findLastIndex(isEdge);
+  const start = lines.slice(0, Math.max(0, end)).findLastIndex((line) => /^\S/.test(line));
   const footer = lines.slice(end + 1);
-  const atBottom = footer.length <= FOOTER_LINES && !footer.some((line) => SELECTED.test(line));
-  return start > 0 && atBottom && /^[›!]/.test(lines[start] ?? '') ? { start, end } : undefined;
+  if (!/^[›!]/.test(lines[start] ?? '') || !isEdge(lines[start - 1]) || footer.length > FOOTER_LINES)
+    return undefined;
+  // What is selected in a menu or a dialog has the same mark.
+  const isMenu = RULE.test(lines[end] ?? '') ? SELECTED : MENU_HINTS;
+  return footer.some((line) => isMenu.test(line)) ? undefined : { start, end };
 }
 
 /** The placeholder is dim, and typed text is not. */

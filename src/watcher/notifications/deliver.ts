@@ -21,13 +21,16 @@ export async function deliver(notice: Notice, { command, sound, directory, socke
   const [program, ...args] = command
     ? ['/bin/sh', '-c', command, 'ad', title, reason]
     : desktopCommand(notice, sound);
+  let rings = sound;
   if (program) {
     const { code, stderr } = await capture(program, args, { env, cwd: directory, timeout: TIMEOUT_MS });
-    if (code === 0) return;
-    log(`${command ?? program} could not notify (code ${code}), so tmux does: ${stderr}`);
+    // Without leave to notify, osascript shows nothing and exits 0 all the same.
+    if (code === 0 && !program.endsWith('/osascript')) return;
+    if (code === 0) rings = false;
+    else log(`${command ?? program} could not notify (code ${code}), so tmux does: ${stderr}`);
   }
   await Promise.all(
-    sockets.map((socket) => alertClients(socket, reason ? `${title}: ${reason}` : title, sound)),
+    sockets.map((socket) => alertClients(socket, reason ? `${title}: ${reason}` : title, rings)),
   );
 }
 

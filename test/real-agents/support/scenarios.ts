@@ -26,6 +26,11 @@ export function scenarios(driver) {
     if (!needs || gaps.includes(name)) return;
     test(name, async () => {
       const { box, model } = await driver.setUp(name);
+      // Agents draw another input box where the terminal tells them its colours, as most do.
+      if (name !== 'plain turn') {
+        await box.tmux('set', '-g', 'window-style', 'fg=#dddddd,bg=#101010');
+        box.env.COLORTERM = 'truecolor';
+      }
       const row = () => box.row('one');
       const becomes = (expected) =>
         expect.poll(row, { timeout: 60_000, interval: 200 }).toMatchObject(expected);
