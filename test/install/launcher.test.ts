@@ -44,3 +44,12 @@ test('it takes the ad on PATH rather than one from a folder that everyone can wr
   chmodSync(join(box.home, 'public'), 0o1777);
   expect((await launch(box, 'public/20/bin/node', `public/20/${ENTRY}`)).stdout).toBe(version);
 });
+
+test('a Node that lacks what ad needs is refused in words', async () => {
+  const box = emptySandbox();
+  const older = box.write(join(box.home, 'older.cjs'), 'delete process.getBuiltinModule;');
+  expect(await box.run('node', ['--require', older, join(box.bin, 'ad'), 'ls'])).toMatchObject({
+    exitCode: 127,
+    stderr: expect.stringMatching(/^ad: Node .* will not do\. It needs .*22\.12/),
+  });
+});

@@ -22,7 +22,11 @@ test('a task gets its branch, worktree, window and agent', async () => {
   box.write('node_modules/a/.env', '');
   installStandIn(box);
   const args = ['new', 'feature', 'Login', '-p', 'Add it', '--model', 'm', '--json', '--', '--verbose'];
-  const row = JSON.parse(await box.must('ad', args, { env: { MY_KEY: 'k', CLAUDECODE: '1' } }));
+  const row = JSON.parse(
+    await box.must('ad', args, {
+      env: { MY_KEY: 'k', CLAUDECODE: '1', CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION: '3' },
+    }),
+  );
 
   const directory = box.worktree('login');
   expect(row).toMatchObject({
@@ -61,6 +65,7 @@ test('a task gets its branch, worktree, window and agent', async () => {
     MY_KEY: 'k',
   });
   expect(agent.env.CLAUDECODE).toBeUndefined();
+  expect(agent.env.CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION).toBe('3');
 });
 
 test('awkward paths and prompts arrive as text', async () => {
