@@ -92,6 +92,21 @@ describe('Claude Code', () => {
     await expect.poll(() => box.ad('tail', 'one')).toContain('Compacted');
   });
 
+  test('queues a command as one during a turn, also in normal mode', async () => {
+    const { box, model } = await withClaude({ '.claude/commands/greet.md': 'Greet $ARGUMENTS warmly' });
+    configure(box, 'settings.json', { editorMode: 'vim' });
+    await start(box, 'claude', '--no-skill', '-p', '@@run touch a && until test -e go; do sleep 0.2; done');
+    await waited(box);
+    await box.ad('approve', 'one');
+    await expect.poll(() => box.ad('tail', 'one')).toContain('INSERT');
+    await box.tmux('send-keys', '-t', (await box.row('one')).pane, 'Escape');
+    await expect.poll(() => box.ad('tail', 'one')).not.toContain('INSERT');
+    for (const text of ['/greet everyone', '/api is broken']) await box.ad('send', 'one', text);
+    box.write(box.worktree('one', 'go'), '');
+    for (const text of ['Greet everyone warmly', '/api is broken'])
+      await expect.poll(model.heard).toContain(text);
+  });
+
   test("a dialog that the user's hook answers is no wait, and a prompt that one refuses is no success", async () => {
     const { box } = await withClaude();
     const allow = {

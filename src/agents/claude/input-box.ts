@@ -42,3 +42,12 @@ export function draftOn(screen: string): string | undefined {
   const typed = lines.slice(box.start, box.end).map((line) => withoutColours(line.replace(DIM, '')));
   return typed.join('\n').replace(/^[❯$]/, '').trim().replace(PLACEHOLDER, '');
 }
+
+/** Whether the draft's first word has a colour of its own. Nothing on a screen that has no colours. */
+export function startsInColour(screen: string): boolean | undefined {
+  const lines = screen.split('\n');
+  const box = findInputBox(lines.map(withoutColours));
+  const hasColour = (text: string) => /\[(38;[\d;]+|3[0-7]|9[0-7])m/.test(text);
+  const beforeWord = /❯([^/]*)/.exec(lines[box?.start ?? -1] ?? '')?.[1];
+  return beforeWord !== undefined && hasColour(screen) ? hasColour(beforeWord) : undefined;
+}

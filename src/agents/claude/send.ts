@@ -11,9 +11,12 @@ import {
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
-import { draftOn } from './input-box.ts';
+import { draftOn, startsInColour } from './input-box.ts';
 import { readScreen } from './screen.ts';
 import { boundKeys, configFolder, configFolderOf } from './settings.ts';
+
+/** It takes such characters out at the first press, and submits at the second. */
+const CLEANED = /Removed \d+ invisible character.* to send/;
 
 /** After a space, `!` starts no shell, and `/name` is a command only if Claude Code has one of exactly that name. */
 export function asText(text: string): string {
@@ -38,18 +41,38 @@ export async function send(remote: Remote, text: string): Promise<Receipt> {
     return (await draft()) !== undefined;
   };
   if (!(await until(hasBox, DRAW_MS / 2, POLL_MS))) throw noInputBox();
-  if (await draft()) await stashDraft(remote);
-  await pasteDraft(remote, withoutCompletion(asText(text)), draft);
-  const pasted = await draft();
+  const theirs = await draft();
+  if (theirs) await stashDraft(remote);
+  const isAtWork = remote.session.state === 'running';
+  await pasteDraft(remote, withoutCompletion(isAtWork ? await forQueue(remote, text) : asText(text)), draft);
+
   // A stashed draft takes its place.
-  await submitDraft(remote, keys, async () => (await draft()) !== pasted);
+  const isGone = async () => [undefined, '', theirs].includes(await draft());
+  const wasCleaned = async () => CLEANED.test(bottomLines(await remote.screen(), 40).join('\n'));
+  await submitDraft(remote, keys, async () => (await isGone()) || wasCleaned());
+  if (!(await isGone())) await submitDraft(remote, keys, isGone);
   return text.trimStart().startsWith('/') ? 'command' : 'turn';
+}
+
+/** Its queue drops the space, and then a command that it lacks. One that it has is drawn in colour as it is typed. */
+async function forQueue(remote: Remote, text: string): Promise<string> {
+  const name = /^\s*(\/[\w:.-]+)(\s|$)/.exec(text)?.[1];
+  if (!name || name.includes(':')) return asText(text);
+  await pasteDraft(remote, `${name} `, () => currentDraft(remote));
+  const isCommand = startsInColour(await remote.screen({ colour: true })) ?? name === text.trim();
+  await remote.press('C-u');
+  await requireEmptied(remote);
+  return isCommand ? asText(text) : `\\${text.trimStart()}`;
 }
 
 /** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
 async function stashDraft(remote: Remote): Promise<void> {
   if (/draft stashed/.test(bottomLines(await remote.screen(), 12).join('\n'))) throw draftInTheWay();
   await remote.press(...requireKeys(remote, 'stash'));
+  await requireEmptied(remote);
+}
+
+async function requireEmptied(remote: Remote): Promise<void> {
   if (!(await until(async () => (await currentDraft(remote)) === '', DRAW_MS / 2, POLL_MS)))
     throw draftInTheWay();
 }

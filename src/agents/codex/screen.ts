@@ -5,12 +5,14 @@ import { bottomLines } from '../screens.ts';
 const RULE = /^─{10,}/;
 const SELECTED = /^ {0,2}› \d+\. /;
 const MENU_HINTS = /^\S|^ {2}› |\b(enter|esc)\b(?! again)| to confirm/i;
+/** Dots that drift over the blanks of a shaded input box. */
+const SPARKLES = /[\u2800-\u28ff]/g;
 /** The input box has only its status lines below it. */
 const FOOTER_LINES = 4;
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
 export function readScreen(screen: string): Sighting | undefined {
-  const lines = screen.trimEnd().split('\n');
+  const lines = screen.replace(SPARKLES, ' ').trimEnd().split('\n');
   const box = findInputBox(lines);
   if (!box) return readDialog(bottomLines(screen, 60));
   const above = bottomLines(lines.slice(0, box.start).join('\n'), 7);
@@ -19,7 +21,8 @@ export function readScreen(screen: string): Sighting | undefined {
 }
 
 /** What is typed in the input box of a screen captured in colour; nothing if there is no box. */
-export function readDraft(coloured: string): string | undefined {
+export function readDraft(screen: string): string | undefined {
+  const coloured = screen.replace(SPARKLES, ' ');
   const box = findInputBox(stripVTControlCharacters(coloured).trimEnd().split('\n'));
   if (!box) return undefined;
   const typed = withoutDimText(coloured.split('\n').slice(box.start, box.end).join('\n'));

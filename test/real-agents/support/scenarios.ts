@@ -87,6 +87,8 @@ export function scenarios(driver) {
         await box.ad('send', 'one', '--wait', '--', text);
         hears(text);
       }
+      await box.ad('send', 'one', '--wait', 'with a zero\u200bwidth space in it');
+      hears('space in it');
       expect([made('first'), made('ran')]).toEqual([false, false]);
     });
 
