@@ -102,9 +102,11 @@ export class Stage {
     // With no launcher, a last hook starts no new watcher.
     rmSync(join(this.state, 'bin'), { recursive: true, force: true });
     await tryTmux(this.socket, [['kill-server']]).catch(() => {});
-    const watcher = Number(readText(join(this.state, 'watcher.pid')));
-    if (isRunning(watcher)) signal(watcher, 'SIGTERM');
-    await until(() => !isRunning(watcher), 3000);
+    for (const file of ['watcher.starting', 'watcher.pid']) {
+      const watcher = Number(readText(join(this.state, file)));
+      if (isRunning(watcher)) signal(watcher, 'SIGTERM');
+      await until(() => !isRunning(watcher), 3000);
+    }
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

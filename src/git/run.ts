@@ -1,5 +1,5 @@
-import { Failure } from '../errors.ts';
-import { capture, type Result } from '../host/run.ts';
+import { Cancelled, Failure } from '../errors.ts';
+import { capture, INTERRUPTED, type Result } from '../host/run.ts';
 
 /** git gives these to its hooks. Inherited, they point every other git command at the hook's repository. */
 const REPOSITORY_VARIABLE =
@@ -16,14 +16,17 @@ export interface GitOptions {
 }
 
 /** For questions that git answers with its exit code. */
-export function tryGit(
+export async function tryGit(
   cwd: string,
   args: string[],
   { env, input, detached }: GitOptions = {},
 ): Promise<Result> {
   // Optional locks would make our reads collide with an agent's own git commands.
   const inherited = { ...withoutRepositoryVariables(process.env), GIT_OPTIONAL_LOCKS: '0' };
-  return capture('git', args, { cwd, input, detached, env: { ...inherited, ...env } });
+  const result = await capture('git', args, { cwd, input, detached, env: { ...inherited, ...env } });
+  // That is no answer, and must not pass for "no".
+  if (result.code === INTERRUPTED) throw new Cancelled();
+  return result;
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {

@@ -20,6 +20,8 @@ export interface Result {
 
 /** As timeout(1) has it. */
 export const TIMED_OUT = 124;
+/** As a shell has it, for a program that Ctrl-C has ended. */
+export const INTERRUPTED = 130;
 
 /** Runs git or tmux to its end. Loading execa would cost more than most of these calls take. */
 export function capture(
@@ -47,9 +49,9 @@ export function capture(
       resolve({ ...result, code: TIMED_OUT });
     };
     const timer = timeout ? setTimeout(giveUp, timeout) : undefined;
-    child.on('close', (code) => {
+    child.on('close', (code, signal) => {
       clearTimeout(timer);
-      resolve({ ...result, code: code ?? 1 });
+      resolve({ ...result, code: code ?? (signal === 'SIGINT' ? INTERRUPTED : 1) });
     });
     child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? missing(program, options.cwd) : error));
   });

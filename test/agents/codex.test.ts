@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { codex } from '../../src/agents/codex/adapter.ts';
 import { readHook } from '../../src/agents/codex/hooks.ts';
-import { readFailure } from '../../src/agents/codex/rollout.ts';
+import { readEnding } from '../../src/agents/codex/rollout.ts';
 import { readDraft, readScreen } from '../../src/agents/codex/screen.ts';
 import { readActivity, readThreadTitle } from '../../src/agents/codex/title.ts';
 import { blankSession } from '../../src/sessions/record.ts';
@@ -90,10 +90,10 @@ test('an API error stands until the next turn, and not for a resumed process', (
   const error = { message: '{"error":{"message":"no quota"}}' };
   const text = `${'x'.repeat(300_000)}\n${logged({ type: 'task_complete', turn_id: 'a', error })}`;
   const session = { session_id: 's', pid: 1, conversation: emptySandbox().write('rollout.jsonl', text) };
-  expect(readFailure(session)).toEqual({ state: 'error', reason: 'no quota' });
-  expect(readFailure({ ...session, pid: null })).toBeUndefined();
+  expect(readEnding(session)).toEqual({ state: 'error', reason: 'no quota' });
+  expect(readEnding({ ...session, pid: null })).toBeUndefined();
   appendFileSync(session.conversation, logged({ type: 'task_started', turn_id: 'b' }));
-  expect(readFailure(session)).toBeUndefined();
+  expect(readEnding(session)).toBeUndefined();
 });
 
 test('a turn that proposed a plan ends in its review', () => {

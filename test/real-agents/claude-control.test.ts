@@ -55,7 +55,7 @@ test('the offer to make auto mode the default is named, and left to the user', a
   }
   expect(box.read(settings)).not.toContain('auto');
   await box.tmux('send-keys', '-t', pane, 'Escape');
-  await expect.poll(() => box.row('one')).toMatchObject({ state: 'idle_prompt' });
+  await expect.poll(() => box.row('one')).toMatchObject({ state: 'idle_prompt', reason: 'finished' });
 });
 
 test('a session without a terminal is not held up by the hook that waits beside dialogs', async () => {

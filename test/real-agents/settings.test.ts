@@ -122,6 +122,20 @@ describe('Claude Code', () => {
     expect((await box.tryAd('send', 'one', '--wait', 'my password')).exitCode).not.toBe(0);
   });
 
+  test("a draft that the user has stashed comes back, and is not taken for ad's text", async () => {
+    const { box, model } = await withClaude();
+    await start(box, 'claude', '--no-skill');
+    await waited(box);
+    const { pane } = await box.row('one');
+    await box.tmux('send-keys', '-t', pane, '-l', 'half a thought');
+    await expect.poll(() => box.screen(pane)).toContain('half a thought');
+    await box.tmux('send-keys', '-t', pane, 'C-s');
+    await expect.poll(() => box.screen(pane)).toContain('stashed');
+    await box.ad('send', 'one', '--wait', 'hello');
+    await expect.poll(() => box.screen(pane)).toContain('half a thought');
+    expect(model.heard()).not.toContain('half a thought');
+  });
+
   test("a dialog of its own takes the place of the tool's", async () => {
     const { box } = await withClaude();
     box.settings('');

@@ -143,7 +143,9 @@ test('included files are copied, the rest are named, and nothing copied can be c
   expect(await box.git('-C', box.worktree('one'), 'status', '--porcelain')).toBe('');
 
   box.write('.worktreeinclude', Buffer.from('\ufeff.env\n', 'utf16le'));
-  expect((await box.tryAd('new', 'two', '-d')).stderr).toContain('.worktreeinclude is not UTF-8');
+  expect((await box.tryAd('new', 'two', '-d')).stderr).toContain(
+    '.worktreeinclude, line 1: this is not UTF-8',
+  );
 });
 
 test("a fork's pull request gets no secrets, also after an undo", async () => {
@@ -170,7 +172,7 @@ test("a kind of the user's own has its prefix, agent and skill", async () => {
   );
   await box.ad('new', 'Spike', 'cache', '-d', '-p', 'Look');
   await box.ad('new', 'docs', 'guide', '-d');
-  expect((await standInOf(box, 'cache')).args.at(-1)).toBe('/explore Look');
+  expect((await standInOf(box, 'cache')).args.at(-1)).toBe(' /explore Look');
   expect(await box.row('cache')).toMatchObject({ kind: 'spike', branch: 'try/cache' });
   expect(await box.row('guide')).toMatchObject({ branch: 'docs/guide', agent: 'shell' });
 });

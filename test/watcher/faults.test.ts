@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { isRunning } from '../../src/host/processes.ts';
+import { childrenOf, isRunning, signal } from '../../src/host/processes.ts';
 import { cannotMount, workplaceOnSmallDisk } from '../support/disk.ts';
 import { ROOT } from '../support/sandbox.ts';
 import { shellTask, workplace } from '../support/setup.ts';
@@ -108,7 +108,7 @@ test.each([
   const jump = movableClock(box);
   // A watcher is given no NODE_OPTIONS by whoever starts it.
   const first = box.watcherPid;
-  process.kill(first, 'SIGKILL');
+  for (const pid of [...(await childrenOf(first)), first]) signal(pid, 'SIGKILL');
   await expect.poll(() => isRunning(first)).toBe(false);
   const watcher = box.run('ad', ['watch'], { env: { AGENT_DASHBOARD_DIR: box.state } });
   await expect.poll(() => box.watcherPid).toBe(watcher.pid);

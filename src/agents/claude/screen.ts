@@ -5,6 +5,9 @@ import { asksForLine, findInputBox } from './input-box.ts';
 export const TRUST_REASON = 'trust this folder?';
 export const AUTO_MODE_REASON = 'make auto mode your default?';
 
+/** The start of a prompt, a reply, a notice or a tool's result. Hints and rules are neither. */
+const ENTRY = /^([^\s─]| {2}⎿)/;
+
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
 export function readScreen(screen: string): Sighting | undefined {
   const lines = bottomLines(screen, 40);
@@ -15,7 +18,11 @@ export function readScreen(screen: string): Sighting | undefined {
   if (/^( {2})?Send or clear your message to answer/m.test(above)) return { state: 'permission' };
   const busy =
     box.hints.some((line) => line.includes(' to interrupt')) || /^\S Waiting for \d+ background/m.test(above);
-  return { state: busy ? 'running' : 'idle_prompt' };
+  if (busy) return { state: 'running' };
+  const last = lines.slice(0, box.start).findLast((line) => ENTRY.test(line)) ?? '';
+  return last.includes('Interrupted ·')
+    ? { state: 'idle_prompt', interrupted: true }
+    : { state: 'idle_prompt' };
 }
 
 function readDialog(lines: string[]): Sighting | undefined {

@@ -42,16 +42,24 @@ export async function send(remote: Remote, text: string): Promise<Receipt> {
   };
   if (!(await until(hasBox, DRAW_MS / 2, POLL_MS))) throw noInputBox();
   const theirs = await draft();
+  // One in shell mode would stay in the stash.
+  if (theirs?.startsWith('!')) throw draftInTheWay();
   if (theirs) await stashDraft(remote);
   const isAtWork = remote.session.state === 'running';
   await pasteDraft(remote, withoutCompletion(isAtWork ? await forQueue(remote, text) : asText(text)), draft);
 
-  // A stashed draft takes its place.
-  const isGone = async () => [undefined, '', theirs].includes(await draft());
+  // A stashed draft takes its place, whoever stashed it.
+  const pasted = gist(await draft());
+  const isGone = async () => gist(await draft()) !== pasted;
   const wasCleaned = async () => CLEANED.test(bottomLines(await remote.screen(), 40).join('\n'));
   await submitDraft(remote, keys, async () => (await isGone()) || wasCleaned());
   if (!(await isGone())) await submitDraft(remote, keys, isGone);
   return text.trimStart().startsWith('/') ? 'command' : 'turn';
+}
+
+/** What stays the same when Claude Code cleans a draft, wraps it anew, or numbers a long paste again. */
+function gist(draft: string | undefined): string | undefined {
+  return draft ? draft.replace(/#\d+|[\s\p{C}\p{Default_Ignorable_Code_Point}]/gu, '') : undefined;
 }
 
 /** Its queue drops the space, and then a command that it lacks. One that it has is drawn in colour as it is typed. */

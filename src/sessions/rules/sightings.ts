@@ -67,7 +67,8 @@ function phaseAtWork({ phase, pid }: Session): Session['phase'] {
 /** Agents announce the end of a turn that finishes, so one that just stops was interrupted, unless the evidence says otherwise. */
 function outcomeUnannounced({ phase, state, outcome }: Session, sighting: Sighting): Session['outcome'] {
   if (phase === 'starting') return null;
-  if (phase === 'in_turn') return sighting.interrupted === false ? 'finished' : 'interrupted';
+  // A dialog of the agent's own may have come between the hook that ended the turn and this.
+  if (phase === 'in_turn') return outcome ?? (sighting.interrupted === false ? 'finished' : 'interrupted');
   if (sighting.interrupted) return 'interrupted';
   return state === 'running' ? 'finished' : outcome;
 }
