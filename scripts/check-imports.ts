@@ -10,6 +10,7 @@ const LAYERS = [
   'setup',
   'picker',
   'watcher',
+  'app',
   'board',
   'tasks',
   'sessions',

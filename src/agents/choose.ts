@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { AgentSettings } from '../config/agent-schema.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure, messageOf } from '../errors.ts';
+import { caller } from '../host/caller.ts';
 import { findProgram } from '../host/programs.ts';
 import type { Adapter, Setup } from './adapter.ts';
 import { customAdapter } from './custom/adapter.ts';
@@ -86,7 +87,7 @@ export function detect(words: string[], settings: Settings): { adapter: Adapter;
   );
   // The shell adapter matches every command.
   const adapter =
-    [...matching, FALLBACK].find((each) => each.name === process.env.AD_ADAPTER) ?? matching[0] ?? FALLBACK;
+    [...matching, FALLBACK].find((each) => each.name === caller().env.AD_ADAPTER) ?? matching[0] ?? FALLBACK;
   return { adapter, length: adapter.plain ? 1 : at + 1 };
 }
 

@@ -1,4 +1,5 @@
 import { Failure, Misuse } from '../errors.ts';
+import { currentDirectory } from '../host/caller.ts';
 import { isWithin, realPath } from '../host/files.ts';
 import type { Session } from '../sessions/record.ts';
 import { slugOf } from '../tasks/names.ts';
@@ -13,7 +14,7 @@ export function resolveRow(board: Board, ref: string): Row {
   const ofSessions = (test: (session: Session) => boolean) =>
     board.sessions.filter(test).flatMap((session) => {
       const task = board.tasks.filter(({ id }) => id === session.task_id);
-      return buildRows(task, [session], { all: true });
+      return buildRows(task, [session], { all: true }).map((row) => ({ ...row, isOneSession: true }));
     });
   const ways = [
     () => rows.filter(({ task }) => task?.name === ref),
@@ -36,12 +37,14 @@ export function resolveRow(board: Board, ref: string): Row {
     if (row && others.length === 0) return row;
     if (row) {
       throw new Failure(`"${ref}" could mean several things:`, {
+        code: 'ambiguous',
         details: [row, ...others].map(describe),
         hint: 'Name one of them in full, or by the start of its id.',
       });
     }
   }
   throw new Failure(`There is no task or session called "${ref}".`, {
+    code: 'not_found',
     hint: 'See what there is with: ad ls',
   });
 }
@@ -60,7 +63,7 @@ function describe({ task, session, name, state }: Row): string {
 
 /** The row of the task whose worktree holds the current directory. */
 export function rowHere({ rows }: Board): Row | undefined {
-  const here = realPath(process.cwd());
+  const here = realPath(currentDirectory());
   return rows.find(({ task }) => task && isWithin(here, task.directory));
 }
 

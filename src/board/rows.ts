@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
+import { FALLBACK } from '../agents/registry.ts';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
 import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
@@ -24,6 +26,8 @@ export interface Row {
   since: string;
   /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
   dormant: boolean;
+  /** It was asked for by its session, and not by its task. */
+  isOneSession?: boolean;
   /** Only where git has been asked. */
   outlook?: Outlook;
   /** In dollars, only where the transcripts have been read. */
@@ -45,7 +49,7 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
     if (siblings) siblings.push(session);
     else if (all || isAlive(session)) rows.push(toRow(undefined, session));
   }
-  rows.push(...tasks.map((task) => toRow(task, spokesman(byTask.get(task.id) ?? []))));
+  rows.push(...tasks.map((task) => toRow(task, shownSession(task, byTask.get(task.id) ?? []))));
 
   const uses = new Map<string, number>();
   for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
@@ -62,8 +66,40 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
     .map(({ row }) => row);
 }
 
-/** A task's most urgent live session, else its latest. */
-function spokesman(sessions: Session[]): Session | undefined {
+/**
+ * The session that a task's name means: its agent, alive or not, before any shell or command that runs beside it.
+ * Of several that live, it is the most urgent.
+ */
+export function primarySession(task: Task, sessions: Session[]): Session | undefined {
+  const rank = (session: Session) => {
+    if (!adapterOf(session)?.plain) return isAlive(session) ? 0 : 2;
+    // Only `ad run` gives a session a name.
+    return session.name === null && task.agent === FALLBACK.name && isAlive(session)
+      ? 1
+      : session.name
+        ? 4
+        : 3;
+  };
+  const own = sessions.filter((session) => session.task_id === task.id && !isSetupFailure(session));
+  const best = Math.min(...own.map(rank));
+  return mostUrgent(own.filter((session) => rank(session) === best));
+}
+
+/** A server that runs beside a live agent does not hide that the agent waits. */
+function shownSession(task: Task, sessions: Session[]): Session | undefined {
+  const primary = sessions.length > 1 ? primarySession(task, sessions) : undefined;
+  const runsBeside = (each: Session) =>
+    primary &&
+    isAlive(primary) &&
+    each !== primary &&
+    each.name !== null &&
+    each.state === 'running' &&
+    adapterOf(each)?.plain;
+  return mostUrgent(sessions.filter((session) => !runsBeside(session)));
+}
+
+/** Of those that live; else the latest. */
+function mostUrgent(sessions: Session[]): Session | undefined {
   const urgency = (session: Session) => (isAlive(session) ? priorityOf(shownState(session)) : 9);
   const standing = (session: Session) =>
     Number(session.ended === 'replaced' || isSetupFailure(session)) + Number(!session.tmux_pane_id);
@@ -73,7 +109,7 @@ function spokesman(sessions: Session[]): Session | undefined {
   )[0];
 }
 
-function toRow(task: Task | undefined, session: Session | undefined): Row {
+export function toRow(task: Task | undefined, session: Session | undefined): Row {
   const { pinned_state, pr_url } = pinningOf(session, task?.pull_request);
   const state = shownState({ state: session?.state ?? 'done', pinned_state });
   const name =

@@ -11,7 +11,7 @@ import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import { type Keys, type Wiring, wireServer } from '../tmux/wiring.ts';
 
-export const SERVERS_FOLDER = statePath('servers');
+export const serversFolder = (): string => statePath('servers');
 
 const serverSchema = z.object({ schema_version: z.literal(1), socket: z.string(), wired: z.boolean() });
 
@@ -31,7 +31,7 @@ export function rememberWiringChoice(socket: string, wired: boolean): void {
 
 /** The servers that show the segment, whether or not a session runs on them. */
 export function wiredSockets(warn: Warn): string[] {
-  return loadRecords(SERVERS_FOLDER, serverSchema, warn).flatMap(({ socket, wired }) =>
+  return loadRecords(serversFolder(), serverSchema, warn).flatMap(({ socket, wired }) =>
     wired ? socket : [],
   );
 }

@@ -1,5 +1,4 @@
 import { hasCode } from '../errors.ts';
-import { leaveDeletedDirectory } from '../host/directory.ts';
 import { report } from './output.ts';
 
 /** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
@@ -23,7 +22,6 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 async function main(args: string[]): Promise<void> {
-  leaveDeletedDirectory();
   const internal = INTERNAL.get(args[0] ?? '');
   if (internal) await (await internal()).run(args.slice(1));
   else await (await import('./program.ts')).run(args);

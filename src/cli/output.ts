@@ -1,4 +1,4 @@
-import { asFailure } from '../errors.ts';
+import { asFailure, type Failure } from '../errors.ts';
 import type { Progress } from '../tasks/progress.ts';
 import { coloursFor } from '../text/colours.ts';
 import { plain } from '../text/plain.ts';
@@ -28,9 +28,33 @@ export function warn(message: string): void {
 /** For an operation too short to list its steps. */
 export const notesOnly: Progress = { note, warn, step: (_title, work) => work() };
 
+/** With `--json` the result as it is; otherwise whatever `describe` makes of it. */
+export function printResult<T>(
+  { json }: { json?: boolean },
+  result: T,
+  describe: (result: T) => string | string[],
+): void {
+  if (json) printJson(result);
+  else for (const line of [describe(result)].flat()) print(line);
+}
+
+let lastFailure: Failure | undefined;
+
+/** For `--json`, as the last line on stderr. */
+export function printLastFailure(): void {
+  if (!lastFailure) return;
+  const { code, message, fault, details, hint = null } = lastFailure;
+  process.stderr.write(`${JSON.stringify({ error: { code, message, fault, details, hint } })}\n`);
+}
+
+export function noteFailure(failure: Failure): void {
+  lastFailure = failure;
+}
+
 /** The one place where errors are printed. Returns the exit code. */
 export function report(error: unknown): number {
   const failure = asFailure(error);
+  noteFailure(failure);
   const lines = [
     `${colours.red('ad:')} ${plain(failure.message)}`,
     ...failure.details.map((detail) => `  ${plain(detail)}`),

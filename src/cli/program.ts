@@ -4,6 +4,7 @@ import { version } from '../../package.json';
 import { Misuse } from '../errors.ts';
 import { shipped } from '../host/installation.ts';
 import { orphanedEntries } from '../store/orphans.ts';
+import { noteFailure, printLastFailure } from './output.ts';
 
 /** Under their headings, in the order of the help. */
 const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
@@ -23,6 +24,7 @@ const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }
     next: () => import('./commands/next.ts'),
     open: () => import('./commands/open.ts'),
     path: () => import('./commands/path.ts'),
+    log: () => import('./commands/log.ts'),
     status: () => import('./commands/status.ts'),
   },
   'Talking to a session': {
@@ -109,6 +111,8 @@ export async function loadProgram(wanted?: string): Promise<Command> {
 }
 
 export async function run(args: string[]): Promise<void> {
+  const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  if (own.includes('--json')) process.once('beforeExit', printLastFailure);
   const meant = OTHER_TOOLS_WORDS.get(args[0] ?? '');
   if (meant) throw new Misuse(`There is no command "${args[0]}".`, { hint: `Did you mean: ad ${meant}` });
   const program = await loadProgram(args[0]);
@@ -119,5 +123,6 @@ export async function run(args: string[]): Promise<void> {
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     process.exitCode = error.exitCode === 0 ? 0 : 2;
+    if (error.exitCode !== 0) noteFailure(new Misuse(error.message.replace(/^error: /, '')));
   }
 }

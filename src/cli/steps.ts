@@ -1,36 +1,39 @@
 import { Listr, ListrLogger, ProcessOutput } from 'listr2';
-import { Cancelled } from '../errors.ts';
-import type { Progress } from '../tasks/progress.ts';
+import type { Context, UseCase } from '../app/context.ts';
+import { stopIfCancelled, untilInterrupted } from '../host/caller.ts';
 import { coloursFor } from '../text/colours.ts';
 import { plain } from '../text/plain.ts';
+import type { SharedOptions } from './context.ts';
+import { commandContext } from './context.ts';
 import { note, warn } from './output.ts';
 
-/**
- * Shows an operation's steps on stderr as they run.
- * Ctrl-C takes effect between two steps, so that the operation can take back what it began.
- */
-export async function withSteps<T>(operation: (progress: Progress) => Promise<T>): Promise<T> {
-  let interrupted = false;
-  const interrupt = () => {
-    interrupted = true;
-  };
+/** Runs a use case that must not be cut off anywhere: Ctrl-C stops it where it can tidy up. Its steps show on stderr. */
+export function carefully<Input, Result>(
+  run: UseCase<Input, Result>,
+  input: Input,
+  options: SharedOptions,
+): Promise<Result> {
+  return untilInterrupted(() => run(withSteps(commandContext(options)), input));
+}
+
+export function withSteps(context: Context): Context {
   let held: (() => void)[] | undefined;
   const afterStep = (say: (message: string) => void) => (message: string) =>
     held ? void held.push(() => say(message)) : say(message);
 
   const step = async <R>(title: string, work: () => Promise<R>): Promise<R> => {
-    if (interrupted) throw new Cancelled();
+    stopIfCancelled();
     held = [];
-    // Only while a step runs: between steps, as when waiting for a lock, Ctrl-C just ends the command.
-    process.on('SIGINT', interrupt).on('SIGHUP', interrupt);
     const result = work();
     await show(plain(title), result);
-    process.off('SIGINT', interrupt).off('SIGHUP', interrupt);
     for (const say of held) say();
     held = undefined;
     return result;
   };
-  return operation({ step, note: afterStep(note), warn: afterStep(warn) });
+  return {
+    ...context,
+    progress: { ...context.progress, step, note: afterStep(note), warn: afterStep(warn) },
+  };
 }
 
 async function show(title: string, work: Promise<unknown>): Promise<void> {

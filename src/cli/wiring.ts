@@ -1,8 +1,8 @@
+import { confirm } from '../app/context.ts';
 import { keyIsTaken, rememberWiringChoice, wire, wiringChoice } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
-import type { OpenedWindow } from '../tmux/windows.ts';
 import { isWired } from '../tmux/wiring.ts';
-import { canAsk, confirm } from './ask.ts';
+import { canAsk, commandContext } from './context.ts';
 import { note, warn } from './output.ts';
 
 export async function wireAndTell(socket: string): Promise<void> {
@@ -16,14 +16,17 @@ export async function wireAndTell(socket: string): Promise<void> {
 
 /** Wires a server that we started. The user's own is theirs to decide on, and they are asked once. */
 export async function offerWiring(
-  { socket, startedServer }: OpenedWindow,
+  { socket, started_server }: { socket: string; started_server: boolean },
   options: { yes?: boolean },
 ): Promise<void> {
-  if (startedServer) return wireAndTell(socket);
+  if (started_server) return wireAndTell(socket);
   if (await isWired(socket)) return;
   const choice = wiringChoice(socket, warn);
   if (choice === false) return;
-  if (choice || (await confirm("Add ad's status segment and two keys to this tmux server?", options))) {
+  if (
+    choice ||
+    (await confirm(commandContext(options), "Add ad's status segment and two keys to this tmux server?"))
+  ) {
     return wireAndTell(socket);
   }
   if (canAsk()) rememberWiringChoice(socket, false);

@@ -3,9 +3,10 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from '../errors.ts';
+import { caller, INTERRUPTS } from '../host/caller.ts';
 import { readText, realPath } from '../host/files.ts';
 import { shipped } from '../host/installation.ts';
-import { INTERRUPTS, isRunning, signal, until } from '../host/processes.ts';
+import { isRunning, signal, until } from '../host/processes.ts';
 import { userShell } from '../host/programs.ts';
 import { tmux, tryTmux } from '../tmux/run.ts';
 
@@ -30,10 +31,10 @@ export class Stage {
   readonly repository = join(this.root, 'shop');
   readonly env: Record<string, string> = {
     HOME: this.root,
-    PATH: [join(this.state, 'bin'), process.env.PATH].join(delimiter),
+    PATH: [join(this.state, 'bin'), caller().env.PATH].join(delimiter),
     SHELL: userShell(),
-    TERM: process.env.TERM ?? 'xterm-256color',
-    LANG: process.env.LANG ?? 'C.UTF-8',
+    TERM: caller().env.TERM ?? 'xterm-256color',
+    LANG: caller().env.LANG ?? 'C.UTF-8',
     GIT_CONFIG_NOSYSTEM: '1',
   };
 

@@ -4,6 +4,7 @@ import { loadUserSettings } from '../config/load.ts';
 import { rememberedRepositories } from '../config/repositories.ts';
 import type { Settings } from '../config/schema.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
+import { currentDirectory } from '../host/caller.ts';
 import { isRunning } from '../host/processes.ts';
 import { storedSessions } from '../sessions/files.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
@@ -45,7 +46,7 @@ export const labelOf = ({ repository, name }: Task): string => `${repository.nam
 
 /** Those that `ad` has changed or has tasks in, and the one that we are in. */
 export async function knownRepositories(): Promise<Repository[]> {
-  const folders = new Set([...rememberedRepositories(quietly), process.cwd()]);
+  const folders = new Set([...rememberedRepositories(quietly), currentDirectory()]);
   const checkouts = await Promise.all(
     [...folders].map((folder) => findCheckout(folder).catch(() => undefined)),
   );

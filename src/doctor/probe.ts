@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { samplePrompt } from '../agents/claude/sample.ts';
+import { caller, INTERRUPTS } from '../host/caller.ts';
 import { readText } from '../host/files.ts';
-import { INTERRUPTS, until } from '../host/processes.ts';
+import { until } from '../host/processes.ts';
 import { capture } from '../host/run.ts';
 import { loadSession, sessionPath } from '../sessions/files.ts';
 import { historyPath } from '../sessions/history.ts';
@@ -51,7 +52,7 @@ export function withProbeSession<T>(
 /** Without what ties a hook to a pane, a launch or a task. */
 function ownEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(TMUX(_PANE)?|AD_\w+)$/.test(name)),
+    Object.entries(caller().env).filter(([name]) => !/^(TMUX(_PANE)?|AD_\w+)$/.test(name)),
   );
 }
 

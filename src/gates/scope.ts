@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, type Repository, repositoryPath } from '../git/repository.ts';
+import { caller } from '../host/caller.ts';
 
 const TASK_MARKER = 'ad-task';
 
@@ -8,7 +9,7 @@ export const everyoneMarker = (repository: Repository): string => repositoryPath
 
 /** Gates act in task worktrees and for agents that `ad` started; after `ad init`, for everyone. */
 export function gatesApply({ repository, gitDir }: Checkout): boolean {
-  return Boolean(process.env.AD_LAUNCH) || isTaskWorktree(gitDir) || existsSync(everyoneMarker(repository));
+  return Boolean(caller().env.AD_LAUNCH) || isTaskWorktree(gitDir) || existsSync(everyoneMarker(repository));
 }
 
 export function isTaskWorktree(gitDir: string): boolean {

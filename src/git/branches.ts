@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { readText } from '../host/files.ts';
 import { type Repository, repositoryPath } from './repository.ts';
-import { askGit, git, tryGit } from './run.ts';
+import { askGit, entries, git, tryGit } from './run.ts';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 
@@ -78,4 +78,26 @@ export async function commitsBehindUpstream(cwd: string, branch: string): Promis
 export async function deleteBranch(cwd: string, branch: string, tip: string): Promise<void> {
   await git(cwd, ['update-ref', '-d', headsRef(branch), tip], { detached: true });
   await tryGit(cwd, ['config', '--remove-section', `branch.${branch}`]);
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+  message: string;
+}
+
+/** The commits that `tip` has and `base` lacks, oldest first, without merges. */
+export async function commitsBetween(cwd: string, base: string, tip: string): Promise<Commit[]> {
+  const flags = [
+    '-z',
+    '--no-merges',
+    '--no-show-signature',
+    '--reverse',
+    '--encoding=UTF-8',
+    '--format=%H%n%s%n%B',
+  ];
+  return entries(await git(cwd, ['log', ...flags, `${base}..${tip}`, '--'])).map((entry) => {
+    const [hash = '', subject = '', ...lines] = entry.split('\n');
+    return { hash, subject, message: lines.join('\n').trim() };
+  });
 }

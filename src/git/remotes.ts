@@ -1,6 +1,8 @@
-import { Failure } from '../errors.ts';
+import { simpleGit } from 'simple-git';
+import { Failure, messageOf } from '../errors.ts';
+import { caller, stopIfCancelled } from '../host/caller.ts';
 import { headsRef } from './branches.ts';
-import { askGit, git, tryGit } from './run.ts';
+import { askGit, git, withoutRepositoryVariables } from './run.ts';
 
 /** A branch of another repository. `remote` is a remote's name or a URL. */
 export interface RemoteBranch {
@@ -34,16 +36,34 @@ export async function gitOnRemote(
   flags: string[],
   refs: string[],
 ): Promise<string> {
-  const { code, stdout, stderr } = await tryGit(cwd, [verb, ...flags, '--', remote, ...refs], {
-    env: { GIT_TERMINAL_PROMPT: '0' },
-  });
-  if (code === 0) return stdout;
-  throw new Failure(verb === 'push' ? `The push to ${remote} failed.` : `git cannot read from ${remote}.`, {
-    details: `${stdout}${stderr}`.trim().split('\n'),
-    hint: /Authentication failed|could not read Username|Permission denied|error: 40[13]/.test(stderr)
-      ? 'Let git sign in: gh auth login && gh auth setup-git'
-      : `Mend that, then try again. To check that the remote answers, run: git ls-remote ${remote}`,
-  });
+  const { env, signal } = caller();
+  const given = { ...withoutRepositoryVariables(env), GIT_TERMINAL_PROMPT: '0' };
+  try {
+    return await simpleGit({
+      baseDir: cwd,
+      abort: signal,
+      // They are the user's own, and say how git reaches the remote.
+      allowEnvironment: Object.keys(given),
+      // By itself it takes a failure that prints nothing for a success.
+      errors: (error, { exitCode, stdOut, stdErr }) =>
+        exitCode === 0
+          ? undefined
+          : (error instanceof Error && error) || Buffer.concat([...stdOut, ...stdErr]),
+    })
+      .env(given)
+      .raw([verb, ...flags, '--', remote, ...refs]);
+  } catch (error) {
+    stopIfCancelled();
+    const said = messageOf(error);
+    throw new Failure(verb === 'push' ? `The push to ${remote} failed.` : `git cannot read from ${remote}.`, {
+      code: 'remote_failed',
+      fault: 'machine',
+      details: said.trim().split('\n'),
+      hint: /Authentication failed|could not read Username|Permission denied|error: 40[13]/.test(said)
+        ? 'Let git sign in: gh auth login && gh auth setup-git'
+        : `Mend that, then try again. To check that the remote answers, run: git ls-remote ${remote}`,
+    });
+  }
 }
 
 /** Where a ref is on the remote now; nothing if it is not there. */

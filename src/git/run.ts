@@ -1,4 +1,5 @@
 import { Cancelled, Failure } from '../errors.ts';
+import { caller } from '../host/caller.ts';
 import { capture, INTERRUPTED, type Result } from '../host/run.ts';
 
 /** git gives these to its hooks. Inherited, they point every other git command at the hook's repository. */
@@ -22,7 +23,7 @@ export async function tryGit(
   { env, input, detached }: GitOptions = {},
 ): Promise<Result> {
   // Optional locks would make our reads collide with an agent's own git commands.
-  const inherited = { ...withoutRepositoryVariables(process.env), GIT_OPTIONAL_LOCKS: '0' };
+  const inherited = { ...withoutRepositoryVariables(caller().env), GIT_OPTIONAL_LOCKS: '0' };
   const result = await capture('git', args, { cwd, input, detached, env: { ...inherited, ...env } });
   // That is no answer, and must not pass for "no".
   if (result.code === INTERRUPTED) throw new Cancelled();
@@ -33,7 +34,11 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
   const { code, stdout, stderr } = await tryGit(cwd, args, options);
   if (code === 0) return stdout.replace(/\n$/, '');
   const verb = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
-  throw new Failure(`git ${verb} failed.`, { details: (stderr || stdout).trim().split('\n') });
+  throw new Failure(`git ${verb} failed.`, {
+    code: 'git_failed',
+    fault: 'machine',
+    details: (stderr || stdout).trim().split('\n'),
+  });
 }
 
 /** git's answer, or nothing if it has none. */

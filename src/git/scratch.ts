@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { INTERRUPTS } from '../host/processes.ts';
+import { INTERRUPTS } from '../host/caller.ts';
 import type { Repository } from './repository.ts';
 
 /** An object store that can read the repository's, and takes all that git would write there. */

@@ -9,6 +9,8 @@ export interface Status {
   head: string;
   /** Staged, unstaged and untracked. */
   changes: Change[];
+  /** The same, each as `git status --short` shows it. */
+  lines: string[];
   /** The paths at which the worktree differs from the index. */
   unstaged: string[];
 }
@@ -26,7 +28,7 @@ export async function readStatus(directory: string): Promise<Status> {
     ...['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'],
     ...['--untracked-files=all', '--ignore-submodules=none'],
   ]);
-  const status: Status = { head: '', changes: [], unstaged: [] };
+  const status: Status = { head: '', changes: [], lines: [], unstaged: [] };
   for (const entry of entries(output)) {
     const fields = entry.split(' ');
     const [type = '', second = '', third = ''] = fields;
@@ -35,6 +37,7 @@ export async function readStatus(directory: string): Promise<Status> {
     const path = fields.slice(FIELDS[type]).join(' ');
     const letters = type === '?' ? '??' : second;
     status.changes.push({ path, kind: kindOf(letters) });
+    status.lines.push(`${letters.replaceAll('.', ' ')} ${path}`);
     if (letters[1] !== '.') status.unstaged.push(path);
   }
   return status;

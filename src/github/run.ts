@@ -1,5 +1,6 @@
 import { Failure } from '../errors.ts';
 import { withoutRepositoryVariables } from '../git/run.ts';
+import { caller } from '../host/caller.ts';
 import { findProgram } from '../host/programs.ts';
 import { capture, type RunOptions } from '../host/run.ts';
 
@@ -19,7 +20,7 @@ export async function gh(
     });
   }
   const env = {
-    ...withoutRepositoryVariables(process.env),
+    ...withoutRepositoryVariables(caller().env),
     GH_PROMPT_DISABLED: '1',
     GH_NO_UPDATE_NOTIFIER: '1',
     // Any of these would colour the JSON.

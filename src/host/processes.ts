@@ -2,9 +2,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { capture } from './run.ts';
 
-/** The signals with which a user or a closing terminal asks a program to end. */
-export const INTERRUPTS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 /** Signals a process of ours, or a group when `pid` is negative. False if there is none. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {

@@ -1,5 +1,6 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
+import { caller, currentDirectory } from './caller.ts';
 
 export function isExecutable(path: string): boolean {
   try {
@@ -12,10 +13,10 @@ export function isExecutable(path: string): boolean {
 
 /** The absolute path that a shell would run for this name. */
 export function findProgram(name: string): string | undefined {
-  const folders = name.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
+  const folders = name.includes('/') ? ['.'] : (caller().env.PATH ?? '').split(delimiter).filter(Boolean);
+  return folders.map((folder) => resolve(currentDirectory(), folder, name)).find(isExecutable);
 }
 
 export function userShell(): string {
-  return findProgram(process.env.SHELL || 'sh') ?? '/bin/sh';
+  return findProgram(caller().env.SHELL || 'sh') ?? '/bin/sh';
 }

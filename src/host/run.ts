@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Failure, hasCode } from '../errors.ts';
+import { caller, currentDirectory } from './caller.ts';
 
 export interface RunOptions {
   cwd?: string;
@@ -32,6 +33,9 @@ export function capture(
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
       ...options,
+      env: options.env ?? caller().env,
+      // The caller's own may have gone with a task.
+      cwd: options.cwd ?? [currentDirectory()].find(existsSync) ?? '/',
       stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
     });
     const result = { stdout: '', stderr: '' };
@@ -60,5 +64,9 @@ export function capture(
 function missing(program: string, cwd: string | undefined): Failure {
   return cwd && !existsSync(cwd)
     ? new Failure(`The folder ${cwd} does not exist.`)
-    : new Failure(`${program} is not on PATH.`, { hint: `Install ${program}, then try again.` });
+    : new Failure(`${program} is not on PATH.`, {
+        code: 'missing_program',
+        fault: 'machine',
+        hint: `Install ${program}, then try again.`,
+      });
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { caller } from '../host/caller.ts';
 import { shipped } from '../host/installation.ts';
 import type { Result } from '../host/run.ts';
 
@@ -13,7 +14,7 @@ const commandLine = (args: string[]): string[] => [shipped('bin', 'ad.cjs'), ...
 export function runInBackground(args: string[], env: Record<string, string> = {}): Promise<Result> {
   const child = spawn(process.execPath, commandLine(args), {
     stdio: ['ignore', 'pipe', 'pipe'],
-    env: { ...process.env, ...env },
+    env: { ...caller().env, ...env },
     detached: true,
   });
   const result = { stdout: '', stderr: '' };

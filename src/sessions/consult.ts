@@ -7,10 +7,11 @@ import { type Place, World } from '../gates/commands/world.ts';
 import { keepGitHooks } from '../gates/git-hooks/keep.ts';
 import { delegationAdvice } from '../gates/rules/codex.ts';
 import type { Verdict } from '../gates/verdict.ts';
+import { currentDirectory } from '../host/caller.ts';
 
 /** Answers an agent that has stopped to ask the gates. */
 export async function consult(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
-  const directory = question.directory ?? process.cwd();
+  const directory = question.directory ?? currentDirectory();
   if (question.about === 'approved plan') {
     const place = await new World(() => {}).placeOf(directory);
     return { advice: place && delegationAdvice(place, place.project.settings) };

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { Failure } from '../errors.ts';
+import { caller, currentDirectory, INTERRUPTS } from '../host/caller.ts';
 import { readText } from '../host/files.ts';
-import { INTERRUPTS, until } from '../host/processes.ts';
+import { until } from '../host/processes.ts';
 import { findProgram } from '../host/programs.ts';
 import { showPane } from '../tmux/focus.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
@@ -15,7 +16,7 @@ const POLL_MS = 150;
 
 /** A shell command, as `$EDITOR` is. Skips a variable that names `ad edit` itself. */
 function editorCommand(): string {
-  const { AD_EDITOR, VISUAL, EDITOR } = process.env;
+  const { AD_EDITOR, VISUAL, EDITOR } = caller().env;
   const named = [AD_EDITOR, VISUAL, EDITOR].find(
     (command) => command && !/(^|\/)ad['"]? +edit\b/.test(command),
   );
@@ -43,7 +44,7 @@ export async function edit(files: string[]): Promise<number> {
     const name = `edit ${basename(files[0] ?? '')}`.trim();
     const { socket, pane } = await openWindow({
       name,
-      directory: process.cwd(),
+      directory: currentDirectory(),
       command,
       sessionName: 'edit',
     });

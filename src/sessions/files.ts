@@ -3,7 +3,7 @@ import { statePath } from '../store/paths.ts';
 import { loadRecord, recordFiles, type Warn } from '../store/read.ts';
 import { completeSession, type Session, sessionFileSchema } from './record.ts';
 
-export const SESSIONS_FOLDER = statePath('agents');
+export const sessionsFolder = (): string => statePath('agents');
 
 export function sessionPath(id: string): string {
   return statePath('agents', `${id}.json`);
@@ -22,7 +22,7 @@ export function loadSession(path: string, warn: Warn, schema = sessionFileSchema
 
 /** The sessions as the watcher last wrote them. */
 export function storedSessions(warn: Warn): Session[] {
-  const paths = recordFiles(SESSIONS_FOLDER);
+  const paths = recordFiles(sessionsFolder());
   const schema = paths.length > MANY ? z.compile(sessionFileSchema) : sessionFileSchema;
   return paths.flatMap((path) => loadSession(path, warn, schema) ?? []);
 }

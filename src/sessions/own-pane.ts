@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { FALLBACK } from '../agents/registry.ts';
 import { Failure } from '../errors.ts';
+import { currentDirectory } from '../host/caller.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
 import { holderOf } from './claims.ts';
 import { post } from './inbox/inbox.ts';
@@ -17,7 +18,7 @@ export function sessionOfOwnPane(sessions: Session[]): Session | undefined {
 /** Gives the calling pane a session, as a shell's, and returns its id. */
 export function enrolOwnPane(): string {
   const session = randomUUID();
-  const facts = { agent: FALLBACK.name, directory: process.cwd(), quiet: true };
+  const facts = { agent: FALLBACK.name, directory: currentDirectory(), quiet: true };
   post({ session, event: { type: 'launched', withPrompt: false }, facts }, { fromOwnPane: true });
   return session;
 }

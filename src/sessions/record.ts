@@ -51,6 +51,8 @@ const shape = {
   ),
   phase: z._default(z.enum(['starting', 'awaiting_prompt', 'in_turn', 'between_turns']), 'between_turns'),
   turn: text,
+  /** How many have ended. */
+  turns: z._default(z.int(), 0),
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */
@@ -109,10 +111,6 @@ export function isStarting({ state, phase, ended }: Session): boolean {
   return ended === null && state === 'running' && (phase === 'starting' || phase === 'awaiting_prompt');
 }
 
-export function hasTurn({ state }: Session): boolean {
-  return state === 'running' || isDialog(state);
-}
-
 /** It has announced the end of its turn, and may yet be sent back to work. */
 export function isFinishing({ state, phase, outcome }: Session): boolean {
   return state === 'running' && phase === 'in_turn' && outcome !== null;
@@ -124,7 +122,7 @@ export function dialogId({ state, dialogs, since, reason }: Session): string | n
   return dialogs[0] ? `${Date.parse(since)}-${dialogs[0].request ?? ''}` : `${state}: ${reason}`;
 }
 
-/** In the middle of work that taking its worktree away would ruin. */
+/** At work, or waiting at a dialog to go on with it. */
 export function isBusy(session: Session): boolean {
-  return isAlive(session) && ['running', 'permission', 'plan'].includes(session.state);
+  return isAlive(session) && (session.state === 'running' || isDialog(session.state));
 }

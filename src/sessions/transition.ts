@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
 import { oneLine } from '../text/plain.ts';
-import { isAlive, type Session, type Source } from './record.ts';
+import { isAlive, isBusy, type Session, type Source } from './record.ts';
 import type { Change } from './rules/change.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
@@ -41,6 +41,7 @@ export function transition(session: Session, observation: Observation): Session 
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
   if ((Object.keys(next) as (keyof Session)[]).every(isSame)) return session;
 
+  if (next.state === 'idle_prompt' && next.outcome !== null && isBusy(session) && !next.quiet) next.turns++;
   const now = new Date(at).toISOString();
   const anotherDialog =
     next.dialogs[0] && session.dialogs[0]

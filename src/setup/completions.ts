@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { SHELLS, type Shell } from '../completions/script.ts';
+import { caller, homeFolder } from '../host/caller.ts';
 import { configHome, homeWord } from '../host/home.ts';
 import { userShell } from '../host/programs.ts';
 import { capture } from '../host/run.ts';
@@ -16,13 +16,13 @@ const ZSH_TIMEOUT_MS = 5000;
 
 /** A terminal on macOS starts a login shell, which does not read `.bashrc`. */
 function bashFile(): string {
-  const profile = join(homedir(), '.bash_profile');
-  return process.platform === 'darwin' && existsSync(profile) ? profile : join(homedir(), '.bashrc');
+  const profile = join(homeFolder(), '.bash_profile');
+  return process.platform === 'darwin' && existsSync(profile) ? profile : join(homeFolder(), '.bashrc');
 }
 
 const USUAL_PLACE: Record<Shell, () => string> = {
   bash: bashFile,
-  zsh: () => resolve(process.env.ZDOTDIR || homedir(), '.zshrc'),
+  zsh: () => resolve(caller().env.ZDOTDIR || homeFolder(), '.zshrc'),
   fish: () => configHome('fish', 'completions', 'ad.fish'),
 };
 
@@ -31,7 +31,7 @@ async function zshFile(): Promise<string> {
   const { stdout } = await capture(userShell(), ['-c', 'print -rn -- "\n$ZDOTDIR"'], {
     timeout: ZSH_TIMEOUT_MS,
   });
-  return resolve(homedir(), stdout.split('\n').at(-1) ?? '', '.zshrc');
+  return resolve(homeFolder(), stdout.split('\n').at(-1) ?? '', '.zshrc');
 }
 
 function changeFor(shell: Shell, subject: Subject): Change {

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { readText } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
-import { LAUNCHER } from '../store/launcher.ts';
+import { launcherPath } from '../store/launcher.ts';
 import { statePath } from '../store/paths.ts';
 import { sharedPath } from '../store/share.ts';
 import { isRetired } from './retired.ts';
 
-export const RENEW = `Renew ad's own files in ${homeWord(statePath())}`;
+export const renewal = (): string => `Renew ad's own files in ${homeWord(statePath())}`;
 
 /** Whether a copy has all of a file or folder, as it is now. */
 export function isCopyOf(source: string, copy: string): boolean {
@@ -17,7 +17,7 @@ export function isCopyOf(source: string, copy: string): boolean {
 }
 
 export function hasLauncher(): boolean {
-  return readText(LAUNCHER) !== undefined && !isRetired();
+  return readText(launcherPath()) !== undefined && !isRetired();
 }
 
 /** Whether the state folder has this installation's copy of something. */

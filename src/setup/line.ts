@@ -4,7 +4,7 @@ import { rememberOriginal, restoreOriginal } from '../config/originals.ts';
 import { asBytes, asText, linesOf, readBytes, rewriteBytes } from '../host/bytes.ts';
 import { homeWord } from '../host/home.ts';
 import type { Change, Status, Subject } from './change.ts';
-import { RENEW } from './copies.ts';
+import { renewal } from './copies.ts';
 import { requireWritable } from './writable.ts';
 
 /** It also keeps a carriage return out of the command. */
@@ -56,7 +56,7 @@ export function lineChange(subject: Subject, line: Line): Change {
     ...subject,
     status: status(),
     apply: {
-      actions: isRight ? [RENEW] : [...removals, `Add to the end of ${homeWord(path)}: ${wanted}`],
+      actions: isRight ? [renewal()] : [...removals, `Add to the end of ${homeWord(path)}: ${wanted}`],
       async run() {
         if (isRight) return;
         requireWritable(path, `Make this the last line of whatever it comes from: ${wanted}`);

@@ -5,7 +5,7 @@ import { ifPresent } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
 import { sharedPath } from '../store/share.ts';
 import type { Change, Status, Subject } from './change.ts';
-import { RENEW } from './copies.ts';
+import { renewal } from './copies.ts';
 
 export interface Link {
   /** Where it leads, within the state folder's copies. */
@@ -33,7 +33,7 @@ export function linkChange(subject: Subject, link: Link): Change {
     ...subject,
     status: status(),
     apply: {
-      actions: [leadsTo === target ? RENEW : `Link ${homeWord(path)} to ${homeWord(target)}`],
+      actions: [leadsTo === target ? renewal() : `Link ${homeWord(path)} to ${homeWord(target)}`],
       async run() {
         if (leadsTo === target) return;
         if (isOurs) rmSync(path);

@@ -1,5 +1,4 @@
 import { chmodSync, mkdirSync, rmSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
 import { locate } from '../agents/choose.ts';
@@ -10,6 +9,7 @@ import { rememberOriginal, restoreOriginal } from '../config/originals.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { readBytes, rewriteBytes } from '../host/bytes.ts';
+import { homeFolder } from '../host/caller.ts';
 import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
 import { capture } from '../host/run.ts';
@@ -103,7 +103,7 @@ function managed(subject: Subject, plugin: ManagedPlugin, program: string): Chan
 
 async function runAgent(program: string, args: string[]): Promise<void> {
   const { code, stdout, stderr } = await capture(program, args, {
-    cwd: homedir(),
+    cwd: homeFolder(),
     timeout: COMMAND_TIMEOUT_MS,
   });
   if (code === 0) return;

@@ -5,6 +5,7 @@ import { forgetRepository, rememberedRepositories } from '../config/repositories
 import { messageOf } from '../errors.ts';
 import { describeRemoval, removeGitHooks } from '../gates/git-hooks/remove.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
+import { currentDirectory } from '../host/caller.ts';
 import { homeWord } from '../host/home.ts';
 import { findProgram } from '../host/programs.ts';
 import { storedSessions } from '../sessions/files.ts';
@@ -50,7 +51,7 @@ export async function surveyRemovals(warn: Warn): Promise<Survey> {
     ...rememberedRepositories(warn),
     ...tasks.map(({ repository }) => repository.commonDir),
   ];
-  for (const folder of new Set([...gitFolders, process.cwd()])) {
+  for (const folder of new Set([...gitFolders, currentDirectory()])) {
     await look(folder, async () => {
       const checkout = await findCheckout(folder);
       return checkout && repositoryRemoval(checkout.repository, warn);

@@ -1,5 +1,5 @@
 import { readText } from '../host/files.ts';
-import { LAUNCHER } from '../store/launcher.ts';
+import { launcherPath } from '../store/launcher.ts';
 import { writeAtomically } from '../store/write.ts';
 
 const RETIRED = '#!/bin/sh\n# Written by ad uninstall. To hooks, 127 means that ad is gone.\nexit 127\n';
@@ -9,9 +9,9 @@ const RETIRED = '#!/bin/sh\n# Written by ad uninstall. To hooks, 127 means that 
  * The next command that starts or installs something writes the real one again.
  */
 export function retireLauncher(): void {
-  writeAtomically(LAUNCHER, RETIRED, { mode: 0o700 });
+  writeAtomically(launcherPath(), RETIRED, { mode: 0o700 });
 }
 
 export function isRetired(): boolean {
-  return readText(LAUNCHER) === RETIRED;
+  return readText(launcherPath()) === RETIRED;
 }

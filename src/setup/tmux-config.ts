@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { readBytes } from '../host/bytes.ts';
+import { homeFolder } from '../host/caller.ts';
 import { ifPresent, isWithin, realPath } from '../host/files.ts';
 import { configHome, homeWord } from '../host/home.ts';
 import { findProgram } from '../host/programs.ts';
-import { LAUNCHER } from '../store/launcher.ts';
+import { launcherPath } from '../store/launcher.ts';
 import { asCommandWord, asFormat } from '../tmux/escape.ts';
 import { configFilesOf } from '../tmux/server.ts';
 import type { Change, Subject } from './change.ts';
@@ -19,7 +19,7 @@ const OVERRIDES = '.local';
 
 /** tmux reads each of these that exists, in this order. */
 function configFiles(): string[] {
-  const inHome = (path: string) => join(homedir(), path);
+  const inHome = (path: string) => join(homeFolder(), path);
   return [...new Set([inHome('.tmux.conf'), configHome('tmux/tmux.conf'), inHome('.config/tmux/tmux.conf')])];
 }
 
@@ -36,7 +36,8 @@ async function place(): Promise<string | undefined> {
   const usual = configFiles();
   const read = findProgram('tmux') ? await configFilesOf(undefined) : [];
   const namedByFlag = read.filter(
-    (file) => isWithin(realPath(file), realPath(homedir())) && !usual.map(realPath).includes(realPath(file)),
+    (file) =>
+      isWithin(realPath(file), realPath(homeFolder())) && !usual.map(realPath).includes(realPath(file)),
   );
   const files = [...usual, ...namedByFlag].filter(isFile);
   const last = files.at(-1);
@@ -44,7 +45,7 @@ async function place(): Promise<string | undefined> {
 }
 
 function at(subject: Subject): Change {
-  const script = `${homeWord(LAUNCHER)} tmux >/dev/null 2>&1 || true`;
+  const script = `${homeWord(launcherPath())} tmux >/dev/null 2>&1 || true`;
   // In the background, so that tmux starts no slower.
   const command = `run-shell -b ${asCommandWord(asFormat(script))}`;
   const line = { command, earlier: 'run-shell "ad tmux >/dev/null 2>&1"', isBacked: hasLauncher() };

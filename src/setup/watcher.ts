@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { forgetWiringChoice, wiredSockets } from '../board/servers.ts';
 import { homeWord } from '../host/home.ts';
 import { isRunning, signal, until } from '../host/processes.ts';
-import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../sessions/inbox/lease.ts';
+import { isWatcherRunning, runningWatcher, watcherPidFile } from '../sessions/inbox/lease.ts';
 import { isStarting } from '../sessions/inbox/wake.ts';
-import { LAUNCHER } from '../store/launcher.ts';
+import { launcherPath } from '../store/launcher.ts';
 import type { Warn } from '../store/read.ts';
 import type { Removal } from './change.ts';
 import { hasLauncher } from './copies.ts';
@@ -17,10 +17,10 @@ export function watcherRemoval(warn: Warn): Removal {
   return {
     id: 'watcher',
     title: 'The watcher',
-    path: LAUNCHER,
+    path: launcherPath(),
     actions:
       hasLauncher() || isWatcherRunning()
-        ? [`Stop it, and disable ${homeWord(LAUNCHER)} so that running agents do not start it again`]
+        ? [`Stop it, and disable ${homeWord(launcherPath())} so that running agents do not start it again`]
         : [],
     async run() {
       retireLauncher();
@@ -35,5 +35,5 @@ async function stopWatcher(): Promise<void> {
   await until(() => !isStarting(), PATIENCE_MS);
   const pid = runningWatcher();
   if (pid && signal(pid, 'SIGTERM')) await until(() => !isRunning(pid), PATIENCE_MS);
-  rmSync(WATCHER_PID_FILE, { force: true });
+  rmSync(watcherPidFile(), { force: true });
 }

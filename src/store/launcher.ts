@@ -4,7 +4,7 @@ import { ensureStateFolder, statePath } from './paths.ts';
 import { fillScript } from './template.ts';
 import { writeAtomically } from './write.ts';
 
-export const LAUNCHER = statePath('bin', 'ad');
+export const launcherPath = (): string => statePath('bin', 'ad');
 
 /**
  * Writes the script through which hooks and key bindings reach `ad`, and returns its path.
@@ -13,7 +13,7 @@ export const LAUNCHER = statePath('bin', 'ad');
 export function ensureLauncher(): string {
   const values = { STATE: statePath(), NODE: process.execPath, ENTRY: shipped('bin', 'ad.cjs') };
   const script = fillScript('launcher.sh', values);
-  if (readText(LAUNCHER) !== script) writeAtomically(LAUNCHER, script, { mode: 0o700 });
+  if (readText(launcherPath()) !== script) writeAtomically(launcherPath(), script, { mode: 0o700 });
   ensureStateFolder('inbox');
-  return LAUNCHER;
+  return launcherPath();
 }

@@ -1,93 +1,162 @@
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type LockOptions, lock } from 'proper-lockfile';
-import { hasCode } from '../errors.ts';
-import { readText } from '../host/files.ts';
+import { Failure, hasCode } from '../errors.ts';
+import { stopIfCancelled } from '../host/caller.ts';
+import { namesIn, readText } from '../host/files.ts';
 import { isRunning } from '../host/processes.ts';
+import { capture } from '../host/run.ts';
 import { ensureStateFolder } from './paths.ts';
 
-export type Release = () => Promise<void>;
+// A lock is a folder with a named pipe in it, which its holder keeps open. The kernel closes that when the holder
+// ends and at no other time, so neither a process id nor the clock has to say whether it lives.
 
-const STALE_MS = 10_000;
-/** A longer gap between two looks at a lock is the machine's sleep, in which its holder slept too. */
+export type Release = () => void;
+
+export interface Holder {
+  /** As it is known in the holder's own PID namespace. */
+  pid: number;
+  /** What the lock was taken for. */
+  purpose: string;
+  /** How long we have watched it give no sign of life. */
+  silentMs: number;
+  /** Takes the lock away from it. */
+  evict(): void;
+}
+
+export interface LockOptions {
+  purpose?: string;
+  /** Called at each look while another holds the lock. It ends the wait by throwing. */
+  whileHeld?(holder: Holder, waitedMs: number): void;
+}
+
+const HEARTBEAT_MS = 1000;
+const SUSPENDED_MS = 30_000;
+/** A longer gap between two looks is the machine's sleep, in which the holder slept too. */
 const LONGEST_LOOK_MS = 500;
 
-/** How long this process has seen each lock go without its holder's touch. */
-const untouched = new Map<string, { time: number | undefined; looked: number; ms: number }>();
-
-async function acquire(path: string, options: LockOptions): Promise<Release | undefined> {
+/** Waits its turn, for as long as the holder is at work. */
+export async function lock(name: string, { purpose = '', whileHeld }: LockOptions = {}): Promise<Release> {
+  const folder = join(ensureStateFolder('locks'), `${name}.lock`);
+  const pipe = `${process.pid}.${purpose}.${Math.random().toString(36).slice(2)}`;
+  const draft = `${folder}.${pipe}`;
+  const findHolder = watchHolder(folder);
+  const began = performance.now();
+  let file: number | undefined;
   try {
-    return await lock(path, { realpath: false, ...options });
+    file = await openPipe(draft, pipe);
+    for (;;) {
+      const holder = findHolder();
+      if (!holder && moveIn(draft, folder)) return hold(folder, pipe, file);
+      if (holder) whileHeld?.(holder, performance.now() - began);
+      if (holder && holder.silentMs > SUSPENDED_MS) throw suspended(holder);
+      stopIfCancelled();
+      await sleep(20 + Math.random() * 40);
+    }
   } catch (error) {
-    if (hasCode(error, 'ELOCKED')) return undefined;
+    if (file !== undefined) closeSync(file);
+    rmSync(draft, { recursive: true, force: true });
     throw error;
   }
 }
 
-/** Takes the named lock, or returns nothing if a live process holds it. One that stalls loses it after `staleMs`. */
-export async function tryLock(
-  name: string,
-  staleMs = STALE_MS,
-  onLost?: () => void,
-): Promise<Release | undefined> {
-  const path = join(ensureStateFolder('locks'), name);
-  // The library would judge a lock's age by the clock, and break every one when that jumps.
-  const take = () =>
-    acquire(path, {
-      stale: Number.POSITIVE_INFINITY,
-      update: staleMs / 2,
-      ...(onLost && { onCompromised: onLost }),
-    });
-  const release = (await take()) ?? ((await breakIfAbandoned(path, staleMs)) ? await take() : undefined);
-  if (!release) return undefined;
-  untouched.delete(path);
-  const letGo = () => {
-    rmSync(`${path}.owner`, { force: true });
-    return release();
-  };
-  try {
-    writeFileSync(`${path}.owner`, String(process.pid));
-  } catch (error) {
-    await letGo();
-    throw error;
-  }
-  return letGo;
-}
-
-async function breakIfAbandoned(path: string, staleMs: number): Promise<boolean> {
-  const isAbandoned = () => {
-    const owner = Number(readText(`${path}.owner`));
-    return (owner > 0 && !isRunning(owner)) || untouchedFor(path) > staleMs;
-  };
-  // Two that find it abandoned must not each break it, the second after the first has taken it.
-  const done = isAbandoned() && (await acquire(`${path}.breaking`, { stale: 2000 }));
-  if (!done) return false;
-  if (isAbandoned())
-    for (const end of ['owner', 'lock']) rmSync(`${path}.${end}`, { recursive: true, force: true });
-  await done();
-  return true;
-}
-
-function untouchedFor(path: string): number {
-  const time = statSync(`${path}.lock`, { throwIfNoEntry: false })?.mtimeMs;
-  const [last, looked] = [untouched.get(path), performance.now()];
-  const ms = time && last?.time === time ? last.ms + Math.min(looked - last.looked, LONGEST_LOOK_MS) : 0;
-  untouched.set(path, { time, looked, ms });
-  return ms;
-}
-
-/** Waits its turn, then does the work. */
-export async function withLock<T>(name: string, work: () => Promise<T>, onWait?: () => void): Promise<T> {
-  let release = await tryLock(name);
-  if (!release) onWait?.();
-  while (!release) {
-    await sleep(20 + Math.random() * 40);
-    release = await tryLock(name);
-  }
+export async function withLock<T>(name: string, work: () => Promise<T>, options?: LockOptions): Promise<T> {
+  const release = await lock(name, options);
   try {
     return await work();
   } finally {
-    await release();
+    release();
   }
+}
+
+async function openPipe(folder: string, name: string): Promise<number> {
+  mkdirSync(folder);
+  // Out of reach of Ctrl-C, since a rollback takes locks too.
+  const { code, stderr } = await capture('/bin/sh', ['-c', 'command -p mkfifo "$0"', join(folder, name)], {
+    detached: true,
+  });
+  if (code === 0) return openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
+  throw new Failure('No lock can be made in the state folder.', {
+    code: 'no_lock',
+    fault: 'machine',
+    details: [stderr.trim()],
+  });
+}
+
+function hold(folder: string, pipe: string, file: number): Release {
+  const beat = () => ignoringFaults(() => futimesSync(file, new Date(), new Date()));
+  const timer = setInterval(beat, HEARTBEAT_MS).unref();
+  return () => {
+    clearInterval(timer);
+    ignoringFaults(() => {
+      rmSync(join(folder, pipe));
+      rmdirSync(folder);
+    });
+    closeSync(file);
+  };
+}
+
+/** The pipe alone holds the lock. Its folder may be gone, read-only, or the next holder's already. */
+function ignoringFaults(operation: () => void): void {
+  try {
+    operation();
+  } catch {}
+}
+
+/** A folder can be renamed only over one that is empty, so of several that try, one wins. */
+function moveIn(draft: string, folder: string): boolean {
+  try {
+    renameSync(draft, folder);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'ENOTEMPTY', 'EEXIST')) return false;
+    throw error;
+  }
+}
+
+/** Returns the way to look for a lock's holder. One that has ended is cleared away. */
+function watchHolder(folder: string): () => Holder | undefined {
+  let last = { sign: '', looked: 0, silentMs: 0 };
+  return () => {
+    const [pipe] = namesIn(folder);
+    // Up to release 0.2.0 the folder was empty, and its holder named beside it.
+    const owner = folder.replace(/lock$/, 'owner');
+    const path = join(folder, pipe ?? '');
+    const [pid, purpose = ''] = (pipe ?? readText(owner) ?? '').split('.');
+    const evict = () => rmSync(pipe ? path : owner, { force: true });
+    const time = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    if (time === undefined || !(pipe ? isOpen(path) : isRunning(Number(pid)))) return void evict();
+
+    const [sign, looked] = [`${pipe} ${time}`, performance.now()];
+    const silentMs = sign === last.sign ? last.silentMs + Math.min(looked - last.looked, LONGEST_LOOK_MS) : 0;
+    last = { sign, looked, silentMs };
+    return { pid: Number(pid), purpose, silentMs, evict };
+  };
+}
+
+function isOpen(pipe: string): boolean {
+  try {
+    closeSync(openSync(pipe, constants.O_WRONLY | constants.O_NONBLOCK));
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'ENXIO', 'ENOENT')) return false;
+    throw error;
+  }
+}
+
+function suspended({ pid }: Holder): Failure {
+  return new Failure(`Another ad command, process ${pid}, is in the way and seems to be suspended.`, {
+    code: 'locked',
+    hint: 'Let it go on with fg, or end it. Then try again.',
+  });
 }

@@ -1,12 +1,11 @@
 import { mkdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-
-const root = resolve(process.env.AGENT_DASHBOARD_DIR || join(homedir(), '.agent-dashboard'));
+import { caller, currentDirectory, homeFolder } from '../host/caller.ts';
 
 /** A path in the state folder. */
 export function statePath(...path: string[]): string {
-  return join(root, ...path);
+  const root = caller().env.AGENT_DASHBOARD_DIR || join(homeFolder(), '.agent-dashboard');
+  return join(resolve(currentDirectory(), root), ...path);
 }
 
 /** A folder in the state folder, made if need be, for its owner only. */

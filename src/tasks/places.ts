@@ -1,8 +1,8 @@
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { DEFAULTS } from '../config/defaults.ts';
 import type { Project } from '../config/load.ts';
 import type { Repository } from '../git/repository.ts';
+import { homeFolder } from '../host/caller.ts';
 import { realPath, removeIfEmpty } from '../host/files.ts';
 import { digest } from '../store/digest.ts';
 import { withLock } from '../store/lock.ts';
@@ -10,7 +10,7 @@ import { withLock } from '../store/lock.ts';
 /** Outside the checkout, where its tests and `git clean` would reach them. */
 export function worktreesFolder({ repository, settings }: Project): string {
   const configured = (settings.worktrees?.dir ?? DEFAULTS['worktrees.dir']).replace(/^~(?=\/|$)/, () =>
-    homedir(),
+    homeFolder(),
   );
   return realPath(join(resolve(repository.root, configured), repository.name));
 }

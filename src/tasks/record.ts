@@ -2,11 +2,12 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { pullRequestSchema } from '../github/pull-request.ts';
 import { statePath } from '../store/paths.ts';
-import { loadRecords, type Warn } from '../store/read.ts';
+import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
 
-export const TASKS_FOLDER = statePath('tasks');
+export const tasksFolder = (): string => statePath('tasks');
 
-export const taskSchema = z.object({
+/** Fields that a later release adds are kept. */
+export const taskSchema = z.looseObject({
   schema_version: z.literal(1),
   /** Random, so that a later task of the same name inherits nothing. */
   id: z.string().check(z.regex(/^[\w-]+$/)),
@@ -30,14 +31,19 @@ export const taskSchema = z.object({
   fork: z.optional(z.object({ remote: z.string(), branch: z.string() })),
 });
 
-export type Task = z.infer<typeof taskSchema>;
+export type Task = z.infer<z.ZodMiniObject<typeof taskSchema.shape>>;
 
 export function taskPath(task: Task): string {
   return statePath('tasks', `${task.id}.json`);
 }
 
 export function loadTasks(warn: Warn): Task[] {
-  return loadRecords(TASKS_FOLDER, taskSchema, warn);
+  return loadRecords(tasksFolder(), taskSchema, warn);
+}
+
+/** As it is now; nothing if it has been removed. */
+export function reloadTask(task: Task): Task | undefined {
+  return loadRecord(taskPath(task), taskSchema, () => {});
 }
 
 export function forgetTask(task: Task): void {

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadProject } from '../config/load.ts';
-import { Failure, messageOf } from '../errors.ts';
+import { asFailure } from '../errors.ts';
 import { headsRef, isAncestor } from '../git/branches.ts';
 import { withLock } from '../store/lock.ts';
 import { orphanedEntries } from '../store/orphans.ts';
@@ -9,9 +9,11 @@ import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
 import { type Entry, entrySchema } from './journal.ts';
-import { advanceBase, untilQuiet } from './landing/advance.ts';
+import { fastForward, untilQuiet } from './landing/fast-forward.ts';
+import { withTaskLock } from './lock.ts';
+import { logEvent } from './log.ts';
 import type { Progress } from './progress.ts';
-import { loadTasks, type Task } from './record.ts';
+import { reloadTask, type Task } from './record.ts';
 import { finishRemoval, removeTask } from './removal/remove.ts';
 import { discardRemovedTask } from './removal/removed.ts';
 import { standingOf } from './standing.ts';
@@ -23,29 +25,32 @@ export function recover(progress: Progress): Promise<void> {
     // A removal that a merge had begun comes before that merge.
     for (const path of orphanedEntries().reverse()) {
       const entry = loadRecord(path, entrySchema, progress.warn);
-      if (entry) {
-        const what = `"ad ${entry.operation} ${entry.task.name}" was cut off`;
-        await settle(entry, progress).then(
-          (outcome) => progress.note(`${what}, and ${outcome}.`),
-          (error) =>
-            progress.warn(
-              [`${what}: ${messageOf(error)}`, ...(error instanceof Failure ? error.details : [])].join(' '),
-            ),
-        );
-      }
-      rmSync(path, { force: true });
+      if (!entry || (await trySettling(entry, progress))) rmSync(path, { force: true });
     }
   });
 }
 
-function isRecorded({ id }: Task): boolean {
-  return loadTasks(() => {}).some((task) => task.id === id);
+/** False if the entry must stay, for the next command to try again. */
+async function trySettling(entry: Entry, progress: Progress): Promise<boolean> {
+  const { operation, task } = entry;
+  const what = `"ad ${operation} ${task.name}" was cut off`;
+  try {
+    progress.note(`${what}, and ${await withTaskLock(task, 'recover', () => settle(entry, progress), 0)}.`);
+    return true;
+  } catch (error) {
+    const { code, fault, message, details } = asFailure(error);
+    // Its command lives on, in a PID namespace where its id means nothing to us.
+    if (code === 'locked') return false;
+    progress.warn([`${what}: ${message}`, ...details].join(' '));
+    const mayPass = fault === 'machine' && code !== 'teardown_failed' && code !== 'base_not_moved';
+    return !mayPass || !existsSync(task.repository.commonDir);
+  }
 }
 
 /** git keeps a worktree locked until its checkout is complete. */
 async function isCheckedOut(task: Task): Promise<boolean> {
   const standing = await standingOf(task).catch(() => undefined);
-  return standing?.present === true && !standing.locked && isRecorded(task);
+  return standing?.present === true && !standing.locked && reloadTask(task) !== undefined;
 }
 
 async function settle(entry: Entry, progress: Progress): Promise<string> {
@@ -79,10 +84,12 @@ async function settleMerge(
 ): Promise<string> {
   await untilQuiet(task);
   const hasLanded = () => isAncestor(task.repository.commonDir, to, headsRef(task.base));
-  if (!(await hasLanded()) && !(await advanceBase(task, from, to)) && !(await hasLanded()))
-    return 'nothing has landed';
+  // A task that has been removed since is not wanted any more.
+  if (!(await hasLanded()) && reloadTask(task) && (await fastForward(task, from, to)))
+    logEvent(task, { type: 'landed', commit: to });
+  if (!(await hasLanded())) return 'nothing has landed';
   const sessions = await sessionsNow();
-  if (!keep && isRecorded(task) && !busySession(task, sessions)) {
+  if (!keep && reloadTask(task) && !busySession(task, sessions)) {
     await removeTask(task, { sessions, landed: tip, note: progress.note });
   }
   return 'the work has landed';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Failure } from '../errors.ts';
 import { headsRef, resolveCommit } from '../git/branches.ts';
 import { hasLanded } from '../git/landed.ts';
-import { uncommittedChanges } from '../git/reads.ts';
+import { readStatus } from '../git/status.ts';
 import { listWorktrees, operationInProgress } from '../git/worktrees.ts';
 import { abridge } from '../text/plain.ts';
 import type { Task } from './record.ts';
@@ -35,11 +35,8 @@ export async function standingOf({ repository, directory, branch }: Task): Promi
 
 /** What is in the worktree and in no commit, as lines for the user. */
 export async function uncommittedWork(directory: string): Promise<string[]> {
-  const [operation, changes] = await Promise.all([
-    operationInProgress(directory),
-    uncommittedChanges(directory),
-  ]);
-  return [...(operation ? [`a ${operation} in progress`] : []), ...abridge(changes)];
+  const [operation, { lines }] = await Promise.all([operationInProgress(directory), readStatus(directory)]);
+  return [...(operation ? [`a ${operation} in progress`] : []), ...abridge(lines)];
 }
 
 export async function requireCommitted({ name, directory }: Task): Promise<void> {
@@ -47,6 +44,7 @@ export async function requireCommitted({ name, directory }: Task): Promise<void>
   if (details.length === 0) return;
   const operation = await operationInProgress(directory);
   throw new Failure(`${name} has uncommitted work:`, {
+    code: 'uncommitted',
     details,
     hint: operation
       ? `Run git ${operation} --continue, or git ${operation} --abort, in ${directory}`

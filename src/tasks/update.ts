@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withLock } from '../store/lock.ts';
-import { loadRecord } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
-import { type Task, taskPath, taskSchema } from './record.ts';
+import { reloadTask, type Task, taskPath } from './record.ts';
 
 export function saveTask(task: Task): void {
   saveRecord(taskPath(task), task);
@@ -11,7 +10,7 @@ export function saveTask(task: Task): void {
 /** Changes the record as it is now, which the watcher may have written meanwhile. A removed task stays removed. */
 export function updateTask(task: Task, change: (stored: Task) => Partial<Task>): Promise<void> {
   return withLock('tasks', async () => {
-    const stored = loadRecord(taskPath(task), taskSchema, () => {});
+    const stored = reloadTask(task);
     const changed = stored && { ...stored, ...change(stored) };
     if (changed && !isDeepStrictEqual(changed, stored)) saveTask(changed);
   });

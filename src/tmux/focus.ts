@@ -1,13 +1,15 @@
 import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
+import { caller } from '../host/caller.ts';
 import { shellLine } from '../text/shell.ts';
 import { asMessage } from './escape.ts';
 import { currentServer } from './here.ts';
 import { type Command, tmux, tmuxArguments, tryTmux } from './run.ts';
 
 /** The client whose key opened this popup. With two attached, tmux would otherwise guess. */
-function clientFlags(): string[] {
-  return process.env.AD_CLIENT ? ['-c', process.env.AD_CLIENT] : [];
+function clientFlags(flag = '-c'): string[] {
+  const client = caller().env.AD_CLIENT;
+  return client ? [flag, client] : [];
 }
 
 /** Puts a pane before the user: by switching their client, or by attaching this terminal. */
@@ -25,12 +27,12 @@ export async function showPane(socket: string, pane: string): Promise<void> {
   } else if (here) {
     await moveClient(shellLine(['tmux', ...tmuxArguments(socket, [attach])]));
   } else if (process.stdin.isTTY && process.stdout.isTTY) {
-    spawnSync('tmux', tmuxArguments(socket, [attach]), { stdio: 'inherit' });
+    spawnSync('tmux', tmuxArguments(socket, [attach]), { env: caller().env, stdio: 'inherit' });
   }
 }
 
 async function moveClient(attachCommand: string): Promise<void> {
-  const client = process.env.AD_CLIENT ? ['-t', process.env.AD_CLIENT] : [];
+  const client = clientFlags('-t');
   const { code } = await tryTmux(undefined, [['detach-client', ...client, '-E', `exec ${attachCommand}`]]);
   if (code !== 0)
     throw new Failure('That pane is on another tmux server.', { hint: `Run: ${attachCommand}` });
@@ -47,7 +49,7 @@ export async function viewedPane(): Promise<string | undefined> {
     .filter(Boolean)
     .map((line) => line.split(' '))
     .sort((a, b) => Number(b[0]) - Number(a[0]));
-  const client = clients.find(([, , name]) => name === process.env.AD_CLIENT) ?? clients[0];
+  const client = clients.find(([, , name]) => name === caller().env.AD_CLIENT) ?? clients[0];
   return client?.[1] ?? (await tmux(undefined, [['display-message', '-p', '#{pane_id}']]));
 }
 

@@ -1,3 +1,4 @@
+import { caller } from '../host/caller.ts';
 export interface ServerAddress {
   socket: string;
   pid: number;
@@ -10,12 +11,12 @@ export function parseServer(variable: string | undefined): ServerAddress | undef
 }
 
 export function currentServer(): ServerAddress | undefined {
-  return parseServer(process.env.TMUX);
+  return parseServer(caller().env.TMUX);
 }
 
 /** The pane that this process runs in. A popup or a key binding has none. */
 export function currentPane(): string | undefined {
-  return (currentServer() && process.env.TMUX_PANE) || undefined;
+  return (currentServer() && caller().env.TMUX_PANE) || undefined;
 }
 
 export function isCurrentPane(server: ServerAddress | null, pane: string | null): boolean {

@@ -30,6 +30,9 @@ export async function tryTmux(socket: Socket, commands: Command[], options?: Run
 export async function tmux(socket: Socket, commands: Command[], options?: RunOptions): Promise<string> {
   const { code, stdout, stderr } = await tryTmux(socket, commands, options);
   if (code !== 0)
-    throw new Failure(`tmux ${commands[0]?.[0]} failed: ${stderr.trim() || 'it did not answer'}`);
+    throw new Failure(`tmux ${commands[0]?.[0]} failed: ${stderr.trim() || 'it did not answer'}`, {
+      code: 'tmux_failed',
+      fault: 'machine',
+    });
   return stdout.replace(/\n$/, '');
 }

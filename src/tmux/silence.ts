@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { caller } from '../host/caller.ts';
 import { type Result, TIMED_OUT } from '../host/run.ts';
 import { currentServer } from './here.ts';
 import { type Command, tmuxArguments, tryTmux } from './run.ts';
@@ -33,7 +34,10 @@ function listenFor(socket: string): void {
   if (silent.has(socket)) return;
   silent.add(socket);
   const began = performance.now();
-  const client = spawn('tmux', tmuxArguments(socket, [['has-session']]), { stdio: 'ignore' });
+  const client = spawn('tmux', tmuxArguments(socket, [['has-session']]), {
+    env: caller().env,
+    stdio: 'ignore',
+  });
   const end = () => client.kill('SIGKILL');
   const onAnswer = () => {
     process.off('exit', end);

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { stampOf } from '../host/files.ts';
-import { loadSession, SESSIONS_FOLDER, sessionPath } from '../sessions/files.ts';
+import { loadSession, sessionPath, sessionsFolder } from '../sessions/files.ts';
 import type { Sessions } from '../sessions/fold.ts';
 import { catchUp, closeBatch, openBatch } from '../sessions/inbox/batch.ts';
 import { discardEventFile, type EventFile, listInbox } from '../sessions/inbox/inbox.ts';
@@ -18,7 +18,7 @@ export class Ledger {
   private readonly onDisk = new Map<string, { stamp: string; session: Session | undefined }>();
   /** Events whose effect is in memory, and perhaps not yet on disk. */
   private readonly counted = new Map<string, EventFile>();
-  private readonly rescan = reloading(SESSIONS_FOLDER, () => this.scan());
+  private readonly rescan = reloading(sessionsFolder(), () => this.scan());
 
   constructor() {
     this.reload();
@@ -70,7 +70,7 @@ export class Ledger {
   }
 
   private scan(): void {
-    const present = new Set(recordFiles(SESSIONS_FOLDER).map((path) => basename(path, '.json')));
+    const present = new Set(recordFiles(sessionsFolder()).map((path) => basename(path, '.json')));
     for (const id of this.onDisk.keys()) {
       if (present.has(id)) continue;
       this.onDisk.delete(id);

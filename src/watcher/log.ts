@@ -3,7 +3,7 @@ import { messageOf } from '../errors.ts';
 import { statePath } from '../store/paths.ts';
 import { oneLine } from '../text/plain.ts';
 
-export const LOG_FILE = statePath('watcher.log');
+export const watcherLogFile = (): string => statePath('watcher.log');
 const LOG_LIMIT = 256 * 1024;
 const REMEMBERED = 200;
 
@@ -15,9 +15,11 @@ export function log(message: string): void {
   if (said.size >= REMEMBERED) said.clear();
   said.add(message);
   try {
-    if ((statSync(LOG_FILE, { throwIfNoEntry: false })?.size ?? 0) > LOG_LIMIT)
-      renameSync(LOG_FILE, `${LOG_FILE}.old`);
-    appendFileSync(LOG_FILE, `${new Date().toISOString()} ${oneLine(message, 500)}\n`, { mode: 0o600 });
+    if ((statSync(watcherLogFile(), { throwIfNoEntry: false })?.size ?? 0) > LOG_LIMIT)
+      renameSync(watcherLogFile(), `${watcherLogFile()}.old`);
+    appendFileSync(watcherLogFile(), `${new Date().toISOString()} ${oneLine(message, 500)}\n`, {
+      mode: 0o600,
+    });
   } catch {
     // On a full disk there is nowhere left to complain, and the status line still needs the watcher.
   }

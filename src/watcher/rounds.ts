@@ -1,5 +1,5 @@
 import { buildRows } from '../board/rows.ts';
-import { SERVERS_FOLDER, wiredSockets } from '../board/servers.ts';
+import { serversFolder, wiredSockets } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
 import { gatherEvidence } from '../sessions/evidence/gather.ts';
@@ -11,7 +11,8 @@ import type { Servers } from '../sessions/panes.ts';
 import { isUnsettled, socketsOf } from '../sessions/panes.ts';
 import { isAlive, isFinishing, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
-import { loadTasks, TASKS_FOLDER } from '../tasks/record.ts';
+import { logChange } from '../tasks/log.ts';
+import { loadTasks, tasksFolder } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
 import { learnBranches, learnPins, locatePanes } from './details.ts';
 import { HookKeeper } from './hook-keeper.ts';
@@ -46,8 +47,8 @@ export class Rounds {
   private readonly budgets = new BudgetChecker();
   private readonly hooks = new HookKeeper();
   private readonly pullRequests = new PullRequestPoller();
-  private readonly tasks = reloading(TASKS_FOLDER, () => loadTasks(log));
-  private readonly wired = reloading(SERVERS_FOLDER, () => wiredSockets(log));
+  private readonly tasks = reloading(tasksFolder(), () => loadTasks(log));
+  private readonly wired = reloading(serversFolder(), () => wiredSockets(log));
   private readonly settings = reloading(
     statePath('settings.toml'),
     () => logFaults('read the settings', () => loadUserSettings(log)) ?? {},
@@ -149,6 +150,8 @@ export class Rounds {
     if (!after) return;
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (isNews) logFaults('keep the history', () => appendHistory(after, delivery));
+    if (after !== before)
+      logFaults('keep the log', () => logChange(before, after, this.tasks(), this.sessions));
     this.budgets.notice(delivery, before, after);
     this.pullRequests.notice(delivery, after);
   }

@@ -1,30 +1,41 @@
 import { existsSync, rmSync } from 'node:fs';
-import { signal, until } from '../host/processes.ts';
-import { isWatcherCurrent, runningWatcher, takeLease, wasWatcherOlder } from '../sessions/inbox/lease.ts';
-import { markStarting, STARTING_FILE } from '../sessions/inbox/wake.ts';
-import { ensureLauncher, LAUNCHER } from '../store/launcher.ts';
-import { type Release, tryLock } from '../store/lock.ts';
+import { Cancelled, messageOf } from '../errors.ts';
+import { ifWeDie } from '../host/guard.ts';
+import { signal } from '../host/processes.ts';
+import {
+  isWatcherCurrent,
+  runningWatcher,
+  takeLease,
+  wasWatcherOlder,
+  watcherPidFile,
+} from '../sessions/inbox/lease.ts';
+import { markStarting, startingFile } from '../sessions/inbox/wake.ts';
+import { ensureLauncher, launcherPath } from '../store/launcher.ts';
+import { type Holder, lock, type Release } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
 import { refreshShare, sharedPath } from '../store/share.ts';
-import { logFaults } from './log.ts';
+import { log, logFaults } from './log.ts';
 
-const LOCK_STALE_MS = 4000;
+const STALLED_MS = 4000;
 
 /** Becomes the one watcher of this state folder, unless it has one that is no older than this. */
 export async function takeOver(): Promise<Release | undefined> {
   if (isWatcherCurrent() || !existsSync(statePath())) return undefined;
   markStarting(process.pid);
   const isUpgrade = wasWatcherOlder();
-  let release: Release | undefined;
-  const isSettled = async () => {
-    // From then on the lease says who is the watcher, and the lock's loss is no cause to crash.
-    release = await tryLock('watcher', LOCK_STALE_MS, () => {});
-    if (!release) dismissOlder();
-    return release !== undefined || isWatcherCurrent();
+  dismissOlder();
+  const whileHeld = (holder: Holder, waitedMs: number) => {
+    if (isWatcherCurrent() || waitedMs > 2 * STALLED_MS) throw new Cancelled();
+    dismissOlder();
+    // One that wakes up later finds that it has lost its lease, and writes nothing.
+    if (holder.silentMs > STALLED_MS) holder.evict();
   };
-  await until(isSettled, 2 * LOCK_STALE_MS, 100);
+  const release = await lock('watcher', { whileHeld }).catch((error) => {
+    if (!(error instanceof Cancelled)) throw error;
+    return undefined;
+  });
   if (release) takeLease();
-  rmSync(STARTING_FILE, { force: true });
+  rmSync(startingFile(), { force: true });
   if (release && isUpgrade) logFaults('update the hooks', pointHooksHere);
   return release;
 }
@@ -37,6 +48,18 @@ function dismissOlder(): void {
 
 /** Agents that are running get this release's scripts and gates. */
 function pointHooksHere(): void {
-  if (existsSync(LAUNCHER)) ensureLauncher();
+  if (existsSync(launcherPath())) ensureLauncher();
   if (existsSync(sharedPath())) refreshShare();
+}
+
+/** The pause keeps a watcher that cannot live from being started without rest. One that is unreaped would pass for alive. */
+const REPLACE = `sleep 1
+read -r holder <"$1" && [ "$holder" = "$2" ] && rm -f "$1"
+exec "$3" watch --detach`;
+
+/** Without this, a watcher that is killed would leave the status line standing until some hook came. */
+export function postGuard(): () => void {
+  return ifWeDie(REPLACE, [watcherPidFile(), String(process.pid), launcherPath()], (error) =>
+    log(`Nothing will replace the watcher if it is killed: ${messageOf(error)}`),
+  );
 }

@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { caller, homeFolder } from '../../host/caller.ts';
 import { namesIn } from '../../host/files.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Setup } from '../adapter.ts';
@@ -31,8 +31,8 @@ const DEFAULT_BINDINGS = {
   'ctrl+s': 'chat:stash',
 };
 
-export function configFolder(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+export function configFolder(env: NodeJS.ProcessEnv = caller().env): string {
+  return resolve(env.CLAUDE_CONFIG_DIR || join(homeFolder(), '.claude'));
 }
 
 /** A transcript is <config>/projects/<project>/<id>.jsonl, wherever this user keeps <config>. */
@@ -70,7 +70,7 @@ function switchedOn(files: SettingsFile[], name: string): string | undefined {
 }
 
 /** The setting with which Claude Code would exit at `--plugin-dir`. */
-export function pluginForbiddenBy(env: NodeJS.ProcessEnv = process.env): string | undefined {
+export function pluginForbiddenBy(env: NodeJS.ProcessEnv = caller().env): string | undefined {
   return switchedOn(managedFiles(env), 'disableSideloadFlags');
 }
 

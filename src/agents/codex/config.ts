@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { findCheckout } from '../../git/repository.ts';
+import { caller, homeFolder } from '../../host/caller.ts';
 import type { Setup } from '../adapter.ts';
 import { firstKeys } from '../key-bindings.ts';
 import {
@@ -22,8 +22,8 @@ const ACTIONS = {
   interrupt: { paths: ['chat.interrupt_turn'], key: 'esc', purpose: 'interrupt a turn' },
 };
 
-export function codexHome(env: NodeJS.ProcessEnv = process.env): string {
-  return env.CODEX_HOME || join(homedir(), '.codex');
+export function codexHome(env: NodeJS.ProcessEnv = caller().env): string {
+  return env.CODEX_HOME || join(homeFolder(), '.codex');
 }
 
 /** The layers of Codex's configuration, each of which overrides those before it. */

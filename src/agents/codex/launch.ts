@@ -1,4 +1,5 @@
 import { findCheckout } from '../../git/repository.ts';
+import { caller } from '../../host/caller.ts';
 import { flag, type Launch, type LaunchRequest } from '../adapter.ts';
 import { loadConfig } from './config.ts';
 import { hookEnvironment, hookFlags } from './hook-flags.ts';
@@ -53,5 +54,5 @@ async function prepareCheckout({ directory, prompt, args }: LaunchRequest): Prom
   const linked = checkout.gitDir !== checkout.repository.commonDir;
   if (linked || invokesOurSkill(prompt)) linkSkills(checkout.directory, checkout.repository);
   // The primary checkout's index lies beside the hooks and the config, which must stay read-only.
-  return linked ? sandboxFlags(checkout, await loadConfig({ directory, args, env: process.env })) : [];
+  return linked ? sandboxFlags(checkout, await loadConfig({ directory, args, env: caller().env })) : [];
 }

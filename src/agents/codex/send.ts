@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Failure } from '../../errors.ts';
+import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
 import type { Receipt, Remote } from '../control.ts';
@@ -34,7 +35,7 @@ export async function isAtWork(remote: Remote): Promise<boolean> {
 /** The session's own, whatever this process was given. A rollout is <home>/sessions/<year>/<month>/<day>/<file>. */
 function environmentOf({ session: { conversation }, env }: Remote): NodeJS.ProcessEnv {
   const home = conversation ? join(conversation, '../../../../..') : codexHome(env);
-  return { ...process.env, CODEX_HOME: home, ...env };
+  return { ...caller().env, CODEX_HOME: home, ...env };
 }
 
 export async function requireKeys(

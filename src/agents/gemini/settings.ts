@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { caller, homeFolder } from '../../host/caller.ts';
 import type { Setup } from '../adapter.ts';
 import { firstKeys, keysFor } from '../key-bindings.ts';
 import {
@@ -22,8 +22,8 @@ const ACTIONS = {
   queue: { command: 'input.queueMessage', key: 'tab', purpose: 'queue a prompt during a turn' },
 };
 
-export function geminiFolder(env: NodeJS.ProcessEnv = process.env): string {
-  return resolve(env.GEMINI_CLI_HOME || homedir(), '.gemini');
+export function geminiFolder(env: NodeJS.ProcessEnv = caller().env): string {
+  return resolve(env.GEMINI_CLI_HOME || homeFolder(), '.gemini');
 }
 
 /** A transcript is <folder>/tmp/<project>/chats/<file>. */

@@ -1,3 +1,4 @@
+import { caller } from '../../host/caller.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { withoutQuitting } from '../input-box.ts';
@@ -30,7 +31,7 @@ export const opencode: Adapter = {
       ],
       env: hooks
         ? {
-            OPENCODE_CONFIG_CONTENT: configWithPlugin(process.env.OPENCODE_CONFIG_CONTENT),
+            OPENCODE_CONFIG_CONTENT: configWithPlugin(caller().env.OPENCODE_CONFIG_CONTENT),
             AD_OPENCODE_SESSION: reopened ?? '',
             AD_OPENCODE_VARIANT: effort ?? '',
             AD_OPENCODE_PLAN_VARIANT: planEffort ?? '',

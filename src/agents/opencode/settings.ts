@@ -1,5 +1,5 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { homeFolder } from '../../host/caller.ts';
 import type { Setup } from '../adapter.ts';
 import { firstKeys } from '../key-bindings.ts';
 import { hooksAreOff, lacksKey, readSettingsFiles, settingIn, stringsOf } from '../settings-files.ts';
@@ -9,7 +9,7 @@ const LABEL = 'OpenCode';
 /** The keys that submit a prompt, or else why there are none. */
 export function submitKeys({ directory, env }: Pick<Setup, 'directory' | 'env'>): string[] | string {
   const folders = [
-    join(env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode'),
+    join(env.XDG_CONFIG_HOME || join(homeFolder(), '.config'), 'opencode'),
     directory,
     join(directory, '.opencode'),
     ...stringsOf(env.OPENCODE_CONFIG_DIR),

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { caller } from '../../host/caller.ts';
 import type { Adapter } from '../adapter.ts';
 import { typeLine } from './typing.ts';
 
@@ -23,7 +24,9 @@ export function scriptRunBy([program = '', ...args]: string[]): string | undefin
 export const shell: Adapter = {
   name: 'shell',
   label: 'The shell',
-  command: process.env.SHELL || 'sh',
+  get command() {
+    return caller().env.SHELL || 'sh';
+  },
   plain: true,
   launch: ({ args }) => ({ args }),
   observe: {

@@ -1,8 +1,8 @@
-import { approve } from '../../sessions/control/control.ts';
-import { oneLine } from '../../text/plain.ts';
+import { approve } from '../../app/talk.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { print } from '../output.ts';
-import { requireSession } from '../sessions.ts';
+import { printResult } from '../output.ts';
 
 export const command = define(
   'approve',
@@ -11,8 +11,8 @@ export const command = define(
 )
   .argument('[ref]', REF_OR_HERE)
   .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
-  .action(async (ref: string | undefined, { dialog }: { dialog?: string }) => {
-    const { session, label } = await requireSession(ref);
-    await approve(session, dialog);
-    print(`${label} approved: ${oneLine(session.reason ?? session.state)}`);
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { dialog?: string }) => {
+    const result = await approve(commandContext(options), { ...options, ref });
+    printResult(options, result, ({ label, answered }) => `${label} approved: ${answered}`);
   });

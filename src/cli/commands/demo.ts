@@ -1,5 +1,5 @@
 import { runDemo } from '../../demo/demo.ts';
-import { canAsk } from '../ask.ts';
+import { canAsk } from '../context.ts';
 import { define } from '../define.ts';
 import { print } from '../output.ts';
 

@@ -1,14 +1,15 @@
 import { Option } from 'commander';
+import { findSession } from '../../app/refs.ts';
 import { Failure } from '../../errors.ts';
 import { openInBrowser, writePage } from '../../sessions/diagrams/browser.ts';
 import { type Diagram, diagramsIn } from '../../sessions/diagrams/collect.ts';
 import { draw } from '../../sessions/diagrams/draw.ts';
 import { requireTranscript } from '../../sessions/transcripts/open.ts';
 import { count } from '../../text/plain.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { wholeNumber } from '../numbers.ts';
 import { note, print, printJson } from '../output.ts';
-import { requireSession } from '../sessions.ts';
 
 type Choice = number | 'all';
 
@@ -59,7 +60,7 @@ export const command = define(
   .addOption(new Option('--open [n]', 'open that one, or all, in a browser').preset('all').argParser(choice))
   .addOption(new Option('--json', 'print the list as JSON, with the sources').conflicts(['draw', 'open']))
   .action(async (ref: string | undefined, options: Options) => {
-    const { session, label } = await requireSession(ref);
+    const { session, label } = await findSession(commandContext(), ref);
     const diagrams = chosen(diagramsIn(requireTranscript(session)), options.draw ?? options.open ?? 'all');
     if (options.json) return printJson(diagrams);
     if (diagrams.length === 0) return print('No diagrams in this conversation.');

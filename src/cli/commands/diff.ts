@@ -1,9 +1,7 @@
-import { loadBoard } from '../../board/load.ts';
-import { requireTask } from '../../board/resolve.ts';
+import { findTask } from '../../app/refs.ts';
 import { showChanges } from '../../tasks/outlook/diff.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
 
 export const command = define(
   'diff',
@@ -14,6 +12,6 @@ export const command = define(
   .argument('[ref]', REF_OR_HERE)
   .option('--stat', 'show only how much each file changed')
   .action(async (ref: string | undefined, { stat }: { stat?: boolean }) => {
-    const task = requireTask(await requireRow(await loadBoard(warn), ref));
+    const task = await findTask(commandContext(), ref);
     if ((await showChanges(task, stat ? ['--stat'] : [])) !== 0) process.exitCode = 1;
   });

@@ -1,11 +1,12 @@
+import { findSession } from '../../app/refs.ts';
 import { surveyEvidence } from '../../sessions/evidence/explain.ts';
 import { loadHistory } from '../../sessions/history.ts';
 import { isWatcherRunning } from '../../sessions/inbox/lease.ts';
 import { age } from '../../text/age.ts';
 import { oneLine } from '../../text/plain.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { print, printJson } from '../output.ts';
-import { requireSession } from '../sessions.ts';
 
 const EVENTS_SHOWN = 15;
 
@@ -13,7 +14,7 @@ export const command = define('explain', 'Show why a session has its state', 'ad
   .argument('[ref]', REF_OR_HERE)
   .option('--json', 'print the events and the evidence as JSON')
   .action(async (ref: string | undefined, { json }: { json?: boolean }) => {
-    const { session, label, state: shown } = await requireSession(ref);
+    const { session, label, state: shown } = await findSession(commandContext(), ref);
     const { session_id, state, reason, source, since } = session;
     const [events, evidence, watcher] = [
       loadHistory(session_id),

@@ -1,5 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { confirm, offerTrust } from '../../app/context.ts';
+import { findProject } from '../../app/refs.ts';
 import { allCommands } from '../../config/commands.ts';
 import { PROJECT_FILE } from '../../config/load.ts';
 import { starterFile } from '../../config/starter.ts';
@@ -7,14 +9,13 @@ import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
 import { gateEveryone } from '../../gates/scope.ts';
 import { settleDefaultBranch } from '../../git/branches.ts';
 import { restoreHooks } from '../../tasks/hooks.ts';
-import { confirm, offerTrust } from '../ask.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
-import { requireProject } from '../here.ts';
 import { note, print } from '../output.ts';
 
 export const command = define('init', 'Turn the gates on for everyone in this repository', 'ad init').action(
   async (options: { yes?: boolean }) => {
-    const { project } = await requireProject();
+    const { project } = await findProject(commandContext());
     const { repository } = project;
     await settleDefaultBranch(repository);
     await restoreHooks(project, note);
@@ -27,11 +28,11 @@ export const command = define('init', 'Turn the gates on for everyone in this re
     if (
       !repository.bare &&
       !existsSync(file) &&
-      (await confirm(`Write a ${PROJECT_FILE} to start from?`, options))
+      (await confirm(commandContext(options), `Write a ${PROJECT_FILE} to start from?`))
     ) {
       writeFileSync(file, starterFile(commands), { flag: 'wx' });
       note(`Wrote ${file}`);
     }
-    await offerTrust(repository, commands, options);
+    await offerTrust(commandContext(options), repository, commands);
   },
 );

@@ -1,28 +1,26 @@
 import { Option } from 'commander';
 import { FALLBACK } from '../../agents/registry.ts';
-import { handBack } from '../../board/handback.ts';
-import { type Board, loadBoard } from '../../board/load.ts';
-import { requireTask } from '../../board/resolve.ts';
-import { setupCommands, testCommand } from '../../config/commands.ts';
-import { loadProject } from '../../config/load.ts';
+import type { Context } from '../../app/context.ts';
+import { handBack } from '../../app/hand-back.ts';
+import { merge, tasksToMerge } from '../../app/merge.ts';
+import type { Strategy } from '../../config/schema.ts';
 import { STRATEGIES } from '../../config/schema.ts';
-import { Cancelled, Failure } from '../../errors.ts';
-import { judgeTrust } from '../../gates/rules/test.ts';
-import { findCheckout } from '../../git/repository.ts';
-import { type LandOptions, landTask } from '../../tasks/landing/land.ts';
-import { readyTasks } from '../../tasks/outlook/queue.ts';
-import type { Progress } from '../../tasks/progress.ts';
+import { Failure } from '../../errors.ts';
+import { stopIfCancelled, untilInterrupted } from '../../host/caller.ts';
 import type { Task } from '../../tasks/record.ts';
-import { offerTrust } from '../ask.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
-import { note, print, report, warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
+import { note, print, printJson, report, warn } from '../output.ts';
 import { withSteps } from '../steps.ts';
 
-type Options = LandOptions & { yes?: boolean; ready?: boolean; handback?: boolean };
-
-/** The steps whose failure lies in the task's own work, which its agent can mend. */
-const AGENTS_STEPS = /^(Lint|Build|Test) /;
+interface Options extends SharedOptions {
+  strategy?: Strategy;
+  keep?: boolean;
+  dryRun?: boolean;
+  ready?: boolean;
+  handback?: boolean;
+}
 
 export const command = define(
   'merge',
@@ -41,71 +39,62 @@ export const command = define(
   .option('--handback', "send a conflict or the failing output to the task's agent")
   .option('--keep', 'keep the task after it has landed')
   .option('--dry-run', 'check, build and test, but land nothing')
-  .action(async (refs: string[], options: Options) => {
-    const tasks = await chosenTasks(await loadBoard(warn), refs, options);
-    let tried = 0;
-    for await (const task of options.ready ? readyTasks(tasks, note, warn) : tasks) {
-      tried++;
-      await merge(task, options).catch(reportFailure);
-    }
-    if (tried === 0) note('No task is ready. See how they stand with: ad ls --git');
-  });
+  .option('--json', 'print what became of each task as JSON')
+  .action((refs: string[], options: Options) =>
+    untilInterrupted(async () => {
+      const context = withSteps(commandContext(options));
+      const results: object[] = [];
+      try {
+        for await (const task of tasksToMerge(context, refs, options.ready)) {
+          results.push(await mergeOne(context, task, options));
+          stopIfCancelled();
+        }
+      } finally {
+        if (options.json) printJson(results);
+      }
+      if (results.length === 0) note('No task is ready. See how they stand with: ad ls --git');
+    }),
+  );
 
-async function chosenTasks(board: Board, refs: string[], { ready }: Options): Promise<Task[]> {
-  if (ready && refs.length === 0) {
-    const here = (await findCheckout(process.cwd()))?.repository.commonDir;
-    return board.tasks.filter(({ repository }) => !here || repository.commonDir === here);
-  }
-  const tasks = new Set<Task>();
-  for (const ref of refs.length > 0 ? refs : [undefined])
-    tasks.add(requireTask(await requireRow(board, ref)));
-  return [...tasks];
-}
-
-/** Later tasks go on after a failure, but not after anything else. */
-function reportFailure(error: unknown): Failure {
-  if (!(error instanceof Failure) || error instanceof Cancelled) throw error;
-  process.exitCode = report(error);
-  return error;
-}
-
-async function merge(task: Task, options: Options): Promise<void> {
-  const project = await loadProject(task.repository, warn);
-  const test = project.settings.gates?.test !== false && (await testCommand(project, task.directory));
-  if (test)
-    await offerTrust(task.repository, [...(await setupCommands(project, task.directory)), test], options);
-  let lastStep = '';
-  const tracked = (progress: Progress): Progress => ({
-    ...progress,
-    step: (title, work) => {
-      lastStep = title;
-      return progress.step(title, work);
-    },
-  });
+/** Later tasks go on after a failure. */
+async function mergeOne(context: Context, task: Task, options: Options): Promise<object> {
   try {
-    const { commit } = await withSteps((progress) => landTask(project, task, options, tracked(progress)));
-    print(
-      `${task.name} ${options.dryRun ? 'would land' : 'landed'} on ${task.base} as ${commit.slice(0, 7)}`,
-    );
+    const result = await merge(context, { ...options, ref: task.id });
+    const { name, landed, base, commit } = result;
+    if (!options.json)
+      print(`${name} ${landed ? 'landed' : 'would land'} on ${base} as ${commit.slice(0, 7)}`);
+    return result;
   } catch (error) {
-    const failure = reportFailure(error);
-    // Only the user may accept a command.
-    const awaitsTrust = lastStep.startsWith('Test') && test && judgeTrust(project, test);
-    const isAgents = AGENTS_STEPS.test(lastStep) && !awaitsTrust;
-    if (isAgents && options.handback) await tellAgent(task, failure);
-    else if (isAgents && task.agent !== FALLBACK.name)
-      note(`To have its agent mend that: ad merge ${task.name} --handback`);
-    else if (options.handback)
-      note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
+    if (!(error instanceof Failure)) throw error;
+    process.exitCode = report(error);
+    const { code, message, fault } = error;
+    const handed_back = await tellAgent(context, task, error, options);
+    const { name, repository, base } = task;
+    const nothing = { commit: null, landed: false, removed: false };
+    return { name, repo: repository.name, base, ...nothing, handed_back, error: { code, message, fault } };
   }
 }
 
-async function tellAgent(task: Task, failure: Failure): Promise<void> {
+async function tellAgent(
+  context: Context,
+  task: Task,
+  failure: Failure,
+  { handback }: Options,
+): Promise<boolean> {
+  const { fault, message, details } = failure;
+  if (fault !== 'task' || !handback) {
+    if (handback) note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
+    else if (fault === 'task' && task.agent !== FALLBACK.name)
+      note(`To have its agent mend that: ad merge ${task.name} --handback`);
+    return false;
+  }
   try {
-    await handBack(task, failure, warn);
+    await handBack(context, { ref: task.id, message, details });
     note(`Handed back to the agent of ${task.name}.`);
+    return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     warn(`Could not hand ${task.name} back. ${error.message}`);
+    return false;
   }
 }

@@ -1,9 +1,12 @@
+import { requireRow } from '../../app/refs.ts';
 import { loadBoard } from '../../board/load.ts';
 import { visit } from '../../board/visit.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
 
 export const command = define('open', "Go to a task's pane", 'ad open login')
   .argument('[ref]', REF_OR_HERE)
-  .action(async (ref: string | undefined) => visit(await requireRow(await loadBoard(warn), ref)));
+  .action(async (ref: string | undefined) =>
+    visit(await requireRow(commandContext(), await loadBoard(warn), ref)),
+  );

@@ -1,14 +1,16 @@
+import { findSession } from '../../app/refs.ts';
 import { loadBoard } from '../../board/load.ts';
 import { wordFor } from '../../board/looks.ts';
 import { Misuse } from '../../errors.ts';
+import { currentDirectory } from '../../host/caller.ts';
 import { recentConversation } from '../../sessions/peek/conversation.ts';
 import { describeSnapshot } from '../../sessions/peek/describe.ts';
 import { otherSessionsIn } from '../../sessions/peek/neighbours.ts';
 import { peekAt, peekOrExplain, type Snapshot } from '../../sessions/peek/snapshot.ts';
 import { requireTranscript } from '../../sessions/transcripts/open.ts';
+import { commandContext } from '../context.ts';
 import { define, REF } from '../define.ts';
 import { note, print, printJson, warn } from '../output.ts';
-import { requireSession } from '../sessions.ts';
 
 interface Options {
   json?: boolean;
@@ -27,7 +29,7 @@ export const command = define(
   .action(async (ref: string | undefined, { json, conversation }: Options) => {
     if (conversation && json) throw new Misuse('--conversation prints text, so it cannot go with --json.');
     if (ref === undefined && !conversation) return peekAround(json);
-    const { session, label } = await requireSession(ref);
+    const { session, label } = await findSession(commandContext(), ref);
     if (conversation) return print(recentConversation(requireTranscript(session)) || 'Nothing was said yet.');
     const snapshot = peekAt(session, label);
     return json ? printJson(snapshot) : print(describe(snapshot));
@@ -35,7 +37,7 @@ export const command = define(
 
 async function peekAround(json: boolean | undefined): Promise<void> {
   const board = await loadBoard(warn);
-  const sessions = (await otherSessionsIn(process.cwd(), board.sessions)).map((session) => {
+  const sessions = (await otherSessionsIn(currentDirectory(), board.sessions)).map((session) => {
     const row = board.rows.find((each) => each.session === session);
     return peekOrExplain(session, row?.label ?? session.session_id);
   });

@@ -1,20 +1,12 @@
 import { Option } from 'commander';
-import { loadBoard } from '../../board/load.ts';
-import { requireTask } from '../../board/resolve.ts';
-import { testCommand } from '../../config/commands.ts';
-import { loadProject } from '../../config/load.ts';
-import { Misuse } from '../../errors.ts';
+import { pullRequest } from '../../app/pull-request.ts';
 import { describePullRequest } from '../../github/pull-request.ts';
-import { wakeWatcher } from '../../sessions/inbox/wake.ts';
-import { mergeOnGitHub } from '../../tasks/pull-requests/merge.ts';
-import { proposeTask, type Wording } from '../../tasks/pull-requests/propose.ts';
+import type { Wording } from '../../tasks/pull-requests/propose.ts';
 import { oneLine } from '../../text/plain.ts';
-import { offerTrust } from '../ask.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { readInput } from '../input.ts';
-import { print, printJson, warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
-import { withSteps } from '../steps.ts';
+import { printResult } from '../output.ts';
+import { carefully } from '../steps.ts';
 
 type Options = Wording & { bodyFile?: string; merge?: boolean; json?: boolean; yes?: boolean };
 
@@ -37,34 +29,9 @@ export const command = define(
   .action(propose);
 
 async function propose(ref: string | undefined, options: Options): Promise<void> {
-  if (options.title?.trim() === '')
-    throw new Misuse('The title is empty.', { hint: 'Give one, or leave out --title.' });
   const body = options.bodyFile === undefined ? options.body : await readInput(options.bodyFile);
-  const task = requireTask(await requireRow(await loadBoard(warn), ref));
-  const project = await loadProject(task.repository, warn);
-  const test = project.settings.gates?.test !== false && (await testCommand(project, task.directory));
-  if (test) await offerTrust(task.repository, [test], options);
-
-  const { pullRequest, created, pushed } = await withSteps(async (progress) => {
-    const proposed = await proposeTask(project, task, { ...options, body }, progress);
-    if (!options.merge) return proposed;
-    return { ...proposed, pullRequest: await mergeOnGitHub(project, task, proposed, progress) };
-  }).finally(wakeWatcher);
-
-  const { number, url, state, draft, checks, review, failedChecks: failed_checks } = pullRequest;
-  if (options.json)
-    return printJson({
-      name: task.name,
-      number,
-      url,
-      state,
-      draft,
-      checks,
-      review,
-      failed_checks,
-      created,
-      pushed,
-    });
-  print(`${oneLine(url)}  ${describePullRequest(pullRequest)}`);
-  for (const check of failed_checks) print(`  failed: ${oneLine(check)}`);
+  printResult(options, await carefully(pullRequest, { ...options, ref, body }, options), (result) => [
+    `${oneLine(result.url)}  ${describePullRequest(result)}`,
+    ...result.failed_checks.map((check) => `  failed: ${oneLine(check)}`),
+  ]);
 }

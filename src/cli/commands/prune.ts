@@ -1,15 +1,9 @@
-import { loadBoard } from '../../board/load.ts';
-import { Failure } from '../../errors.ts';
-import { pruneSessions } from '../../sessions/prune.ts';
-import { pruneTask } from '../../tasks/removal/prune.ts';
+import { prune } from '../../app/remove.ts';
 import { count } from '../../text/plain.ts';
+import type { SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
-import { note, print, printJson, warn } from '../output.ts';
-
-interface Named {
-  name: string;
-  repo: string;
-}
+import { note, printResult } from '../output.ts';
+import { carefully } from '../steps.ts';
 
 export const command = define(
   'prune',
@@ -19,28 +13,15 @@ export const command = define(
 )
   .option('--dry-run', 'say what would go, and remove nothing')
   .option('--json', 'print what was removed and what was skipped as JSON')
-  .action(async ({ dryRun = false, json }: { dryRun?: boolean; json?: boolean }) => {
-    const board = await loadBoard(warn);
-    const verb = dryRun ? 'Would remove' : 'Removed';
-    const removed: Named[] = [];
-    const skipped: (Named & { reason: string })[] = [];
-    for (const { task, label } of board.rows) {
-      if (!task) continue;
-      const named = { name: task.name, repo: task.repository.name };
-      try {
-        if (!(await pruneTask(task, { dryRun, note }))) continue;
-        removed.push(named);
-        if (!json) print(`${verb} ${label}, which has landed on ${task.base}.`);
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        const reason = [error.message, ...error.details].join(' ');
-        skipped.push({ ...named, reason });
-        note(`Skipped ${label}. ${reason}`);
-      }
-    }
-    const sessions = pruneSessions(board.sessions, new Set(board.tasks.map(({ id }) => id)), { dryRun });
-    if (json) printJson({ dry_run: dryRun, removed, skipped, sessions });
-    else if (sessions.length > 0) print(`${verb} the records of ${count(sessions.length, 'ended session')}.`);
-    else if (removed.length === 0) note('Nothing to prune.');
-    if (removed.length > 0 && !dryRun) note('To bring a task back: ad undo <name>');
+  .action(async (options: SharedOptions & { dryRun?: boolean }) => {
+    const result = await carefully(prune, options, options);
+    const { removed, skipped, sessions } = result;
+    const verb = options.dryRun ? 'Would remove' : 'Removed';
+    for (const { label, reason } of skipped) note(`Skipped ${label}. ${reason}`);
+    printResult(options, result, () => [
+      ...removed.map(({ label, base }) => `${verb} ${label}, which has landed on ${base}.`),
+      ...(sessions.length > 0 ? [`${verb} the records of ${count(sessions.length, 'ended session')}.`] : []),
+    ]);
+    if (removed.length + sessions.length === 0 && !options.json) note('Nothing to prune.');
+    if (removed.length > 0 && !options.dryRun) note('To bring a task back: ad undo <name>');
   });

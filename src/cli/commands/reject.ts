@@ -1,8 +1,8 @@
-import { reject } from '../../sessions/control/control.ts';
-import { oneLine } from '../../text/plain.ts';
+import { reject } from '../../app/talk.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { print } from '../output.ts';
-import { requireSession } from '../sessions.ts';
+import { printResult } from '../output.ts';
 
 export const command = define(
   'reject',
@@ -13,8 +13,8 @@ export const command = define(
   .argument('[ref]', REF_OR_HERE)
   .argument('[reason...]', 'what the agent should do instead; left out, its turn ends')
   .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
-  .action(async (ref: string | undefined, reason: string[], { dialog }: { dialog?: string }) => {
-    const { session, label } = await requireSession(ref);
-    await reject(session, reason.join(' ').trim() || undefined, dialog);
-    print(`${label} rejected: ${oneLine(session.reason ?? session.state)}`);
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, words: string[], options: SharedOptions & { dialog?: string }) => {
+    const result = await reject(commandContext(options), { ...options, ref, reason: words.join(' ') });
+    printResult(options, result, ({ label, answered }) => `${label} rejected: ${answered}`);
   });

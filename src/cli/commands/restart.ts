@@ -1,7 +1,8 @@
-import { revive } from '../../board/revive.ts';
+import { restart } from '../../app/resume.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { print, warn } from '../output.ts';
-import { rowToRevive } from '../sessions.ts';
+import { printResult } from '../output.ts';
 import { offerWiring } from '../wiring.ts';
 
 export const command = define(
@@ -12,9 +13,9 @@ export const command = define(
 )
   .argument('[ref]', REF_OR_HERE)
   .option('--fresh', 'start a new conversation')
-  .action(async (ref: string | undefined, options: { fresh?: boolean; yes?: boolean }) => {
-    const row = await rowToRevive(ref);
-    const window = await revive(row, options.fresh ? 'fresh' : 'again', warn);
-    print(`${row.label} restarted in pane ${window.pane}`);
-    await offerWiring(window, options);
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { fresh?: boolean }) => {
+    const result = await restart(commandContext(options), { ...options, ref });
+    printResult(options, result, ({ label, pane }) => `${label} restarted in pane ${pane}`);
+    await offerWiring(result, options);
   });

@@ -1,30 +1,22 @@
-import { loadBoard } from '../../board/load.ts';
-import { lostRows, restoreRow } from '../../board/revive.ts';
+import { restore } from '../../app/resume.ts';
 import { Failure } from '../../errors.ts';
-import { withLock } from '../../store/lock.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
-import { note, print, report, warn } from '../output.ts';
+import { note, printResult, report } from '../output.ts';
 import { offerWiring } from '../wiring.ts';
 
 export const command = define(
   'restore',
   'Bring back every task that was open when tmux went down',
   'ad restore',
-).action((options: { yes?: boolean }) =>
-  withLock('restore', async () => {
-    const lost = await lostRows((await loadBoard(warn, { inspect: true })).rows);
-    if (lost.length === 0) note('No task was lost.');
-    let offered = false;
-    for (const row of lost) {
-      try {
-        const window = await restoreRow(row, warn);
-        print(`${row.label} is back in pane ${window.pane}`);
-        if (!offered) await offerWiring(window, options);
-        offered = true;
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        process.exitCode = report(new Failure(`${row.label}: ${error.message}`, error));
-      }
-    }
-  }),
-);
+)
+  .option('--json', 'print the result as JSON')
+  .action(async (options: SharedOptions) => {
+    const result = await restore(commandContext(options), {});
+    const { restored, failed } = result;
+    printResult(options, result, () => restored.map(({ label, pane }) => `${label} is back in pane ${pane}`));
+    if (restored.length + failed.length === 0) note('No task was lost.');
+    for (const each of failed) process.exitCode = report(new Failure(`${each.label}: ${each.message}`, each));
+    if (restored[0]) await offerWiring(restored[0], options);
+  });

@@ -1,11 +1,9 @@
-import { revive } from '../../board/revive.ts';
-import { Failure } from '../../errors.ts';
-import { isAlive } from '../../sessions/record.ts';
+import { resume } from '../../app/resume.ts';
 import { showPane } from '../../tmux/focus.ts';
-import { canAsk } from '../ask.ts';
+import type { SharedOptions } from '../context.ts';
+import { canAsk, commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { print, warn } from '../output.ts';
-import { rowToRevive } from '../sessions.ts';
+import { printResult } from '../output.ts';
 import { offerWiring } from '../wiring.ts';
 
 export const command = define(
@@ -16,13 +14,10 @@ export const command = define(
 )
   .argument('[ref]', REF_OR_HERE)
   .option('-d, --detach', 'do not go to its pane')
-  .action(async (ref: string | undefined, options: { detach?: boolean; yes?: boolean }) => {
-    const row = await rowToRevive(ref);
-    if (row.session && isAlive(row.session)) {
-      throw new Failure(`${row.label} has not ended.`, { hint: `Go to it with: ad open ${row.name}` });
-    }
-    const window = await revive(row, 'resume', warn);
-    print(`${row.label} resumed in pane ${window.pane}`);
-    await offerWiring(window, options);
-    if (!options.detach && canAsk()) await showPane(window.socket, window.pane);
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { detach?: boolean }) => {
+    const result = await resume(commandContext(options), { ref });
+    printResult(options, result, ({ label, pane }) => `${label} resumed in pane ${pane}`);
+    await offerWiring(result, options);
+    if (!options.detach && canAsk()) await showPane(result.socket, result.pane);
   });

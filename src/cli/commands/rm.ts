@@ -1,9 +1,8 @@
-import { loadBoard } from '../../board/load.ts';
-import { requireTask } from '../../board/resolve.ts';
-import { removeTask } from '../../tasks/removal/remove.ts';
+import { remove } from '../../app/remove.ts';
+import type { SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { note, print, warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
+import { printResult } from '../output.ts';
+import { carefully } from '../steps.ts';
 
 export const command = define(
   'rm',
@@ -12,13 +11,12 @@ export const command = define(
   'ad rm login --force',
 )
   .description(
-    "Stop a task's agent, and remove its window, worktree and branch. It refuses if anything is uncommitted or unmerged.",
+    "Stop a task's agent, and remove its window, worktree and branch. It refuses if anything is uncommitted or unmerged, and at a terminal it asks before it stops an agent that is at work.",
   )
   .argument('[ref]', REF_OR_HERE)
   .option('-f, --force', 'save uncommitted and unmerged work for "ad undo", and go ahead')
-  .action(async (ref: string | undefined, { force }: { force?: boolean }) => {
-    const board = await loadBoard(warn);
-    const task = requireTask(await requireRow(board, ref));
-    await removeTask(task, { sessions: board.sessions, force, note });
-    print(`Removed ${task.name}. To bring it back: ad undo ${task.name}`);
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { force?: boolean }) => {
+    const removed = await carefully(remove, { ...options, ref }, options);
+    printResult(options, removed, ({ name }) => `Removed ${name}. To bring it back: ad undo ${name}`);
   });

@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
 import { agentForCommand } from '../../agents/choose.ts';
+import { describeWindow } from '../../app/refs.ts';
 import { rowAsJson } from '../../board/json.ts';
 import { loadBoard } from '../../board/load.ts';
 import { resolveRow } from '../../board/resolve.ts';
 import { loadUserSettings } from '../../config/load.ts';
-import { requireCurrentDirectory } from '../../host/directory.ts';
+import { requireCurrentDirectory } from '../../host/caller.ts';
 import { launchSession } from '../../sessions/launching/launch.ts';
 import { requireName } from '../../tasks/names.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -48,6 +49,6 @@ export const command = define(
     });
     if (options.json) printJson(rowAsJson(resolveRow(await loadBoard(warn), window.sessionId)));
     else print(window.sessionId);
-    await offerWiring(window, options);
+    await offerWiring(describeWindow(window), options);
     if (!options.detach) await showPane(window.socket, window.pane);
   });

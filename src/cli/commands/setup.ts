@@ -1,8 +1,9 @@
+import { confirm } from '../../app/context.ts';
 import type { Status } from '../../setup/change.ts';
 import { applyChange, type Change, isPending, loadChanges } from '../../setup/changes.ts';
 import { count } from '../../text/plain.ts';
-import { canAsk, confirm } from '../ask.ts';
 import { attempt, type ChangeOptions, show } from '../changes.ts';
+import { canAsk, commandContext } from '../context.ts';
 import { define } from '../define.ts';
 import { note, printJson, warn } from '../output.ts';
 
@@ -28,7 +29,8 @@ export const command = define(
       const { id, title, path, status } = change;
       const actions = isPending(change) ? change.apply.actions : [];
       if (!options.json) show(`${title}: ${STANDING[status]}`, isPending(change) ? linesOf(change) : []);
-      const isAgreed = isPending(change) && mayChange && (await confirm('Make this change?', options));
+      const isAgreed =
+        isPending(change) && mayChange && (await confirm(commandContext(options), 'Make this change?'));
       const error = isAgreed ? await attempt(() => applyChange(change)) : null;
       outcomes.push({ id, title, path, status, actions, done: Boolean(isAgreed) && !error, error });
     }

@@ -1,11 +1,12 @@
+import { findRow } from '../../app/refs.ts';
 import { placeOf } from '../../board/visit.ts';
 import { Failure } from '../../errors.ts';
 import { plain } from '../../text/plain.ts';
 import { capturePane } from '../../tmux/panes.ts';
+import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { wholeNumber } from '../numbers.ts';
 import { print } from '../output.ts';
-import { currentRow } from '../sessions.ts';
 
 const HISTORY_LIMIT = 1_000_000;
 
@@ -13,7 +14,7 @@ export const command = define('tail', "Print the last lines of a session's pane"
   .argument('[ref]', REF_OR_HERE)
   .option('-n, --lines <count>', 'how many lines', wholeNumber, 100)
   .action(async (ref: string | undefined, { lines }: { lines: number }) => {
-    const row = await currentRow(ref);
+    const row = await findRow(commandContext(), ref);
     const place = await placeOf(row);
     const screen =
       place && (await capturePane(place.socket, place.pane, { history: Math.min(lines, HISTORY_LIMIT) }));

@@ -1,16 +1,8 @@
-import { loadBoard } from '../../board/load.ts';
-import { requireTask } from '../../board/resolve.ts';
-import { testCommand } from '../../config/commands.ts';
-import { loadProject } from '../../config/load.ts';
-import { Failure, hasCode, Misuse, messageOf } from '../../errors.ts';
-import { NAME_A_COMMAND } from '../../gates/rules/test.ts';
-import { restoreHooks } from '../../tasks/hooks.ts';
-import { testCheckout } from '../../tasks/test.ts';
-import { offerTrust } from '../ask.ts';
+import { test } from '../../app/test.ts';
+import type { SharedOptions } from '../context.ts';
 import { define, REF } from '../define.ts';
-import { requireProject } from '../here.ts';
-import { note, print, warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
+import { printResult } from '../output.ts';
+import { carefully } from '../steps.ts';
 
 export const command = define(
   'test',
@@ -19,23 +11,11 @@ export const command = define(
   'ad test login',
 )
   .argument('[ref]', `${REF}; left out, this checkout`)
-  .action(async (ref: string | undefined, options: { yes?: boolean }) => {
-    const { project, worktree } = await (ref === undefined ? requireProject() : projectOf(ref));
-    if (!worktree)
-      throw new Misuse('There are no files to test here.', { hint: 'Change to a worktree, or name a task.' });
-    await restoreHooks(project, note).catch((error) => {
-      // An agent's sandbox forbids this, and the watcher does it from outside.
-      if (!hasCode(error, 'EROFS', 'EACCES', 'EPERM'))
-        warn(`Could not check the git hooks: ${messageOf(error)}`);
-    });
-    const test = await testCommand(project, worktree);
-    if (!test) throw new Failure('No test command was found.', { hint: NAME_A_COMMAND });
-    await offerTrust(project.repository, [test], options);
-    const tree = await testCheckout(project, worktree, test, { echo: process.stdout, warn });
-    print(`The tests passed on tree ${tree.slice(0, 7)}.`);
-  });
-
-async function projectOf(ref: string): ReturnType<typeof requireProject> {
-  const task = requireTask(await requireRow(await loadBoard(warn), ref));
-  return { project: await loadProject(task.repository, warn), worktree: task.directory };
-}
+  .option('--json', 'print the result as JSON, and the output of the tests on stderr')
+  .action(async (ref: string | undefined, options: SharedOptions) =>
+    printResult(
+      options,
+      await carefully(test, { ref }, options),
+      ({ tree }) => `The tests passed on tree ${tree.slice(0, 7)}.`,
+    ),
+  );

@@ -1,9 +1,10 @@
 import { name } from '../../../package.json';
+import { confirm } from '../../app/context.ts';
 import { homeWord } from '../../host/home.ts';
 import { surveyRemovals } from '../../setup/removals.ts';
 import { statePath } from '../../store/paths.ts';
-import { confirm } from '../ask.ts';
 import { attempt, type ChangeOptions, show } from '../changes.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
 import { note, printJson, warn } from '../output.ts';
 
@@ -22,7 +23,8 @@ export const command = define(
     if (!json) for (const { title, actions } of removals) show(title, actions);
 
     const isAsked = removals.length > 0 && !json;
-    const isAgreed = !dryRun && (yes || (isAsked && (await confirm('Take all of this back?'))));
+    const isAgreed =
+      !dryRun && (yes || (isAsked && (await confirm(commandContext(), 'Take all of this back?'))));
     const outcomes = [];
     for (const { run, ...removal } of removals) {
       const error = isAgreed ? await attempt(run) : null;

@@ -1,12 +1,10 @@
-import { loadBoard } from '../../board/load.ts';
-import type { Row } from '../../board/rows.ts';
-import { follow } from '../../sessions/control/follow.ts';
-import { hasSettled } from '../../sessions/control/outcome.ts';
+import { wait } from '../../app/talk.ts';
+import { describeOutcome, worstExitCode } from '../../sessions/control/outcome.ts';
+import type { SharedOptions } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
 import { seconds } from '../numbers.ts';
-import { warn } from '../output.ts';
-import { requireRow } from '../refs.ts';
-import { tellOutcomes } from '../sessions.ts';
+import { printResult } from '../output.ts';
 
 export const command = define(
   'wait',
@@ -18,18 +16,9 @@ export const command = define(
   )
   .argument('[refs...]', 'tasks or sessions; left out, the task of this directory')
   .option('--timeout <seconds>', 'give up after this long; the sessions go on', seconds)
-  .action(async (refs: string[], { timeout = Number.POSITIVE_INFINITY }: { timeout?: number }) => {
-    const deadline = performance.now() + timeout * 1000;
-    const board = await loadBoard(warn, { inspect: true });
-    const rows: Row[] = [];
-    for (const ref of refs.length > 0 ? refs : [undefined]) rows.push(await requireRow(board, ref));
-    const results: Pick<Row, 'label' | 'session'>[] = [];
-    for (const { label, session } of rows) {
-      const settled = !session || (hasSettled(session) && results.length === 0);
-      results.push({
-        label,
-        session: settled ? session : await follow(session, hasSettled, deadline - performance.now()),
-      });
-    }
-    tellOutcomes(results);
+  .option('--json', 'print how each wait ended as JSON')
+  .action(async (refs: string[], options: SharedOptions & { timeout?: number }) => {
+    const results = await wait(commandContext(options), { ...options, refs });
+    printResult(options, results, () => results.map(describeOutcome));
+    process.exitCode = worstExitCode(results.map(({ outcome }) => outcome));
   });

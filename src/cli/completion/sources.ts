@@ -5,6 +5,7 @@ import { loadProject, loadUserSettings } from '../../config/load.ts';
 import { EFFORTS, type Settings } from '../../config/schema.ts';
 import { localBranches, remoteBranches } from '../../git/branches.ts';
 import { findCheckout } from '../../git/repository.ts';
+import { currentDirectory } from '../../host/caller.ts';
 import { references, removedTasks } from './names.ts';
 
 export interface Candidate {
@@ -64,7 +65,7 @@ async function agents(): Promise<Candidate[]> {
 /** A mistake in the settings is for the command itself to name. What is built in still completes. */
 async function settingsHere(): Promise<Settings> {
   try {
-    const checkout = await findCheckout(process.cwd());
+    const checkout = await findCheckout(currentDirectory());
     return checkout
       ? (await loadProject(checkout.repository, () => {})).settings
       : loadUserSettings(() => {});

@@ -1,7 +1,8 @@
 import { judgeGitHook } from '../../gates/git-hooks/judge.ts';
+import { untilInterrupted } from '../../host/caller.ts';
 import { warn } from '../output.ts';
 
 /** `ad gate <hook> [its arguments]`, called by git. */
 export function run([hook = '', ...args]: string[]): Promise<void> {
-  return judgeGitHook(hook, args, warn);
+  return untilInterrupted(() => judgeGitHook(hook, args, warn));
 }

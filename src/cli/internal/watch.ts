@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { until } from '../../host/processes.ts';
 import { isWatcherCurrent } from '../../sessions/inbox/lease.ts';
-import { STARTING_FILE, startWatcher } from '../../sessions/inbox/wake.ts';
+import { startingFile, startWatcher } from '../../sessions/inbox/wake.ts';
 import { isRetired } from '../../setup/retired.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 
@@ -10,7 +10,7 @@ const START_MS = 3000;
 /** `ad watch` is the watcher. With `--detach` it starts one that outlives the caller's pane, and fails if that does. */
 export async function run(args: string[]): Promise<void> {
   // After `ad uninstall` none starts, and nobody should think that one is on its way.
-  if (isRetired()) return rmSync(STARTING_FILE, { force: true });
+  if (isRetired()) return rmSync(startingFile(), { force: true });
   if (args[0] !== '--detach') return (await import('../../watcher/watch.ts')).watch();
   ensureLauncher();
   if (isWatcherCurrent()) return;

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import {
   type Agent,
   knownAdapters,
@@ -9,6 +8,7 @@ import {
 } from '../../agents/choose.ts';
 import { loadProject } from '../../config/load.ts';
 import type { Settings } from '../../config/schema.ts';
+import { caller, homeFolder } from '../../host/caller.ts';
 import { capture } from '../../host/run.ts';
 import { versionIn } from '../../text/versions.ts';
 import { asFinding, broken, complaintOf, type Finding, fine, note, warning } from '../finding.ts';
@@ -33,7 +33,7 @@ export async function checkAgents(): Promise<Finding[]> {
     })),
   );
   // Agents also read settings from the repository that they work in.
-  const places = [{ directory: homedir(), settings: user }];
+  const places = [{ directory: homeFolder(), settings: user }];
   for (const project of projects)
     if (project) places.push({ directory: project.repository.root, settings: project.settings });
   const warned = await Promise.all(installed.map((agent) => checkSettingsOf(agent, places)));
@@ -45,7 +45,7 @@ async function checkSettingsOf(
   agent: Agent,
   places: { directory: string; settings: Settings }[],
 ): Promise<Finding[]> {
-  const { env } = process;
+  const { env } = caller();
   const { name } = agent.adapter;
   const found = await Promise.all(
     places.map(({ directory, settings }) =>

@@ -1,6 +1,6 @@
 import { keyIsTaken, keysOf } from '../../board/servers.ts';
 import { realPath } from '../../host/files.ts';
-import { LAUNCHER } from '../../store/launcher.ts';
+import { launcherPath } from '../../store/launcher.ts';
 import { globalHooks } from '../../tmux/inspect.ts';
 import { readOption } from '../../tmux/options.ts';
 import { prefixBindings } from '../../tmux/wiring.ts';
@@ -23,7 +23,7 @@ async function checkServer(socket: string): Promise<Finding> {
   const free = keys.find(({ binding }) => !binding);
   if (free) return broken(`prefix ${free.key} is not bound`, { repair });
   const launcher = await readOption(socket, '@ad_launcher');
-  if (realPath(launcher) !== realPath(LAUNCHER))
+  if (realPath(launcher) !== realPath(launcherPath()))
     return broken(`they call ${launcher || 'nothing'}, which is not the launcher`, { repair });
   if (!(await globalHooks(socket)).includes('@ad_unread'))
     return broken('the tmux hooks that mark a pane as seen are gone', { repair });

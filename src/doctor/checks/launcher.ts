@@ -4,7 +4,7 @@ import { shipped } from '../../host/installation.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { capture } from '../../host/run.ts';
 import { isRetired } from '../../setup/retired.ts';
-import { ensureLauncher, LAUNCHER } from '../../store/launcher.ts';
+import { ensureLauncher, launcherPath } from '../../store/launcher.ts';
 import { statePath } from '../../store/paths.ts';
 import { broken, complaintOf, type Finding, fine, note, type Repair } from '../finding.ts';
 import { isInUse } from '../known.ts';
@@ -20,18 +20,18 @@ export function whereabouts(): string {
 export async function checkLauncher(): Promise<Finding> {
   if (isRetired()) return note('switched off by "ad uninstall"', { mend: 'ad setup' });
   if (!isInUse()) return note('not written yet');
-  if (!existsSync(LAUNCHER))
-    return broken(`${LAUNCHER} is missing, so hooks and keys cannot reach ad`, { repair });
-  if (!isExecutable(LAUNCHER)) return broken(`${LAUNCHER} is not executable`, { repair });
+  if (!existsSync(launcherPath()))
+    return broken(`${launcherPath()} is missing, so hooks and keys cannot reach ad`, { repair });
+  if (!isExecutable(launcherPath())) return broken(`${launcherPath()} is not executable`, { repair });
   // tmux and git may call it with a PATH that has neither Node nor ad.
-  const result = await capture('/bin/sh', [LAUNCHER, 'whereabouts'], {
+  const result = await capture('/bin/sh', [launcherPath(), 'whereabouts'], {
     env: { PATH: statePath('nowhere') },
     timeout: PATIENCE_MS,
   });
   if (result.stdout === whereabouts()) return fine(`reaches ${shipped()}`);
-  if (result.code === 127) return broken(`${LAUNCHER} names a Node or an ad that is gone`, { repair });
+  if (result.code === 127) return broken(`${launcherPath()} names a Node or an ad that is gone`, { repair });
   const [installation, state] = result.stdout.split('\n');
   if (result.code === 0 && state)
-    return broken(`${LAUNCHER} reaches ${installation} with ${state}, not this ad`, { repair });
-  return broken(`${LAUNCHER} does not reach this ad: ${complaintOf(result)}`, { repair });
+    return broken(`${launcherPath()} reaches ${installation} with ${state}, not this ad`, { repair });
+  return broken(`${launcherPath()} does not reach this ad: ${complaintOf(result)}`, { repair });
 }

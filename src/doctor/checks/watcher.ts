@@ -1,13 +1,13 @@
 import { rmSync } from 'node:fs';
 import { readText } from '../../host/files.ts';
 import { commandLineOf, signal, until } from '../../host/processes.ts';
-import { isWatcherRunning, runningWatcher, WATCHER_PID_FILE } from '../../sessions/inbox/lease.ts';
+import { isWatcherRunning, runningWatcher, watcherPidFile } from '../../sessions/inbox/lease.ts';
 import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { RESTORED } from '../../tasks/hooks.ts';
 import { age, DAY_MS } from '../../text/age.ts';
 import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
-import { LOG_FILE } from '../../watcher/log.ts';
+import { watcherLogFile } from '../../watcher/log.ts';
 import { broken, type Finding, fine, note, type Repair, warning } from '../finding.ts';
 import { isInUse, runningSessions } from '../known.ts';
 import { eventIsTaken, PATIENCE_MS } from '../probe.ts';
@@ -21,7 +21,7 @@ const repair: Repair = {
     // What it had not finished is still in the inbox.
     const pid = await watcherPid();
     if (pid) signal(pid, 'SIGKILL');
-    rmSync(WATCHER_PID_FILE, { force: true });
+    rmSync(watcherPidFile(), { force: true });
     wakeWatcher();
     await until(isWatcherRunning, PATIENCE_MS);
   },
@@ -54,17 +54,17 @@ export async function checkWatcher(): Promise<Finding> {
 
 /** After a restart of the machine, the id in the file may be some other program's. */
 async function watcherPid(): Promise<number | undefined> {
-  const pid = Number(readText(WATCHER_PID_FILE));
+  const pid = Number(readText(watcherPidFile()));
   return pid > 0 && /\bad(\.cjs)? watch$/.test(await commandLineOf(pid)) ? pid : undefined;
 }
 
 export function checkLog(): Finding[] {
-  const recent = (readText(LOG_FILE) ?? '')
+  const recent = (readText(watcherLogFile()) ?? '')
     .split('\n')
     .map((line) => ({ at: line.slice(0, line.indexOf(' ')), message: line.slice(line.indexOf(' ') + 1) }))
     .filter(({ at, message }) => Date.now() - Date.parse(at) < DAY_MS && !message.includes(RESTORED));
   const last = recent.at(-1);
   if (!last) return isInUse() ? [fine('no fault in the last day')] : [];
   const detail = `${count(recent.length, 'fault')} in the last day, the latest ${age(last.at, Date.now())} ago: ${last.message}`;
-  return [warning(detail, { mend: shellLine(['tail', LOG_FILE]) })];
+  return [warning(detail, { mend: shellLine(['tail', watcherLogFile()]) })];
 }

@@ -1,7 +1,8 @@
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
 import { askGit } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
+import { homeFolder } from '../../host/caller.ts';
 import { isWithin, realPath } from '../../host/files.ts';
 import { UNKNOWN } from '../shell/call.ts';
 import { pathFrom } from '../shell/paths.ts';
@@ -35,7 +36,7 @@ function isOutputName(name: string): boolean {
 async function isBuildOutput(target: string, { world, call }: Step): Promise<boolean> {
   const top = (await world.placeOf(target))?.checkout.directory;
   if (!top) {
-    const project = call.directory !== homedir() && call.directory !== '/' ? call.directory : undefined;
+    const project = call.directory !== homeFolder() && call.directory !== '/' ? call.directory : undefined;
     const inside = project && isWithin(target, project) ? relative(project, target).split('/') : [];
     return inside.some(isOutputName) || target.split('/').some((name) => GENERATED.test(name));
   }
@@ -49,7 +50,7 @@ async function isTemporary(target: string, { home, place }: Step): Promise<boole
   const worktrees = (await Promise.all(repositories.map(listWorktrees)))
     .flat()
     .map(({ directory }) => directory);
-  const precious = [realPath(homedir()), ...worktrees];
+  const precious = [realPath(homeFolder()), ...worktrees];
   if (worktrees.some((worktree) => isWithin(target, worktree))) return false;
 
   return [tmpdir(), '/tmp', '/var/tmp'].map(realPath).some((root) => {

@@ -1,5 +1,6 @@
 import { messageOf } from '../../errors.ts';
 import { askGit } from '../../git/run.ts';
+import { caller } from '../../host/caller.ts';
 import { shellLine } from '../../text/shell.ts';
 import { companionArguments, judgeCodexWrite } from '../rules/codex.ts';
 import { judgeDestructive } from '../rules/destructive.ts';
@@ -141,7 +142,7 @@ class Judge {
 }
 
 function isGated(place: Place | undefined): boolean {
-  return place ? gatesApply(place.checkout) : Boolean(process.env.AD_LAUNCH);
+  return place ? gatesApply(place.checkout) : Boolean(caller().env.AD_LAUNCH);
 }
 
 /** The shell command that a git alias stands for. */

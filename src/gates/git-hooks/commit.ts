@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Project } from '../../config/load.ts';
 import { currentBranch } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
+import { caller } from '../../host/caller.ts';
 import { readText } from '../../host/files.ts';
 import { isProtected } from '../protected.ts';
 import { judgeMainCommit } from '../rules/main-commit.ts';
@@ -17,7 +18,9 @@ const COMMIT_HINT =
 /** The commits being merged. git writes MERGE_HEAD only after pre-merge-commit, and names them in variables before. */
 export function mergeHeads(gitDir: string): string[] {
   const written = readText(join(gitDir, 'MERGE_HEAD'))?.split('\n').filter(Boolean);
-  return written ?? Object.keys(process.env).flatMap((name) => /^GITHEAD_([0-9a-f]+)$/.exec(name)?.[1] ?? []);
+  return (
+    written ?? Object.keys(caller().env).flatMap((name) => /^GITHEAD_([0-9a-f]+)$/.exec(name)?.[1] ?? [])
+  );
 }
 
 /** For pre-commit and pre-merge-commit alike, since a merge that stopped is concluded with `git commit`. */
@@ -42,6 +45,6 @@ export async function judgeCommit(
 
 /** `commit -a` and `commit <path>` stage into an index of their own. */
 function stagedTree(cwd: string): Promise<string> {
-  const index = process.env.GIT_INDEX_FILE;
+  const index = caller().env.GIT_INDEX_FILE;
   return git(cwd, ['write-tree'], { env: index ? { GIT_INDEX_FILE: resolve(cwd, index) } : {} });
 }

@@ -3,6 +3,7 @@ import { loadProject, type Project } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
 import { treeOf } from '../../git/branches.ts';
 import { findCheckout } from '../../git/repository.ts';
+import { currentDirectory } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { judgeMove } from '../rules/strict.ts';
 import { testsRunOn } from '../rules/test.ts';
@@ -34,7 +35,7 @@ const JUDGES = new Map<string, Judge>([
 /** Runs the gates for one of git's hooks, and throws if one refuses or cannot decide. */
 export async function judgeGitHook(hook: string, args: string[], warn: Warn): Promise<void> {
   try {
-    const cwd = process.cwd();
+    const cwd = currentDirectory();
     const checkout = await findCheckout(cwd);
     if (!checkout) return warn(`The ${hook} gates did not run, because ${cwd} is not a checkout.`);
     if (!gatesApply(checkout)) return;

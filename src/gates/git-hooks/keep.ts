@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { PROJECT_FILE, type Project } from '../../config/load.ts';
 import type { Repository } from '../../git/repository.ts';
+import { caller, homeFolder } from '../../host/caller.ts';
 import { readText, stampOf } from '../../host/files.ts';
 import { configHome } from '../../host/home.ts';
 import { shipped } from '../../host/installation.ts';
@@ -24,7 +24,7 @@ export function hooksStamp(repository: Repository): string {
     runnerPath(repository),
     shipped('shell', 'git-hook.sh'),
     join(commonDir, 'config'),
-    process.env.GIT_CONFIG_GLOBAL || join(homedir(), '.gitconfig'),
+    caller().env.GIT_CONFIG_GLOBAL || join(homeFolder(), '.gitconfig'),
     configHome('git/config'),
     statePath('settings.toml'),
     // A bare layout's settings are on its default branch.

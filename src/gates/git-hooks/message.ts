@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { askGit } from '../../git/run.ts';
+import { caller } from '../../host/caller.ts';
 import { storedMessage } from '../stored-message.ts';
 import { callerArguments } from './caller.ts';
 
@@ -13,7 +14,7 @@ export async function readMessage(file: string, cwd: string): Promise<string> {
   if (/^\w/.test(text) && !NEEDS_CLEANING.test(text)) return text.trimEnd();
 
   // This carries what was given with `git -c`.
-  const env = { GIT_CONFIG_PARAMETERS: process.env.GIT_CONFIG_PARAMETERS };
+  const env = { GIT_CONFIG_PARAMETERS: caller().env.GIT_CONFIG_PARAMETERS };
   const [config = '', args] = await Promise.all([
     askGit(cwd, ['config', '--get-regexp', SETTINGS], { env }),
     callerArguments(),
@@ -23,7 +24,7 @@ export async function readMessage(file: string, cwd: string): Promise<string> {
     mode: cleanupFlag(args) ?? setting('commit.cleanup') ?? 'default',
     comment: setting('core.comment\\w+') ?? '#',
     // This is how git tells a hook that it opened no editor.
-    edited: process.env.GIT_EDITOR !== ':',
+    edited: caller().env.GIT_EDITOR !== ':',
     verbose:
       args.some((arg) => /^(--verbose$|-[aenqs]*v)/.test(arg)) ||
       /^(true|yes|on|[1-9])/i.test(setting('commit.verbose') ?? ''),

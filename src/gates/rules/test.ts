@@ -45,6 +45,7 @@ export function judgeTrust({ repository }: Project, test: ProjectCommand): Verdi
   return {
     gate: 'test',
     decision: 'deny',
+    fault: 'user',
     message: 'The test command comes from the repository, and the user has not accepted it yet.',
     details: [describeCommand(test)],
     hint: 'To accept it, run: ad trust',

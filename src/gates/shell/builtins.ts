@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homeFolder } from '../../host/caller.ts';
 import { type Call, type Scope, UNKNOWN } from './call.ts';
 import { pathFrom } from './paths.ts';
 
@@ -11,7 +11,7 @@ export function applyBuiltin({ program, args }: Call, scope: Scope): void {
   };
   switch (program) {
     case 'cd': {
-      const [target = homedir()] = operands;
+      const [target = homeFolder()] = operands;
       moveTo(pathFrom(scope.directory, target === '-' ? scope.variables.get('OLDPWD') : target));
       break;
     }

@@ -1,4 +1,5 @@
 import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
+import { caller } from '../../host/caller.ts';
 import { type Scope, UNKNOWN } from './call.ts';
 
 /** Follows the commands inside a node, and gives what they print. */
@@ -94,7 +95,7 @@ function variable(name: string, { variables, directory, positional }: Scope): st
   if (name === 'PWD') return directory ?? UNKNOWN;
   if (name === '@' || name === '*') return positional.join(' ');
   if (/^[1-9]$/.test(name)) return positional[Number(name) - 1] ?? UNKNOWN;
-  return variables.get(name) ?? process.env[name] ?? UNKNOWN;
+  return variables.get(name) ?? caller().env[name] ?? UNKNOWN;
 }
 
 function braceChoices(text: string): string[] {

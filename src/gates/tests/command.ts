@@ -2,7 +2,9 @@ import { delimiter, dirname } from 'node:path';
 import { execa } from 'execa';
 import { Cancelled } from '../../errors.ts';
 import { withoutRepositoryVariables } from '../../git/run.ts';
-import { INTERRUPTS, signal } from '../../host/processes.ts';
+import { caller, stopIfCancelled } from '../../host/caller.ts';
+import { ifWeDie } from '../../host/guard.ts';
+import { signal } from '../../host/processes.ts';
 import { plain } from '../../text/plain.ts';
 
 export interface CommandOptions {
@@ -11,6 +13,8 @@ export interface CommandOptions {
   env?: Record<string, string>;
   /** Gets the output as it comes. */
   echo?: NodeJS.WritableStream;
+  /** Gets it too, to keep. */
+  keep?: (text: string) => void;
 }
 
 export interface Outcome {
@@ -23,17 +27,19 @@ export interface Outcome {
 const TAIL_CHARACTERS = 16_000;
 const TAIL_LINES = 40;
 const GRACE_MS = 2000;
+const END_GROUP = `kill -TERM "-$1" && sleep ${GRACE_MS / 1000} && kill -KILL "-$1"`;
 
 /** The gates must not take git commands that the project's own tests run for the agent's, or for a landing. */
 const OURS = /^(AD_LAUNCH|AD_LANDING|GITHEAD_\w+|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;
 
 /** Runs one of a project's commands in a process group of its own, of which nothing is left afterwards. */
 export async function runCommand(command: string, options: CommandOptions): Promise<Outcome> {
-  const inherited = Object.entries(withoutRepositoryVariables(process.env)).filter(
+  stopIfCancelled();
+  const inherited = Object.entries(withoutRepositoryVariables(caller().env)).filter(
     ([name]) => !OURS.test(name),
   );
   // An editor's PATH may lack Node and npm.
-  const PATH = [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  const PATH = [caller().env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   const child = execa('/bin/sh', ['-c', command], {
     cwd: options.directory,
     env: { ...Object.fromEntries(inherited), PATH, PWD: options.directory, ...options.env },
@@ -44,10 +50,13 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     detached: true,
     reject: false,
   });
+  // A command that was killed can end nothing itself.
+  const standDown = ifWeDie(END_GROUP, [String(child.pid ?? '')], () => {});
   let output = '';
   child.all.setEncoding('utf8').on('data', (text: string) => {
     output = (output + text).slice(-TAIL_CHARACTERS);
     options.echo?.write(text);
+    options.keep?.(text);
   });
 
   let stoppedBy: 'timeout' | 'user' | undefined;
@@ -67,7 +76,8 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   };
   const interrupt = stop('user');
   const timer = setTimeout(stop('timeout'), options.timeoutSeconds * 1000);
-  for (const name of INTERRUPTS) process.on(name, interrupt);
+  const { signal: givenUp } = caller();
+  givenUp.addEventListener('abort', interrupt);
   child.on('exit', () => {
     clearTimeout(timer);
     endGroup();
@@ -76,7 +86,8 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   const { exitCode, signal: killedBy, originalMessage } = await child;
   signalGroup('SIGKILL');
   for (const each of [timer, force]) clearTimeout(each);
-  for (const name of INTERRUPTS) process.off(name, interrupt);
+  givenUp.removeEventListener('abort', interrupt);
+  standDown();
   if (stoppedBy === 'user') throw new Cancelled();
 
   const tail = plain(output).split('\n').filter(Boolean).slice(-TAIL_LINES);

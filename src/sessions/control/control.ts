@@ -5,7 +5,7 @@ import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { plain } from '../../text/plain.ts';
 import { adapterOf } from '../adapter-of.ts';
-import { dialogId, hasTurn, isAlive, isStarting, type Session } from '../record.ts';
+import { dialogId, isAlive, isBusy, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { follow, refresh } from './follow.ts';
 import { remoteFor } from './remote.ts';
@@ -24,7 +24,7 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
   return withLock(`session-${digest(given.launch_id ?? given.session_id)}`, async () => {
     const session = await refresh(given, { inspect: true });
     if (!isAlive(session))
-      throw new Failure('That session has ended.', { hint: 'Reopen it with: ad resume' });
+      throw new Failure('That session has ended.', { code: 'ended', hint: 'Reopen it with: ad resume' });
     const control = adapterOf(session)?.control;
     if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
     return action(session, control, remoteFor(session));
@@ -84,7 +84,7 @@ async function requireInterrupted(before: Session): Promise<Session> {
 }
 
 /** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
-export async function send(given: Session, typed: string, shown?: string): Promise<Session> {
+export async function submit(given: Session, typed: string, shown?: string): Promise<Session> {
   // An escape in the text could end the paste and go on as keys.
   const text = plain(typed.replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Failure('There is no text to send.');
@@ -97,6 +97,7 @@ export async function send(given: Session, typed: string, shown?: string): Promi
       throw new Failure(
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
         {
+          code: 'dialog_open',
           hint: 'Answer it first, with ad approve, ad reject or ad open.',
         },
       );
@@ -120,7 +121,7 @@ function cannotAnswer({ agent }: Session): Failure {
   return leftToUser(`ad does not know how to answer a dialog of ${agent}.`);
 }
 
-export function approve(given: Session, shown = dialogId(given)): Promise<Session> {
+export function approveDialog(given: Session, shown = dialogId(given)): Promise<Session> {
   return withControl(given, async (session, control, remote) => {
     const dialog = requireDialog(session, shown);
     if (dialog.kind === 'question') {
@@ -134,7 +135,7 @@ export function approve(given: Session, shown = dialogId(given)): Promise<Sessio
   });
 }
 
-export async function reject(
+export async function rejectDialog(
   given: Session,
   reason: string | undefined,
   shown = dialogId(given),
@@ -147,12 +148,12 @@ export async function reject(
     return requireAnswered(session);
   });
   if (!reason || told || !isAlive(after)) return after;
-  return send(await follow(after, ({ state }) => state !== 'running', REACTION_MS), reason);
+  return submit(await follow(after, ({ state }) => state !== 'running', REACTION_MS), reason);
 }
 
 export function interrupt(given: Session): Promise<Session> {
   return withControl(given, async (session, control, remote) => {
-    if (!hasTurn(session)) return session;
+    if (!isBusy(session)) return session;
     await control.interrupt(remote);
     return requireInterrupted(session);
   });

@@ -1,3 +1,4 @@
+import { stopIfCancelled } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { loadSessions } from '../current.ts';
 import type { Session } from '../record.ts';
@@ -28,6 +29,7 @@ export async function follow(
 ): Promise<Session> {
   let now = session;
   const holds = async () => {
+    stopIfCancelled();
     now = await refresh(now);
     // The watcher's last look may be from before what the caller has just done.
     if (condition(now)) now = await refresh(now, { inspect: true });

@@ -1,3 +1,4 @@
+import { oneLine } from '../../text/plain.ts';
 import { isAlive, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 
@@ -10,6 +11,7 @@ const OUTCOMES = {
   error: 1,
 } as const;
 export type Outcome = keyof typeof OUTCOMES;
+export const OUTCOME_NAMES = Object.keys(OUTCOMES) as Outcome[];
 
 /** A hook of the user's, or an agent's own reviewer, answers a dialog about as soon as it is announced. */
 const ANSWERED_MS = 1000;
@@ -33,4 +35,9 @@ export function outcomeOf(session: Session | undefined): Outcome {
 
 export function worstExitCode(outcomes: Outcome[]): number {
   return Object.entries(OUTCOMES).findLast(([name]) => outcomes.some((each) => each === name))?.[1] ?? 0;
+}
+
+export function describeOutcome(result: { label: string; outcome: Outcome; reason: string | null }): string {
+  const { label, outcome, reason } = result;
+  return `${label} ${outcome}${reason && reason !== outcome ? `: ${oneLine(reason)}` : ''}`;
 }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { caller } from '../../host/caller.ts';
 import { removeOlderThan } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { findProgram } from '../../host/programs.ts';
@@ -24,14 +25,14 @@ export function writePage(session: string, name: string, diagrams: Diagram[]): s
 export function openInBrowser(path: string): boolean {
   // On Linux, `open` may be a program that switches consoles.
   const opener = process.platform === 'darwin' ? 'open' : 'xdg-open';
-  for (const choice of [...(process.env.BROWSER ?? '').split(delimiter), opener].filter(Boolean)) {
+  for (const choice of [...(caller().env.BROWSER ?? '').split(delimiter), opener].filter(Boolean)) {
     const [name = '', ...words] = findProgram(choice) ? [choice] : choice.trim().split(/\s+/);
     const program = findProgram(name);
     if (!program) continue;
     const args = choice.includes('%s')
       ? words.map((word) => word.replace('%s', () => path))
       : [...words, path];
-    spawn(program, args, { detached: true, stdio: 'ignore' }).unref();
+    spawn(program, args, { env: caller().env, detached: true, stdio: 'ignore' }).unref();
     return true;
   }
   return false;

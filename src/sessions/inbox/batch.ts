@@ -10,7 +10,7 @@ import type { EventFile } from './inbox.ts';
 // A batch is some events together with all that they changed. The watcher writes it in one step before
 // it touches a record, so an event counts exactly once, wherever the watcher is killed and whenever a command reads.
 
-const BATCH_FILE = statePath('watcher.batch');
+const batchFile = (): string => statePath('watcher.batch');
 
 const batchSchema = z.lazy(() =>
   z.object({
@@ -22,16 +22,16 @@ const batchSchema = z.lazy(() =>
 
 export function openBatch(files: EventFile[], changed: Session[], removed: string[]): void {
   const batch = { schema_version: 1, files: files.map(({ id }) => id), changed, removed };
-  saveRecord(BATCH_FILE, batch, { fsync: false });
+  saveRecord(batchFile(), batch, { fsync: false });
 }
 
 export function closeBatch(): void {
-  rmSync(BATCH_FILE, { force: true });
+  rmSync(batchFile(), { force: true });
 }
 
 /** Brings sessions up to an open batch, and returns those of the waiting events that it has counted. */
 export function catchUp(sessions: Sessions, waiting: EventFile[]): Set<EventFile> {
-  const batch = waiting.length > 0 ? loadRecord(BATCH_FILE, batchSchema, () => {}) : undefined;
+  const batch = waiting.length > 0 ? loadRecord(batchFile(), batchSchema, () => {}) : undefined;
   const ids = new Set(batch?.files);
   const counted = new Set(waiting.filter(({ id }) => ids.has(id)));
   // Its events go last, so without them the records hold it all, and may have moved on.

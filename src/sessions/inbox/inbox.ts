@@ -2,12 +2,13 @@ import { mkdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writ
 import { join } from 'node:path';
 import { type Report, reportSchema, sessionIdSchema } from '../../agents/events.ts';
 import { adapterNamed } from '../../agents/registry.ts';
+import { caller } from '../../host/caller.ts';
 import { ifPresent, namesIn } from '../../host/files.ts';
 import { statePath } from '../../store/paths.ts';
 import { parseServer, type ServerAddress } from '../../tmux/here.ts';
 import type { Observation } from '../transition.ts';
 
-export const INBOX = statePath('inbox');
+export const inboxFolder = (): string => statePath('inbox');
 
 /** The sender's name on events that `ad` itself posts. Their payload is a report as it stands. */
 const OURS = 'ad';
@@ -47,12 +48,12 @@ export interface EventFile {
 
 /** What waits in the inbox, oldest first. File times are coarse, so ties go by the hook's process id. */
 export function listInbox(): EventFile[] {
-  const files = namesIn(INBOX)
+  const files = namesIn(inboxFolder())
     .filter((name) => name.endsWith('.event') || MARK.test(name))
     .flatMap((name) => {
-      const path = `${INBOX}/${name.replace(MARK, '.part')}`;
+      const path = `${inboxFolder()}/${name.replace(MARK, '.part')}`;
       // A mark that has lost its event is listed too, so that it is discarded.
-      const { mtimeMs: at, size = 0 } = statOf(path) ?? statOf(`${INBOX}/${name}`) ?? {};
+      const { mtimeMs: at, size = 0 } = statOf(path) ?? statOf(`${inboxFolder()}/${name}`) ?? {};
       return at ? { id: `${name} ${at}`, path, pid: Number.parseInt(name, 10), at, size } : [];
     })
     .sort((a, b) => a.at - b.at || a.pid - b.pid || (a.path < b.path ? -1 : 1));
@@ -115,12 +116,12 @@ let posted = 0;
 
 /** Only the watcher writes sessions. Everyone else leaves it a report. */
 export function post(report: Report, { fromOwnPane = false } = {}): void {
-  const { TMUX, TMUX_PANE, AD_TASK = '', AD_WORKTREE = '' } = process.env;
+  const { TMUX, TMUX_PANE, AD_TASK = '', AD_WORKTREE = '' } = caller().env;
   const origin = fromOwnPane
     ? `tmux=${TMUX}\npane=${TMUX_PANE}\ntask=${AD_TASK}\nworktree=${AD_WORKTREE}\n`
     : '';
-  mkdirSync(INBOX, { recursive: true, mode: 0o700 });
-  const name = join(INBOX, `${process.pid}-${Date.now()}-${String(posted++).padStart(6, '0')}`);
+  mkdirSync(inboxFolder(), { recursive: true, mode: 0o700 });
+  const name = join(inboxFolder(), `${process.pid}-${Date.now()}-${String(posted++).padStart(6, '0')}`);
   writeFileSync(`${name}.part`, `agent=${OURS}\n${origin}\n${JSON.stringify(report)}`, { mode: 0o600 });
   renameSync(`${name}.part`, `${name}.event`);
 }

@@ -6,35 +6,35 @@ import { statePath } from '../../store/paths.ts';
 import { isOlder } from '../../text/versions.ts';
 
 /** Holds the watcher's process id. Its time is when the watcher must have renewed it by. */
-export const WATCHER_PID_FILE = statePath('watcher.pid');
+export const watcherPidFile = (): string => statePath('watcher.pid');
 /** The process id again, since a watcher of 0.1.0 leaves this file as it finds it, then the version. */
-const VERSION_FILE = statePath('watcher.version');
+const versionFile = (): string => statePath('watcher.version');
 /** The sockets of the tmux servers that the watcher is waiting to hear from, one to a line. */
-const SILENT_FILE = statePath('watcher.silent');
+const silentFile = (): string => statePath('watcher.silent');
 
 const LEASE_MS = 5000;
 
 export function takeLease(): void {
-  writeFileSync(VERSION_FILE, `${process.pid} ${version}\n`, { mode: 0o600 });
-  writeFileSync(WATCHER_PID_FILE, `${process.pid}\n`, { mode: 0o600 });
+  writeFileSync(versionFile(), `${process.pid} ${version}\n`, { mode: 0o600 });
+  writeFileSync(watcherPidFile(), `${process.pid}\n`, { mode: 0o600 });
   renewLease();
 }
 
 /** Tells commands that the records are up to date, so that they need not check the evidence themselves. */
 export function renewLease(): void {
   const expiry = new Date(Date.now() + LEASE_MS);
-  utimesSync(WATCHER_PID_FILE, expiry, expiry);
+  utimesSync(watcherPidFile(), expiry, expiry);
 }
 
 export function holdsLease(): boolean {
-  return Number(readText(WATCHER_PID_FILE)) === process.pid;
+  return Number(readText(watcherPidFile())) === process.pid;
 }
 
 /** The process id of the watcher that is at work, if any is. */
 export function runningWatcher(): number | undefined {
-  const expiry = statSync(WATCHER_PID_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const expiry = statSync(watcherPidFile(), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   // After a restart of the machine, the id may be some other program's.
-  const pid = expiry > Date.now() ? Number(readText(WATCHER_PID_FILE)) : 0;
+  const pid = expiry > Date.now() ? Number(readText(watcherPidFile())) : 0;
   return isRunning(pid) ? pid : undefined;
 }
 
@@ -44,8 +44,8 @@ export function isWatcherRunning(): boolean {
 
 /** Whether the last watcher to start, running or not, was of an earlier release than this. */
 export function wasWatcherOlder(): boolean {
-  const [pid, theirs = ''] = readText(VERSION_FILE)?.trim().split(' ') ?? [];
-  const holder = readText(WATCHER_PID_FILE)?.trim() || pid;
+  const [pid, theirs = ''] = readText(versionFile())?.trim().split(' ') ?? [];
+  const holder = readText(watcherPidFile())?.trim() || pid;
   return pid !== holder || isOlder(theirs, version);
 }
 
@@ -56,10 +56,10 @@ export function isWatcherCurrent(): boolean {
 
 /** Spares each command its own wait for a tmux server that is frozen. */
 export function tellSilent(sockets: string[]): void {
-  if (sockets.length > 0) writeFileSync(SILENT_FILE, sockets.join('\n'), { mode: 0o600 });
-  else rmSync(SILENT_FILE, { force: true });
+  if (sockets.length > 0) writeFileSync(silentFile(), sockets.join('\n'), { mode: 0o600 });
+  else rmSync(silentFile(), { force: true });
 }
 
 export function silentToWatcher(): string[] {
-  return (isWatcherRunning() && readText(SILENT_FILE)?.split('\n')) || [];
+  return (isWatcherRunning() && readText(silentFile())?.split('\n')) || [];
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
+import { caller } from '../../host/caller.ts';
 import { readText } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { isRunning } from '../../host/processes.ts';
@@ -7,7 +8,7 @@ import { statePath } from '../../store/paths.ts';
 import { isWatcherCurrent } from './lease.ts';
 
 /** Names a process that is on its way to being the watcher, so that nobody starts another meanwhile. */
-export const STARTING_FILE = statePath('watcher.starting');
+export const startingFile = (): string => statePath('watcher.starting');
 
 const STARTING_MS = 10_000;
 /** For a process that mostly sleeps, a large heap, helper threads and the optimiser cost more than they save. */
@@ -29,7 +30,7 @@ export function wakeWatcher(): void {
 
 /** In a session of its own, so that closing a pane does not end it. */
 export function startWatcher(): ChildProcess {
-  const needed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
+  const needed = Object.entries(caller().env).filter(([name]) => PASSED_ON.test(name));
   const args = [...FRUGAL, shipped('bin', 'ad.cjs'), 'watch'];
   const env = { ...Object.fromEntries(needed), AGENT_DASHBOARD_DIR: statePath() };
   const watcher = spawn(process.execPath, args, { cwd: '/', env, detached: true, stdio: 'ignore' });
@@ -38,10 +39,10 @@ export function startWatcher(): ChildProcess {
 }
 
 export function markStarting(pid: number): void {
-  writeFileSync(STARTING_FILE, `${pid}\n`, { mode: 0o600 });
+  writeFileSync(startingFile(), `${pid}\n`, { mode: 0o600 });
 }
 
 export function isStarting(): boolean {
-  const marked = statSync(STARTING_FILE, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return Math.abs(Date.now() - marked) < STARTING_MS && isRunning(Number(readText(STARTING_FILE)));
+  const marked = statSync(startingFile(), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Math.abs(Date.now() - marked) < STARTING_MS && isRunning(Number(readText(startingFile())));
 }

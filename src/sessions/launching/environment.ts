@@ -1,6 +1,7 @@
 import { delimiter } from 'node:path';
 import { ADAPTERS } from '../../agents/registry.ts';
 import { withoutRepositoryVariables } from '../../git/run.ts';
+import { caller } from '../../host/caller.ts';
 import { statePath } from '../../store/paths.ts';
 
 /** Variables that describe the caller's own terminal, task or package script, not the new pane. */
@@ -13,9 +14,9 @@ export function inheritedEnvironment(): Record<string, string> {
     /^[A-Za-z_]\w*$/.test(name) &&
     !NOT_INHERITED.test(name) &&
     !ADAPTERS.some((adapter) => adapter.ownVariables?.test(name));
-  const kept = Object.entries(withoutRepositoryVariables(process.env)).filter(([name]) => isPassedOn(name));
+  const kept = Object.entries(withoutRepositoryVariables(caller().env)).filter(([name]) => isPassedOn(name));
   // Skills call `ad`, which need not be installed globally.
-  const path = new Set([...(process.env.PATH ?? '').split(delimiter), statePath('bin')]);
+  const path = new Set([...(caller().env.PATH ?? '').split(delimiter), statePath('bin')]);
   return {
     ...Object.fromEntries(kept.map(([name, value]) => [name, value ?? ''])),
     PATH: [...path].join(delimiter),

@@ -6,6 +6,7 @@ import type { Report } from '../../agents/events.ts';
 import { isInteractiveShell } from '../../agents/shell/adapter.ts';
 import type { Settings } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
+import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { userShell } from '../../host/programs.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
@@ -90,7 +91,7 @@ async function launchScript(request: SessionRequest, id: string, promptFile: str
   const { agent, model, resume, continues: sessionId = id } = request;
   const { adapter, program, lead = [], args } = agent;
   const { directory } = request.window;
-  const hooks = wantsHooks(process.env);
+  const hooks = wantsHooks(caller().env);
   const prompt = adapter.plain ? undefined : firstPrompt(request, hooks, promptFile);
   const launch = await adapter.launch({
     sessionId,
@@ -146,7 +147,7 @@ function openingReport(
     model,
     effort,
     definition,
-    undetected: adapter.plain && !quiet && process.env.AD_ADAPTER !== adapter.name,
+    undetected: adapter.plain && !quiet && caller().env.AD_ADAPTER !== adapter.name,
   };
   const title = { text: shellLine([basename(program), ...lead, ...args]), source: 'command' } as const;
   const prompted = request.prompt

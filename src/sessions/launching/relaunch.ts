@@ -5,6 +5,7 @@ import { FALLBACK } from '../../agents/registry.ts';
 import { isShell } from '../../agents/shell/adapter.ts';
 import type { Settings } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
+import { caller } from '../../host/caller.ts';
 import { childrenOf, until } from '../../host/processes.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
@@ -55,7 +56,8 @@ export function planRelaunch(session: Session, manner: Manner, settings: Setting
 }
 
 function currentValues(names: string[] = []): Record<string, string> {
-  return Object.fromEntries(names.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : [])));
+  const { env } = caller();
+  return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
 }
 
 /** The pane that we opened for a session, if all that is left in it is an idle shell. */

@@ -13,6 +13,8 @@ import { withLock } from '../../store/lock.ts';
 import { RESTORED } from '../hooks.ts';
 import { copyIncluded, describeCopy } from '../included.ts';
 import { begin, end } from '../journal.ts';
+import { withTaskLock } from '../lock.ts';
+import { logEvent } from '../log.ts';
 import { withWorktreesLock } from '../places.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
@@ -38,14 +40,23 @@ export interface TaskRequest {
 }
 
 /** Makes the branch, the worktree and the window, and starts the agent. A failure leaves none of them. */
-export async function createTask(
+export function createTask(
   project: Project,
+  request: TaskRequest,
+  progress: Progress,
+): Promise<{ task: Task; window: LaunchedSession }> {
+  const draft = draftTask(project, request.kind, request.name, request.agent.adapter.name, request.base);
+  return withTaskLock(draft, 'new', () => create(project, draft, request, progress));
+}
+
+async function create(
+  project: Project,
+  draft: Task,
   request: TaskRequest,
   progress: Progress,
 ): Promise<{ task: Task; window: LaunchedSession }> {
   const { kind, name, base, existing, agent, prompt, model, effort } = request;
   const { repository } = project;
-  const draft = draftTask(project, kind, name, agent.adapter.name, base);
   const start = existing ? existing.start?.commit : base.commit;
   const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start);
   let window: LaunchedSession;
@@ -98,6 +109,7 @@ function reserve(draft: Task, start: string | undefined): Promise<Task> {
     const task = { ...draft, port: freePort(tasks) };
     begin({ operation: 'new', task, made_at: start ?? null, whole: false });
     saveTask(task);
+    logEvent(task, { type: 'created' });
     return task;
   });
 }

@@ -13,6 +13,7 @@ import {
   settleDefaultBranch,
 } from '../../git/branches.ts';
 import type { Repository } from '../../git/repository.ts';
+import { currentDirectory } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
 import { worktreesFolder } from '../places.ts';
@@ -42,7 +43,7 @@ export async function requireBase(project: Project, wanted: string | undefined, 
   if (!start)
     throw new Failure(`It is not clear which branch of ${repository.name} is the default.`, { hint });
   const isLocal = branches.includes(start);
-  const commit = await resolveCommit(isLocal ? cwd : process.cwd(), isLocal ? headsRef(start) : start);
+  const commit = await resolveCommit(isLocal ? cwd : currentDirectory(), isLocal ? headsRef(start) : start);
   if (!commit) throw new Failure(`The base "${start}" does not exist.`, { hint });
 
   if (isLocal) {
@@ -85,10 +86,15 @@ export function freePort(tasks: Task[]): number {
 export function requireFreeName({ name, repository, directory }: Task, tasks: Task[]): void {
   if (tasks.some((other) => other.name === name && other.repository.commonDir === repository.commonDir)) {
     throw new Failure(`There is already a task called ${name} in ${repository.name}.`, {
+      code: 'exists',
       hint: `Choose another name, or go to it with: ad open ${name}`,
     });
   }
-  if (lstatSync(directory, { throwIfNoEntry: false })) {
+  // Another repository of the same name may be about to make it.
+  if (
+    lstatSync(directory, { throwIfNoEntry: false }) ||
+    tasks.some((other) => other.directory === directory)
+  ) {
     throw new Failure(`${directory} already exists.`, {
       hint: 'Choose another name, or move that folder away.',
     });

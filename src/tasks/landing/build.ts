@@ -1,8 +1,8 @@
 import type { Project } from '../../config/load.ts';
 import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
+import type { Commit } from '../../git/branches.ts';
 import { isAncestor } from '../../git/branches.ts';
-import type { Commit } from '../../git/reads.ts';
 import { askGit, entries, git, tryGit } from '../../git/run.ts';
 import { trialMerge } from '../../git/trial.ts';
 import { abridge } from '../../text/plain.ts';
@@ -58,12 +58,16 @@ async function rebase(project: Project, { task, tip }: Candidate, base: string):
   await tryGit(site, [...WITHOUT_HOOKS, 'rebase', '--abort'], LANDING);
   if (conflicts.length > 0) throw conflict(task, conflicts);
   throw new Failure(`git cannot rebase ${task.branch} onto ${task.base}.`, {
+    code: 'git_failed',
+    fault: 'machine',
     details: stderr.trim().split('\n'),
   });
 }
 
 function conflict(task: Task, files: string[]): Failure {
   return new Failure(`${task.name} conflicts with ${task.base} in:`, {
+    code: 'conflict',
+    fault: 'task',
     details: abridge(files),
     hint: `Resolve that in its worktree, then try again: git rebase ${task.base}`,
   });

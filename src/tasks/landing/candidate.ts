@@ -1,8 +1,7 @@
 import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
-import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { commitsBetween, headsRef, resolveCommit } from '../../git/branches.ts';
 import { hasLanded } from '../../git/landed.ts';
-import { commitsBetween } from '../../git/reads.ts';
 import type { Session } from '../../sessions/record.ts';
 import { busySession } from '../busy.ts';
 import type { Task } from '../record.ts';
@@ -29,6 +28,7 @@ export async function requireCandidate(
     throw new Failure(
       `The agent of ${name} is busy: ${busy.state}${busy.reason ? `, ${busy.reason}` : ''}.`,
       {
+        code: 'busy',
         hint: `Let it finish, or look in with: ad open ${name}`,
       },
     );
@@ -40,6 +40,7 @@ export async function requireCandidate(
   const commits = await commitsBetween(repository.commonDir, baseCommit, tip);
   if (commits.length === 0 || (await hasLanded(repository.commonDir, tip, baseCommit))) {
     throw new Failure(`${name} has nothing to land: ${base} has all that ${branch} has.`, {
+      code: 'nothing_to_land',
       hint: `Remove it with: ad rm ${name}`,
     });
   }

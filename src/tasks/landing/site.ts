@@ -5,7 +5,7 @@ import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import type { CommandOptions } from '../../gates/tests/command.ts';
 import { runCommand } from '../../gates/tests/command.ts';
-import { runTests, timeoutOf } from '../../gates/tests/run.ts';
+import { timeoutOf } from '../../gates/tests/run.ts';
 import type { Verdict } from '../../gates/verdict.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type GitOptions, git } from '../../git/run.ts';
@@ -17,7 +17,8 @@ import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { tidyAbove, withWorktreesLock, worktreesFolder } from '../places.ts';
 import { type Task, taskVariables } from '../record.ts';
-import { eraseWorktree } from '../take-back.ts';
+import { eraseWorktree, isAnothers } from '../take-back.ts';
+import { runTaskTests } from '../tests.ts';
 import { unlessInstalled } from './installed.ts';
 
 type Where = Pick<CommandOptions, 'directory' | 'env'>;
@@ -36,13 +37,19 @@ export function withMergeLock<T>(
   work: () => Promise<T>,
   onWait?: () => void,
 ): Promise<T> {
-  return withLock(`merge-${digest(repository.commonDir)}`, work, onWait);
+  let isKnown = false;
+  const whileHeld = () => {
+    if (!isKnown) onWait?.();
+    isKnown = true;
+  };
+  return withLock(`merge-${digest(repository.commonDir)}`, work, { whileHeld });
 }
 
 /** Wherever the settings put it when it was made. */
 export async function findSite(repository: Repository): Promise<string | undefined> {
   const [, ...linked] = await listWorktrees(repository);
-  return linked.find(({ directory, branch }) => basename(directory) === SITE_NAME && !branch)?.directory;
+  return linked.find(({ directory, branch }) => basename(directory).startsWith(SITE_NAME) && !branch)
+    ?.directory;
 }
 
 export function removeSite(repository: Repository, site: string): Promise<void> {
@@ -57,7 +64,8 @@ export function removeSite(repository: Repository, site: string): Promise<void> 
 /** Checks a commit out in the repository's one landing worktree, which keeps its installed dependencies. */
 export async function checkOutAtSite(project: Project, commit: string): Promise<string> {
   const { repository } = project;
-  const site = join(worktreesFolder(project), SITE_NAME);
+  const usual = join(worktreesFolder(project), SITE_NAME);
+  const site = isAnothers(repository, usual) ? `${usual}-${digest(repository.commonDir)}` : usual;
   const reuse = async () => {
     // Without this file git would act on whatever repository lies above.
     if (!existsSync(join(site, '.git')) || (await operationInProgress(site))) return false;
@@ -105,6 +113,8 @@ async function runSteps(project: Project, where: Where, steps: string[]): Promis
     });
     if (!fault) continue;
     throw new Failure(`The set-up for the tests failed: "${command}" ${fault}.`, {
+      code: 'setup_failed',
+      fault: 'machine',
       details: tail,
       hint: `To look into it: cd ${where.directory}`,
     });
@@ -121,5 +131,5 @@ export async function testAtSite(
   const directory = await checkOutAtSite(project, commit);
   const where = { directory, env: { ...taskVariables(task), AD_WORKTREE: directory } };
   await setUpSite(project, where, note);
-  return runTests(project, command, tree, where);
+  return runTaskTests(project, task, { command, tree }, where);
 }

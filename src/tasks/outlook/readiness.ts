@@ -5,6 +5,7 @@ import type { Project } from '../../config/load.ts';
 import { hasPassed } from '../../gates/tests/passes.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
+import { busySession } from '../busy.ts';
 import { mergeOf, type Survey, type Work } from './work.ts';
 
 /** Why a task is not ready to land; nothing if it is. */
@@ -15,8 +16,9 @@ export async function obstacleTo(
   survey: Survey,
 ): Promise<string | undefined> {
   const { task, tip, base } = work;
-  const own = sessions.filter((session) => session.task_id === task.id && isAlive(session));
-  if (own.some(({ state }) => state !== 'idle_prompt' && state !== 'done')) return 'its agent is not idle';
+  const hasFailed = (each: Session) => each.task_id === task.id && isAlive(each) && each.state === 'error';
+  if (busySession(task, sessions)) return 'its agent is not idle';
+  if (sessions.some(hasFailed)) return 'its last turn failed';
   if (work.operation) return `a ${work.operation} is in progress`;
   if (work.dirty) return 'it has uncommitted work';
   if (!tip) return `its worktree is not on ${task.branch}`;

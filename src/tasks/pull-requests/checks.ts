@@ -1,13 +1,13 @@
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { judgeTests } from '../../gates/rules/test.ts';
-import { runTests } from '../../gates/tests/run.ts';
 import { enforce } from '../../gates/verdict.ts';
-import { headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
-import { type Commit, commitsBetween } from '../../git/reads.ts';
+import type { Commit } from '../../git/branches.ts';
+import { commitsBetween, headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
 import type { Warn } from '../../store/read.ts';
-import { type Task, taskVariables } from '../record.ts';
+import type { Task } from '../record.ts';
 import { offItsBranch, requireCommitted, standingOf, worktreeGone } from '../standing.ts';
+import { runTaskTests } from '../tests.ts';
 
 /** The tip of the task's branch, provided that the worktree holds that and nothing else. */
 export async function requireCleanTip(task: Task): Promise<string> {
@@ -42,7 +42,6 @@ export async function requireOwnCommits(task: Task, remote: string, tip: string)
 export async function testTip(project: Project, task: Task, tip: string, warn: Warn): Promise<void> {
   const { directory } = task;
   const tree = await treeOf(directory, tip);
-  const otherwise = (command: string) =>
-    runTests(project, command, tree, { directory, env: taskVariables(task) });
+  const otherwise = (command: string) => runTaskTests(project, task, { command, tree }, { directory });
   enforce(await judgeTests(project, { tree, worktree: directory, otherwise }), warn);
 }

@@ -1,6 +1,6 @@
 import type { Project } from '../../config/load.ts';
+import type { Commit } from '../../git/branches.ts';
 import { headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
-import type { Commit } from '../../git/reads.ts';
 import { remoteUrls, requirePushRemote } from '../../git/remotes.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, viewPullRequest } from '../../github/calls.ts';

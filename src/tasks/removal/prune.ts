@@ -11,8 +11,9 @@ import { removeTask } from './remove.ts';
 import { requireRemovable } from './stakes.ts';
 
 /** Whether a task has commits of its own, and its base or the base's upstream holds them. */
-async function isLanded(task: Task): Promise<boolean> {
+export async function hasLandedWork(task: Task): Promise<boolean> {
   const cwd = task.repository.commonDir;
+  if (!existsSync(cwd)) throw new Failure('Its repository is gone.');
   const [tip, bases] = await Promise.all([resolveCommit(cwd, headsRef(task.branch)), baseTips(task)]);
   const isHeld = (commit: string) => hasLandedOnAny(cwd, commit, bases);
   if (!tip || !(await isHeld(tip))) return false;
@@ -23,13 +24,11 @@ async function isLanded(task: Task): Promise<boolean> {
   return own !== undefined && isHeld(own);
 }
 
-/** Removes a task if it has landed, and says whether it had. Fails with the reason if it must stay. */
+/** Removes a task that has landed. Fails with the reason if it must stay. */
 export async function pruneTask(
   task: Task,
   { dryRun, note }: { dryRun?: boolean; note: Warn },
-): Promise<boolean> {
-  if (!existsSync(task.repository.commonDir)) throw new Failure('Its repository is gone.');
-  if (!(await isLanded(task))) return false;
+): Promise<void> {
   const sessions = await sessionsNow();
   if (busySession(task, sessions)) throw new Failure('Its agent is busy.');
   const { present, head, tip, checkedOut } = await standingOf(task);
@@ -39,5 +38,4 @@ export async function pruneTask(
     throw new Failure(`Its worktree has moved on to ${checkedOut ?? 'no branch'}.`);
   if (dryRun) await requireRemovable(task, {});
   else await removeTask(task, { sessions, note });
-  return true;
 }

@@ -1,10 +1,9 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { Failure } from '../../errors.ts';
 import { deleteBranch, headsRef, resolveCommit } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
-import { isWithin } from '../../host/files.ts';
+import { stopIfCancelled } from '../../host/caller.ts';
 import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
 import { post } from '../../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../../sessions/inbox/wake.ts';
@@ -17,8 +16,9 @@ import { isCurrentPane } from '../../tmux/here.ts';
 import { closePaneAfterExit } from '../../tmux/windows.ts';
 import { ignoredFilesIn } from '../included.ts';
 import { begin, end } from '../journal.ts';
+import { logEvent } from '../log.ts';
 import { tidyAbove, withWorktreesLock } from '../places.ts';
-import { forgetTask, type Task, taskPath } from '../record.ts';
+import { forgetTask, reloadTask, type Task } from '../record.ts';
 import { unregisterWorktree } from '../take-back.ts';
 import { closeOtherPanes } from '../window.ts';
 import { discardOldRemovedTasks, discardRemovedTask, saveRemovedTask } from './removed.ts';
@@ -34,35 +34,35 @@ export interface RemoveOptions {
   note: Warn;
 }
 
-/** The one function that removes a task. It refuses to lose work, and saves what it removes for `ad undo`. */
-export function removeTask(task: Task, options: RemoveOptions): Promise<void> {
-  return withLock(`remove-${task.id}`, async () => {
-    // A second removal would save nothing over what the first has saved.
-    if (!existsSync(taskPath(task))) throw new Failure(`${task.name} has been removed already.`);
-    const hasRepository = existsSync(task.repository.commonDir);
-    if (hasRepository) await requireRemovable(task, options);
+/**
+ * The one function that removes a task. It refuses to lose work, and saves what it removes for `ad undo`.
+ * The caller holds the task's lock.
+ */
+export async function removeTask(task: Task, options: RemoveOptions): Promise<void> {
+  const hasRepository = existsSync(task.repository.commonDir);
+  if (hasRepository) await requireRemovable(task, options);
 
-    const sessions = options.sessions.filter((session) => session.task_id === task.id);
-    const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
-    const others = sessions.filter((session) => !isCaller(session));
-    if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
-    announceStop(others);
-    await endProcesses(others);
-    const ownPane = await closeOtherPanes(task);
+  const sessions = options.sessions.filter((session) => session.task_id === task.id);
+  const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
+  const others = sessions.filter((session) => !isCaller(session));
+  stopIfCancelled();
+  if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
+  announceStop(others);
+  await endProcesses(others);
+  const ownPane = await closeOtherPanes(task);
 
-    if (hasRepository) {
-      await tearDown(task, options);
-      await dismantle(task, options);
-    } else {
-      options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
-    }
-    await forget(task);
-    if (ownPane) {
-      announceStop(sessions.filter(isCaller));
-      await closePaneAfterExit(ownPane);
-    }
-    await discardOldRemovedTasks();
-  });
+  if (hasRepository) {
+    await tearDown(task, options);
+    await dismantle(task, options);
+  } else {
+    options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
+  }
+  await forget(task);
+  if (ownPane) {
+    announceStop(sessions.filter(isCaller));
+    await closePaneAfterExit(ownPane);
+  }
+  await discardOldRemovedTasks();
 }
 
 /** No task's name can start with an underscore. */
@@ -91,7 +91,7 @@ async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
       standing,
       gitDir ? { gitDir, included: ignored.included, nested } : undefined,
     );
-    if (isWithin(process.cwd(), directory)) process.chdir(repository.root);
+    stopIfCancelled();
     // One step that cannot be half done: before it the task is whole, and after it the task is saved.
     if (gitDir) renameSync(directory, binOf(task));
     else begin({ operation: 'rm', task, ...intent });
@@ -125,7 +125,10 @@ export async function finishRemoval(task: Task, { tip }: { tip: string | null },
 }
 
 async function forget(task: Task): Promise<void> {
-  await withLock('tasks', async () => forgetTask(task));
+  await withLock('tasks', async () => {
+    if (reloadTask(task)) logEvent(task, { type: 'removed' });
+    forgetTask(task);
+  });
   // The status line must drop the task even if no session has anything to report.
   post({ session: task.id, event: { type: 'noted' } });
   wakeWatcher();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../errors.ts';
-import { commitsBetween } from '../../git/reads.ts';
+import { commitsBetween } from '../../git/branches.ts';
 import { entries, git, tryGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import { shellWord } from '../../text/shell.ts';
@@ -76,6 +76,7 @@ export async function requireRemovable(
   ];
   if (details.length === 0) return { standing, nested };
   throw new Failure(`Removing ${name} would lose work:`, {
+    code: 'would_lose_work',
     details,
     hint: `Land it with "ad merge ${name}", or save it for "ad undo" and go ahead with: ad rm --force ${name}`,
   });

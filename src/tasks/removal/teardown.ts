@@ -32,6 +32,8 @@ async function runTeardown(task: Task, note: Warn): Promise<void> {
     });
     if (!fault) continue;
     throw new Failure(`The teardown of ${task.name} failed: "${command}" ${fault}.`, {
+      code: 'teardown_failed',
+      fault: 'machine',
       details: tail,
       hint: `Its worktree and branch are kept. Try again, or go ahead with: ad rm --force ${task.name}`,
     });

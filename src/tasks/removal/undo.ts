@@ -11,6 +11,7 @@ import { prepareWorktree } from '../creation/create.ts';
 import { freePort, requireFreeName } from '../creation/plan.ts';
 import { copyFiles } from '../included.ts';
 import { begin, end } from '../journal.ts';
+import { logEvent } from '../log.ts';
 import { withWorktreesLock } from '../places.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
@@ -32,6 +33,7 @@ export async function restoreTask(project: Project, removed: RemovedTask, progre
     };
     begin({ operation: 'undo', task: restored, made_at, whole: false });
     saveTask(restored);
+    logEvent(restored, { type: 'restored' });
     return restored;
   });
   try {

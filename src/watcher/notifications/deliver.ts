@@ -1,3 +1,4 @@
+import { caller } from '../../host/caller.ts';
 import { findProgram } from '../../host/programs.ts';
 import { capture } from '../../host/run.ts';
 import { alertClients } from '../../tmux/alert.ts';
@@ -17,7 +18,7 @@ const TIMEOUT_MS = 10_000;
 /** By the user's own command, else the desktop, else tmux. The text is only ever an argument or a variable. */
 export async function deliver(notice: Notice, { command, sound, directory, sockets }: Means): Promise<void> {
   const { name, state, reason, title } = notice;
-  const env = { ...process.env, AD_TASK: name, AD_STATE: state, AD_REASON: reason, AD_TITLE: title };
+  const env = { ...caller().env, AD_TASK: name, AD_STATE: state, AD_REASON: reason, AD_TITLE: title };
   const [program, ...args] = command
     ? ['/bin/sh', '-c', command, 'ad', title, reason]
     : desktopCommand(notice, sound);

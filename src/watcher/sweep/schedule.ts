@@ -5,7 +5,7 @@ import { statePath } from '../../store/paths.ts';
 import { DAY_MS } from '../../text/age.ts';
 
 /** Its time is that of the last sweep. */
-const SWEPT = statePath('watcher.swept');
+const sweptFile = (): string => statePath('watcher.swept');
 const LOOK_EVERY_MS = 3_600_000;
 
 let looked = Number.NEGATIVE_INFINITY;
@@ -14,9 +14,9 @@ let looked = Number.NEGATIVE_INFINITY;
 export function sweepWhenDue(): void {
   if (performance.now() - looked < LOOK_EVERY_MS) return;
   looked = performance.now();
-  const last = statSync(SWEPT, { throwIfNoEntry: false })?.mtimeMs;
+  const last = statSync(sweptFile(), { throwIfNoEntry: false })?.mtimeMs;
   if (last !== undefined && Math.abs(Date.now() - last) < DAY_MS) return;
-  writeFileSync(SWEPT, '', { mode: 0o600 });
+  writeFileSync(sweptFile(), '', { mode: 0o600 });
   if (last === undefined) return;
   spawn(process.execPath, [shipped('bin', 'ad.cjs'), 'sweep'], { stdio: 'ignore' })
     .on('error', () => {})

@@ -28,7 +28,7 @@ export async function sweep(): Promise<void> {
   const launches = board.sessions.filter(isAlive).flatMap(({ launch_id }) => launch_id ?? []);
   const inUse = new Set(launches.flatMap((id) => [`${id}.md`, paneSocketName(id)]));
   removeOlderThan(statePath('costs'), COSTS_KEPT_MS, (name) => !recorded.has(basename(name, '.json')));
-  for (const folder of ['outlook', 'compiled']) removeOlderThan(statePath(folder), CACHES_KEPT_MS);
+  for (const folder of ['outlook', 'compiled', 'tests']) removeOlderThan(statePath(folder), CACHES_KEPT_MS);
   for (const folder of ['launches', 'sockets', 'diagrams'])
     removeOlderThan(statePath(folder), DAY_MS, (name) => !inUse.has(name));
   removeOlderThan(statePath('channels'), DAY_MS, (pid) => !isRunning(Number(pid)));

@@ -19,7 +19,7 @@ export async function untilQuiet({ repository, base }: Task): Promise<void> {
 }
 
 /** Fast-forwards the task's base from one commit to another. False if it is no longer at the first. */
-export async function advanceBase(
+export async function fastForward(
   { repository, base, name }: Task,
   from: string,
   to: string,
@@ -43,6 +43,8 @@ export async function advanceBase(
   if ((await resolveCommit(cwd, headsRef(base))) === to) return true;
   if (!(await isUnmoved())) return false;
   throw new Failure(`${base} could not be moved${checkout ? ` in ${checkout.directory}` : ''}.`, {
+    code: 'base_not_moved',
+    fault: 'machine',
     details: stderr.trim().split('\n'),
     hint: `Put aside what is in the way there, then run again: ad merge ${name}`,
   });

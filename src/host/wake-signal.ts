@@ -1,9 +1,9 @@
 /** Wakes the loop early. A ring while it is busy is kept for its next wait. */
-export class Bell {
+export class WakeSignal {
   private rung = false;
   private wake = (): void => {};
 
-  ring(): void {
+  send(): void {
     this.rung = true;
     this.wake();
   }

@@ -1,0 +1,95 @@
+import * as z from 'zod/mini';
+import type { Board } from '../board/load.ts';
+import { loadBoard } from '../board/load.ts';
+import { wordFor } from '../board/looks.ts';
+import { requireTask, resolveRow, rowHere } from '../board/resolve.ts';
+import type { Row } from '../board/rows.ts';
+import { primarySession, toRow } from '../board/rows.ts';
+import type { Project } from '../config/load.ts';
+import { loadProject } from '../config/load.ts';
+import { Failure, Misuse } from '../errors.ts';
+import { requireCheckout } from '../git/repository.ts';
+import { requireCurrentDirectory } from '../host/caller.ts';
+import type { Session } from '../sessions/record.ts';
+import { withTaskLock } from '../tasks/lock.ts';
+import type { Task } from '../tasks/record.ts';
+import { reloadTask } from '../tasks/record.ts';
+import type { OpenedWindow } from '../tmux/windows.ts';
+import type { Context } from './context.ts';
+/** A task, `repo/task`, a branch, or a session's id or its start. Left out, the task of the caller's directory. */
+export const refSchema = z.optional(z.string());
+export const flagSchema = z.optional(z.boolean());
+/** How every result names what it is about. `label` has the repository too, where the name alone is not enough. */
+export const named = { name: z.string(), label: z.string(), repo: z.nullable(z.string()) };
+
+export function namesOf({ name, label, task }: Row): { name: string; label: string; repo: string | null } {
+  return { name, label, repo: task?.repository.name ?? null };
+}
+
+/** The row that was named, else that of the current directory, else the one that the user picks. */
+export async function requireRow({ prompts }: Context, board: Board, ref: string | undefined): Promise<Row> {
+  const row = ref === undefined ? rowHere(board) : resolveRow(board, ref);
+  if (row) return row;
+  if (prompts && board.rows.length > 0) {
+    const choices = board.rows.map(({ key, label, state }) => ({ value: key, label, hint: wordFor(state) }));
+    const key = await prompts.choose('Which one?', choices);
+    const chosen = board.rows.find((each) => each.key === key);
+    if (chosen) return chosen;
+  }
+  throw new Misuse("Name a task: this directory is in no task's worktree.", {
+    hint: 'See the tasks with: ad ls',
+  });
+}
+
+export async function findTask(context: Context, ref: string | undefined): Promise<Task> {
+  return requireTask(await requireRow(context, await loadBoard(context.progress.warn), ref));
+}
+
+/** A task's name means its agent. A session that is named by its id or its own name is meant itself. */
+export function withMeantSession(row: Row, { sessions }: Board): Row {
+  if (!row.task || row.isOneSession) return row;
+  return { ...toRow(row.task, primarySession(row.task, sessions)), label: row.label };
+}
+
+/** The row that a reference means, on a fresh look at the evidence. */
+export async function findRow(context: Context, ref: string | undefined): Promise<Row> {
+  const board = await loadBoard(context.progress.warn, { inspect: true });
+  return withMeantSession(await requireRow(context, board, ref), board);
+}
+
+export async function findSession(
+  context: Context,
+  ref: string | undefined,
+): Promise<Row & { session: Session }> {
+  const row = await findRow(context, ref);
+  if (row.session) return { ...row, session: row.session };
+  throw new Failure(`${row.label} has no session.`, { hint: `Start one with: ad restart ${row.name}` });
+}
+
+/** Does the work on the task as it is once no other operation has it. */
+export function withTask<T>(found: Task, command: string, work: (task: Task) => Promise<T>): Promise<T> {
+  return withTaskLock(found, command, () => {
+    const task = reloadTask(found);
+    if (!task) throw new Failure(`${found.name} has been removed already.`, { code: 'not_found' });
+    return work(task);
+  });
+}
+
+/** The repository of the current directory, and the top of the worktree that holds it. */
+export async function findProject({
+  progress,
+}: Context): Promise<{ project: Project; worktree: string | undefined }> {
+  const { repository, directory } = await requireCheckout(requireCurrentDirectory());
+  return { project: await loadProject(repository, progress.warn), worktree: directory };
+}
+
+/** Where a result says that something was started. */
+export const opened = { socket: z.string(), pane: z.string(), started_server: z.boolean() };
+
+export function describeWindow({
+  socket,
+  pane,
+  startedServer,
+}: OpenedWindow): z.infer<z.ZodMiniObject<typeof opened>> {
+  return { socket, pane, started_server: startedServer };
+}

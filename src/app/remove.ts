@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { loadBoard } from '../board/load.ts';
+import { loadProject } from '../config/load.ts';
+import { Cancelled, Failure } from '../errors.ts';
+import { stopIfCancelled } from '../host/caller.ts';
+import { pruneSessions } from '../sessions/prune.ts';
+import { busySession, sessionsNow } from '../tasks/busy.ts';
+import { setupSteps } from '../tasks/creation/setup.ts';
+import { withTaskLock } from '../tasks/lock.ts';
+import { hasLandedWork, pruneTask } from '../tasks/removal/prune.ts';
+import { removeTask } from '../tasks/removal/remove.ts';
+import type { RemovedTask } from '../tasks/removal/removed.ts';
+import { loadRemovedTasks } from '../tasks/removal/removed.ts';
+import { requireRemovable } from '../tasks/removal/stakes.ts';
+import { restoreTask } from '../tasks/removal/undo.ts';
+import { confirm, useCase } from './context.ts';
+import { findTask, flagSchema, named, namesOf, refSchema, withTask } from './refs.ts';
+
+const task = { name: z.string(), repo: z.string() };
+
+export const remove = useCase(
+  { input: z.object({ ref: refSchema, force: flagSchema }), result: z.object(task) },
+  async (context, { ref, force }) => {
+    const found = await findTask(context, ref);
+    const { name, repository } = found;
+    if (context.prompts && !force && busySession(found, await sessionsNow())) {
+      // Nobody should be asked about a removal that would be refused anyway.
+      if (existsSync(repository.commonDir)) await requireRemovable(found, {});
+      if (!(await confirm(context, `The agent of ${name} is at work. Stop it, and remove the task?`)))
+        throw new Cancelled();
+    }
+    await withTask(found, 'rm', async (current) =>
+      removeTask(current, { sessions: await sessionsNow(), force, note: context.progress.note }),
+    );
+    return { name, repo: repository.name };
+  },
+);
+
+const pruned = z.object({
+  dry_run: z.boolean(),
+  removed: z.array(z.object({ ...named, base: z.string() })),
+  skipped: z.array(z.object({ ...named, reason: z.string() })),
+  sessions: z.array(z.string()),
+});
+
+/** Removes the tasks that have landed, and the records of sessions that are long dead. */
+export const prune = useCase(
+  { input: z.object({ dryRun: z._default(z.boolean(), false) }), result: pruned },
+  async ({ progress: { note, warn } }, { dryRun }) => {
+    const board = await loadBoard(warn);
+    const result: z.infer<typeof pruned> = { dry_run: dryRun, removed: [], skipped: [], sessions: [] };
+    for (const row of board.rows) {
+      if (!row.task) continue;
+      stopIfCancelled();
+      try {
+        if (!(await hasLandedWork(row.task))) continue;
+        await withTask(row.task, 'prune', (current) => pruneTask(current, { dryRun, note }));
+        result.removed.push({ ...namesOf(row), base: row.task.base });
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        result.skipped.push({ ...namesOf(row), reason: [error.message, ...error.details].join(' ') });
+      }
+    }
+    const sessions = pruneSessions(board.sessions, new Set(board.tasks.map(({ id }) => id)), { dryRun });
+    return { ...result, sessions };
+  },
+);
+
+const removed = z.object({ ...task, branch: z.string(), directory: z.string(), removed_at: z.string() });
+
+function describeRemoved({
+  task: { name, repository, branch, directory },
+  removed_at,
+}: RemovedTask): z.infer<typeof removed> {
+  return { name, repo: repository.name, branch, directory, removed_at };
+}
+
+export const listRemoved = useCase({ input: z.object({}), result: z.array(removed) }, async ({ progress }) =>
+  loadRemovedTasks(progress.warn).map(describeRemoved),
+);
+
+/** Brings back a removed task, by default the last. `setup` is what would make again what was not kept. */
+export const undo = useCase(
+  { input: z.object({ name: refSchema }), result: z.extend(removed, { setup: z.array(z.string()) }) },
+  async ({ progress }, { name }) => {
+    const kept = loadRemovedTasks(progress.warn).find(({ task: each }) =>
+      [undefined, each.name, `${each.repository.name}/${each.name}`].includes(name),
+    );
+    if (!kept) {
+      throw new Failure(name ? `No removed task is called "${name}".` : 'No removed task is kept.', {
+        code: 'not_found',
+        hint: 'See what is kept with: ad undo --list',
+      });
+    }
+    const project = await loadProject(kept.task.repository, progress.warn);
+    const back = await withTaskLock(kept.task, 'undo', () => restoreTask(project, kept, progress));
+    return { ...describeRemoved(kept), setup: back.fork ? [] : await setupSteps(project, back.directory) };
+  },
+);

@@ -1,0 +1,143 @@
+import { basename } from 'node:path';
+import * as z from 'zod/mini';
+import { requireAgent } from '../agents/choose.ts';
+import { loadBoard } from '../board/load.ts';
+import type { Row } from '../board/rows.ts';
+import { loadProject, loadUserSettings } from '../config/load.ts';
+import type { Settings } from '../config/schema.ts';
+import { Failure } from '../errors.ts';
+import { announceStop, endProcesses } from '../sessions/control/stop.ts';
+import { launchSession } from '../sessions/launching/launch.ts';
+import type { Manner, Relaunch } from '../sessions/launching/relaunch.ts';
+import { planRelaunch, vacantPane } from '../sessions/launching/relaunch.ts';
+import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
+import type { Session } from '../sessions/record.ts';
+import { isAlive } from '../sessions/record.ts';
+import { withLock } from '../store/lock.ts';
+import type { Warn } from '../store/read.ts';
+import { withTaskLock } from '../tasks/lock.ts';
+import { openTaskWindow, reopenTask } from '../tasks/window.ts';
+import { isCurrentPane } from '../tmux/here.ts';
+import type { OpenedWindow } from '../tmux/windows.ts';
+import type { Context } from './context.ts';
+import { useCase } from './context.ts';
+import { describeWindow, findRow, flagSchema, named, namesOf, opened, refSchema } from './refs.ts';
+
+const started = z.object({ ...named, ...opened });
+
+/** Reopens an ended session, with its conversation. */
+export const resume = useCase({ input: z.object({ ref: refSchema }), result: started }, (context, { ref }) =>
+  withRow(context, ref, 'resume', (row) => {
+    if (row.session && isAlive(row.session))
+      throw new Failure(`${row.label} has not ended.`, {
+        code: 'alive',
+        hint: `Go to it with: ad open ${row.name}`,
+      });
+    return relaunch(row, 'resume', context.progress.warn);
+  }),
+);
+
+/** Ends a session's agent if need be, and starts it again. */
+export const restart = useCase(
+  { input: z.object({ ref: refSchema, fresh: flagSchema }), result: started },
+  (context, { ref, fresh }) =>
+    withRow(context, ref, 'restart', (row) =>
+      relaunch(row, fresh ? 'fresh' : 'again', context.progress.warn),
+    ),
+);
+
+const failed = z.object({ ...named, code: z.string(), message: z.string(), hint: z.optional(z.string()) });
+
+/** Brings back every task that was open when tmux went down. One that cannot come back keeps no other away. */
+export const restore = useCase(
+  { input: z.object({}), result: z.object({ restored: z.array(started), failed: z.array(failed) }) },
+  (context) =>
+    withLock('restore', async () => {
+      const { warn } = context.progress;
+      const result = { restored: [] as z.infer<typeof started>[], failed: [] as z.infer<typeof failed>[] };
+      for (const lost of await lostRows((await loadBoard(warn, { inspect: true })).rows)) {
+        try {
+          result.restored.push(await withRow(context, lost.key, 'restore', (row) => restoreRow(row, warn)));
+        } catch (error) {
+          if (!(error instanceof Failure)) throw error;
+          result.failed.push({
+            ...namesOf(lost),
+            code: error.code,
+            message: error.message,
+            hint: error.hint,
+          });
+        }
+      }
+      return result;
+    }),
+);
+
+/** Looks again once it has the lock, since another command may just have started the agent. */
+async function withRow(
+  context: Context,
+  ref: string | undefined,
+  command: string,
+  start: (row: Row) => Promise<OpenedWindow>,
+): Promise<z.infer<typeof started>> {
+  const found = await findRow(context, ref);
+  return withTaskLock({ id: found.key, name: found.label }, command, async () => {
+    const row = await findRow(context, ref ?? found.key);
+    return { ...namesOf(row), ...describeWindow(await start(row)) };
+  });
+}
+
+/** How a repository says to start an agent needs trust, which was given or not when the session was launched. */
+async function settingsFor({ task }: Row, warn: Warn): Promise<Settings> {
+  const user = loadUserSettings(warn);
+  return task ? { ...(await loadProject(task.repository, warn)).settings, agents: user.agents } : user;
+}
+
+/** Starts a row's agent again: in its old pane if that is vacant, else in a new window. Ends it first if it is alive. */
+async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWindow> {
+  const { session, task } = row;
+  const settings = await settingsFor(row, warn);
+  if (!session) {
+    if (!task) throw new Failure('There is nothing to start.');
+    return openTaskWindow(task, {
+      agent: requireAgent(task.agent, settings),
+      efforts: settings.effort,
+      warn,
+    });
+  }
+  const plan: Relaunch = planRelaunch(session, manner, settings);
+  if (isAlive(session)) {
+    if (isCurrentPane(session.tmux_server, session.tmux_pane_id)) {
+      throw new Failure('A session cannot restart itself.', { hint: 'Run this from another pane.' });
+    }
+    announceStop([session]);
+    await endProcesses([session]);
+  }
+  const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
+  if (task) return openTaskWindow(task, request);
+  return launchSession({
+    ...request,
+    window: { ...plan.window, sessionName: basename(plan.window.directory) },
+  });
+}
+
+/** The tasks that were open in a tmux server which has since gone down, in the order of their windows. */
+async function lostRows(rows: Row[]): Promise<Row[]> {
+  const servers = await surveyServers(socketsOf(rows.flatMap(({ session }) => session ?? [])));
+  const lost = rows.filter(({ task, session }) => {
+    if (!task || !session?.tmux_server || isAlive(session) || session.dismissed) return false;
+    return servers.has(session.tmux_server.socket) && !serverOf(session, servers);
+  });
+  // A window that the watcher never got to see was among the last to be opened.
+  const place = ({ session }: Row) => (session?.target ? `0 ${session.target}` : `1 ${session?.started_at}`);
+  return lost.sort((a, b) => place(a).localeCompare(place(b), 'en', { numeric: true }));
+}
+
+/** An agent that had been ended on purpose stays ended, and its task gets its shell back. */
+function restoreRow(row: Row, warn: Warn): Promise<OpenedWindow> {
+  if (row.session && isAlive(row.session)) throw new Failure('It is back already.', { code: 'alive' });
+  return row.task && !wasCutOff(row.session) ? reopenTask(row.task) : relaunch(row, 'resume', warn);
+}
+
+function wasCutOff(session: Session | undefined): boolean {
+  return session?.ended === 'crash' || session?.ended === 'hangup';
+}

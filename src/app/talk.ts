@@ -1,0 +1,136 @@
+import * as z from 'zod/mini';
+import { loadBoard } from '../board/load.ts';
+import type { Row } from '../board/rows.ts';
+import { Failure, Misuse } from '../errors.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
+import { approveDialog, interrupt, rejectDialog, submit } from '../sessions/control/control.ts';
+import { follow } from '../sessions/control/follow.ts';
+import { hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/outcome.ts';
+import { announceStop, endProcesses } from '../sessions/control/stop.ts';
+import type { Session } from '../sessions/record.ts';
+import { isAlive, isBusy } from '../sessions/record.ts';
+import { isSetupFailure } from '../sessions/setup-failure.ts';
+import { STATES } from '../sessions/states.ts';
+import { oneLine } from '../text/plain.ts';
+import { useCase } from './context.ts';
+import { findSession, flagSchema, named, namesOf, refSchema, requireRow, withMeantSession } from './refs.ts';
+
+const dialog = z.optional(z.string());
+const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);
+const standing = {
+  ...named,
+  session_id: z.nullable(z.string()),
+  state: z.enum(STATES),
+  reason: z.nullable(z.string()),
+};
+/** `outcome` is how a wait for it would end now. */
+const waited = z.object({ ...standing, outcome: z.enum(OUTCOME_NAMES) });
+const answered = z.object({ ...standing, answered: z.string() });
+
+function describe(row: Row, session: Session | undefined): z.infer<typeof waited> {
+  const { session_id = null, state = 'done', reason = null } = session ?? {};
+  return { ...namesOf(row), session_id, state, reason, outcome: outcomeOf(session) };
+}
+
+/** Submits text once, or answers an open question with it. With `wait` it returns when the turn does. */
+export const send = useCase(
+  {
+    input: z.object({
+      ref: refSchema,
+      text: z.optional(z.string()),
+      skill: z.optional(z.string()),
+      dialog,
+      wait: flagSchema,
+      timeout,
+    }),
+    result: waited,
+  },
+  async (context, { ref, skill, ...options }) => {
+    const row = await findSession(context, ref);
+    const text = options.text ?? (skill ? '' : await context.prompts?.text('What should it be told?')) ?? '';
+    if (!text.trim() && !skill)
+      throw new Misuse('There is no text to send.', { hint: `Try: ad send ${ref} "…"` });
+    const sent = await submit(
+      row.session,
+      skill ? invocation(row.session, skill, text) : text,
+      options.dialog,
+    );
+    return describe(row, options.wait ? await follow(sent, hasSettled, options.timeout * 1000) : sent);
+  },
+);
+
+function invocation(session: Session, skill: string, text: string): string {
+  const prompt = adapterOf(session)?.invokeSkill?.(skill, text);
+  if (prompt) return prompt;
+  throw new Failure(`${session.agent} has no skill "${skill}".`, { hint: 'Send the text without --skill.' });
+}
+
+const askedBy = ({ reason, state }: Session): string => oneLine(reason ?? state);
+
+export const approve = useCase(
+  { input: z.object({ ref: refSchema, dialog }), result: answered },
+  async (context, input) => {
+    const row = await findSession(context, input.ref);
+    return {
+      ...describe(row, await approveDialog(row.session, input.dialog)),
+      answered: askedBy(row.session),
+    };
+  },
+);
+
+export const reject = useCase(
+  { input: z.object({ ref: refSchema, reason: z.optional(z.string()), dialog }), result: answered },
+  async (context, input) => {
+    const row = await findSession(context, input.ref);
+    const after = await rejectDialog(row.session, input.reason?.trim() || undefined, input.dialog);
+    return { ...describe(row, after), answered: askedBy(row.session) };
+  },
+);
+
+/** Waits until each has stopped working, or the time is up. */
+export const wait = useCase(
+  { input: z.object({ refs: z.array(z.string()), timeout }), result: z.array(waited) },
+  async (context, { refs, timeout: seconds }) => {
+    const deadline = performance.now() + seconds * 1000;
+    const board = await loadBoard(context.progress.warn, { inspect: true });
+    const rows: Row[] = [];
+    for (const ref of refs.length > 0 ? refs : [undefined]) {
+      const shown = await requireRow(context, board, ref);
+      const meant = withMeantSession(shown, board);
+      // A set-up that has failed is no agent, and yet is what the wait comes to.
+      rows.push(shown.session && isSetupFailure(shown.session) ? shown : meant);
+    }
+    const results: z.infer<typeof waited>[] = [];
+    for (const row of rows) {
+      const { session } = row;
+      const settled = !session || (hasSettled(session) && results.length === 0);
+      results.push(
+        describe(row, settled ? session : await follow(session, hasSettled, deadline - performance.now())),
+      );
+    }
+    return results;
+  },
+);
+
+/** Ends a session's agent and keeps its task, or with `turn` only interrupts it. */
+export const stop = useCase(
+  {
+    input: z.object({ ref: refSchema, turn: flagSchema }),
+    result: z.object({ ...named, stopped: z.boolean() }),
+  },
+  async (context, { ref, turn }) => {
+    const row = await findSession(context, ref);
+    const { session, label } = row;
+    const { note } = context.progress;
+    const stopped = turn ? isBusy(session) : isAlive(session);
+    if (!isAlive(session)) note(`${label} has ended already.`);
+    else if (!stopped) note(`${label} is not at work, so there was nothing to interrupt.`);
+    else if (turn) await interrupt(session);
+    else {
+      announceStop([session]);
+      if (session.pid || session.launch_id) await endProcesses([session]);
+      else note(`${label} is off the board. ad does not know its process, which may still be running.`);
+    }
+    return { ...namesOf(row), stopped };
+  },
+);
