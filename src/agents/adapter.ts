@@ -53,6 +53,8 @@ export interface Observer {
    * to work. The turn then lasts until a `certain` sighting ends it.
    */
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
+  /** What is typed in its input box and not sent, from a screen with its colours. */
+  draft?(screen: string): string | undefined;
   /** All that a dialog asks, as text, from the payload of the hook that waits beside it. */
   request?(payload: unknown): string | undefined;
   /** The part of the terminal's title that names the conversation. */

@@ -110,7 +110,7 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
       throw new Failure('A session cannot restart itself.', { hint: 'Run this from another pane.' });
     }
     announceStop([session]);
-    await endProcesses([session]);
+    await endProcesses([session], warn);
   }
   const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
   if (task) return openTaskWindow(task, request);

@@ -128,7 +128,7 @@ export const stop = useCase(
     else if (turn) await interrupt(session);
     else {
       announceStop([session]);
-      if (session.pid || session.launch_id) await endProcesses([session]);
+      if (session.pid || session.launch_id) await endProcesses([session], note);
       else note(`${label} is off the board. ad does not know its process, which may still be running.`);
     }
     return { ...namesOf(row), stopped };

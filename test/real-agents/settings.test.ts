@@ -92,6 +92,13 @@ describe('Claude Code', () => {
     await expect.poll(() => box.ad('tail', 'one')).toContain('Compacted');
   });
 
+  test('takes a first prompt that is also the name of a subcommand', async () => {
+    const { box, model } = await withClaude();
+    await start(box, 'claude', '--no-skill', '-p', 'doctor');
+    await becomes(box, { state: 'idle_prompt', reason: 'finished' });
+    expect(model.heard()).toMatch(/"doctor ?"/);
+  });
+
   test('queues a command as one during a turn, also in normal mode', async () => {
     const { box, model } = await withClaude({ '.claude/commands/greet.md': 'Greet $ARGUMENTS warmly' });
     configure(box, 'settings.json', { editorMode: 'vim' });

@@ -29,7 +29,8 @@ export const control: Control = {
       prompt.multiline ? 'M-Enter' : 'Enter',
     );
     if (!(await until(async () => (await remote.screen()) !== screen, DRAW_MS, POLL_MS))) throw notPasted();
-    return isCommand ? 'command' : 'turn';
+    // No hook tells of a turn's start, and a short one is over before anyone looks.
+    return 'command';
   },
 
   async interrupt(remote) {

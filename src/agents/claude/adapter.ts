@@ -5,6 +5,7 @@ import { control } from './control.ts';
 import { evidence } from './evidence.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
+import { draftOn } from './input-box.ts';
 import { describeRequest } from './request.ts';
 import { asText } from './send.ts';
 import { pluginForbiddenBy, warnings } from './settings.ts';
@@ -20,6 +21,11 @@ const OWN_VARIABLES = [
 ];
 
 const isOurSkill = (prompt: string): boolean => prompt.startsWith(`/${PLUGIN_NAME}:`);
+
+/** Even after `--`, a lone word such as `doctor` is taken for a subcommand. */
+function asArgument(prompt: string): string {
+  return isOurSkill(prompt) ? prompt : asText(prompt).replace(/^[a-z][a-z-]*$/, '$& ');
+}
 
 function withoutSessionChoice(args: string[]): string[] {
   const isItsValue = (index: number) => /^(-r|--resume|--session-id|--from-pr)$/.test(args[index - 1] ?? '');
@@ -61,7 +67,7 @@ export const claude: Adapter = {
         ...flag('--model', model),
         ...flag('--effort', levelOf((!resume && startsInPlanMode(args) && planEffort) || effort)),
         ...(resume ? withoutSessionChoice(args) : args),
-        ...flag('--', prompt && (isOurSkill(prompt) ? prompt : asText(prompt))),
+        ...flag('--', prompt && asArgument(prompt)),
       ],
     };
   },
@@ -78,6 +84,7 @@ export const claude: Adapter = {
   observe: {
     hook: readHook,
     ...evidence,
+    draft: draftOn,
     request: describeRequest,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],
   },

@@ -20,7 +20,8 @@ const CLEANED = /Removed \d+ invisible character.* to send/;
 
 /** After a space, `!` starts no shell, and `/name` is a command only if Claude Code has one of exactly that name. */
 export function asText(text: string): string {
-  return withoutQuitting(text).replace(/^[!/]/, ' $&');
+  // It would drop an invisible first character, and go by the next.
+  return withoutQuitting(text.replace(/^\p{Cf}+/u, '')).replace(/^[!/]/, ' $&');
 }
 
 export function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKeys>[1]): string[] {

@@ -5,7 +5,7 @@ import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
 import { isMidTurn, readEnding } from './rollout.ts';
-import { readScreen } from './screen.ts';
+import { readDraft, readScreen } from './screen.ts';
 import { invokeSkill } from './skills.ts';
 import { readActivity, readThreadTitle } from './title.ts';
 
@@ -36,6 +36,7 @@ export const codex: Adapter = {
         sighting?.state === 'idle_prompt' && session?.state === 'running' && isMidTurn(session);
       return onlyLooksIdle ? { state: 'running' } : sighting;
     },
+    draft: readDraft,
     title: readThreadTitle,
   },
 };

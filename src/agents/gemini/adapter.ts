@@ -1,8 +1,10 @@
+import { withoutColours } from '../../text/columns.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { control } from './control.ts';
 import { conversationToResume } from './conversations.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
+import { findInputBox } from './layout.ts';
 import { readScreen } from './screen.ts';
 import { mayRetryTurns, warnings } from './settings.ts';
 
@@ -35,6 +37,7 @@ export const gemini: Adapter = {
   observe: {
     hook: readHook,
     screen: readScreen,
+    draft: (screen) => findInputBox(withoutColours(screen))?.draft,
     mayGoOn: ({ conversation, directory, tmux_pane_id: pane }) =>
       Boolean(pane && conversation && directory && mayRetryTurns(conversation, directory)),
   },

@@ -14,6 +14,8 @@ const RULE_REACH = 4;
 
 export interface InputBox {
   empty: boolean;
+  /** The first line of what is typed. */
+  draft: string;
   /** What is entered runs as a shell command. */
   shellMode: boolean;
   /** It is empty, and says that it edits as vim does. */
@@ -31,7 +33,13 @@ export function findInputBox(screen: string): InputBox | undefined {
   // Earlier prompts have the same marker, but neither the rule nor the placeholder.
   const ruled = lines.slice(Math.max(0, at - RULE_REACH), at).some((line) => RULE.test(line));
   return empty || ruled
-    ? { empty, shellMode: marker === '!', vim: /^ {2}Press '/.test(typed), above: lines.slice(0, at) }
+    ? {
+        empty,
+        draft: empty ? '' : typed,
+        shellMode: marker === '!',
+        vim: /^ {2}Press '/.test(typed),
+        above: lines.slice(0, at),
+      }
     : undefined;
 }
 

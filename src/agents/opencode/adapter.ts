@@ -1,11 +1,12 @@
 import { caller } from '../../host/caller.ts';
+import { withoutColours } from '../../text/columns.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { withoutQuitting } from '../input-box.ts';
 import { configWithPlugin } from './config.ts';
 import { control } from './control.ts';
 import { readHook } from './hooks.ts';
-import { readScreen } from './screen.ts';
+import { readDraft, readScreen } from './screen.ts';
 import { warnings } from './settings.ts';
 
 export const opencode: Adapter = {
@@ -42,6 +43,6 @@ export const opencode: Adapter = {
 
   warnings,
   gate: extensionGate({ canAsk: false }),
-  observe: { hook: readHook, screen: readScreen },
+  observe: { hook: readHook, screen: readScreen, draft: (screen) => readDraft(withoutColours(screen)) },
   control,
 };

@@ -2,8 +2,9 @@ import { resolve } from 'node:path';
 import { loadProject } from '../../config/load.ts';
 import { requireCheckout } from '../../git/repository.ts';
 import { claimWorktree } from '../../tasks/claim.ts';
+import type { SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
-import { notesOnly, print, warn } from '../output.ts';
+import { notesOnly, printResult, warn } from '../output.ts';
 
 export const command = define(
   'claim',
@@ -11,9 +12,15 @@ export const command = define(
   'ad claim ../login',
 )
   .argument('[path]', 'a linked worktree', '.')
-  .action(async (path: string) => {
+  .option('--json', 'print the result as JSON')
+  .action(async (path: string, options: SharedOptions) => {
     const checkout = await requireCheckout(resolve(path));
     const project = await loadProject(checkout.repository, warn);
     const task = await claimWorktree(project, checkout, notesOnly);
-    print(`${task.name} is on ${task.branch} in ${task.directory}`);
+    const { name, repository, branch, directory } = task;
+    printResult(
+      options,
+      { name, repo: repository.name, branch, directory },
+      () => `${name} is on ${branch} in ${directory}`,
+    );
   });

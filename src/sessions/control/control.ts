@@ -148,7 +148,12 @@ export async function rejectDialog(
     return requireAnswered(session);
   });
   if (!reason || told || !isAlive(after)) return after;
-  return submit(await follow(after, ({ state }) => state !== 'running', REACTION_MS), reason);
+  const idle = await follow(after, ({ state }) => state !== 'running', REACTION_MS);
+  // A reason is never one of the agent's commands.
+  return submit(idle, reason.replace(/^\s*\//, 'Rejected: /')).catch((error) => {
+    if (!(error instanceof Failure)) throw error;
+    throw new Failure(`The dialog was rejected, but the reason was not sent. ${error.message}`, error);
+  });
 }
 
 export function interrupt(given: Session): Promise<Session> {

@@ -1,4 +1,7 @@
 import { childrenOf, isRunning, signal, until } from '../../host/processes.ts';
+import type { Warn } from '../../store/read.ts';
+import { capturePane } from '../../tmux/panes.ts';
+import { adapterOf } from '../adapter-of.ts';
 import { post } from '../inbox/inbox.ts';
 import { wakeWatcher } from '../inbox/wake.ts';
 import type { Servers } from '../panes.ts';
@@ -16,16 +19,25 @@ export function announceStop(sessions: Session[]): void {
   if (sessions.length > 0) wakeWatcher();
 }
 
-/** Ends the agents' processes as closing their terminal would, and by force if they linger. */
-export async function endProcesses(sessions: Session[]): Promise<void> {
+/** Ends the agents' processes as closing their terminal would, and by force if they linger. Drafts go to `note`. */
+export async function endProcesses(sessions: Session[], note: Warn): Promise<void> {
   const live = sessions.filter(isAlive);
   const servers = await loadServers(socketsOf(live));
+  for (const session of live) await tellDraft(session, servers, note);
   const targets = (await Promise.all(live.map((session) => processesOf(session, servers)))).flat();
   const haveEnded = () => !targets.some((target) => isRunning(Math.abs(target)));
   for (const name of ['SIGHUP', 'SIGKILL'] as const) {
     for (const target of targets) signal(target, name);
     if (await until(haveEnded, GRACE_MS)) return;
   }
+}
+
+/** Nothing else would be left of it. */
+async function tellDraft(session: Session, servers: Servers, note: Warn): Promise<void> {
+  const [read, pane] = [adapterOf(session)?.observe?.draft, paneOf(session, servers)];
+  const screen = read && pane && (await capturePane(session.tmux_server?.socket, pane.id, { colour: true }));
+  const draft = screen && read?.(screen)?.trim();
+  if (draft) note(`This was in the agent's input box, and not sent:\n  ${draft}`);
 }
 
 /** Process ids, with a negative one for a whole group. */

@@ -48,7 +48,7 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   stopIfCancelled();
   if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
   announceStop(others);
-  await endProcesses(others);
+  await endProcesses(others, options.note);
   const ownPane = await closeOtherPanes(task);
 
   if (hasRepository) {

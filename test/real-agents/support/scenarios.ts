@@ -140,6 +140,8 @@ export function scenarios(driver) {
       expect(model.heard().includes('second reply')).toBe(!failed);
       expect(model.heard()).not.toContain('half a thought');
       await expect.poll(() => box.screen(pane)).toContain('half a thought');
+      if (driver.name !== 'pi')
+        expect((await box.tryAd('rm', 'one')).stderr).toMatch(/not sent:\n.*half a thought/);
     });
 
     scenario('approve', prompts.needsApproval, async ({ box, becomes, start, waitCode, made }) => {
@@ -158,8 +160,8 @@ export function scenarios(driver) {
     scenario('reject', prompts.needsApproval, async ({ box, model, becomes, start, made }) => {
       await start(prompts.needsApproval('touch made'));
       await becomes({ state: 'permission' });
-      await box.ad('reject', 'one', 'pick another name');
-      await expect.poll(model.heard).toContain('pick another name');
+      await box.ad('reject', 'one', '/clear is no name');
+      await expect.poll(model.heard).toContain('/clear is no name');
       await becomes({ state: 'idle_prompt' });
       expect(made('made')).toBe(false);
     });
