@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
-import { ON_FIRST_CALL, onFirstCall, only, outlookApart } from './bundling.ts';
+import { mergeStatusApart, ON_FIRST_CALL, onFirstCall, only } from './bundling.ts';
 import { writeNotices } from './notices.ts';
 
 const { compile }: { compile(source: string): Buffer } = createRequire(import.meta.url)(
@@ -45,13 +45,13 @@ async function bundle(name: string, plugins: Plugin[] = []): Promise<void> {
 rmSync('dist', { recursive: true, force: true });
 await Promise.all(
   [...HURRIED, ...HURRIED_INTERNAL].map((command) =>
-    bundle(command, [only(command, { isInternal: HURRIED_INTERNAL.includes(command) }), outlookApart]),
+    bundle(command, [only(command, { isInternal: HURRIED_INTERNAL.includes(command) }), mergeStatusApart]),
   ),
 );
 await build({
   ...SHARED,
-  entryPoints: ['src/tasks/outlook/outlook.ts'],
-  outfile: 'dist/outlook.cjs',
+  entryPoints: ['src/tasks/merge-status/merge-status.ts'],
+  outfile: 'dist/merge-status.cjs',
   plugins: [onFirstCall],
 });
 for (const name of Object.keys(ON_FIRST_CALL))

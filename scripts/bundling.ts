@@ -16,11 +16,11 @@ export function only(command: string, { isInternal }: { isInternal: boolean }): 
 }
 
 /** Keeps the code of `ad ls --git` out of a hurried bundle. The path is as seen from bin/ad.cjs. */
-export const outlookApart: Plugin = {
-  name: 'outlook apart',
+export const mergeStatusApart: Plugin = {
+  name: 'merge status apart',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /\/outlook\/outlook\.ts$/ }, () => ({
-      path: '../dist/outlook.cjs',
+    bundler.onResolve({ filter: /\/merge-status\/merge-status\.ts$/ }, () => ({
+      path: '../dist/merge-status.cjs',
       external: true,
     })),
 };

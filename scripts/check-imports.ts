@@ -40,9 +40,21 @@ function faultsIn(file: string): string[] {
     .map((target) => `${file} imports ${target}, which is above it`);
 }
 
+/** Below the CLI, what the process was given comes from `caller()`, since one process may serve several. */
+function processReadsIn(file: string): string[] {
+  if (rank(file) === 0 || /^(host.caller|text.colours)\.ts$/.test(file)) return [];
+  const read = /process\.(env|cwd|chdir|argv)\b|\bhomedir\b/.exec(
+    readFileSync(join(source, file), 'utf8'),
+  )?.[0];
+  return read ? [`${file} uses ${read}, and must ask caller()`] : [];
+}
+
 const files = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter((file) =>
   file.endsWith('.ts'),
 );
-const faults = files.length > 0 ? files.flatMap(faultsIn) : [`${source} holds no source`];
+const faults =
+  files.length > 0
+    ? [...files.flatMap(faultsIn), ...files.flatMap(processReadsIn)]
+    : [`${source} holds no source`];
 console.log(faults.join('\n') || `Imports point downwards in all ${files.length} files.`);
 process.exitCode = faults.length > 0 ? 1 : 0;

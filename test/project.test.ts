@@ -12,12 +12,16 @@ test.each(Object.entries(await generatedFiles()))('%s is what `npm run gen` writ
 
 test('the check of imports catches one that points upwards', async () => {
   const box = emptySandbox();
-  box.write('git/run.ts', "await import('../cli/main.ts');");
+  box.write('git/run.ts', "await import('../cli/main.ts'); process.env.HOME;");
   const result = await box.run(join(ROOT, 'node_modules/.bin/tsx'), [
     join(ROOT, 'scripts/check-imports.ts'),
     box.repo,
   ]);
-  expect(result).toMatchObject({ exitCode: 1, stdout: 'git/run.ts imports cli/main.ts, which is above it' });
+  expect(result.exitCode).toBe(1);
+  expect(result.stdout.split('\n')).toEqual([
+    'git/run.ts imports cli/main.ts, which is above it',
+    'git/run.ts uses process.env, and must ask caller()',
+  ]);
 });
 
 test('misuse exits 2, and help works anywhere', async () => {

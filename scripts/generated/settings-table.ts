@@ -1,4 +1,4 @@
-import { LOOKS } from '../../src/board/looks.ts';
+import { LOOKS } from '../../src/board/styles.ts';
 import { DEFAULTS } from '../../src/config/defaults.ts';
 import { RULES } from '../../src/gates/rules/commit-lint.ts';
 

@@ -2,14 +2,14 @@ import * as z from 'zod/mini';
 import type { Order } from '../../adapters/shared/link.ts';
 import { Failure, hasCode } from '../errors.ts';
 import { statePath } from '../store/paths.ts';
-import type { Remote } from './control.ts';
+import type { PaneHandle } from './control.ts';
 import { unexpectedScreen } from './refusals.ts';
 
 const REPLY_TIMEOUT_MS = 20_000;
 const replySchema = z.lazy(() => z.object({ refusal: z.optional(z.string()) }));
 
 /** Gives an order to our plugin inside the agent, over the socket that it serves. No key is pressed. */
-export async function giveOrder({ session }: Remote, order: Order): Promise<void> {
+export async function giveOrder({ session }: PaneHandle, order: Order): Promise<void> {
   if (session.pid === null) throw unreachable();
   const path = statePath('channels', String(session.pid));
   let reply: z.infer<typeof replySchema>;

@@ -10,7 +10,7 @@ export interface OpenDialog {
 }
 
 /** A live session and its pane. The caller holds the session's lock, and has just checked its state. */
-export interface Remote {
+export interface PaneHandle {
   session: Whereabouts & { directory: string | null; conversed: boolean };
   /** The program that runs the session, the user's arguments, and the variables that say where its settings are. */
   program: string | undefined;
@@ -38,13 +38,13 @@ export interface Control {
    * The text reaches the model as text, unless it names a command that the agent really has.
    * It must never answer a dialog that opens meanwhile, nor submit or lose a draft.
    */
-  send(remote: Remote, text: string): Promise<Receipt>;
+  send(handle: PaneHandle, text: string): Promise<Receipt>;
   /** Ends the turn. Here and below, the caller checks that the session then moves on. */
-  interrupt(remote: Remote): Promise<void>;
+  interrupt(handle: PaneHandle): Promise<void>;
   /** Allows this one request, and never widens the permission mode. */
-  approve?(remote: Remote, dialog: OpenDialog): Promise<void>;
+  approve?(handle: PaneHandle, dialog: OpenDialog): Promise<void>;
   /** Returns true if the agent got the reason too. Otherwise the caller sends it as the next prompt. */
-  reject?(remote: Remote, dialog: OpenDialog, reason: string | undefined): Promise<boolean>;
+  reject?(handle: PaneHandle, dialog: OpenDialog, reason: string | undefined): Promise<boolean>;
   /** Answers a question: by an option's number or label, or in free text. */
-  answer?(remote: Remote, dialog: OpenDialog, text: string): Promise<void>;
+  answer?(handle: PaneHandle, dialog: OpenDialog, text: string): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { Failure } from '../errors.ts';
 import { until } from '../host/processes.ts';
-import type { Remote } from './control.ts';
+import type { PaneHandle } from './control.ts';
 import { notPasted } from './refusals.ts';
 
 export const DRAW_MS = 10_000;
@@ -20,18 +20,18 @@ export function withoutQuitting(text: string): string {
 }
 
 /** Pastes into an empty input box, and returns once the text shows there. */
-export async function pasteDraft(remote: Remote, text: string, draft: ReadDraft): Promise<void> {
-  await remote.paste(text);
+export async function pasteDraft(handle: PaneHandle, text: string, draft: ReadDraft): Promise<void> {
+  await handle.paste(text);
   if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS))) throw notPasted();
 }
 
 /** Returns once the text has left the input box. The keys are pressed once: a second Enter could answer a dialog. */
 export async function submitDraft(
-  remote: Remote,
+  handle: PaneHandle,
   keys: string[],
   isGone: () => Promise<boolean>,
 ): Promise<void> {
-  await remote.press(...keys);
+  await handle.press(...keys);
   if (await until(isGone, DRAW_MS, POLL_MS)) return;
   throw new Failure('The agent did not take the text, which is still in its input box.', {
     details: ['A hook of yours may have refused it, or the key that submits may be bound to something else.'],

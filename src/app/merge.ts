@@ -18,11 +18,11 @@ import { begin, end } from '../tasks/journal.ts';
 import type { Candidate } from '../tasks/landing/build.ts';
 import { buildResult, squashMessage } from '../tasks/landing/build.ts';
 import { requireBaseCommit, requireCandidate } from '../tasks/landing/candidate.ts';
+import { testInCleanCheckout, withMergeLock } from '../tasks/landing/clean-checkout.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
-import { testAtSite, withMergeLock } from '../tasks/landing/site.ts';
 import { lintMessages } from '../tasks/lint.ts';
 import { logEvent } from '../tasks/log.ts';
-import { readyTasks } from '../tasks/outlook/queue.ts';
+import { readyTasks } from '../tasks/merge-status/queue.ts';
 import type { Progress } from '../tasks/progress.ts';
 import type { Task } from '../tasks/record.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
@@ -149,7 +149,8 @@ async function testAndFastForward(
 async function testResult(project: Project, task: Task, commit: string, progress: Progress): Promise<void> {
   if (!testsRunOn(project, 'merge')) return progress.note('Not tested, because test.on leaves out "merge".');
   const tree = await treeOf(project.repository.commonDir, commit);
-  const otherwise = (command: string) => testAtSite(project, task, { commit, tree, command }, progress.note);
+  const otherwise = (command: string) =>
+    testInCleanCheckout(project, task, { commit, tree, command }, progress.note);
   enforce(await judgeTests(project, { tree, worktree: task.directory, otherwise }), progress.warn);
 }
 

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import type { Board } from '../board/load.ts';
 import { loadBoard } from '../board/load.ts';
-import { wordFor } from '../board/looks.ts';
 import { requireTask, resolveRow, rowHere } from '../board/resolve.ts';
 import type { Row } from '../board/rows.ts';
 import { primarySession, toRow } from '../board/rows.ts';
+import { wordFor } from '../board/styles.ts';
 import type { Project } from '../config/load.ts';
 import { loadProject } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';

@@ -12,8 +12,8 @@ import { hasLandedWork, pruneTask } from '../tasks/removal/prune.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
 import type { RemovedTask } from '../tasks/removal/removed.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
-import { requireRemovable } from '../tasks/removal/stakes.ts';
 import { restoreTask } from '../tasks/removal/undo.ts';
+import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
 import { confirm, useCase } from './context.ts';
 import { findTask, flagSchema, named, namesOf, refSchema, withTask } from './refs.ts';
 

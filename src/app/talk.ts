@@ -17,15 +17,15 @@ import { findSession, flagSchema, named, namesOf, refSchema, requireRow, withMea
 
 const dialog = z.optional(z.string());
 const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);
-const standing = {
+const current = {
   ...named,
   session_id: z.nullable(z.string()),
   state: z.enum(STATES),
   reason: z.nullable(z.string()),
 };
 /** `outcome` is how a wait for it would end now. */
-const waited = z.object({ ...standing, outcome: z.enum(OUTCOME_NAMES) });
-const answered = z.object({ ...standing, answered: z.string() });
+const waited = z.object({ ...current, outcome: z.enum(OUTCOME_NAMES) });
+const answered = z.object({ ...current, answered: z.string() });
 
 function describe(row: Row, session: Session | undefined): z.infer<typeof waited> {
   const { session_id = null, state = 'done', reason = null } = session ?? {};

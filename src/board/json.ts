@@ -33,7 +33,7 @@ export function rowAsJson(row: Row): Record<string, unknown> {
 }
 
 /** With the fields that `--git` adds. */
-export function rowWithOutlookAsJson(row: Row): Record<string, unknown> {
+export function rowWithMergeStatusAsJson(row: Row): Record<string, unknown> {
   const unknown = {
     ahead: null,
     behind: null,
@@ -42,5 +42,5 @@ export function rowWithOutlookAsJson(row: Row): Record<string, unknown> {
     not_ready_because: null,
     conflicts: null,
   };
-  return { ...rowAsJson(row), ...(row.outlook ?? { ...unknown, ready: row.task ? false : null }) };
+  return { ...rowAsJson(row), ...(row.mergeStatus ?? { ...unknown, ready: row.task ? false : null }) };
 }

@@ -5,8 +5,8 @@ import type { Session } from '../sessions/record.ts';
 import { slugOf } from '../tasks/names.ts';
 import type { Task } from '../tasks/record.ts';
 import type { Board } from './load.ts';
-import { wordFor } from './looks.ts';
 import { buildRows, type Row } from './rows.ts';
+import { wordFor } from './styles.ts';
 
 /** The row that a reference means: a task's name, `repo/name`, a branch, or a session's id or its start. */
 export function resolveRow(board: Board, ref: string): Row {

@@ -5,7 +5,7 @@ import { adapterOf } from '../sessions/adapter-of.ts';
 import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
-import type { Outlook } from '../tasks/outlook/outlook.ts';
+import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import type { Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
@@ -29,7 +29,7 @@ export interface Row {
   /** It was asked for by its session, and not by its task. */
   isOneSession?: boolean;
   /** Only where git has been asked. */
-  outlook?: Outlook;
+  mergeStatus?: MergeStatus;
   /** In dollars, only where the transcripts have been read. */
   cost?: number;
 }

@@ -4,8 +4,8 @@ import { age } from '../text/age.ts';
 import { clip } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { asStatusText } from '../tmux/escape.ts';
-import { statusLook, wordFor } from './looks.ts';
 import { needingUser, needsRestoring, type Row } from './rows.ts';
+import { statusLook, wordFor } from './styles.ts';
 
 const NAME_COLUMNS = 22;
 const REASON_COLUMNS = 30;

@@ -3,9 +3,9 @@ import { age } from '../text/age.ts';
 import type { Colours } from '../text/colours.ts';
 import { clip, fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
-import { LOOKS, wordFor } from './looks.ts';
-import { marksOf } from './marks.ts';
+import { badgesOf } from './badges.ts';
 import { gistOf, type Row, type Section } from './rows.ts';
+import { LOOKS, wordFor } from './styles.ts';
 
 const STATE_COLUMNS = 10;
 const AGE_COLUMNS = 3;
@@ -53,7 +53,7 @@ export function rowLine(row: Row, layout: Layout, colours: Colours, now: number)
     Boolean,
   );
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
-  const marks = row.outlook && marksOf(row.outlook, colours);
+  const marks = row.mergeStatus && badgesOf(row.mergeStatus, colours);
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
     tint(fit(wordFor(row.state), STATE_COLUMNS)),

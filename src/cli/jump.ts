@@ -1,5 +1,5 @@
+import { focus } from '../board/focus.ts';
 import type { Row } from '../board/rows.ts';
-import { visit } from '../board/visit.ts';
 import { Failure } from '../errors.ts';
 import { flash } from '../tmux/focus.ts';
 import { note } from './output.ts';
@@ -9,7 +9,7 @@ export async function jump(choose: () => Row | undefined | Promise<Row | undefin
   const byKey = Boolean(process.env.AD_CLIENT);
   try {
     const row = await choose();
-    if (row) await visit(row);
+    if (row) await focus(row);
     else await (byKey ? flash : note)('Nothing is waiting for you.');
   } catch (error) {
     if (!byKey || !(error instanceof Failure)) throw error;

@@ -3,11 +3,11 @@ import { Failure } from '../errors.ts';
 import type { Warn } from '../store/read.ts';
 import { decodeUserText } from '../text/decode.ts';
 import { nearest } from '../text/nearest.ts';
-import { doubtsAbout } from './doubts.ts';
-import { respell } from './respell.ts';
+import { normalise } from './normalise.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 import { indexLines, parseToml } from './toml.ts';
 import { folded, isTable, unwrapped } from './values.ts';
+import { warningsAboutSettings } from './warnings.ts';
 
 /** Reads the text of a settings file. `file` is its name, for messages. */
 export function parseSettings(source: string, file: string, warn: Warn): Settings {
@@ -28,10 +28,10 @@ export function parseSettings(source: string, file: string, warn: Warn): Setting
       hint: `Write [prices."${split.join('.')}"], then try again.`,
     });
   }
-  const respelled = respell(written, settingsSchema, [], (path, known, twin) =>
+  const normalised = normalise(written, settingsSchema, [], (path, known, twin) =>
     warn(about(path, twin ? `is ignored, since ${twin} is the same setting` : notASetting(path, known))),
   );
-  const parsed = settingsSchema.safeParse(respelled);
+  const parsed = settingsSchema.safeParse(normalised);
   if (!parsed.success) {
     const [first, ...others] = parsed.error.issues.map(({ path, message }) =>
       about(path, `must be ${message}`),
@@ -41,7 +41,7 @@ export function parseSettings(source: string, file: string, warn: Warn): Setting
       hint: 'Correct it, then try again.',
     });
   }
-  for (const [path, message] of doubtsAbout(parsed.data)) warn(about(path, message));
+  for (const [path, message] of warningsAboutSettings(parsed.data)) warn(about(path, message));
   return parsed.data;
 }
 

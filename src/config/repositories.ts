@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Repository } from '../git/repository.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecords, type Warn } from '../store/read.ts';
-import { changedPaths, rememberOriginal, restoreOriginal } from './originals.ts';
+import { changedPaths, rememberOriginal, restoreOriginal } from './install-manifest.ts';
 
 const CHANGE = 'repository';
 /** What `ad` may add to in a git folder. */

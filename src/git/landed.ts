@@ -1,10 +1,15 @@
+import { Failure } from '../errors.ts';
 import { isAncestor, treeOf } from './branches.ts';
+import { dryMerge } from './dry-merge.ts';
 import { askGit, git } from './run.ts';
 import { scratchCommit } from './snapshot.ts';
 
 /** The tree that merging two commits would give; nothing if they conflict. Touches no checkout. */
 export async function mergedTree(cwd: string, ours: string, theirs: string): Promise<string | undefined> {
-  return askGit(cwd, ['merge-tree', '--write-tree', '--no-messages', ours, theirs]);
+  const result = await dryMerge(cwd, ours, theirs).catch((error) => {
+    if (!(error instanceof Failure)) throw error;
+  });
+  return result?.conflicts.length === 0 ? result.tree : undefined;
 }
 
 /** Whether `base` holds the work of `tip`: merged, rebased or squashed. Each test catches what the others miss. */

@@ -23,10 +23,10 @@ function kindOf(letters: string): Change['kind'] {
   return /[A?]/.test(letters) ? 'added' : 'modified';
 }
 
-export async function readStatus(directory: string): Promise<Status> {
+export async function readStatus(directory: string, { submodules = true } = {}): Promise<Status> {
   const output = await git(directory, [
     ...['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'],
-    ...['--untracked-files=all', '--ignore-submodules=none'],
+    ...['--untracked-files=all', `--ignore-submodules=${submodules ? 'none' : 'all'}`],
   ]);
   const status: Status = { head: '', changes: [], lines: [], unstaged: [] };
   for (const entry of entries(output)) {

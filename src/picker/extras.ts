@@ -1,5 +1,5 @@
 import type { Row } from '../board/rows.ts';
-import type { Outlook } from '../tasks/outlook/outlook.ts';
+import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { follow } from './commands.ts';
 
 const GIT_REST_MS = 3000;
@@ -7,7 +7,7 @@ const COST_REST_MS = 15_000;
 
 /** What is filled in after the first frame, because it takes git or the transcripts. */
 export class Extras {
-  private outlooks = new Map<string, Outlook>();
+  private mergeStatuses = new Map<string, MergeStatus>();
   private costs = new Map<string, number | null>();
   private readonly started = new Set<string>();
 
@@ -17,8 +17,8 @@ export class Extras {
   want(rows: Row[]): void {
     const isFirst = (name: string) => !this.started.has(name) && this.started.add(name);
     if (rows.some(({ task }) => task) && isFirst('git')) {
-      void follow<Outlook & { directory: string }>(['ls', '--git'], GIT_REST_MS, (fresh) => {
-        this.outlooks = new Map(fresh.filter((row) => row.conflicts).map((row) => [row.directory, row]));
+      void follow<MergeStatus & { directory: string }>(['ls', '--git'], GIT_REST_MS, (fresh) => {
+        this.mergeStatuses = new Map(fresh.filter((row) => row.conflicts).map((row) => [row.directory, row]));
         this.onChange();
       });
     }
@@ -37,7 +37,7 @@ export class Extras {
   addTo(rows: Row[]): Row[] {
     return rows.map((row) => ({
       ...row,
-      outlook: row.task && this.outlooks.get(row.task.directory),
+      mergeStatus: row.task && this.mergeStatuses.get(row.task.directory),
       cost: this.costs.get(row.key) ?? undefined,
     }));
   }

@@ -1,4 +1,4 @@
-import { conflictLines } from '../board/marks.ts';
+import { conflictLines } from '../board/badges.ts';
 import { type Row, type Section, sectionsOf } from '../board/rows.ts';
 import { headerLine, layoutFor, rowLine } from '../board/table.ts';
 import type { Colours } from '../text/colours.ts';
@@ -49,7 +49,7 @@ export function listPanel({ state, colours, now }: Scene, { width, height }: Siz
 }
 
 function warningsOf({ state, colours }: Scene, height: number): string[] {
-  return conflictLines(selectedRow(state)?.outlook, colours).slice(0, Math.floor(height / 4));
+  return conflictLines(selectedRow(state)?.mergeStatus, colours).slice(0, Math.floor(height / 4));
 }
 
 /** How many of the page's lines do not fit. */

@@ -1,5 +1,5 @@
+import { placeOf } from '../board/focus.ts';
 import type { Row } from '../board/rows.ts';
-import { placeOf } from '../board/visit.ts';
 import { plain } from '../text/plain.ts';
 import { capturePane } from '../tmux/panes.ts';
 

@@ -2,10 +2,10 @@ import { loadUserSettings } from '../config/load.ts';
 import type { Settings } from '../config/schema.ts';
 import { messageOf } from '../errors.ts';
 import { findProgram } from '../host/programs.ts';
+import { refreshAssets } from '../store/installed-assets.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
-import { refreshShare } from '../store/share.ts';
 import { runningSocket } from '../tmux/server.ts';
 import type { Change } from './change.ts';
 import { completions } from './completions.ts';
@@ -42,7 +42,7 @@ export async function loadChanges(warn: Warn): Promise<Change[]> {
 export function applyChange(change: Change): Promise<void> {
   return withLock('setup', () => {
     ensureLauncher();
-    refreshShare();
+    refreshAssets();
     return change.apply.run();
   });
 }

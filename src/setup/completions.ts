@@ -5,7 +5,7 @@ import { caller, homeFolder } from '../host/caller.ts';
 import { configHome, homeWord } from '../host/home.ts';
 import { userShell } from '../host/programs.ts';
 import { capture } from '../host/run.ts';
-import { sharedPath } from '../store/share.ts';
+import { assetPath } from '../store/installed-assets.ts';
 import type { Change, Subject } from './change.ts';
 import { isShared } from './copies.ts';
 import { lineChange } from './line.ts';
@@ -39,7 +39,7 @@ function changeFor(shell: Shell, subject: Subject): Change {
   const isBacked = isShared(script);
   // fish loads completions from a folder. bash does so only with a package that not everyone has.
   if (shell === 'fish') return linkChange(subject, { to: script, isBacked });
-  const file = homeWord(sharedPath(script));
+  const file = homeWord(assetPath(script));
   return lineChange(subject, {
     command: `[ ! -r ${file} ] || . ${file}`,
     follows: shell === 'zsh' ? /\bcompinit\b|oh-my-zsh\.sh/ : undefined,

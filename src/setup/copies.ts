@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { readText } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
+import { assetPath } from '../store/installed-assets.ts';
 import { launcherPath } from '../store/launcher.ts';
 import { statePath } from '../store/paths.ts';
-import { sharedPath } from '../store/share.ts';
 import { isRetired } from './retired.ts';
 
 export const renewal = (): string => `Renew ad's own files in ${homeWord(statePath())}`;
@@ -22,5 +22,5 @@ export function hasLauncher(): boolean {
 
 /** Whether the state folder has this installation's copy of something. */
 export function isShared(...path: string[]): boolean {
-  return isCopyOf(shipped(...path), sharedPath(...path));
+  return isCopyOf(shipped(...path), assetPath(...path));
 }

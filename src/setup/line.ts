@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { rememberOriginal, restoreOriginal } from '../config/originals.ts';
+import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import { asBytes, asText, linesOf, readBytes, rewriteBytes } from '../host/bytes.ts';
 import { homeWord } from '../host/home.ts';
 import type { Change, Status, Subject } from './change.ts';

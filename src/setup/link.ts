@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { rememberOriginal, restoreOriginal } from '../config/originals.ts';
+import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import { ifPresent } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
-import { sharedPath } from '../store/share.ts';
+import { assetPath } from '../store/installed-assets.ts';
 import type { Change, Status, Subject } from './change.ts';
 import { renewal } from './copies.ts';
 
@@ -18,7 +18,7 @@ export interface Link {
 /** A link in a folder from which a program loads whatever it finds. */
 export function linkChange(subject: Subject, link: Link): Change {
   const { id, path } = subject;
-  const target = sharedPath(link.to);
+  const target = assetPath(link.to);
   const stats = ifPresent(() => lstatSync(path));
   const leadsTo = stats?.isSymbolicLink() ? readlinkSync(path) : undefined;
   // The state folder may have been somewhere else when it was made.

@@ -5,7 +5,7 @@ import { locate } from '../agents/choose.ts';
 import type { LinkedPlugin, ManagedPlugin, Plugin } from '../agents/plugin.ts';
 import { PLUGINS } from '../agents/plugins.ts';
 import { ADAPTERS } from '../agents/registry.ts';
-import { rememberOriginal, restoreOriginal } from '../config/originals.ts';
+import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { readBytes, rewriteBytes } from '../host/bytes.ts';

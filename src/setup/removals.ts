@@ -1,6 +1,6 @@
 import { PLUGINS } from '../agents/plugins.ts';
 import { wiredSockets } from '../board/servers.ts';
-import { changedPaths } from '../config/originals.ts';
+import { changedPaths } from '../config/install-manifest.ts';
 import { forgetRepository, rememberedRepositories } from '../config/repositories.ts';
 import { messageOf } from '../errors.ts';
 import { describeRemoval, removeGitHooks } from '../gates/git-hooks/remove.ts';
@@ -11,7 +11,7 @@ import { findProgram } from '../host/programs.ts';
 import { storedSessions } from '../sessions/files.ts';
 import { socketsOf } from '../sessions/panes.ts';
 import type { Warn } from '../store/read.ts';
-import { findSite, removeSite } from '../tasks/landing/site.ts';
+import { findCleanCheckout, removeCleanCheckout } from '../tasks/landing/clean-checkout.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';
@@ -79,7 +79,7 @@ function knownSockets(tasks: Task[], warn: Warn): Set<string | undefined> {
 async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Removal> {
   const found = await Promise.all([...PLUGINS.values()].map((plugin) => plugin.leftIn?.(repository) ?? []));
   const leftovers = found.flat();
-  const site = await findSite(repository);
+  const checkout = await findCleanCheckout(repository);
   return {
     id: 'repository',
     title: `The repository ${homeWord(repository.root)}`,
@@ -87,12 +87,12 @@ async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Re
     actions: [
       ...(await describeRemoval(repository)),
       ...leftovers.map(({ action }) => action),
-      ...(site ? [`Remove the landing worktree ${homeWord(site)}`] : []),
+      ...(checkout ? [`Remove the landing worktree ${homeWord(checkout)}`] : []),
     ],
     async run() {
       await removeGitHooks(repository, warn);
       for (const leftover of leftovers) leftover.remove();
-      if (site) await removeSite(repository, site);
+      if (checkout) await removeCleanCheckout(repository, checkout);
       forgetRepository(repository);
     },
   };

@@ -16,7 +16,7 @@ import { stopIfCancelled } from '../host/caller.ts';
 import { namesIn, readText } from '../host/files.ts';
 import { isRunning } from '../host/processes.ts';
 import { capture } from '../host/run.ts';
-import { ensureStateFolder } from './paths.ts';
+import { ensureStateFolder, statePath } from './paths.ts';
 
 // A lock is a folder with a named pipe in it, which its holder keeps open. The kernel closes that when the holder
 // ends and at no other time, so neither a process id nor the clock has to say whether it lives.
@@ -130,7 +130,7 @@ function watchHolder(folder: string): () => Holder | undefined {
   return () => {
     const [pipe] = namesIn(folder);
     // Up to release 0.2.0 the folder was empty, and its holder named beside it.
-    const owner = folder.replace(/lock$/, 'owner');
+    const owner = `${folder.replace(/\.lock$/, '')}.owner`;
     const path = join(folder, pipe ?? '');
     const [pid, purpose = ''] = (pipe ?? readText(owner) ?? '').split('.');
     const evict = () => rmSync(pipe ? path : owner, { force: true });
@@ -159,4 +159,13 @@ function suspended({ pid }: Holder): Failure {
     code: 'locked',
     hint: 'Let it go on with fg, or end it. Then try again.',
   });
+}
+
+/** What killed commands have left: the locks that they held, and their bids for others. */
+export function removeAbandonedLocks(olderThanMs: number): void {
+  for (const name of namesIn(statePath('locks')).filter((each) => each.includes('.lock'))) {
+    const folder = statePath('locks', name);
+    const time = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (Date.now() - time > olderThanMs && !watchHolder(folder)()) ignoringFaults(() => rmdirSync(folder));
+  }
 }

@@ -11,9 +11,9 @@ import { post } from '../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { enrolOwnPane, sessionOfOwnPane } from '../sessions/own-pane.ts';
 import { isAlive } from '../sessions/record.ts';
+import { refreshAssets } from '../store/installed-assets.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';
-import { refreshShare } from '../store/share.ts';
 import { prepareWorktree } from './creation/create.ts';
 import { freePort, requireBase } from './creation/plan.ts';
 import { requireName } from './names.ts';
@@ -48,7 +48,7 @@ export function claimWorktree(project: Project, checkout: Checkout, progress: Pr
     const task = known ?? (await adopt(project, directory, tasks, own?.agent ?? FALLBACK.name, progress));
     // Running agents reach both by path, and the state folder may have been deleted since they started.
     ensureLauncher();
-    refreshShare();
+    refreshAssets();
     post({
       session: own?.session_id ?? enrolOwnPane(),
       event: { type: 'claimed', task: task.id, directory, branch: task.branch },

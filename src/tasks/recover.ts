@@ -16,8 +16,8 @@ import type { Progress } from './progress.ts';
 import { reloadTask, type Task } from './record.ts';
 import { finishRemoval, removeTask } from './removal/remove.ts';
 import { discardRemovedTask } from './removal/removed.ts';
-import { standingOf } from './standing.ts';
-import { takeBack } from './take-back.ts';
+import { rollBack } from './rollback.ts';
+import { worktreeStateOf } from './worktree-state.ts';
 
 /** Finishes, or takes back, whatever killed commands had begun. */
 export function recover(progress: Progress): Promise<void> {
@@ -49,8 +49,8 @@ async function trySettling(entry: Entry, progress: Progress): Promise<boolean> {
 
 /** git keeps a worktree locked until its checkout is complete. */
 async function isCheckedOut(task: Task): Promise<boolean> {
-  const standing = await standingOf(task).catch(() => undefined);
-  return standing?.present === true && !standing.locked && reloadTask(task) !== undefined;
+  const worktreeState = await worktreeStateOf(task).catch(() => undefined);
+  return worktreeState?.present === true && !worktreeState.locked && reloadTask(task) !== undefined;
 }
 
 async function settle(entry: Entry, progress: Progress): Promise<string> {
@@ -60,7 +60,7 @@ async function settle(entry: Entry, progress: Progress): Promise<string> {
     case 'undo':
       // Once the worktree is whole, someone may have begun to work in it.
       if (!entry.whole && !(entry.operation === 'new' && (await isCheckedOut(task)))) {
-        await takeBack(task, entry.made_at);
+        await rollBack(task, entry.made_at);
         return 'has been taken back';
       }
       await prepareWorktree(await loadProject(task.repository, progress.warn), task, progress);

@@ -8,8 +8,8 @@ import { loadServer } from '../tmux/panes.ts';
 import { closePane, splitAbove, tagWindow } from '../tmux/windows.ts';
 import { panesOfTask, untaggedPanes } from './panes.ts';
 import { type Task, taskVariables } from './record.ts';
-import { worktreeGone } from './standing.ts';
 import { updateTask } from './update.ts';
+import { worktreeGone } from './worktree-state.ts';
 
 /** Opens a window for the task and starts an agent in it. */
 export async function openTaskWindow(

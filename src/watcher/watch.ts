@@ -9,17 +9,17 @@ import { holdsLease, renewLease, watcherPidFile } from '../sessions/inbox/lease.
 import { launcherPath } from '../store/launcher.ts';
 import { ensureStateFolder } from '../store/paths.ts';
 import { log } from './log.ts';
-import { Rounds } from './rounds.ts';
-import { postGuard, takeOver } from './succession.ts';
+import { Loop } from './loop.ts';
+import { postGuard, takeOver } from './takeover.ts';
 
 /** Runs until no session is alive and no pull request is open. Returns at once if this state folder has a watcher already. */
 export async function watch(): Promise<void> {
   let release = await takeOver();
   while (release) {
     const standDown = postGuard();
-    const rounds = await serve();
+    const loop = await serve();
     // The state folder has been deleted.
-    if (!existsSync(watcherPidFile())) await rounds.withdraw();
+    if (!existsSync(watcherPidFile())) await loop.withdraw();
     // One that stalled has been succeeded, and the files and sockets are its successor's now.
     if (!holdsLease()) process.kill(process.pid, 'SIGKILL');
     standDown();
@@ -34,7 +34,7 @@ export async function watch(): Promise<void> {
 
 const isInstalled = (): boolean => existsSync(shipped('bin', 'ad.cjs')) && existsSync(process.execPath);
 
-async function serve(): Promise<Rounds> {
+async function serve(): Promise<Loop> {
   const wake = new WakeSignal();
   // Raw events come at once; chokidar's own wait for a scan of the folder.
   const files = watchFiles(ensureStateFolder('inbox'), {
@@ -45,28 +45,28 @@ async function serve(): Promise<Rounds> {
     .on('ready', () => wake.send())
     .on('error', (error) => log(`Cannot watch the inbox, and will look every second: ${messageOf(error)}`));
   let inspected = Number.NEGATIVE_INFINITY;
-  const rounds = new Rounds(() => {
+  const loop = new Loop(() => {
     inspected = Number.NEGATIVE_INFINITY;
     wake.send();
   });
 
   while (holdsLease()) {
-    const isDue = performance.now() - inspected >= rounds.intervalMs;
+    const isDue = performance.now() - inspected >= loop.intervalMs;
     if (isDue) inspected = performance.now();
     try {
-      if (await rounds.readInbox()) wake.send();
-      if (isDue) await rounds.inspect();
-      if (isDue && rounds.isSaved) renewLease();
+      if (await loop.readInbox()) wake.send();
+      if (isDue) await loop.inspect();
+      if (isDue && loop.isSaved) renewLease();
       // With its installation gone, it hands over to one from wherever ad is now.
-      if (isDue && (!rounds.hasWork || !isInstalled())) {
-        rounds.close();
+      if (isDue && (!loop.hasWork || !isInstalled())) {
+        loop.close();
         break;
       }
     } catch (error) {
       log(messageOf(error));
     }
-    await wake.wait(inspected + rounds.intervalMs - performance.now());
+    await wake.wait(inspected + loop.intervalMs - performance.now());
   }
   await files.close();
-  return rounds;
+  return loop;
 }

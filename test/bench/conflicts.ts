@@ -7,7 +7,7 @@ const RUNS = 7;
 const fileAt = (index) => `src/${index % 100}/${index}.js`;
 
 /** Every task has a commit and an uncommitted edit, and is behind the base. Five pairs conflict. */
-async function outlook(box) {
+async function mergeStatus(box) {
   const files = Array.from({ length: 10_000 }, (_, index) => [fileAt(index), `${index}\n`]);
   await box.commit(box.repo, Object.fromEntries(files), 'feat: fill');
   const worktrees = [];
@@ -43,7 +43,7 @@ export const conflictBenchmarks = [
       ['`ad ls --git`, 20 tasks of 10,000 files, over a `git status` in each', 3],
       ['`ad ls --git` again', 3],
     ],
-    run: outlook,
+    run: mergeStatus,
     // Ten times would be two million files.
     hasOneSize: true,
   },

@@ -5,7 +5,8 @@ import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 import { openTerminal } from '../support/terminal.ts';
 
-const outlooks = async (box) => Object.fromEntries((await box.rows('--git')).map((row) => [row.name, row]));
+const mergeStatuses = async (box) =>
+  Object.fromEntries((await box.rows('--git')).map((row) => [row.name, row]));
 const stored = async (box, name) => [
   await box.git('count-objects'),
   readFileSync(join(box.repo, '.git/worktrees', name, 'index'), 'hex'),
@@ -32,13 +33,13 @@ test('conflicts include uncommitted work, follow edits, and leave the repository
   await box.commit(box.repo, { 'README.md': 'main\n' }, 'docs: edit');
   const before = await stored(box, 'a');
   const withBase = { with: 'main', files: ['README.md'] };
-  expect(await outlooks(box)).toMatchObject({
+  expect(await mergeStatuses(box)).toMatchObject({
     a: { ahead: 1, behind: 1, dirty: true, conflicts: [withBase, { with: 'b', files: ['new file'] }] },
     b: { ahead: 0, ready: false, conflicts: [{ with: 'a', files: ['new file'] }] },
   });
   expect(await box.ad('ls', '--git')).toContain('conflicts with b: new file');
   box.write(join(b, 'new file'), 'a\n');
-  expect((await outlooks(box)).a.conflicts).toEqual([withBase]);
+  expect((await mergeStatuses(box)).a.conflicts).toEqual([withBase]);
   expect(await stored(box, 'a')).toEqual(before);
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
 
@@ -56,7 +57,7 @@ test('renames and clashes of file and folder conflict, and a broken task hides n
   await committed(box, 'c', { 'lib/two': 'two\n' });
   rmSync(await shellTask(box, 'gone'), { recursive: true });
   await box.git('update-ref', '-d', 'refs/heads/feat/gone');
-  const rows = await outlooks(box);
+  const rows = await mergeStatuses(box);
   expect(rows.a.conflicts).toEqual([
     { with: 'b', files: ['thing'] },
     { with: 'c', files: ['src/two'] },
@@ -69,7 +70,9 @@ test('--ready lands what has passed, the least conflicting first', async () => {
   await committed(box, 'wide', { x: 'wide\n', y: 'wide\n' });
   for (const name of ['x', 'y', 'untested']) await committed(box, name);
   for (const name of ['wide', 'x', 'y']) await box.ad('test', name);
-  await expect.poll(() => outlooks(box)).toMatchObject({ x: { ready: true }, untested: { ready: false } });
+  await expect
+    .poll(() => mergeStatuses(box))
+    .toMatchObject({ x: { ready: true }, untested: { ready: false } });
   const { stdout, stderr, exitCode } = await box.tryAd('merge', '--ready', '--handback');
   expect(stdout).toMatch(/^x landed.*\ny landed.*$/);
   expect(stderr).toMatch(/wide conflicts with main[\s\S]*No agent is running[\s\S]*untested is not ready/);
@@ -167,7 +170,7 @@ test('a rebase that has stopped at a conflict is marked as one', async () => {
   const directory = await committed(box, 'a', { 'README.md': 'a\n' });
   await box.commit(box.repo, { 'README.md': 'main\n' }, 'docs: edit');
   await box.run('git', ['rebase', 'main'], { cwd: directory });
-  expect((await outlooks(box)).a).toMatchObject({
+  expect((await mergeStatuses(box)).a).toMatchObject({
     rebasing: true,
     not_ready_because: 'a rebase is in progress',
   });

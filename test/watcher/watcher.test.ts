@@ -126,12 +126,12 @@ test("another program's record is listed, and a damaged one hides nothing", asyn
 test('a quiet server is left to one client that the user does not see, which notices what no hook tells', async () => {
   const box = await workplace();
   const agent = await agentTask(box, 'login');
-  const lookouts = async () =>
+  const pollers = async () =>
     (await box.must('ps', ['-Aww', '-o', 'ppid=', '-o', 'args=']))
       .split('\n')
       .filter((line) => Number.parseInt(line, 10) === box.watcherPid)
       .join('\n');
-  await expect.poll(lookouts).toContain('run-shell -d 1');
+  await expect.poll(pollers).toContain('run-shell -d 1');
   expect(await box.tmux('list-clients')).toBe('');
   await box.tmux('kill-pane', '-t', agent.pane);
   await expect.poll(() => box.record(agent.id).ended).toBe('hangup');

@@ -15,8 +15,8 @@ const COMMANDS =
   );
 
 export const control: Control = {
-  async send(remote, text) {
-    const screen = await remote.screen();
+  async send(handle, text) {
+    const screen = await handle.screen();
     requireNoDialog(readScreen(screen));
     const prompt = findPrompt(screen);
     // Aider has no queue: what is typed during a turn goes to its next confirmation.
@@ -24,25 +24,25 @@ export const control: Control = {
     if (prompt.draft) throw draftInTheWay();
     // After a space, neither `!` nor `/` means anything.
     const isCommand = COMMANDS.includes(/^\/(\S+)/.exec(text)?.[1] ?? '');
-    await remote.paste(
+    await handle.paste(
       isCommand ? text : text.replace(/^[!/]/, ' $&'),
       prompt.multiline ? 'M-Enter' : 'Enter',
     );
-    if (!(await until(async () => (await remote.screen()) !== screen, DRAW_MS, POLL_MS))) throw notPasted();
+    if (!(await until(async () => (await handle.screen()) !== screen, DRAW_MS, POLL_MS))) throw notPasted();
     // No hook tells of a turn's start, and a short one is over before anyone looks.
     return 'command';
   },
 
-  async interrupt(remote) {
+  async interrupt(handle) {
     // At the prompt, Ctrl-C would clear a draft, and a second one would end Aider.
-    if (!findPrompt(await remote.screen())) await remote.press('C-c');
+    if (!findPrompt(await handle.screen())) await handle.press('C-c');
   },
 
   // Ctrl-U first, since a half-typed answer could turn into another.
-  approve: (remote, dialog) => answerWithKeys(remote, dialog, readScreen, 'C-u', 'y', 'Enter'),
+  approve: (handle, dialog) => answerWithKeys(handle, dialog, readScreen, 'C-u', 'y', 'Enter'),
 
-  async reject(remote, dialog) {
-    await answerWithKeys(remote, dialog, readScreen, 'C-u', 'n', 'Enter');
+  async reject(handle, dialog) {
+    await answerWithKeys(handle, dialog, readScreen, 'C-u', 'n', 'Enter');
     return false;
   },
 };

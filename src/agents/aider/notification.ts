@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { shellWord } from '../../text/shell.ts';
 import type { Report } from '../events.ts';
 
@@ -8,7 +8,7 @@ const payloadSchema = z.lazy(() => z.object({ session_id: z.string() }));
 /** Aider runs the command in a shell and gives it no payload, so the command brings its own. */
 export function notificationFlags(sessionId: string): string[] {
   const payload = shellWord(JSON.stringify({ session_id: sessionId }));
-  const hook = shellWord(sharedPath('shell', 'hook.sh'));
+  const hook = shellWord(assetPath('shell', 'hook.sh'));
   return ['--notifications', '--notifications-command', `echo ${payload} | /bin/sh ${hook} aider "$PPID"`];
 }
 

@@ -1,4 +1,4 @@
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
@@ -61,7 +61,7 @@ export const claude: Adapter = {
     return {
       args: [
         // This replaces an installed plugin of the same name, so no event comes twice.
-        ...(hasPlugin ? ['--plugin-dir', sharedPath('adapters', PLUGIN)] : []),
+        ...(hasPlugin ? ['--plugin-dir', assetPath('adapters', PLUGIN)] : []),
         ...(resume ? ['--resume', sessionId] : []),
         ...(namesSession ? ['--session-id', sessionId] : []),
         ...flag('--model', model),

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
-import type { Control, OpenDialog, Remote } from '../control.ts';
+import type { Control, OpenDialog, PaneHandle } from '../control.ts';
 import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { draftInTheWay, leftToUser } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
@@ -37,30 +37,30 @@ function decide({ request }: OpenDialog, decision: (input: ToolInput) => object)
 }
 
 /** Claude Code saves the answer to its offer of auto mode, which is not ours to give. */
-async function requireNoOffer(remote: Remote): Promise<void> {
-  if (readScreen(await remote.screen())?.reason !== AUTO_MODE_REASON) return;
+async function requireNoOffer(handle: PaneHandle): Promise<void> {
+  if (readScreen(await handle.screen())?.reason !== AUTO_MODE_REASON) return;
   throw leftToUser(
     'Claude Code asks whether to make auto mode your default. That changes your settings, so it is left to you.',
   );
 }
 
-async function pressInDialog(remote: Remote, dialog: OpenDialog, ...keys: string[]): Promise<void> {
+async function pressInDialog(handle: PaneHandle, dialog: OpenDialog, ...keys: string[]): Promise<void> {
   // The keys would go to the draft.
-  if (await currentDraft(remote)) throw draftInTheWay();
-  await answerWithKeys(remote, dialog, readScreen, ...keys);
+  if (await currentDraft(handle)) throw draftInTheWay();
+  await answerWithKeys(handle, dialog, readScreen, ...keys);
 }
 
-async function choose(remote: Remote, dialog: OpenDialog, key: string): Promise<void> {
-  await pressInDialog(remote, dialog, key);
-  if (!asksForLine(await remote.screen())) return;
-  await answerWithKeys(remote, dialog, readScreen, 'Enter');
+async function choose(handle: PaneHandle, dialog: OpenDialog, key: string): Promise<void> {
+  await pressInDialog(handle, dialog, key);
+  if (!asksForLine(await handle.screen())) return;
+  await answerWithKeys(handle, dialog, readScreen, 'Enter');
 }
 
 /** The cursor starts on "No, exit", and a key that comes while Claude Code is still starting is lost. */
-async function moveToTrust(remote: Remote, dialog: OpenDialog): Promise<void> {
-  const isOnYes = async () => /❯ (\d\. )?Yes, I trust/.test(await remote.screen());
+async function moveToTrust(handle: PaneHandle, dialog: OpenDialog): Promise<void> {
+  const isOnYes = async () => /❯ (\d\. )?Yes, I trust/.test(await handle.screen());
   for (let attempt = 0; attempt < 3 && !(await isOnYes()); attempt++) {
-    await pressInDialog(remote, dialog, 'Down');
+    await pressInDialog(handle, dialog, 'Down');
     await until(isOnYes, REDRAW_MS, 50);
   }
   if (!(await isOnYes())) throw leftToUser('The dialog takes no keys.');
@@ -86,15 +86,15 @@ function answersTo(questions: NonNullable<ToolInput['questions']>, text: string)
 export const control: Control = {
   send,
 
-  async interrupt(remote) {
-    await requireNoOffer(remote);
-    await escapeTurn(remote, requireKeys(remote, 'cancel'), async () => {
-      const seen = readStatusFile(remote.session) ?? readScreen(await remote.screen());
+  async interrupt(handle) {
+    await requireNoOffer(handle);
+    await escapeTurn(handle, requireKeys(handle, 'cancel'), async () => {
+      const seen = readStatusFile(handle.session) ?? readScreen(await handle.screen());
       return seen?.state === 'running';
     });
   },
 
-  async approve(remote, dialog) {
+  async approve(handle, dialog) {
     // A plan is approved only together with the mode to go on in.
     const leavingPlanMode = {
       updatedPermissions: [{ type: 'setMode', mode: 'default', destination: 'session' }],
@@ -104,42 +104,42 @@ export const control: Control = {
       ...(dialog.kind === 'plan' && { updatedInput, ...leavingPlanMode }),
     });
     if (decide(dialog, allow)) return;
-    await requireNoOffer(remote);
-    const screen = await remote.screen();
+    await requireNoOffer(handle);
+    const screen = await handle.screen();
     if (dialog.reason === TRUST_REASON && !asksForLine(screen)) {
-      await moveToTrust(remote, dialog);
-      return pressInDialog(remote, dialog, 'Enter');
+      await moveToTrust(handle, dialog);
+      return pressInDialog(handle, dialog, 'Enter');
     }
     const key = [...screen.matchAll(/([\dy])\. Yes(, manually approve edits|, I trust this.*)?$/gm)].at(
       -1,
     )?.[1];
     if (!key) throw leftToUser('That dialog has no plain "Yes".');
-    return choose(remote, dialog, key);
+    return choose(handle, dialog, key);
   },
 
-  async reject(remote, dialog, reason) {
+  async reject(handle, dialog, reason) {
     const deny = () => ({
       behavior: 'deny',
       message: reason ?? 'The user rejected this.',
       interrupt: !reason,
     });
     if (decide(dialog, deny)) return true;
-    await requireNoOffer(remote);
-    await pressInDialog(remote, dialog, 'Escape');
+    await requireNoOffer(handle);
+    await pressInDialog(handle, dialog, 'Escape');
     return false;
   },
 
-  async answer(remote, dialog, text) {
+  async answer(handle, dialog, text) {
     const allow = (input: ToolInput) => ({
       behavior: 'allow',
       updatedInput: { ...input, answers: answersTo(input.questions ?? [], text) },
     });
     if (decide(dialog, allow)) return;
-    if (/^\d$/.test(text)) return choose(remote, dialog, text);
-    const other = /(\d)\. Type something/.exec(await remote.screen())?.[1];
+    if (/^\d$/.test(text)) return choose(handle, dialog, text);
+    const other = /(\d)\. Type something/.exec(await handle.screen())?.[1];
     if (!other) throw leftToUser('That question takes no typed answer from here.');
-    await pressInDialog(remote, dialog, other);
+    await pressInDialog(handle, dialog, other);
     await sleep(300);
-    return remote.paste(text, 'Enter');
+    return handle.paste(text, 'Enter');
   },
 };

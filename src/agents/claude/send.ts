@@ -1,5 +1,5 @@
 import { until } from '../../host/processes.ts';
-import type { Receipt, Remote } from '../control.ts';
+import type { PaneHandle, Receipt } from '../control.ts';
 import {
   DRAW_MS,
   POLL_MS,
@@ -24,37 +24,37 @@ export function asText(text: string): string {
   return withoutQuitting(text.replace(/^\p{Cf}+/u, '')).replace(/^[!/]/, ' $&');
 }
 
-export function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKeys>[1]): string[] {
+export function requireKeys({ session, env }: PaneHandle, action: Parameters<typeof boundKeys>[1]): string[] {
   const folder = session.conversation ? configFolderOf(session.conversation) : configFolder(env);
   return pressable(boundKeys(folder, action));
 }
 
-export async function currentDraft(remote: Remote): Promise<string | undefined> {
-  return draftOn(await remote.screen({ colour: true }));
+export async function currentDraft(handle: PaneHandle): Promise<string | undefined> {
+  return draftOn(await handle.screen({ colour: true }));
 }
 
 /** While there is a draft, keys go to it even if a dialog opens, so the one that submits answers none. */
-export async function send(remote: Remote, text: string): Promise<Receipt> {
-  const keys = requireKeys(remote, 'submit');
-  const draft = () => currentDraft(remote);
+export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
+  const keys = requireKeys(handle, 'submit');
+  const draft = () => currentDraft(handle);
   const hasBox = async () => {
-    requireNoDialog(readScreen(await remote.screen()));
+    requireNoDialog(readScreen(await handle.screen()));
     return (await draft()) !== undefined;
   };
   if (!(await until(hasBox, DRAW_MS / 2, POLL_MS))) throw noInputBox();
   const theirs = await draft();
   // One in shell mode would stay in the stash.
   if (theirs?.startsWith('!')) throw draftInTheWay();
-  if (theirs) await stashDraft(remote);
-  const isAtWork = remote.session.state === 'running';
-  await pasteDraft(remote, withoutCompletion(isAtWork ? await forQueue(remote, text) : asText(text)), draft);
+  if (theirs) await stashDraft(handle);
+  const isAtWork = handle.session.state === 'running';
+  await pasteDraft(handle, withoutCompletion(isAtWork ? await forQueue(handle, text) : asText(text)), draft);
 
   // A stashed draft takes its place, whoever stashed it.
   const pasted = gist(await draft());
   const isGone = async () => gist(await draft()) !== pasted;
-  const wasCleaned = async () => CLEANED.test(bottomLines(await remote.screen(), 40).join('\n'));
-  await submitDraft(remote, keys, async () => (await isGone()) || wasCleaned());
-  if (!(await isGone())) await submitDraft(remote, keys, isGone);
+  const wasCleaned = async () => CLEANED.test(bottomLines(await handle.screen(), 40).join('\n'));
+  await submitDraft(handle, keys, async () => (await isGone()) || wasCleaned());
+  if (!(await isGone())) await submitDraft(handle, keys, isGone);
   return text.trimStart().startsWith('/') ? 'command' : 'turn';
 }
 
@@ -64,24 +64,24 @@ function gist(draft: string | undefined): string | undefined {
 }
 
 /** Its queue drops the space, and then a command that it lacks. One that it has is drawn in colour as it is typed. */
-async function forQueue(remote: Remote, text: string): Promise<string> {
+async function forQueue(handle: PaneHandle, text: string): Promise<string> {
   const name = /^\s*(\/[\w:.-]+)(\s|$)/.exec(text)?.[1];
   if (!name || name.includes(':')) return asText(text);
-  await pasteDraft(remote, `${name} `, () => currentDraft(remote));
-  const isCommand = startsInColour(await remote.screen({ colour: true })) ?? name === text.trim();
-  await remote.press('C-u');
-  await requireEmptied(remote);
+  await pasteDraft(handle, `${name} `, () => currentDraft(handle));
+  const isCommand = startsInColour(await handle.screen({ colour: true })) ?? name === text.trim();
+  await handle.press('C-u');
+  await requireEmptied(handle);
   return isCommand ? asText(text) : `\\${text.trimStart()}`;
 }
 
 /** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
-async function stashDraft(remote: Remote): Promise<void> {
-  if (/draft stashed/.test(bottomLines(await remote.screen(), 12).join('\n'))) throw draftInTheWay();
-  await remote.press(...requireKeys(remote, 'stash'));
-  await requireEmptied(remote);
+async function stashDraft(handle: PaneHandle): Promise<void> {
+  if (/draft stashed/.test(bottomLines(await handle.screen(), 12).join('\n'))) throw draftInTheWay();
+  await handle.press(...requireKeys(handle, 'stash'));
+  await requireEmptied(handle);
 }
 
-async function requireEmptied(remote: Remote): Promise<void> {
-  if (!(await until(async () => (await currentDraft(remote)) === '', DRAW_MS / 2, POLL_MS)))
+async function requireEmptied(handle: PaneHandle): Promise<void> {
+  if (!(await until(async () => (await currentDraft(handle)) === '', DRAW_MS / 2, POLL_MS)))
     throw draftInTheWay();
 }

@@ -1,5 +1,5 @@
 import { until } from '../../host/processes.ts';
-import type { Control, OpenDialog, Remote } from '../control.ts';
+import type { Control, OpenDialog, PaneHandle } from '../control.ts';
 import { DRAW_MS, POLL_MS } from '../input-box.ts';
 import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { leftToUser, unexpectedScreen } from '../refusals.ts';
@@ -14,47 +14,47 @@ const OTHER = 'None of the above';
 export const control: Control = {
   send,
 
-  interrupt: async (remote) =>
-    escapeTurn(remote, await requireKeys(remote, 'interrupt'), () => isAtWork(remote)),
+  interrupt: async (handle) =>
+    escapeTurn(handle, await requireKeys(handle, 'interrupt'), () => isAtWork(handle)),
 
   // By number, since the letters can be rebound.
-  async approve(remote, dialog) {
-    await requireShown(remote, dialog);
-    await answerWithKeys(remote, dialog, readScreen, '1');
+  async approve(handle, dialog) {
+    await requireShown(handle, dialog);
+    await answerWithKeys(handle, dialog, readScreen, '1');
   },
 
-  async reject(remote, dialog) {
-    await requireShown(remote, dialog);
-    const no = [...(await remote.screen()).matchAll(/^[› ] (\d)\. No, and tell Codex/gm)].at(-1)?.[1];
-    await answerWithKeys(remote, dialog, readScreen, (dialog.kind === 'permission' && no) || 'Escape');
+  async reject(handle, dialog) {
+    await requireShown(handle, dialog);
+    const no = [...(await handle.screen()).matchAll(/^[› ] (\d)\. No, and tell Codex/gm)].at(-1)?.[1];
+    await answerWithKeys(handle, dialog, readScreen, (dialog.kind === 'permission' && no) || 'Escape');
     // The reason follows as a prompt, and Codex holds back its queue after a rejection.
     const atPrompt = async () =>
-      readScreen(await remote.screen())?.state === 'idle_prompt' && !(await isAtWork(remote));
+      readScreen(await handle.screen())?.state === 'idle_prompt' && !(await isAtWork(handle));
     await until(atPrompt, DRAW_MS, POLL_MS);
     return false;
   },
 
-  async answer(remote, dialog, text) {
-    const screen = await remote.screen();
+  async answer(handle, dialog, text) {
+    const screen = await handle.screen();
     if (showsNotes(screen)) throw leftToUser('A note is being typed in that question, so it was left alone.');
     const options = optionsOn(screen);
     const wanted = text.trim().toLowerCase();
     const chosen = options.find(({ key, label }) => wanted === key || wanted === label.toLowerCase());
-    if (chosen) return answerWithKeys(remote, dialog, readScreen, chosen.key);
+    if (chosen) return answerWithKeys(handle, dialog, readScreen, chosen.key);
 
     const steps = options.findIndex(({ label }) => label === OTHER) - options.findIndex((o) => o.selected);
-    await answerWithKeys(remote, dialog, readScreen, ...Array(Math.max(0, steps)).fill('Down'), 'Tab');
-    if (!(await until(async () => showsNotes(await remote.screen()), DRAW_MS, POLL_MS)))
+    await answerWithKeys(handle, dialog, readScreen, ...Array(Math.max(0, steps)).fill('Down'), 'Tab');
+    if (!(await until(async () => showsNotes(await handle.screen()), DRAW_MS, POLL_MS)))
       throw unexpectedScreen('That question takes no free text.');
-    await remote.paste(text);
-    await answerWithKeys(remote, dialog, readScreen, 'Enter');
+    await handle.paste(text);
+    await answerWithKeys(handle, dialog, readScreen, 'Enter');
   },
 };
 
 /** The hook comes before the dialog is drawn, and another request may have taken its place since. */
-async function requireShown(remote: Remote, { kind, reason }: OpenDialog): Promise<void> {
-  await until(async () => readScreen(await remote.screen())?.state === kind, DRAW_MS / 2, POLL_MS);
-  const shown = readScreen(await remote.screen())?.reason ?? '';
+async function requireShown(handle: PaneHandle, { kind, reason }: OpenDialog): Promise<void> {
+  await until(async () => readScreen(await handle.screen())?.state === kind, DRAW_MS / 2, POLL_MS);
+  const shown = readScreen(await handle.screen())?.reason ?? '';
   if (LASTING.includes(shown))
     throw leftToUser('Codex saves the answer to this dialog, so it is left to you.');
   if (isAnotherCommand(reason ?? '', shown))

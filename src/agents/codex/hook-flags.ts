@@ -1,4 +1,4 @@
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 
 /** Seconds that each hook may take. Codex allows the last two no more than 3. */
 export const TIMEOUTS = {
@@ -20,7 +20,7 @@ export const hookMode = (event: string): string => (event === 'PreToolUse' ? 'ga
 
 /** The script's path travels in a variable, so that the trusted text is the same in every installation. */
 export function hookEnvironment(): Record<string, string> {
-  return { AD_HOOK_SCRIPT: sharedPath('shell', 'hook.sh') };
+  return { AD_HOOK_SCRIPT: assetPath('shell', 'hook.sh') };
 }
 
 /** Adds our hooks for one launch, and trusts those alone. */

@@ -6,7 +6,7 @@ import { version } from '../../../package.json';
 import { Failure } from '../../errors.ts';
 import { asText } from '../../host/bytes.ts';
 import { readText, realPath } from '../../host/files.ts';
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import type { ManagedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
 import { configFile } from './skills.ts';
@@ -33,7 +33,7 @@ export const plugin: ManagedPlugin = {
     'Codex asks you to review the hooks at its next start. Start it with --no-daemon, or ad cannot find its pane.',
   settingsFile: configFile,
   commands: () => [
-    ['plugin', 'marketplace', 'add', sharedPath()],
+    ['plugin', 'marketplace', 'add', assetPath()],
     ['plugin', 'add', ID],
   ],
   cache,
@@ -49,7 +49,7 @@ export const plugin: ManagedPlugin = {
     if (!text.includes(PLUGIN_NAME)) return undefined;
     const source = ourPart.safeParse(parse(text)).data?.marketplaces[PLUGIN_NAME].source;
     if (source === undefined) return undefined;
-    return realPath(source) === realPath(sharedPath()) ? 'setup' : 'hand';
+    return realPath(source) === realPath(assetPath()) ? 'setup' : 'hand';
   },
 
   without(settings) {

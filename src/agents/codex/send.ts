@@ -3,7 +3,7 @@ import { Failure } from '../../errors.ts';
 import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
-import type { Receipt, Remote } from '../control.ts';
+import type { PaneHandle, Receipt } from '../control.ts';
 import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
@@ -15,55 +15,55 @@ import { readActivity } from './title.ts';
 const QUEUE_MS = 30_000;
 
 /** At work, Codex may open a dialog at any instant, and Enter would approve it. Its queue takes no keys. */
-export async function send(remote: Remote, text: string): Promise<Receipt> {
-  const { program, session } = remote;
+export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
+  const { program, session } = handle;
   // Until a hook has been heard, what looks like work may be Codex starting up.
-  if (session.pid === null) await until(async () => !(await isAtWork(remote)), DRAW_MS, POLL_MS);
-  if (session.state !== 'running' || !(await isAtWork(remote))) return type(remote, text);
+  if (session.pid === null) await until(async () => !(await isAtWork(handle)), DRAW_MS, POLL_MS);
+  if (session.state !== 'running' || !(await isAtWork(handle))) return type(handle, text);
   requireNoCommand(text);
-  if (program && session.conversation) return enqueue(remote, program, text);
+  if (program && session.conversation) return enqueue(handle, program, text);
   throw new Failure('Codex is at work and has not named its conversation, so nothing can be queued for it.', {
     hint: 'Send it again after: ad wait',
   });
 }
 
-export async function isAtWork(remote: Remote): Promise<boolean> {
-  if (isMidTurn(remote.session)) return true;
-  return (readActivity(await remote.pane()) ?? readScreen(await remote.screen()))?.state === 'running';
+export async function isAtWork(handle: PaneHandle): Promise<boolean> {
+  if (isMidTurn(handle.session)) return true;
+  return (readActivity(await handle.pane()) ?? readScreen(await handle.screen()))?.state === 'running';
 }
 
 /** The session's own, whatever this process was given. A rollout is <home>/sessions/<year>/<month>/<day>/<file>. */
-function environmentOf({ session: { conversation }, env }: Remote): NodeJS.ProcessEnv {
+function environmentOf({ session: { conversation }, env }: PaneHandle): NodeJS.ProcessEnv {
   const home = conversation ? join(conversation, '../../../../..') : codexHome(env);
   return { ...caller().env, CODEX_HOME: home, ...env };
 }
 
 export async function requireKeys(
-  remote: Remote,
+  handle: PaneHandle,
   action: Parameters<typeof boundKeys>[1],
 ): Promise<string[]> {
-  const directory = remote.session.directory ?? '/';
-  const config = await loadConfig({ directory, args: remote.args, env: environmentOf(remote) });
+  const directory = handle.session.directory ?? '/';
+  const config = await loadConfig({ directory, args: handle.args, env: environmentOf(handle) });
   return pressable(boundKeys(config, action));
 }
 
-async function enqueue(remote: Remote, program: string, text: string): Promise<Receipt> {
-  const { session_id, directory } = remote.session;
+async function enqueue(handle: PaneHandle, program: string, text: string): Promise<Receipt> {
+  const { session_id, directory } = handle.session;
   const { code, stderr } = await capture(program, ['queue', '--thread', session_id, `--message=${text}`], {
     cwd: directory ?? undefined,
-    env: environmentOf(remote),
+    env: environmentOf(handle),
     timeout: QUEUE_MS,
   });
   if (code !== 0) throw new Failure('Codex did not queue the text.', { details: stderr.trim().split('\n') });
   return 'queued';
 }
 
-async function type(remote: Remote, text: string): Promise<Receipt> {
-  const keys = await requireKeys(remote, 'submit');
-  const shown = async () => readDraft(await remote.screen({ colour: true }));
+async function type(handle: PaneHandle, text: string): Promise<Receipt> {
+  const keys = await requireKeys(handle, 'submit');
+  const shown = async () => readDraft(await handle.screen({ colour: true }));
   const draft = async () => {
     const typed = await shown();
-    if (typed === undefined) requireNoDialog(readScreen(await remote.screen()));
+    if (typed === undefined) requireNoDialog(readScreen(await handle.screen()));
     return typed;
   };
   if (!(await until(async () => (await draft()) !== undefined, DRAW_MS, POLL_MS))) throw noInputBox();
@@ -71,15 +71,15 @@ async function type(remote: Remote, text: string): Promise<Receipt> {
 
   // After a space, neither `!` nor `/` means anything. Codex drops it.
   const command = /^\/[\w:-]+(?=\s|$)/.exec(text)?.[0];
-  await pasteDraft(remote, withoutCompletion(command ? text : text.replace(/^[!/]/, ' $&')), draft);
+  await pasteDraft(handle, withoutCompletion(command ? text : text.replace(/^[!/]/, ' $&')), draft);
   const isUnknown = async () =>
-    command !== undefined && (await remote.screen()).includes(`\n• Unrecognized command '${command}'`);
-  await submitDraft(remote, keys, async () => !(await shown()) || isUnknown());
+    command !== undefined && (await handle.screen()).includes(`\n• Unrecognized command '${command}'`);
+  await submitDraft(handle, keys, async () => !(await shown()) || isUnknown());
   if (!command) return 'turn';
   if (!(await shown()) || !(await isUnknown())) return 'command';
 
   // Only Codex knows which commands it has. It leaves any other in the box, and Ctrl-C empties that in every mode.
-  await remote.press('C-c');
+  await handle.press('C-c');
   await until(async () => !(await shown()), DRAW_MS, POLL_MS);
-  return type(remote, ` ${text}`);
+  return type(handle, ` ${text}`);
 }

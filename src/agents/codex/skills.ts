@@ -1,11 +1,11 @@
 import { appendFileSync, lstatSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { rememberOriginal } from '../../config/originals.ts';
+import { rememberOriginal } from '../../config/install-manifest.ts';
 import { rememberRepository } from '../../config/repositories.ts';
 import { hasCode } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { isWithin, readText, realPath } from '../../host/files.ts';
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 import { codexHome } from './config.ts';
 
@@ -45,7 +45,7 @@ export function linkSkills(worktree: string, repository: Repository): void {
     if (isPluginEnabled()) return;
     mkdirSync(dirname(link), { recursive: true });
     exclude(repository, `/${relative(worktree, link)}`);
-    symlinkSync(sharedPath('adapters', PLUGIN, 'skills'), link);
+    symlinkSync(assetPath('adapters', PLUGIN, 'skills'), link);
   } catch (error) {
     // The project has a file in the way, or another launch has just made the link.
     if (!hasCode(error, 'EEXIST', 'ENOTDIR', 'ENOENT')) throw error;

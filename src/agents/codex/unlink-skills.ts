@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, rmSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { restoreOriginal } from '../../config/originals.ts';
+import { restoreOriginal } from '../../config/install-manifest.ts';
 import type { Repository } from '../../git/repository.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { asText, linesOf, readBytes, rewriteBytes } from '../../host/bytes.ts';

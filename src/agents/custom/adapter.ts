@@ -2,7 +2,7 @@ import type { AgentSettings } from '../../config/agent-schema.ts';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Adapter } from '../adapter.ts';
-import type { OpenDialog, Remote } from '../control.ts';
+import type { OpenDialog, PaneHandle } from '../control.ts';
 import type { Sighting } from '../events.ts';
 import { answerWithKeys } from '../keys.ts';
 import { requireNoDialog, unexpectedScreen } from '../refusals.ts';
@@ -46,9 +46,9 @@ export function customAdapter(
         ];
   }
 
-  function press(remote: Remote, dialog: OpenDialog, action: 'approve' | 'reject'): Promise<void> {
+  function press(handle: PaneHandle, dialog: OpenDialog, action: 'approve' | 'reject'): Promise<void> {
     const pressed = keys[action];
-    if (pressed) return answerWithKeys(remote, dialog, readScreen, ...pressed);
+    if (pressed) return answerWithKeys(handle, dialog, readScreen, ...pressed);
     throw new Failure('No keys are set for that.', {
       hint: `Name them in your settings: agents.${name}.keys.${action}`,
     });
@@ -79,25 +79,25 @@ export function customAdapter(
       title: ({ title }) => title,
     },
     control: {
-      async send(remote, text) {
+      async send(handle, text) {
         // What it is typed into may turn into a dialog at any moment, and nothing would tell.
-        if (remote.session.state === 'running' && (screen.permission ?? screen.plan)) {
+        if (handle.session.state === 'running' && (screen.permission ?? screen.plan)) {
           throw new Failure(`${name} is at work, and could take the text for the answer to a dialog.`, {
             hint: 'First: ad wait',
           });
         }
-        const before = await remote.screen();
+        const before = await handle.screen();
         requireNoDialog(readScreen(before));
-        await typeLine(remote, text);
-        if (!(await until(async () => (await remote.screen()) !== before, REACTION_MS, 50)))
+        await typeLine(handle, text);
+        if (!(await until(async () => (await handle.screen()) !== before, REACTION_MS, 50)))
           throw unexpectedScreen(`The text was typed, and ${name} shows no sign of it.`);
         // Its turn may be over before anyone looks.
         return 'command';
       },
-      answer: (remote, _dialog, text) => typeLine(remote, text),
-      interrupt: (remote) => remote.press(...(keys.interrupt ?? ['C-c'])),
-      approve: (remote, dialog) => press(remote, dialog, 'approve'),
-      reject: (remote, dialog) => press(remote, dialog, 'reject').then(() => false),
+      answer: (handle, _dialog, text) => typeLine(handle, text),
+      interrupt: (handle) => handle.press(...(keys.interrupt ?? ['C-c'])),
+      approve: (handle, dialog) => press(handle, dialog, 'approve'),
+      reject: (handle, dialog) => press(handle, dialog, 'reject').then(() => false),
     },
   };
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../errors.ts';
-import type { Receipt, Remote } from '../control.ts';
+import type { PaneHandle, Receipt } from '../control.ts';
 import { submitDraft } from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, notPasted, requireNoCommand, requireNoDialog } from '../refusals.ts';
@@ -24,15 +24,15 @@ interface View {
  * A dialog takes a pasted digit for a choice, but ignores anything longer.
  * The space also closes the list of completions, and keeps a last backslash from escaping Enter.
  */
-export function pasteInert(remote: Remote, text: string): Promise<void> {
-  return remote.paste(`${text} `);
+export function pasteInert(handle: PaneHandle, text: string): Promise<void> {
+  return handle.paste(`${text} `);
 }
 
-export async function send(remote: Remote, text: string): Promise<Receipt> {
-  const keys = requireKeys(remote, 'submit');
+export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
+  const keys = requireKeys(handle, 'submit');
   const isReady = ({ box }: View) =>
-    box !== undefined && !(remote.session.conversed && lacksHistory(box.above));
-  const { box, working } = await lookUntil(remote, isReady, LOOKS_FOR_BOX);
+    box !== undefined && !(handle.session.conversed && lacksHistory(box.above));
+  const { box, working } = await lookUntil(handle, isReady, LOOKS_FOR_BOX);
   if (!box) throw noInputBox();
   if (!box.empty) throw draftInTheWay();
   if (box.shellMode)
@@ -43,15 +43,15 @@ export async function send(remote: Remote, text: string): Promise<Receipt> {
 
   // It sends a command that it lacks to the model, but takes a lone slash for one, and queues nothing that starts with one.
   const isEscaped = text.trim() === '/' || (working && /^\s*\/(?![/*])/.test(text));
-  await pasteInert(remote, isEscaped ? `\\${text.trimStart()}` : text);
-  if ((await lookUntil(remote, (view) => view.box?.empty === false)).box?.empty !== false) throw notPasted();
+  await pasteInert(handle, isEscaped ? `\\${text.trimStart()}` : text);
+  if ((await lookUntil(handle, (view) => view.box?.empty === false)).box?.empty !== false) throw notPasted();
   await sleep(AFTER_PASTE_MS);
-  if ((await look(remote)).working && (await queue(remote))) return 'queued';
-  await submitDraft(remote, keys, async () => findInputBox(await remote.screen())?.empty !== false);
+  if ((await look(handle)).working && (await queue(handle))) return 'queued';
+  await submitDraft(handle, keys, async () => findInputBox(await handle.screen())?.empty !== false);
   return text.trimStart().startsWith('/') ? 'command' : 'turn';
 }
 
-function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKeys>[1]): string[] {
+function requireKeys({ session, env }: PaneHandle, action: Parameters<typeof boundKeys>[1]): string[] {
   return pressable(
     boundKeys(session.conversation ? geminiFolderOf(session.conversation) : geminiFolder(env), action),
   );
@@ -61,17 +61,17 @@ function requireKeys({ session, env }: Remote, action: Parameters<typeof boundKe
  * Tab queues a message, and answers no dialog that opens in the same instant, as Enter would.
  * Returns false if the turn ended first, which leaves the text in the box.
  */
-async function queue(remote: Remote): Promise<boolean> {
-  await remote.press(...requireKeys(remote, 'queue'));
+async function queue(handle: PaneHandle): Promise<boolean> {
+  await handle.press(...requireKeys(handle, 'queue'));
   await sleep(AFTER_PASTE_MS);
-  const { box, working } = await lookUntil(remote, (view) => view.box?.empty === true || !view.working);
+  const { box, working } = await lookUntil(handle, (view) => view.box?.empty === true || !view.working);
   if (box?.empty) return true;
   if (box && !working) return false;
   throw new Failure('The text is in its input box, but was not queued.', { hint: 'Send it there: ad open' });
 }
 
-async function look(remote: Remote): Promise<View> {
-  const [screen, pane] = await Promise.all([remote.screen(), remote.pane()]);
+async function look(handle: PaneHandle): Promise<View> {
+  const [screen, pane] = await Promise.all([handle.screen(), handle.pane()]);
   const sighting = readScreen(screen, pane);
   requireNoDialog(sighting);
   return {
@@ -81,11 +81,11 @@ async function look(remote: Remote): Promise<View> {
 }
 
 /** Returns the last view, whether or not it is the one awaited. */
-async function lookUntil(remote: Remote, awaited: (view: View) => boolean, limit = LOOKS): Promise<View> {
-  let view = await look(remote);
+async function lookUntil(handle: PaneHandle, awaited: (view: View) => boolean, limit = LOOKS): Promise<View> {
+  let view = await look(handle);
   for (let looks = 1; looks < limit && !awaited(view); looks++) {
     await sleep(LOOK_EVERY_MS);
-    view = await look(remote);
+    view = await look(handle);
   }
   return view;
 }

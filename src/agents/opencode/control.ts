@@ -1,5 +1,5 @@
 import { giveOrder } from '../channel.ts';
-import type { Control, OpenDialog, Receipt, Remote } from '../control.ts';
+import type { Control, OpenDialog, PaneHandle, Receipt } from '../control.ts';
 import { pasteDraft, submitDraft, withoutCompletion, withoutQuitting } from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
 import { leftToUser } from '../refusals.ts';
@@ -7,30 +7,30 @@ import { isBlankStart, readDraft } from './screen.ts';
 import { submitKeys } from './settings.ts';
 
 export const control: Control = {
-  async send(remote, text) {
+  async send(handle, text) {
     // Only the terminal knows which agent and model a new conversation is to have.
-    if (isBlankStart(await remote.screen())) return begin(remote, text);
-    await giveOrder(remote, { action: 'send', text });
+    if (isBlankStart(await handle.screen())) return begin(handle, text);
+    await giveOrder(handle, { action: 'send', text });
     return 'turn';
   },
 
-  interrupt: (remote) => giveOrder(remote, { action: 'interrupt' }),
-  approve: async (remote, dialog) =>
-    giveOrder(remote, { action: 'approve', request: requireRequest(dialog) }),
-  answer: async (remote, dialog, text) =>
-    giveOrder(remote, { action: 'answer', request: requireRequest(dialog), text }),
+  interrupt: (handle) => giveOrder(handle, { action: 'interrupt' }),
+  approve: async (handle, dialog) =>
+    giveOrder(handle, { action: 'approve', request: requireRequest(dialog) }),
+  answer: async (handle, dialog, text) =>
+    giveOrder(handle, { action: 'answer', request: requireRequest(dialog), text }),
 
-  async reject(remote, dialog, reason) {
-    await giveOrder(remote, { action: 'reject', request: requireRequest(dialog), reason });
+  async reject(handle, dialog, reason) {
+    await giveOrder(handle, { action: 'reject', request: requireRequest(dialog), reason });
     return dialog.kind === 'permission';
   },
 };
 
-async function begin(remote: Remote, text: string): Promise<Receipt> {
-  const keys = pressable(submitKeys({ directory: remote.session.directory ?? '/', env: remote.env }));
-  const draft = async () => readDraft(await remote.screen());
-  await pasteDraft(remote, withoutCompletion(asText(text)), draft);
-  await submitDraft(remote, keys, async () => !(await draft()));
+async function begin(handle: PaneHandle, text: string): Promise<Receipt> {
+  const keys = pressable(submitKeys({ directory: handle.session.directory ?? '/', env: handle.env }));
+  const draft = async () => readDraft(await handle.screen());
+  await pasteDraft(handle, withoutCompletion(asText(text)), draft);
+  await submitDraft(handle, keys, async () => !(await draft()));
   return 'turn';
 }
 

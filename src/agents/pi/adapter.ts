@@ -1,4 +1,4 @@
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { control } from './control.ts';
@@ -22,7 +22,7 @@ export const pi: Adapter = {
     const namesSession = (hooks || resume) && !args.some((arg) => CHOOSES_SESSION.test(arg));
     return {
       args: [
-        ...(hooks ? ['--extension', sharedPath('adapters', 'pi', 'index.ts')] : []),
+        ...(hooks ? ['--extension', assetPath('adapters', 'pi', 'index.ts')] : []),
         // This opens the session if it exists, and creates it otherwise.
         ...(namesSession ? ['--session-id', sessionId] : []),
         ...flag('--model', model),

@@ -5,19 +5,19 @@ import { readDialogAtYes, readScreen } from './screen.ts';
 
 /** Only the gates' dialog has a request id. Folder trust and other extensions' dialogs take keys. */
 export const control: Control = {
-  send: (remote, text) =>
-    giveOrder(remote, { action: 'send', text }).then(() => (text.startsWith('/') ? 'command' : 'turn')),
-  interrupt: (remote) => giveOrder(remote, { action: 'interrupt' }),
+  send: (handle, text) =>
+    giveOrder(handle, { action: 'send', text }).then(() => (text.startsWith('/') ? 'command' : 'turn')),
+  interrupt: (handle) => giveOrder(handle, { action: 'interrupt' }),
 
-  approve: (remote, dialog) =>
+  approve: (handle, dialog) =>
     dialog.request
-      ? giveOrder(remote, { action: 'approve', request: dialog.request })
-      : answerWithKeys(remote, dialog, readDialogAtYes, 'Enter'),
+      ? giveOrder(handle, { action: 'approve', request: dialog.request })
+      : answerWithKeys(handle, dialog, readDialogAtYes, 'Enter'),
 
-  async reject(remote, dialog, reason) {
+  async reject(handle, dialog, reason) {
     const { request } = dialog;
-    if (request) await giveOrder(remote, { action: 'reject', request, reason });
-    else await answerWithKeys(remote, dialog, readScreen, 'Escape');
+    if (request) await giveOrder(handle, { action: 'reject', request, reason });
+    else await answerWithKeys(handle, dialog, readScreen, 'Escape');
     return request !== null;
   },
 };

@@ -35,8 +35,8 @@ export const shell: Adapter = {
     title: ({ title }) => title,
   },
   control: {
-    send: (remote, text) => typeLine(remote, text).then(() => 'command'),
-    answer: (remote, _dialog, text) => typeLine(remote, text),
-    interrupt: (remote) => remote.press('C-c'),
+    send: (handle, text) => typeLine(handle, text).then(() => 'command'),
+    answer: (handle, _dialog, text) => typeLine(handle, text),
+    interrupt: (handle) => handle.press('C-c'),
   },
 };

@@ -1,5 +1,5 @@
 import { findTask } from '../../app/refs.ts';
-import { showChanges } from '../../tasks/outlook/diff.ts';
+import { showChanges } from '../../tasks/diff.ts';
 import { commandContext } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 

@@ -1,6 +1,6 @@
-import { rowAsJson, rowWithOutlookAsJson } from '../../board/json.ts';
+import { conflictLines } from '../../board/badges.ts';
+import { rowAsJson, rowWithMergeStatusAsJson } from '../../board/json.ts';
 import { loadBoard } from '../../board/load.ts';
-import { conflictLines } from '../../board/marks.ts';
 import { type Row, sectionsOf } from '../../board/rows.ts';
 import { headerLine, layoutFor, rowLine } from '../../board/table.ts';
 import { coloursFor } from '../../text/colours.ts';
@@ -22,11 +22,11 @@ export const command = define(
   .action(async (options: { all?: boolean; git?: boolean; json?: boolean }) => {
     const { rows, tasks, sessions } = await loadBoard(warn, options);
     if (options.git) {
-      const { loadOutlooks } = await import('../../tasks/outlook/outlook.ts');
-      const outlooks = await loadOutlooks(tasks, sessions, warn);
-      for (const row of rows) row.outlook = row.task && outlooks.get(row.task.id);
+      const { loadMergeStatuses } = await import('../../tasks/merge-status/merge-status.ts');
+      const mergeStatuses = await loadMergeStatuses(tasks, sessions, warn);
+      for (const row of rows) row.mergeStatus = row.task && mergeStatuses.get(row.task.id);
     }
-    if (options.json) printJson(rows.map(options.git ? rowWithOutlookAsJson : rowAsJson));
+    if (options.json) printJson(rows.map(options.git ? rowWithMergeStatusAsJson : rowAsJson));
     else if (rows.length === 0) note('No tasks yet. Start one with: ad new feature <name>');
     else print(tableOf(rows));
   });
@@ -40,7 +40,7 @@ function tableOf(rows: Row[]): string {
       headerLine(section, colours),
       ...section.rows.flatMap((row) => [
         ` ${rowLine(row, layout, colours, now)}`,
-        ...conflictLines(row.outlook, colours).map((line) => `      ${line}`),
+        ...conflictLines(row.mergeStatus, colours).map((line) => `      ${line}`),
       ]),
     ])
     .join('\n');

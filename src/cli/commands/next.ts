@@ -1,5 +1,5 @@
+import { chooseNext } from '../../board/focus.ts';
 import { loadBoard } from '../../board/load.ts';
-import { chooseNext } from '../../board/visit.ts';
 import { define } from '../define.ts';
 import { jump } from '../jump.ts';
 import { warn } from '../output.ts';

@@ -1,6 +1,6 @@
 import { findSession } from '../../app/refs.ts';
 import { loadBoard } from '../../board/load.ts';
-import { wordFor } from '../../board/looks.ts';
+import { wordFor } from '../../board/styles.ts';
 import { Misuse } from '../../errors.ts';
 import { currentDirectory } from '../../host/caller.ts';
 import { recentConversation } from '../../sessions/peek/conversation.ts';

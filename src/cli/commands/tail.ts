@@ -1,5 +1,5 @@
 import { findRow, namesOf } from '../../app/refs.ts';
-import { placeOf } from '../../board/visit.ts';
+import { placeOf } from '../../board/focus.ts';
 import { Failure } from '../../errors.ts';
 import { plain } from '../../text/plain.ts';
 import { capturePane } from '../../tmux/panes.ts';

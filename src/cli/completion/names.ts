@@ -1,5 +1,5 @@
-import { wordFor } from '../../board/looks.ts';
 import { buildRows, type Row } from '../../board/rows.ts';
+import { wordFor } from '../../board/styles.ts';
 import { storedSessions } from '../../sessions/files.ts';
 import { isWatcherRunning } from '../../sessions/inbox/lease.ts';
 import { isAlive } from '../../sessions/record.ts';

@@ -4,7 +4,7 @@ import { tmuxSegment } from '../../board/segment.ts';
 import { shipped } from '../../host/installation.ts';
 import { until } from '../../host/processes.ts';
 import { storedSessions } from '../../sessions/files.ts';
-import { sharedPath } from '../../store/share.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { loadTasks } from '../../tasks/record.ts';
 import { widthOf } from '../../text/columns.ts';
 import { shellLine } from '../../text/shell.ts';
@@ -24,7 +24,7 @@ export async function checkHook(): Promise<Finding | Finding[]> {
   if (!isInUse()) return note(unwired, { mend: 'ad setup' });
   const servers = await wiredServers();
   // The copy is made when the first agent starts.
-  const hook = existsSync(sharedPath()) ? sharedPath('shell', 'hook.sh') : shipped('shell', 'hook.sh');
+  const hook = existsSync(assetPath()) ? assetPath('shell', 'hook.sh') : shipped('shell', 'hook.sh');
   return withProbeSession(hook, async (fault) => {
     if (fault) return broken(fault);
     if (servers.length === 0) return note(`a hook reaches the watcher, but ${unwired}`, { mend: 'ad tmux' });

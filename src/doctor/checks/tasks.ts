@@ -3,7 +3,7 @@ import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { orphanedEntries } from '../../store/orphans.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { recover } from '../../tasks/recover.ts';
-import { standingOf } from '../../tasks/standing.ts';
+import { worktreeStateOf } from '../../tasks/worktree-state.ts';
 import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { about, broken, type Finding, fine, warning } from '../finding.ts';
@@ -40,7 +40,7 @@ async function checkTask(task: Task): Promise<Finding> {
   const inRepository = (...args: string[]) => shellLine(['git', '-C', repository.root, ...args]);
   const removal = { mend: shellLine(['ad', 'rm', labelOf(task)]) };
   if (!existsSync(repository.commonDir)) return broken(`its repository ${repository.root} is gone`, removal);
-  const { present, tip, head } = await standingOf(task);
+  const { present, tip, head } = await worktreeStateOf(task);
   if (!present && existsSync(directory))
     return broken(`git no longer has ${directory} as a worktree`, {
       mend: inRepository('worktree', 'repair', directory),

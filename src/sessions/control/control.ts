@@ -1,4 +1,4 @@
-import type { Control, OpenDialog, Receipt, Remote } from '../../agents/control.ts';
+import type { Control, OpenDialog, PaneHandle, Receipt } from '../../agents/control.ts';
 import { leftToUser, unexpectedScreen } from '../../agents/refusals.ts';
 import { Failure } from '../../errors.ts';
 import { digest } from '../../store/digest.ts';
@@ -8,7 +8,7 @@ import { adapterOf } from '../adapter-of.ts';
 import { dialogId, isAlive, isBusy, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { follow, refresh } from './follow.ts';
-import { remoteFor } from './remote.ts';
+import { paneHandleFor } from './pane-handle.ts';
 
 const START_MS = 60_000;
 /** How long an agent may take to show that it has heard us. */
@@ -17,7 +17,7 @@ const REACTION_MS = 10_000;
 const COMMAND_MS = 4000;
 const SHELL_COMMAND_MS = 1200;
 
-type Action<T> = (session: Session, control: Control, remote: Remote) => Promise<T>;
+type Action<T> = (session: Session, control: Control, handle: PaneHandle) => Promise<T>;
 
 /** One command at a time acts on a session, and on a fresh look at it. */
 function withControl<T>(given: Session, action: Action<T>): Promise<T> {
@@ -27,7 +27,7 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
       throw new Failure('That session has ended.', { code: 'ended', hint: 'Reopen it with: ad resume' });
     const control = adapterOf(session)?.control;
     if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
-    return action(session, control, remoteFor(session));
+    return action(session, control, paneHandleFor(session));
   });
 }
 
@@ -89,10 +89,10 @@ export async function submit(given: Session, typed: string, shown?: string): Pro
   const text = plain(typed.replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Failure('There is no text to send.');
   const ready = isStarting(given) ? await follow(given, (now) => !isStarting(now), START_MS) : given;
-  return withControl(ready, async (session, control, remote) => {
+  return withControl(ready, async (session, control, handle) => {
     if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
     const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
-    if (!dialog) return requireTurn(session, await control.send(remote, text));
+    if (!dialog) return requireTurn(session, await control.send(handle, text));
     if (dialog.kind !== 'question' || !control.answer) {
       throw new Failure(
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
@@ -102,7 +102,7 @@ export async function submit(given: Session, typed: string, shown?: string): Pro
         },
       );
     }
-    await control.answer(remote, dialog, text);
+    await control.answer(handle, dialog, text);
     return requireAnswered(session);
   });
 }
@@ -122,7 +122,7 @@ function cannotAnswer({ agent }: Session): Failure {
 }
 
 export function approveDialog(given: Session, shown = dialogId(given)): Promise<Session> {
-  return withControl(given, async (session, control, remote) => {
+  return withControl(given, async (session, control, handle) => {
     const dialog = requireDialog(session, shown);
     if (dialog.kind === 'question') {
       throw new Failure(`It has asked a question: ${dialog.reason ?? ''}`, {
@@ -130,7 +130,7 @@ export function approveDialog(given: Session, shown = dialogId(given)): Promise<
       });
     }
     if (!control.approve) throw cannotAnswer(session);
-    await control.approve(remote, dialog);
+    await control.approve(handle, dialog);
     return requireAnswered(session);
   });
 }
@@ -141,10 +141,10 @@ export async function rejectDialog(
   shown = dialogId(given),
 ): Promise<Session> {
   let told = false;
-  const after = await withControl(given, async (session, control, remote) => {
+  const after = await withControl(given, async (session, control, handle) => {
     const dialog = requireDialog(session, shown);
     if (!control.reject) throw cannotAnswer(session);
-    told = await control.reject(remote, dialog, reason);
+    told = await control.reject(handle, dialog, reason);
     return requireAnswered(session);
   });
   if (!reason || told || !isAlive(after)) return after;
@@ -157,9 +157,9 @@ export async function rejectDialog(
 }
 
 export function interrupt(given: Session): Promise<Session> {
-  return withControl(given, async (session, control, remote) => {
+  return withControl(given, async (session, control, handle) => {
     if (!isBusy(session)) return session;
-    await control.interrupt(remote);
+    await control.interrupt(handle);
     return requireInterrupted(session);
   });
 }

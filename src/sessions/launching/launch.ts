@@ -9,10 +9,10 @@ import { Failure } from '../../errors.ts';
 import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { userShell } from '../../host/programs.ts';
+import { assetPath, refreshAssets } from '../../store/installed-assets.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 import { statePath } from '../../store/paths.ts';
 import type { Warn } from '../../store/read.ts';
-import { refreshShare, sharedPath } from '../../store/share.ts';
 import { writeAtomically } from '../../store/write.ts';
 import { exportLines, shellLine, shellWord } from '../../text/shell.ts';
 import {
@@ -61,12 +61,12 @@ export interface LaunchedSession extends OpenedWindow {
 /** Starts an agent as the command of a pane, and returns once the pane has reported in. */
 export async function launchSession(request: SessionRequest): Promise<LaunchedSession> {
   ensureLauncher();
-  refreshShare();
+  refreshAssets();
   const { into } = request;
   const id = randomUUID();
   const file = statePath('launches', `${id}.sh`);
   const promptFile = statePath('launches', `${id}.md`);
-  const command = ['/bin/sh', sharedPath('shell', 'pane.sh'), file];
+  const command = ['/bin/sh', assetPath('shell', 'pane.sh'), file];
   let opened: OpenedWindow | undefined;
   try {
     writeAtomically(file, await launchScript(request, id, promptFile), { fsync: false });

@@ -18,7 +18,7 @@ import { logEvent } from '../log.ts';
 import { withWorktreesLock } from '../places.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
-import { takeBack } from '../take-back.ts';
+import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
 import { openTaskWindow } from '../window.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
@@ -85,7 +85,7 @@ async function create(
   } catch (error) {
     // If the taking back fails or is cut off, the next command tries again.
     begin({ operation: 'new', task, made_at: start ?? null, whole: false });
-    await takeBack(task, start ?? null).then(
+    await rollBack(task, start ?? null).then(
       () => end('new', task),
       (fault) =>
         progress.warn(`Could not take back ${task.branch} and ${task.directory}: ${messageOf(fault)}`),

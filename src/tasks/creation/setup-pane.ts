@@ -3,8 +3,8 @@ import type { Report } from '../../agents/events.ts';
 import { FALLBACK } from '../../agents/registry.ts';
 import { inheritedEnvironment } from '../../sessions/launching/environment.ts';
 import { setupFailureId } from '../../sessions/setup-failure.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { statePath } from '../../store/paths.ts';
-import { sharedPath } from '../../store/share.ts';
 import { writeAtomically } from '../../store/write.ts';
 import { exportLines, shellLine, shellWord } from '../../text/shell.ts';
 import { type OpenedWindow, splitBelow } from '../../tmux/windows.ts';
@@ -22,7 +22,7 @@ export async function openSetupPane(task: Task, window: OpenedWindow, plan: Setu
   const file = statePath('launches', `${session}.sh`);
   writeAtomically(file, launchScript(task, session, plan), { fsync: false });
   try {
-    const command = ['/bin/sh', sharedPath('shell', 'setup.sh'), file];
+    const command = ['/bin/sh', assetPath('shell', 'setup.sh'), file];
     await splitBelow(window.socket, window.pane, task.directory, command);
   } catch (error) {
     rmSync(file, { force: true });

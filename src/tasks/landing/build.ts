@@ -3,11 +3,11 @@ import type { Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
 import type { Commit } from '../../git/branches.ts';
 import { isAncestor } from '../../git/branches.ts';
+import { dryMerge } from '../../git/dry-merge.ts';
 import { askGit, entries, git, tryGit } from '../../git/run.ts';
-import { trialMerge } from '../../git/trial.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
-import { checkOutAtSite, LANDING, WITHOUT_HOOKS } from './site.ts';
+import { checkOutClean, LANDING, WITHOUT_HOOKS } from './clean-checkout.ts';
 
 export interface Candidate {
   task: Task;
@@ -23,7 +23,7 @@ export async function buildResult(project: Project, candidate: Candidate, base: 
   if (strategy === 'rebase')
     return (await isAncestor(cwd, base, tip)) ? tip : rebase(project, candidate, base);
 
-  const { tree, conflicts } = await trialMerge(cwd, base, tip);
+  const { tree, conflicts } = await dryMerge(cwd, base, tip);
   if (conflicts.length > 0) throw conflict(task, conflicts);
   const squash = strategy === 'squash';
   const signs = (await askGit(cwd, ['config', '--type=bool', 'commit.gpgSign'])) === 'true';
@@ -40,7 +40,7 @@ export function squashMessage([first, ...rest]: Commit[]): string {
 }
 
 async function rebase(project: Project, { task, tip }: Candidate, base: string): Promise<string> {
-  const site = await checkOutAtSite(project, tip);
+  const checkout = await checkOutClean(project, tip);
   const leavingOthersAlone = [
     '-c',
     'rebase.updateRefs=false',
@@ -49,13 +49,13 @@ async function rebase(project: Project, { task, tip }: Candidate, base: string):
     ...WITHOUT_HOOKS,
   ];
   const { code, stderr } = await tryGit(
-    site,
+    checkout,
     [...leavingOthersAlone, 'rebase', '--quiet', '--no-autosquash', base],
     LANDING,
   );
-  if (code === 0) return git(site, ['rev-parse', 'HEAD']);
-  const conflicts = entries(await git(site, ['diff', '-z', '--name-only', '--diff-filter=U']));
-  await tryGit(site, [...WITHOUT_HOOKS, 'rebase', '--abort'], LANDING);
+  if (code === 0) return git(checkout, ['rev-parse', 'HEAD']);
+  const conflicts = entries(await git(checkout, ['diff', '-z', '--name-only', '--diff-filter=U']));
+  await tryGit(checkout, [...WITHOUT_HOOKS, 'rebase', '--abort'], LANDING);
   if (conflicts.length > 0) throw conflict(task, conflicts);
   throw new Failure(`git cannot rebase ${task.branch} onto ${task.base}.`, {
     code: 'git_failed',

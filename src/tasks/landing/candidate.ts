@@ -5,7 +5,7 @@ import { hasLanded } from '../../git/landed.ts';
 import type { Session } from '../../sessions/record.ts';
 import { busySession } from '../busy.ts';
 import type { Task } from '../record.ts';
-import { offItsBranch, requireCommitted, standingOf } from '../standing.ts';
+import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import type { Candidate } from './build.ts';
 
 export async function requireBaseCommit({ repository, base, name }: Task): Promise<string> {
@@ -33,7 +33,7 @@ export async function requireCandidate(
       },
     );
   }
-  const { present, checkedOut, head, tip } = await standingOf(task);
+  const { present, checkedOut, head, tip } = await worktreeStateOf(task);
   if (present) await requireCommitted(task);
   if (!tip || (present && head !== tip)) throw offItsBranch(task, checkedOut);
   const baseCommit = await requireBaseCommit(task);

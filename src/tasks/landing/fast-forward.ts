@@ -6,7 +6,7 @@ import { tryGit } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { until } from '../../host/processes.ts';
 import type { Task } from '../record.ts';
-import { LANDING } from './site.ts';
+import { LANDING } from './clean-checkout.ts';
 
 /** A checkout that is left half moved would look like the user's own edits. */
 const UNBROKEN = { ...LANDING, detached: true };

@@ -13,27 +13,28 @@ const MANIFESTS = ['*package.json', '*.npmrc', '*.yarnrc.yml', '*pyproject.toml'
 const installSchema = z.object({
   schema_version: z.literal(1),
   inputs: z.string(),
-  /** The untracked files and folders that the site had afterwards. */
+  /** The untracked files and folders that the checkout had afterwards. */
   outputs: z.array(z.string()),
 });
 
-/** Calls `install` unless the site still holds what the same recipe made from the same files. */
+/** Calls `install` unless the checkout still holds what the same recipe made from the same files. */
 export async function unlessInstalled(
-  site: string,
+  checkout: string,
   recipe: ProjectCommand | undefined,
   install: () => Promise<void>,
 ): Promise<void> {
-  // In the site's own git folder, the record goes when the site does.
-  const path = join(await git(site, ['rev-parse', '--absolute-git-dir']), 'ad-installed.json');
+  // In the checkout's own git folder, the record goes when the checkout does.
+  const path = join(await git(checkout, ['rev-parse', '--absolute-git-dir']), 'ad-installed.json');
   const inputs =
     recipe?.file &&
-    digest(recipe.command, await git(site, ['ls-files', '--stage', '--', recipe.file, ...MANIFESTS]));
+    digest(recipe.command, await git(checkout, ['ls-files', '--stage', '--', recipe.file, ...MANIFESTS]));
   const last = loadRecord(path, installSchema, () => {});
-  if (last && last.inputs === inputs && last.outputs.every((name) => existsSync(join(site, name)))) return;
+  if (last && last.inputs === inputs && last.outputs.every((name) => existsSync(join(checkout, name))))
+    return;
   rmSync(path, { force: true });
   await install();
   if (!inputs) return;
-  const outputs = entries(await git(site, ['ls-files', '-z', '--others', '--directory']));
+  const outputs = entries(await git(checkout, ['ls-files', '-z', '--others', '--directory']));
   const record: z.infer<typeof installSchema> = { schema_version: 1, inputs, outputs };
   saveRecord(path, record);
 }

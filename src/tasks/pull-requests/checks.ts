@@ -6,12 +6,12 @@ import type { Commit } from '../../git/branches.ts';
 import { commitsBetween, headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
 import type { Warn } from '../../store/read.ts';
 import type { Task } from '../record.ts';
-import { offItsBranch, requireCommitted, standingOf, worktreeGone } from '../standing.ts';
 import { runTaskTests } from '../tests.ts';
+import { offItsBranch, requireCommitted, worktreeGone, worktreeStateOf } from '../worktree-state.ts';
 
 /** The tip of the task's branch, provided that the worktree holds that and nothing else. */
 export async function requireCleanTip(task: Task): Promise<string> {
-  const { present, checkedOut, tip } = await standingOf(task);
+  const { present, checkedOut, tip } = await worktreeStateOf(task);
   if (!present) throw worktreeGone(task);
   await requireCommitted(task);
   if (tip && checkedOut === task.branch) return tip;

@@ -10,7 +10,7 @@ import { scratchCommit } from '../../git/snapshot.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
 import { shellLine } from '../../text/shell.ts';
-import { testAtSite, withMergeLock } from '../landing/site.ts';
+import { testInCleanCheckout, withMergeLock } from '../landing/clean-checkout.ts';
 import { lintMessages } from '../lint.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
@@ -77,7 +77,7 @@ async function testResult(
   const otherwise = (command: string) =>
     withMergeLock(repository, async () => {
       const commit = await scratchCommit(worktree, tree, [tip], 'merged');
-      return testAtSite(project, task, { commit, tree, command }, progress.note);
+      return testInCleanCheckout(project, task, { commit, tree, command }, progress.note);
     });
   enforce(await judgeTests(project, { tree, worktree, otherwise }), progress.warn);
 }

@@ -6,9 +6,9 @@ import { git } from '../../git/run.ts';
 import type { Warn } from '../../store/read.ts';
 import { busySession, sessionsNow } from '../busy.ts';
 import type { Task } from '../record.ts';
-import { baseTips, hasLandedOnAny, standingOf, uncommittedWork } from '../standing.ts';
+import { baseTips, hasLandedOnAny, uncommittedWork, worktreeStateOf } from '../worktree-state.ts';
 import { removeTask } from './remove.ts';
-import { requireRemovable } from './stakes.ts';
+import { requireRemovable } from './unsaved-work.ts';
 
 /** Whether a task has commits of its own, and its base or the base's upstream holds them. */
 export async function hasLandedWork(task: Task): Promise<boolean> {
@@ -31,7 +31,7 @@ export async function pruneTask(
 ): Promise<void> {
   const sessions = await sessionsNow();
   if (busySession(task, sessions)) throw new Failure('Its agent is busy.');
-  const { present, head, tip, checkedOut } = await standingOf(task);
+  const { present, head, tip, checkedOut } = await worktreeStateOf(task);
   if (present && (await uncommittedWork(task.directory)).length > 0)
     throw new Failure('It has uncommitted work.');
   if (present && head !== tip)

@@ -19,11 +19,11 @@ import { begin, end } from '../journal.ts';
 import { logEvent } from '../log.ts';
 import { tidyAbove, withWorktreesLock } from '../places.ts';
 import { forgetTask, reloadTask, type Task } from '../record.ts';
-import { unregisterWorktree } from '../take-back.ts';
+import { unregisterWorktree } from '../rollback.ts';
 import { closeOtherPanes } from '../window.ts';
 import { discardOldRemovedTasks, discardRemovedTask, saveRemovedTask } from './removed.ts';
-import { requireRemovable } from './stakes.ts';
 import { tearDown } from './teardown.ts';
+import { requireRemovable } from './unsaved-work.ts';
 
 export interface RemoveOptions {
   /** Every session there is; those of the task are stopped. */
@@ -74,21 +74,23 @@ async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
   const { repository, directory } = task;
   const { note } = options;
   // The agent could write until it was stopped.
-  const { standing, nested } = await requireRemovable(task, options);
-  const gitDir = standing.present ? await git(directory, ['rev-parse', '--absolute-git-dir']) : undefined;
+  const { worktreeState, nested } = await requireRemovable(task, options);
+  const gitDir = worktreeState.present
+    ? await git(directory, ['rev-parse', '--absolute-git-dir'])
+    : undefined;
   const ignored = gitDir ? await ignoredFilesIn(repository, directory) : { included: [], others: [] };
   if (ignored.others.length > 0)
     note(`These ignored files are not kept: ${abridge(ignored.others, 10).join(', ')}`);
   if (!gitDir && existsSync(directory))
     note(`${basename(directory)} is no longer a worktree, and was left as it is.`);
 
-  const intent = { git_dir: gitDir ?? null, tip: standing.tip ?? null };
+  const intent = { git_dir: gitDir ?? null, tip: worktreeState.tip ?? null };
   // With no folder to move, the journal's entry is itself the point of no return, so it comes after the saving.
   if (gitDir) begin({ operation: 'rm', task, ...intent });
   try {
     await saveRemovedTask(
       task,
-      standing,
+      worktreeState,
       gitDir ? { gitDir, included: ignored.included, nested } : undefined,
     );
     stopIfCancelled();

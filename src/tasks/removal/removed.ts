@@ -2,9 +2,9 @@ import { existsSync, lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { treeOf } from '../../git/branches.ts';
-import { commitsInPlay, pathsUnlikeHead, treeOfIndex } from '../../git/holdings.ts';
 import { git, tryGit } from '../../git/run.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
+import { commitsInPlay, pathsUnlikeHead, treeOfIndex } from '../../git/unsaved-work.ts';
 import { ifPresent, namesIn } from '../../host/files.ts';
 import { ensureStateFolder, statePath } from '../../store/paths.ts';
 import { loadRecords, type Warn } from '../../store/read.ts';
@@ -12,7 +12,7 @@ import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
 import { copyFiles } from '../included.ts';
 import { type Task, taskSchema } from '../record.ts';
-import type { Standing } from '../standing.ts';
+import type { WorktreeState } from '../worktree-state.ts';
 
 const KEPT_MS = 30 * DAY_MS;
 /** These tie a git folder to its place, or hold what `git gc` may have dropped by the time it is back. */
@@ -52,17 +52,17 @@ interface Extras {
 /** Files are kept as plain copies: that is exact whatever git's filters do, and puts no secret among its objects. */
 export async function saveRemovedTask(
   task: Task,
-  standing: Standing,
+  worktreeState: WorktreeState,
   extras: Extras | undefined,
 ): Promise<void> {
   const { directory, repository } = task;
   const cwd = repository.commonDir;
-  const head = standing.head ?? standing.tip;
+  const head = worktreeState.head ?? worktreeState.tip;
   if (!head) return;
   const staged = extras ? await treeOfIndex(directory, extras.gitDir) : await treeOf(cwd, head);
   const commits = new Set([
     head,
-    standing.tip ?? head,
+    worktreeState.tip ?? head,
     ...(extras ? await commitsInPlay(cwd, extras.gitDir) : []),
   ]);
   // The ref keeps all of it from `git gc`.
@@ -79,8 +79,8 @@ export async function saveRemovedTask(
     task,
     removed_at: new Date().toISOString(),
     head,
-    checked_out: standing.head ? (standing.checkedOut ?? null) : task.branch,
-    tip: standing.tip ?? null,
+    checked_out: worktreeState.head ? (worktreeState.checkedOut ?? null) : task.branch,
+    tip: worktreeState.tip ?? null,
     files: paths.filter(isThere),
     deleted: paths.filter((path) => !isThere(path)),
   };

@@ -6,7 +6,7 @@ import { timeoutOf } from '../../gates/tests/run.ts';
 import type { Warn } from '../../store/read.ts';
 import { ifTrusted } from '../creation/setup.ts';
 import { type Task, taskVariables } from '../record.ts';
-import { standingOf } from '../standing.ts';
+import { worktreeStateOf } from '../worktree-state.ts';
 
 /** Runs `worktrees.teardown`. A failure keeps the task, which may be the only clue to what is still up. */
 export async function tearDown(task: Task, { force, note }: { force?: boolean; note: Warn }): Promise<void> {
@@ -23,7 +23,8 @@ async function runTeardown(task: Task, note: Warn): Promise<void> {
   const commands = ifTrusted(project, teardownCommands(project), note) ?? [];
   if (commands.length === 0) return;
   if (task.fork) return note("Skipped the teardown, which could run the fork's code.");
-  if (!(await standingOf(task)).present) return note('Skipped the teardown, since the worktree is gone.');
+  if (!(await worktreeStateOf(task)).present)
+    return note('Skipped the teardown, since the worktree is gone.');
   for (const command of commands) {
     const { fault, tail } = await runCommand(command, {
       directory: task.directory,

@@ -15,7 +15,7 @@ import { logEvent } from '../log.ts';
 import { withWorktreesLock } from '../places.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
-import { takeBack } from '../take-back.ts';
+import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
 import { discardRemovedTask, keptFolder, type RemovedTask } from './removed.ts';
 
@@ -39,7 +39,7 @@ export async function restoreTask(project: Project, removed: RemovedTask, progre
   try {
     await withWorktreesLock(task.repository, () => restoreWorktree(removed, made_at));
   } catch (error) {
-    await takeBack(task, made_at);
+    await rollBack(task, made_at);
     end('undo', task);
     throw error;
   }

@@ -6,6 +6,7 @@ import { isRunning } from '../../host/processes.ts';
 import { paneSocketName } from '../../sessions/launching/pane-socket.ts';
 import { longDead, pruneSessions } from '../../sessions/prune.ts';
 import { isAlive } from '../../sessions/record.ts';
+import { removeAbandonedLocks } from '../../store/lock.ts';
 import { statePath } from '../../store/paths.ts';
 import { DAY_MS } from '../../text/age.ts';
 import { log } from '../log.ts';
@@ -31,6 +32,7 @@ export async function sweep(): Promise<void> {
   for (const folder of ['outlook', 'compiled', 'tests']) removeOlderThan(statePath(folder), CACHES_KEPT_MS);
   for (const folder of ['launches', 'sockets', 'diagrams'])
     removeOlderThan(statePath(folder), DAY_MS, (name) => !inUse.has(name));
+  removeAbandonedLocks(DAY_MS);
   removeOlderThan(statePath('channels'), DAY_MS, (pid) => !isRunning(Number(pid)));
   removeOlderThan(statePath('inbox'), DAY_MS, (name) => name.endsWith('.part'));
   for (const folder of ['', 'agents', 'tasks', 'journal', 'costs'])

@@ -64,7 +64,7 @@ test.each([
 const stopped = fc.constantFrom(...CASES.filter((given) => given.expect !== 'allow'));
 
 test('the shell hook never skips a command that a gate would stop', async () => {
-  const respell = fc.constantFrom(
+  const normalise = fc.constantFrom(
     (word) => `"${word}"`,
     (word) => `\\${word}`,
     (word) => `${word[0]}''${word.slice(1)}`,
@@ -84,7 +84,7 @@ test('the shell hook never skips a command that a gate would stop', async () => 
     (command) => `printf 'true\\n%s' ${shellWord(command)} | sh`,
   );
   let judged = 0;
-  const property = fc.asyncProperty(stopped, respell, wrap, async (given, spell, around) => {
+  const property = fc.asyncProperty(stopped, normalise, wrap, async (given, spell, around) => {
     const command = around(locate(given).command.replace(/(?<![\w./\\-])(git|rm|gh)(?= )/g, spell));
     if (stops(await judge({ ...given, command })).length === 0) return;
     judged++;

@@ -3,18 +3,12 @@ import { join } from 'node:path';
 import { readText } from '../host/files.ts';
 import { resolveCommit } from './branches.ts';
 import { askGit, entries, git } from './run.ts';
+import { readStatus } from './status.ts';
 
 /** Paths at which a fresh checkout of HEAD might not give the bytes that are there now. */
 export async function pathsUnlikeHead(directory: string): Promise<string[]> {
   const [status, listing] = await Promise.all([
-    git(directory, [
-      'status',
-      '--porcelain',
-      '-z',
-      '--no-renames',
-      '--untracked-files=all',
-      '--ignore-submodules=all',
-    ]),
+    readStatus(directory, { submodules: false }),
     git(directory, ['ls-files', '-z', '-v', '--eol']),
   ]);
   // git does not report a change of line ends that it would undo, nor any to a file that it was told to overlook.
@@ -22,7 +16,7 @@ export async function pathsUnlikeHead(directory: string): Promise<string[]> {
     const [, mark, staged, present, path] = /^(\S) i\/(\S*) +w\/(\S*) .*?\t(.*)$/s.exec(entry) ?? [];
     return path && (/[a-zS]/.test(mark ?? '') || (present && staged !== present)) ? path : [];
   });
-  return [...new Set([...entries(status).map((entry) => entry.slice(3)), ...unreported])];
+  return [...new Set([...status.changes.map(({ path }) => path), ...unreported])];
 }
 
 /** A tree that reaches every blob in the index, even while it holds conflicts. */

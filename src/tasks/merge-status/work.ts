@@ -3,16 +3,16 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
+import { type DryMerge, dryMerge, scratchTree } from '../../git/dry-merge.ts';
 import { git } from '../../git/run.ts';
 import type { Scratch } from '../../git/scratch.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import { changesSinceFork, readStatus, type Status } from '../../git/status.ts';
-import { scratchTree, type TrialMerge, trialMerge } from '../../git/trial.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import { ifPresent } from '../../host/files.ts';
 import type { Task } from '../record.ts';
 import type { Cache } from './cache.ts';
-import { type Footprint, footprintOf } from './footprint.ts';
+import { type ChangedPaths, changedPathsOf } from './changed-paths.ts';
 
 export interface Tip {
   commit: string;
@@ -31,7 +31,7 @@ export interface Survey {
 export interface Side {
   /** Changes whenever its commit or its tree does. */
   id: string;
-  footprint: Footprint;
+  changedPaths: ChangedPaths;
   /** With uncommitted work this is costly, and so is made only when a merge must be tried. */
   commit(): Promise<string>;
 }
@@ -92,12 +92,12 @@ export async function readWork(task: Task, { cwd, branches, cache, scratch }: Su
     operation: status && tip?.commit !== head ? await operationInProgress(directory) : undefined,
     tip: tip?.commit === head ? tip : undefined,
     id: uncommitted ? fingerprint(directory, uncommitted) : head,
-    footprint: footprintOf([...ours, ...(uncommitted?.changes ?? [])]),
+    changedPaths: changedPathsOf([...ours, ...(uncommitted?.changes ?? [])]),
     commit: () => (commit ??= snapshot()),
     base: {
       id: base.commit,
       tree: base.tree,
-      footprint: footprintOf(theirs),
+      changedPaths: changedPathsOf(theirs),
       commit: async () => base.commit,
     },
   };
@@ -131,8 +131,8 @@ function fingerprint(directory: string, { head, changes }: Status): string {
   return hash.digest('hex');
 }
 
-export function mergeOf(ours: Side, theirs: Side, { cwd, cache, scratch }: Survey): Promise<TrialMerge> {
+export function mergeOf(ours: Side, theirs: Side, { cwd, cache, scratch }: Survey): Promise<DryMerge> {
   return cache.remember(['merge', ...[ours.id, theirs.id].sort()], mergeSchema, async () =>
-    trialMerge(cwd, await ours.commit(), await theirs.commit(), scratch),
+    dryMerge(cwd, await ours.commit(), await theirs.commit(), scratch),
   );
 }

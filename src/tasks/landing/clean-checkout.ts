@@ -17,7 +17,7 @@ import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { tidyAbove, withWorktreesLock, worktreesFolder } from '../places.ts';
 import { type Task, taskVariables } from '../record.ts';
-import { eraseWorktree, isAnothers } from '../take-back.ts';
+import { eraseWorktree, isAnothers } from '../rollback.ts';
 import { runTaskTests } from '../tests.ts';
 import { unlessInstalled } from './installed.ts';
 
@@ -29,9 +29,9 @@ export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
 export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 
 /** No task's name can start with an underscore. */
-const SITE_NAME = '_landing';
+const FOLDER_NAME = '_landing';
 
-/** A repository has one landing site, and one merge at a time. */
+/** A repository has one clean checkout, and one merge at a time. */
 export function withMergeLock<T>(
   repository: Repository,
   work: () => Promise<T>,
@@ -46,63 +46,63 @@ export function withMergeLock<T>(
 }
 
 /** Wherever the settings put it when it was made. */
-export async function findSite(repository: Repository): Promise<string | undefined> {
+export async function findCleanCheckout(repository: Repository): Promise<string | undefined> {
   const [, ...linked] = await listWorktrees(repository);
-  return linked.find(({ directory, branch }) => basename(directory).startsWith(SITE_NAME) && !branch)
+  return linked.find(({ directory, branch }) => basename(directory).startsWith(FOLDER_NAME) && !branch)
     ?.directory;
 }
 
-export function removeSite(repository: Repository, site: string): Promise<void> {
+export function removeCleanCheckout(repository: Repository, checkout: string): Promise<void> {
   return withMergeLock(repository, () =>
     withWorktreesLock(repository, async () => {
-      eraseWorktree(repository, site);
-      tidyAbove(site);
+      eraseWorktree(repository, checkout);
+      tidyAbove(checkout);
     }),
   );
 }
 
 /** Checks a commit out in the repository's one landing worktree, which keeps its installed dependencies. */
-export async function checkOutAtSite(project: Project, commit: string): Promise<string> {
+export async function checkOutClean(project: Project, commit: string): Promise<string> {
   const { repository } = project;
-  const usual = join(worktreesFolder(project), SITE_NAME);
-  const site = isAnothers(repository, usual) ? `${usual}-${digest(repository.commonDir)}` : usual;
+  const usual = join(worktreesFolder(project), FOLDER_NAME);
+  const checkout = isAnothers(repository, usual) ? `${usual}-${digest(repository.commonDir)}` : usual;
   const reuse = async () => {
     // Without this file git would act on whatever repository lies above.
-    if (!existsSync(join(site, '.git')) || (await operationInProgress(site))) return false;
-    await git(site, [...WITHOUT_HOOKS, 'checkout', '--quiet', '--force', '--detach', commit], LANDING);
-    await git(site, ['clean', '--quiet', '-ffd']);
+    if (!existsSync(join(checkout, '.git')) || (await operationInProgress(checkout))) return false;
+    await git(checkout, [...WITHOUT_HOOKS, 'checkout', '--quiet', '--force', '--detach', commit], LANDING);
+    await git(checkout, ['clean', '--quiet', '-ffd']);
     return true;
   };
   // A merge that was killed may have left it in any state, and nobody's work is in it.
-  if (await reuse().catch(() => false)) return site;
+  if (await reuse().catch(() => false)) return checkout;
   await withWorktreesLock(repository, async () => {
-    eraseWorktree(repository, site);
+    eraseWorktree(repository, checkout);
     await git(
       repository.commonDir,
-      [...WITHOUT_HOOKS, 'worktree', 'add', '--quiet', '--detach', site, commit],
+      [...WITHOUT_HOOKS, 'worktree', 'add', '--quiet', '--detach', checkout, commit],
       LANDING,
     );
   });
-  return site;
+  return checkout;
 }
 
-/** Gives the site what a task's worktree gets: the included files as they are now, submodules and the set-up. */
-async function setUpSite(project: Project, where: Where, note: Warn): Promise<void> {
-  const site = where.directory;
-  const { included } = await ignoredFilesIn(project.repository, site);
-  for (const path of included) rmSync(join(site, path), { recursive: true, force: true });
-  await copyIncluded(project.repository, site);
+/** Gives the checkout what a task's worktree gets: the included files as they are now, submodules and the set-up. */
+async function setUpCleanCheckout(project: Project, where: Where, note: Warn): Promise<void> {
+  const checkout = where.directory;
+  const { included } = await ignoredFilesIn(project.repository, checkout);
+  for (const path of included) rmSync(join(checkout, path), { recursive: true, force: true });
+  await copyIncluded(project.repository, checkout);
   // Earlier tests may have written to a submodule's files.
   await runSteps(
     project,
     where,
-    submoduleSteps(site).map((step) => `${step} --force`),
+    submoduleSteps(checkout).map((step) => `${step} --force`),
   );
-  const commands = await setupCommands(project, site);
+  const commands = await setupCommands(project, checkout);
   const steps = ifTrusted(project, commands, note);
   // What a configured set-up depends on is unknown, so it always runs.
   const recipe = project.settings.worktrees?.setup ? undefined : commands[0];
-  if (steps) await unlessInstalled(site, recipe, () => runSteps(project, where, steps));
+  if (steps) await unlessInstalled(checkout, recipe, () => runSteps(project, where, steps));
 }
 
 async function runSteps(project: Project, where: Where, steps: string[]): Promise<void> {
@@ -121,15 +121,15 @@ async function runSteps(project: Project, where: Where, steps: string[]): Promis
   }
 }
 
-/** Runs a task's tests on a commit at the site. The caller holds the repository's merge lock. */
-export async function testAtSite(
+/** Runs a task's tests on a commit in the clean checkout. The caller holds the repository's merge lock. */
+export async function testInCleanCheckout(
   project: Project,
   task: Task,
   { commit, tree, command }: { commit: string; tree: string; command: string },
   note: Warn,
 ): Promise<Verdict | undefined> {
-  const directory = await checkOutAtSite(project, commit);
+  const directory = await checkOutClean(project, commit);
   const where = { directory, env: { ...taskVariables(task), AD_WORKTREE: directory } };
-  await setUpSite(project, where, note);
+  await setUpCleanCheckout(project, where, note);
   return runTaskTests(project, task, { command, tree }, where);
 }

@@ -32,7 +32,7 @@ export async function placeOf({ session, task }: Row): Promise<Place | undefined
 }
 
 /** Takes the user to a row's pane. A task whose window is gone gets a new one, with a shell. */
-export async function visit(row: Row): Promise<void> {
+export async function focus(row: Row): Promise<void> {
   let place = await placeOf(row);
   if (!place && row.task) {
     const { reopenTask } = await import('../tasks/window.ts');

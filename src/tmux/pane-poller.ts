@@ -8,7 +8,7 @@ const LOOKS = 40;
 const END = 'end';
 const OVERDUE_MS = 2500;
 
-export interface Lookout {
+export interface PanePoller {
   /** Until the server looks otherwise or falls silent, or the last look has been taken. */
   readonly isCalm: boolean;
   stop(): void;
@@ -18,20 +18,20 @@ export interface Lookout {
  * Has a server list its panes every second through one client, which costs far less than a client each time.
  * That client is attached to no session, so the user sees nothing of it.
  */
-export function postLookout(
+export function startPanePoller(
   socket: string,
   isUnchanged: (listing: string) => boolean,
   onChange: () => void,
-): Lookout {
+): PanePoller {
   // With no command, run-shell only waits.
   const look = [['run-shell', '-d', '1'], ...LISTING, ['display-message', '-p', END]];
   const client = spawn('tmux', tmuxArguments(socket, Array(LOOKS).fill(look).flat()), {
     stdio: ['ignore', 'pipe', 'ignore'],
   });
-  const lookout = {
+  const poller = {
     isCalm: true,
     stop() {
-      lookout.isCalm = false;
+      poller.isCalm = false;
       clearTimeout(overdue);
       client.kill('SIGKILL');
       // A frozen server would hold it open.
@@ -39,8 +39,8 @@ export function postLookout(
     },
   };
   const alarm = () => {
-    if (lookout.isCalm) onChange();
-    lookout.stop();
+    if (poller.isCalm) onChange();
+    poller.stop();
   };
   const overdue = setTimeout(alarm, OVERDUE_MS);
   let unfinished = '';
@@ -51,5 +51,5 @@ export function postLookout(
     if (!listings.every((listing) => isUnchanged(listing))) alarm();
   });
   client.on('error', alarm).on('close', alarm);
-  return lookout;
+  return poller;
 }

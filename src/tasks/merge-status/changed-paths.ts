@@ -1,7 +1,7 @@
 import type { Change } from '../../git/status.ts';
 
 /** Where a line of work has made changes. */
-export interface Footprint {
+export interface ChangedPaths {
   paths: Set<string>;
   /** Every folder above a changed path. */
   folders: Set<string>;
@@ -17,7 +17,7 @@ function foldersAbove(changes: Change[]): Set<string> {
   );
 }
 
-export function footprintOf(changes: Change[]): Footprint {
+export function changedPathsOf(changes: Change[]): ChangedPaths {
   const added = changes.filter(({ kind }) => kind === 'added');
   return {
     paths: new Set(changes.map(({ path }) => path)),
@@ -32,8 +32,8 @@ function meet(a: Set<string>, b: Set<string>): boolean {
 }
 
 /** False only where a merge cannot conflict, so that it need not be tried. */
-export function overlap(a: Footprint, b: Footprint): boolean {
-  const intrudes = (one: Footprint, other: Footprint) =>
+export function overlap(a: ChangedPaths, b: ChangedPaths): boolean {
+  const intrudes = (one: ChangedPaths, other: ChangedPaths) =>
     meet(one.paths, other.folders) || meet(one.grown, other.vacated);
   return meet(a.paths, b.paths) || intrudes(a, b) || intrudes(b, a);
 }

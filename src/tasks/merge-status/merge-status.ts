@@ -8,7 +8,7 @@ import type { Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import type { Task } from '../record.ts';
 import { openCache } from './cache.ts';
-import { overlap } from './footprint.ts';
+import { overlap } from './changed-paths.ts';
 import { obstacleTo } from './readiness.ts';
 import { mergeOf, readBranches, readWork, type Side, type Survey, type Work } from './work.ts';
 
@@ -19,7 +19,7 @@ export interface Conflict {
 }
 
 /** How a task stands towards landing. */
-export interface Outlook {
+export interface MergeStatus {
   ahead: number;
   behind: number;
   dirty: boolean;
@@ -30,38 +30,40 @@ export interface Outlook {
 }
 
 /** By task id. A task that git cannot answer for is left out with a warning. */
-export async function loadOutlooks(
+export async function loadMergeStatuses(
   tasks: Task[],
   sessions: Session[],
   warn: Warn,
-): Promise<Map<string, Outlook>> {
-  const outlooks = new Map<string, Outlook>();
+): Promise<Map<string, MergeStatus>> {
+  const mergeStatuses = new Map<string, MergeStatus>();
   for (const [commonDir, repository] of new Map(
     tasks.map((task) => [task.repository.commonDir, task.repository]),
   )) {
     const own = tasks.filter((task) => task.repository.commonDir === commonDir);
     try {
       if (!existsSync(commonDir)) warn(`The repository ${repository.root} is gone.`);
-      else for (const entry of await outlooksIn(repository, own, sessions, warn)) outlooks.set(...entry);
+      else
+        for (const entry of await mergeStatusesIn(repository, own, sessions, warn))
+          mergeStatuses.set(...entry);
     } catch (error) {
       warn(`Cannot judge the tasks of ${repository.name}: ${messageOf(error)}`);
     }
   }
-  return outlooks;
+  return mergeStatuses;
 }
 
-function outlooksIn(
+function mergeStatusesIn(
   repository: Repository,
   tasks: Task[],
   sessions: Session[],
   warn: Warn,
-): Promise<Map<string, Outlook>> {
+): Promise<Map<string, MergeStatus>> {
   return withScratch(repository, async (scratch) => {
     const cwd = repository.commonDir;
     const [project, branches] = await Promise.all([loadProject(repository, warn), readBranches(cwd)]);
     const survey = { cwd, branches, scratch, cache: openCache(repository) };
     const complain = (name: string) => (error: unknown) => warn(`Cannot judge ${name}: ${messageOf(error)}`);
-    const judged: [Work, Outlook][] = [];
+    const judged: [Work, MergeStatus][] = [];
     const judge = async (task: Task) => {
       const work = await readWork(task, survey);
       const { ahead, behind, dirty } = work;
@@ -92,23 +94,23 @@ function outlooksIn(
       const rank = (conflict: Conflict) => (conflict.with === task.base ? '' : conflict.with);
       conflicts.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
     }
-    return new Map(judged.map(([{ task }, outlook]) => [task.id, outlook]));
+    return new Map(judged.map(([{ task }, mergeStatus]) => [task.id, mergeStatus]));
   });
 }
 
 async function conflictsBetween(a: Side, b: Side, survey: Survey): Promise<string[]> {
-  return overlap(a.footprint, b.footprint) ? (await mergeOf(a, b, survey)).conflicts : [];
+  return overlap(a.changedPaths, b.changedPaths) ? (await mergeOf(a, b, survey)).conflicts : [];
 }
 
 async function compareSiblings(
-  [a, ofA]: [Work, Outlook],
-  [b, ofB]: [Work, Outlook],
+  [a, ofA]: [Work, MergeStatus],
+  [b, ofB]: [Work, MergeStatus],
   survey: Survey,
 ): Promise<void> {
   if (a.task.base !== b.task.base) return;
   // The newer task carries commits of the base, and a clash with those is none of its doing.
-  const isWithBase = (file: string, { conflicts }: Outlook, other: Work) =>
-    !other.footprint.paths.has(file) &&
+  const isWithBase = (file: string, { conflicts }: MergeStatus, other: Work) =>
+    !other.changedPaths.paths.has(file) &&
     conflicts.some((conflict) => conflict.with === a.task.base && conflict.files.includes(file));
   const files = (await conflictsBetween(a, b, survey)).filter(
     (file) => !isWithBase(file, ofA, b) && !isWithBase(file, ofB, a),

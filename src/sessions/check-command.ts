@@ -10,7 +10,7 @@ import type { Verdict } from '../gates/verdict.ts';
 import { currentDirectory } from '../host/caller.ts';
 
 /** Answers an agent that has stopped to ask the gates. */
-export async function consult(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
+export async function checkCommand(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
   const directory = question.directory ?? currentDirectory();
   if (question.about === 'approved plan') {
     const place = await new World(() => {}).placeOf(directory);

@@ -15,13 +15,13 @@ export const SHARED = [
  * The state folder's copy of a script or plugin that ships with `ad`. Panes and agents are given these,
  * because they outlive the installation, which moves with a switch of Node version.
  */
-export function sharedPath(...path: string[]): string {
+export function assetPath(...path: string[]): string {
   return statePath('share', ...path);
 }
 
 /** Makes the copies those of this installation. Each file changes in one step, since agents are using them. */
-export function refreshShare(): void {
-  for (const folder of SHARED) mirror(shipped(folder), sharedPath(folder));
+export function refreshAssets(): void {
+  for (const folder of SHARED) mirror(shipped(folder), assetPath(folder));
 }
 
 function mirror(from: string, to: string): void {

@@ -25,18 +25,18 @@ export async function scratchTree(directory: string, unstaged: string[], scratch
   return git(directory, [...contained, 'write-tree'], { env });
 }
 
-export interface TrialMerge {
+export interface DryMerge {
   tree: string;
   conflicts: string[];
 }
 
 /** What merging two commits would give. It is written to the scratch store, if there is one. */
-export async function trialMerge(
+export async function dryMerge(
   cwd: string,
   ours: string,
   theirs: string,
   scratch?: Scratch,
-): Promise<TrialMerge> {
+): Promise<DryMerge> {
   const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
   const { code, stdout, stderr } = await tryGit(cwd, args, { env: scratch?.env });
   const [tree, ...paths] = entries(stdout);

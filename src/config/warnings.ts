@@ -3,7 +3,7 @@ import type { Settings } from './schema.ts';
 export type Doubt = [path: string[], message: string];
 
 /** Values that are allowed, but cannot do what their writer meant. */
-export function doubtsAbout({ gates, worktrees, tmux }: Settings): Doubt[] {
+export function warningsAboutSettings({ gates, worktrees, tmux }: Settings): Doubt[] {
   const doubts: Doubt[] = [];
   for (const pattern of gates?.protected ?? []) {
     const flaw = flawInBranchPattern(pattern);

@@ -12,11 +12,16 @@ const PLAIN_NUMBER = /^\s*(\d+(\.\d\d?)?|0\.\d+)\s*$/;
  * Rewrites what a person typed as the schema spells it, where it can mean only one thing.
  * The rest is passed on as it is, for the schema to refuse.
  */
-export function respell(value: unknown, wrapped: z.core.$ZodType, path: string[], onStray: OnStray): unknown {
+export function normalise(
+  value: unknown,
+  wrapped: z.core.$ZodType,
+  path: string[],
+  onStray: OnStray,
+): unknown {
   const schema = unwrapped(wrapped);
-  const inner = (item: unknown, itemSchema: z.core.$ZodType) => respell(item, itemSchema, path, onStray);
+  const inner = (item: unknown, itemSchema: z.core.$ZodType) => normalise(item, itemSchema, path, onStray);
   if (schema instanceof z.ZodMiniObject || schema instanceof z.ZodMiniRecord)
-    return isTable(value) ? respellTable(value, schema, path, onStray) : value;
+    return isTable(value) ? normaliseTable(value, schema, path, onStray) : value;
   if (schema instanceof z.ZodMiniUnion) {
     const readings = schema.def.options.map((option) => z.safeParse(option, inner(value, option)));
     return readings.find(({ success }) => success)?.data ?? value;
@@ -28,10 +33,10 @@ export function respell(value: unknown, wrapped: z.core.$ZodType, path: string[]
     const items = isOneItem ? [value.trim()] : value;
     return Array.isArray(items) ? items.map((item) => inner(item, schema.def.element)) : value;
   }
-  return typeof value === 'string' ? respellText(value, schema) : value;
+  return typeof value === 'string' ? normaliseText(value, schema) : value;
 }
 
-function respellText(value: string, schema: z.core.$ZodType): unknown {
+function normaliseText(value: string, schema: z.core.$ZodType): unknown {
   if (schema instanceof z.ZodMiniEnum)
     return spellingOf(value, Object.values(schema.def.entries).map(String)) ?? value;
   if (schema instanceof z.ZodMiniBoolean && /^(true|false)$/.test(folded(value)))
@@ -44,7 +49,7 @@ function spellingOf(word: string, known: string[]): string | undefined {
   return known.includes(word) ? word : known.find((each) => folded(each) === folded(word));
 }
 
-function respellTable(
+function normaliseTable(
   written: Record<string, unknown>,
   schema: z.ZodMiniObject | z.ZodMiniRecord,
   path: string[],
@@ -59,7 +64,7 @@ function respellTable(
     const valueSchema = known.includes(name) ? shape[name] : anyName;
     const twin = name !== key && Object.hasOwn(written, name) ? name : taken.get(name)?.key;
     if (!valueSchema || twin) onStray([...path, key], known, twin);
-    else taken.set(name, { key, value: respell(value, valueSchema, [...path, name], onStray) });
+    else taken.set(name, { key, value: normalise(value, valueSchema, [...path, name], onStray) });
   }
   return Object.fromEntries([...taken].map(([name, { value }]) => [name, value]));
 }

@@ -1,11 +1,11 @@
-import type { Remote } from '../../agents/control.ts';
+import type { PaneHandle } from '../../agents/control.ts';
 import { Failure } from '../../errors.ts';
 import { pasteText, pressKeys } from '../../tmux/keyboard.ts';
 import { capturePane } from '../../tmux/panes.ts';
 import { loadServers, paneOf } from '../panes.ts';
 import type { Session } from '../record.ts';
 
-export function remoteFor(session: Session): Remote {
+export function paneHandleFor(session: Session): PaneHandle {
   const { tmux_server: server, tmux_pane_id: id, launch } = session;
   const place = () => {
     if (server && id) return [server.socket, id] as const;

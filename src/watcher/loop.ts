@@ -16,7 +16,6 @@ import { loadTasks, tasksFolder } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
 import { learnBranches, learnPins, locatePanes } from './details.ts';
 import { HookKeeper } from './hook-keeper.ts';
-import { Ledger } from './ledger.ts';
 import { log, logFaults } from './log.ts';
 import { takeDueNotices } from './notifications/notice.ts';
 import { notify } from './notifications/notify.ts';
@@ -25,6 +24,7 @@ import { PullRequestPoller } from './pull-request-poller.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
 import { ServerWatch } from './server-watch.ts';
+import { SessionStore } from './session-store.ts';
 import { sweepWhenDue } from './sweep/schedule.ts';
 import { releaseHooks } from './waiting-hooks.ts';
 
@@ -38,10 +38,10 @@ const HURRY_MS = 3000;
 const RESTING_ROUND_MS = 3000;
 
 /** The order of the watcher's work: what it does when events come, and what it does every second. */
-export class Rounds {
+export class Loop {
   /** False while the records are behind what the status line shows, as on a full disk. */
   isSaved = true;
-  private readonly ledger = new Ledger();
+  private readonly store = new SessionStore();
   private readonly publisher = new Publisher();
   private readonly reportSockets = new ReportSockets();
   private readonly budgets = new BudgetChecker();
@@ -94,7 +94,7 @@ export class Rounds {
 
   /** Checks every live session against its evidence. */
   async inspect(): Promise<void> {
-    this.ledger.reload();
+    this.store.reload();
     const at = Date.now();
     const unsettled = this.sessions.filter(isUnsettled);
     for (const socket of [...socketsOf(unsettled), ...this.wired()]) this.sockets.add(socket);
@@ -108,26 +108,26 @@ export class Rounds {
     // Hooks lead: evidence about a session that a hook has since moved on is out of date.
     const looked = new Map(unsettled.map((session) => [session.session_id, session]));
     const unmoved = ({ session }: Delivery) =>
-      isSameMoment(looked.get(session), this.ledger.sessions.get(session));
+      isSameMoment(looked.get(session), this.store.sessions.get(session));
     for (const delivery of evidence.filter(unmoved)) this.apply(delivery);
     for (const delivery of learnPins(this.sessions, this.tasks())) this.apply(delivery);
-    locatePanes(this.ledger.sessions, this.servers);
-    const unseen = takeDueNotices(this.ledger.sessions, this.servers);
+    locatePanes(this.store.sessions, this.servers);
+    const unseen = takeDueNotices(this.store.sessions, this.servers);
     await this.commit();
-    this.runErrands(unseen);
+    this.runJobs(unseen);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
   }
 
   private get sessions(): Session[] {
-    return [...this.ledger.sessions.values()];
+    return [...this.store.sessions.values()];
   }
 
   /** True if there was any event. */
   private foldInbox(): boolean {
-    const files = this.ledger.takeEventFiles(EVENTS_PER_ROUND);
+    const files = this.store.takeEventFiles(EVENTS_PER_ROUND);
     this.hasBacklog = files.length === EVENTS_PER_ROUND;
     if (files.length > 0) this.serverWatch.isAtRest = false;
-    followClockBack(this.ledger.sessions, files);
+    followClockBack(this.store.sessions, files);
     for (const file of files) this.deliver(file);
     return files.length > 0;
   }
@@ -145,8 +145,8 @@ export class Rounds {
   }
 
   private apply(delivery: Delivery): void {
-    const before = this.ledger.sessions.get(delivery.session);
-    const after = fold(this.ledger.sessions, delivery, this.tasks);
+    const before = this.store.sessions.get(delivery.session);
+    const after = fold(this.store.sessions, delivery, this.tasks);
     if (!after) return;
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (isNews) logFaults('keep the history', () => appendHistory(after, delivery));
@@ -161,7 +161,7 @@ export class Rounds {
     const { sessions, servers } = this;
     this.isSaved = false;
     logFaults('save the sessions', () => {
-      this.ledger.save();
+      this.store.save();
       this.isSaved = true;
     });
     logFaults('serve the sockets', () => this.reportSockets.serve(sessions));
@@ -170,7 +170,7 @@ export class Rounds {
   }
 
   /** None of these is waited for. */
-  private runErrands(unseen: Session[]): void {
+  private runJobs(unseen: Session[]): void {
     const [tasks, sessions] = [this.tasks(), this.sessions];
     const surroundings = { tasks, settings: this.settings(), sockets: [...this.sockets] };
     for (const session of unseen) void notify(session, surroundings);

@@ -38,7 +38,7 @@ export function isAnothers({ commonDir }: Repository, directory: string): boolea
 }
 
 /** Takes back a task that was never whole. A branch goes only if it was made for it and has not moved since. */
-export function takeBack(task: Task, madeAt: string | null): Promise<void> {
+export function rollBack(task: Task, madeAt: string | null): Promise<void> {
   const { repository, directory, branch } = task;
   return withWorktreesLock(repository, async () => {
     // What git never began to make there is someone else's.

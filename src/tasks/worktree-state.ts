@@ -9,7 +9,7 @@ import { abridge } from '../text/plain.ts';
 import type { Task } from './record.ts';
 
 /** Where a task's worktree and branch stand. Either may have been deleted by hand. */
-export interface Standing {
+export interface WorktreeState {
   /** Its folder is there, and git still has it as a worktree. */
   present: boolean;
   locked: boolean;
@@ -20,7 +20,7 @@ export interface Standing {
   tip: string | undefined;
 }
 
-export async function standingOf({ repository, directory, branch }: Task): Promise<Standing> {
+export async function worktreeStateOf({ repository, directory, branch }: Task): Promise<WorktreeState> {
   // The first is the primary checkout, which is never a task's to remove.
   const [, ...linked] = await listWorktrees(repository);
   const worktree = linked.find((each) => each.directory === directory);

@@ -13,7 +13,7 @@ import { log } from './log.ts';
 import { reloading } from './reload.ts';
 
 /** The sessions in memory, kept in step with their files and with the inbox. */
-export class Ledger {
+export class SessionStore {
   readonly sessions: Sessions = new Map();
   private readonly onDisk = new Map<string, { stamp: string; session: Session | undefined }>();
   /** Events whose effect is in memory, and perhaps not yet on disk. */

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../../errors.ts';
-import { headsRef, resolveCommit } from '../../git/branches.ts';
-import { askGit } from '../../git/run.ts';
-import { withScratch } from '../../git/scratch.ts';
-import { showDiff } from '../../git/show-diff.ts';
-import { readStatus } from '../../git/status.ts';
-import { scratchTree } from '../../git/trial.ts';
-import { requireBaseCommit } from '../landing/candidate.ts';
-import type { Task } from '../record.ts';
+import { Failure } from '../errors.ts';
+import { headsRef, resolveCommit } from '../git/branches.ts';
+import { scratchTree } from '../git/dry-merge.ts';
+import { askGit } from '../git/run.ts';
+import { withScratch } from '../git/scratch.ts';
+import { showDiff } from '../git/show-diff.ts';
+import { readStatus } from '../git/status.ts';
+import { requireBaseCommit } from './landing/candidate.ts';
+import type { Task } from './record.ts';
 
 /** Shows all that a task has changed since it parted from its base. Returns git's exit code. */
 export async function showChanges(task: Task, flags: string[]): Promise<number> {

@@ -10,10 +10,10 @@ import {
   watcherPidFile,
 } from '../sessions/inbox/lease.ts';
 import { markStarting, startingFile } from '../sessions/inbox/wake.ts';
+import { assetPath, refreshAssets } from '../store/installed-assets.ts';
 import { ensureLauncher, launcherPath } from '../store/launcher.ts';
 import { type Holder, lock, type Release } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
-import { refreshShare, sharedPath } from '../store/share.ts';
 import { log, logFaults } from './log.ts';
 
 const STALLED_MS = 4000;
@@ -49,7 +49,7 @@ function dismissOlder(): void {
 /** Agents that are running get this release's scripts and gates. */
 function pointHooksHere(): void {
   if (existsSync(launcherPath())) ensureLauncher();
-  if (existsSync(sharedPath())) refreshShare();
+  if (existsSync(assetPath())) refreshAssets();
 }
 
 /** The pause keeps a watcher that cannot live from being started without rest. One that is unreaped would pass for alive. */

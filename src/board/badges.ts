@@ -1,12 +1,12 @@
-import type { Outlook } from '../tasks/outlook/outlook.ts';
+import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import type { Colours } from '../text/colours.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 
 const FILES_SHOWN = 5;
 
 /** A task's standing in a few columns, with what matters most first. */
-export function marksOf(
-  { ahead, behind, dirty, rebasing, ready, conflicts }: Outlook,
+export function badgesOf(
+  { ahead, behind, dirty, rebasing, ready, conflicts }: MergeStatus,
   colours: Colours,
 ): string {
   return [
@@ -21,8 +21,8 @@ export function marksOf(
     .join(' ');
 }
 
-export function conflictLines(outlook: Outlook | undefined, colours: Colours): string[] {
-  return (outlook?.conflicts ?? []).map(
+export function conflictLines(mergeStatus: MergeStatus | undefined, colours: Colours): string[] {
+  return (mergeStatus?.conflicts ?? []).map(
     (conflict) =>
       `${colours.red(`conflicts with ${oneLine(conflict.with)}:`)} ${oneLine(abridge(conflict.files, FILES_SHOWN).join(', '))}`,
   );

@@ -6,14 +6,14 @@ import { entries, git, tryGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import { shellWord } from '../../text/shell.ts';
 import type { Task } from '../record.ts';
-import type { Standing } from '../standing.ts';
-import { baseTips, hasLandedOnAny, standingOf, uncommittedWork } from '../standing.ts';
+import type { WorktreeState } from '../worktree-state.ts';
+import { baseTips, hasLandedOnAny, uncommittedWork, worktreeStateOf } from '../worktree-state.ts';
 
 /** Commits that nothing would reach once the task is gone. `landed` is a tip known to have just landed. */
-async function unmergedWork(task: Task, standing: Standing, landed?: string): Promise<string[]> {
+async function unmergedWork(task: Task, worktreeState: WorktreeState, landed?: string): Promise<string[]> {
   const cwd = task.repository.commonDir;
   const bases = await baseTips(task);
-  const doomed = [task.owns_branch && standing.tip, !standing.checkedOut && standing.head];
+  const doomed = [task.owns_branch && worktreeState.tip, !worktreeState.checkedOut && worktreeState.head];
   const lines = new Set<string>();
   for (const tip of new Set(doomed)) {
     if (!tip || tip === landed) continue;
@@ -52,29 +52,29 @@ async function nestedRepositories(directory: string): Promise<{ path: string; ha
 export async function requireRemovable(
   task: Task,
   { force, landed }: { force?: boolean; landed?: string },
-): Promise<{ standing: Standing; nested: string[] }> {
+): Promise<{ worktreeState: WorktreeState; nested: string[] }> {
   const { name, directory } = task;
-  const standing = await standingOf(task);
-  if (standing.locked) {
+  const worktreeState = await worktreeStateOf(task);
+  if (worktreeState.locked) {
     throw new Failure(`The worktree of ${name} is locked.`, {
       hint: `To unlock it: git worktree unlock ${shellWord(directory)}`,
     });
   }
   // In a bare layout the base's worktree stands for the primary checkout.
-  if (task.repository.bare && standing.present && standing.checkedOut === task.base) {
+  if (task.repository.bare && worktreeState.present && worktreeState.checkedOut === task.base) {
     throw new Failure(`${directory} has the base ${task.base} checked out.`, {
       hint: 'Switch to another branch there, then try again.',
     });
   }
-  const repositories = standing.present ? await nestedRepositories(directory) : [];
+  const repositories = worktreeState.present ? await nestedRepositories(directory) : [];
   const nested = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
-  if (force) return { standing, nested };
+  if (force) return { worktreeState, nested };
   const details = [
-    ...(standing.present ? await uncommittedWork(directory) : []).map((line) => `uncommitted: ${line}`),
-    ...(await unmergedWork(task, standing, landed)).map((line) => `unmerged: ${line}`),
+    ...(worktreeState.present ? await uncommittedWork(directory) : []).map((line) => `uncommitted: ${line}`),
+    ...(await unmergedWork(task, worktreeState, landed)).map((line) => `unmerged: ${line}`),
     ...nested.map((path) => `a repository with work of its own: ${path}`),
   ];
-  if (details.length === 0) return { standing, nested };
+  if (details.length === 0) return { worktreeState, nested };
   throw new Failure(`Removing ${name} would lose work:`, {
     code: 'would_lose_work',
     details,
