@@ -57,14 +57,10 @@ export function appendToLog(event: Omit<LogEvent, 'seq'>): void {
 export function readLog(since?: number): LogEvent[] {
   const files = firstNumbers();
   const [oldest = 1] = files;
-  if (since !== undefined && since + 1 < oldest) {
-    throw new Failure(`The log no longer goes back to ${since}: its oldest event is ${oldest}.`, {
-      code: 'cursor_expired',
-      hint: 'Read all that is kept, without --since.',
-    });
-  }
+  if (since !== undefined && since + 1 < oldest) throw lacks(since, `its oldest event is ${oldest}`);
   const events: LogEvent[] = [];
-  for (let first = files.findLast((each) => each <= (since ?? 0) + 1) ?? oldest, isFull = true; isFull; ) {
+  let first = files.findLast((each) => each <= (since ?? 0) + 1) ?? oldest;
+  for (let isFull = true; isFull; ) {
     const file = readFile(first);
     for (const line of file.lines) {
       const [seq, event] = [first++, parseJson(line) as Omit<LogEvent, 'seq'> | undefined];
@@ -72,5 +68,14 @@ export function readLog(since?: number): LogEvent[] {
     }
     isFull = file.isFull && file.lines.length > 0;
   }
+  if (since !== undefined && since >= first)
+    throw lacks(since, 'it has not got that far, or has begun again');
   return events;
+}
+
+function lacks(seq: number, why: string): Failure {
+  return new Failure(`The log has no event ${seq}: ${why}.`, {
+    code: 'cursor_expired',
+    hint: 'Read all that is kept, without --since.',
+  });
 }

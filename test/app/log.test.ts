@@ -76,6 +76,7 @@ test('it is bounded, refuses a cursor that it no longer reaches, and outlives a 
   appendFileSync(join(context.env.HOME, '.agent-dashboard/log/1.jsonl'), '\n{"time":"20');
   append({ n: 1 });
   expect(await log(context, { since: 0 })).toMatchObject([{ n: 0 }, { n: 1 }]);
+  await expect(log(context, { since: 9 })).rejects.toMatchObject({ code: 'cursor_expired' });
 
   for (let n = 0; n < 600; n++) append({ pad: 'x'.repeat(10_000) });
   const kept = await log(context, {});

@@ -96,9 +96,10 @@ test('a merge on the website pins a task that has no session, after the watcher 
   expect(await box.row('login')).toMatchObject({ state: 'pr', alive: false });
   await expect.poll(() => isRunning(box.watcherPid)).toBe(true);
   const lost = box.watcherPid;
+  signal(lost, 'SIGSTOP');
+  github.edit({ state: 'MERGED' });
   signal(lost, 'SIGKILL');
   await until(() => !isRunning(lost), 10_000);
-  github.edit({ state: 'MERGED' });
   await expect.poll(() => box.row('login')).toMatchObject({ state: 'merged', pr_url: URL });
 });
 

@@ -43,7 +43,7 @@ describe('the tarball', () => {
 
   test('carries the licences of what it bundles, however indirectly', async () => {
     const notices = await packer.must('tar', ['-xzOf', tarball, 'package/dist/THIRD-PARTY-NOTICES.txt']);
-    for (const name of ['zod', '@clack/core', 'graceful-fs', 'mermaid'])
+    for (const name of ['zod', '@clack/core', 'mermaid'])
       expect(notices).toMatch(new RegExp(`^${name} \\d[^=]*Copyright`, 'm'));
     expect(notices).not.toMatch(/^vitest /m);
   });

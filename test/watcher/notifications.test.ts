@@ -45,8 +45,9 @@ test("the user's command runs once per wait, even if the watcher is killed, and 
   await login.askFor(AWKWARD);
   await expect.poll(calls).toEqual([`login needs permission|Bash: ${AWKWARD}|login|permission|`]);
 
-  process.kill(box.watcherPid, 'SIGKILL');
-  await expect.poll(async () => (await box.ad('explain', 'login')).endsWith(' not running')).toBe(true);
+  const killed = box.watcherPid;
+  process.kill(killed, 'SIGKILL');
+  await expect.poll(() => box.watcherPid || killed).not.toBe(killed);
   const later = await agentTask(box, 'later');
   await later.fire('UserPromptSubmit', { prompt: 'Add search' });
   await later.fire('Stop');

@@ -1,7 +1,8 @@
 import { withoutColours } from '../../text/columns.ts';
 import { bottomLines } from '../screens.ts';
 
-const RULE = /^─{10,}/;
+/** It may carry a label, such as how many lines have scrolled away. */
+const RULE = /^─{10,}|^─{2,} .+ ─{2,}/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches colour codes
 const DIM = /(\x1b\[7m(\x1b\[[\d;]*m)*.(\x1b\[[\d;]*m)*?)?\x1b\[(0;)?2m.*/;
 /** With NO_COLOR, nothing is dim. */
@@ -20,7 +21,8 @@ export interface InputBox {
 
 /** Nothing while a dialog stands in its place. */
 export function findInputBox(lines: string[]): InputBox | undefined {
-  const start = lines.findLastIndex((line, index) => /^[❯!]/.test(line) && RULE.test(lines[index - 1] ?? ''));
+  const opens = (line: string, above = '') => RULE.test(above) && (/^[❯!]/.test(line) || above.includes('↑'));
+  const start = lines.findLastIndex((line, index) => opens(line, lines[index - 1]));
   const end = lines.findIndex((line, index) => index > start && RULE.test(line));
   if (start >= 0 && end >= 0) return { start, end, hints: lines.slice(end) };
   const prompt = lines.findLastIndex((line) => PLAIN_PROMPT.test(line));

@@ -2,9 +2,11 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Sighting } from '../events.ts';
 import { bottomLines } from '../screens.ts';
 
-const RULE = /^─{10,}/;
+/** It may carry a label, such as how many lines have scrolled away. */
+const RULE = /^─{10,}|^─{2,} .+ ─{2,}/;
 const SELECTED = /^ {0,2}› \d+\. /;
 const MENU_HINTS = /^\S|^ {2}› |\b(enter|esc)\b(?! again)| to confirm/i;
+const SCROLLED = / ↑$/;
 /** Dots that drift over the blanks of a shaded input box. */
 const SPARKLES = /[\u2800-\u28ff]/g;
 /** The input box has only its status lines below it. */
@@ -32,14 +34,22 @@ export function readDraft(screen: string): string | undefined {
 /** Rules frame the box only where Codex cannot shade it. Elsewhere its edges are blank lines. */
 function findInputBox(lines: string[]): { start: number; end: number } | undefined {
   const isEdge = (line: string | undefined) => line !== undefined && (RULE.test(line) || !line.trim());
+  const start = lines.findLastIndex((line) => /^\S/.test(line) && !isEdge(line));
+  const first = lines[start] ?? '';
+  if (!/^[›!]/.test(first) || !isEdge(lines[start - 1])) return undefined;
   const end = lines.findLastIndex(isEdge);
-  const start = lines.slice(0, Math.max(0, end)).findLastIndex((line) => /^\S/.test(line));
-  const footer = lines.slice(end + 1);
-  if (!/^[›!]/.test(lines[start] ?? '') || !isEdge(lines[start - 1]) || footer.length > FOOTER_LINES)
-    return undefined;
+  // A box that has grown as far as it can leaves no room for the footer.
+  if (SCROLLED.test(first)) return { start, end: RULE.test(lines[end] ?? '') ? end : lines.length };
+  if (end < start)
+    return SELECTED.test(first) || MENU_HINTS.test(lines.at(-1) ?? '')
+      ? undefined
+      : { start, end: lines.length };
   // What is selected in a menu or a dialog has the same mark.
+  const footer = lines.slice(end + 1);
   const isMenu = RULE.test(lines[end] ?? '') ? SELECTED : MENU_HINTS;
-  return footer.some((line) => isMenu.test(line)) ? undefined : { start, end };
+  return footer.length > FOOTER_LINES || footer.some((line) => isMenu.test(line))
+    ? undefined
+    : { start, end };
 }
 
 /** The placeholder is dim, and typed text is not. */

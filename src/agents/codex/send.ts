@@ -4,6 +4,7 @@ import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
 import type { PaneHandle, Receipt } from '../control.ts';
+import type { ReadDraft } from '../input-box.ts';
 import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
@@ -69,17 +70,19 @@ async function type(handle: PaneHandle, text: string): Promise<Receipt> {
   if (!(await until(async () => (await draft()) !== undefined, DRAW_MS, POLL_MS))) throw noInputBox();
   if ((await draft()) !== '') throw draftInTheWay();
 
+  const name = /^\/[\w:-]+(?=\s|$)/.exec(text)?.[0];
+  const isCommand = name !== undefined && (await hasCommand(handle, name, draft));
   // After a space, neither `!` nor `/` means anything. Codex drops it.
-  const command = /^\/[\w:-]+(?=\s|$)/.exec(text)?.[0];
-  await pasteDraft(handle, withoutCompletion(command ? text : text.replace(/^[!/]/, ' $&')), draft);
-  const isUnknown = async () =>
-    command !== undefined && (await handle.screen()).includes(`\n• Unrecognized command '${command}'`);
-  await submitDraft(handle, keys, async () => !(await shown()) || isUnknown());
-  if (!command) return 'turn';
-  if (!(await shown()) || !(await isUnknown())) return 'command';
+  await pasteDraft(handle, withoutCompletion(isCommand ? text : text.replace(/^[!/]/, ' $&')), draft);
+  await submitDraft(handle, keys, async () => !(await shown()));
+  return isCommand ? 'command' : 'turn';
+}
 
-  // Only Codex knows which commands it has. It leaves any other in the box, and Ctrl-C empties that in every mode.
+/** Only Codex knows which commands it has, and lists those that fit what is typed. Ctrl-C clears that in every mode. */
+async function hasCommand(handle: PaneHandle, name: string, draft: ReadDraft): Promise<boolean> {
+  await pasteDraft(handle, name, draft);
+  const isListed = new RegExp(`^[› ] ${name} {2,}\\S`, 'm').test(await handle.screen());
   await handle.press('C-c');
-  await until(async () => !(await shown()), DRAW_MS, POLL_MS);
-  return type(handle, ` ${text}`);
+  if (!(await until(async () => (await draft()) === '', DRAW_MS, POLL_MS))) throw draftInTheWay();
+  return isListed;
 }

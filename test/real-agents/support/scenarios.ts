@@ -92,6 +92,23 @@ export function scenarios(driver) {
       expect([made('first'), made('ran')]).toEqual([false, false]);
     });
 
+    scenario('long text in a small pane', true, async ({ box, model, start, waitCode }) => {
+      const pane = await start();
+      await box.tmux('resize-window', '-t', pane, '-x', '80', '-y', '24');
+      await waitCode();
+      const words = (count, gap) =>
+        Array.from({ length: count }, (_, index) => `w${count}x${index}`).join(gap);
+      for (const text of [
+        words(95, ' '),
+        words(130, ' '),
+        words(300, ' '),
+        ...[12, 13, 14, 40].map((count) => words(count, '\n')),
+      ]) {
+        await box.ad('send', 'one', '--wait', text);
+        expect(model.heard()).toContain(JSON.stringify(text).slice(1, -1));
+      }
+    });
+
     scenario('text during a turn', prompts.needsApproval, async ({ box, model, becomes, start, made }) => {
       await start(prompts.needsApproval('touch began && until test -e go; do sleep 0.2; done'));
       await becomes({ state: 'permission' });
