@@ -21,8 +21,18 @@ export function withoutQuitting(text: string): string {
 
 /** Pastes into an empty input box, and returns once the text shows there. */
 export async function pasteDraft(handle: PaneHandle, text: string, draft: ReadDraft): Promise<void> {
-  await handle.paste(text);
-  if (!(await until(async () => Boolean(await draft()), DRAW_MS, POLL_MS))) throw notPasted();
+  // A long paste is folded into a placeholder, in which no command would be seen.
+  const [, command, rest] = /^( ?\/\S+\s)(.{200,}|[^\n]*\n.*\S.*)$/s.exec(text) ?? [];
+  let shown = '';
+  for (const part of command && rest ? [`${command.trimEnd()} `, rest] : [text]) {
+    const before = shown;
+    const hasGrown = async () => {
+      shown = (await draft()) || before;
+      return shown !== before;
+    };
+    await handle.paste(part);
+    if (!(await until(hasGrown, DRAW_MS, POLL_MS))) throw notPasted();
+  }
 }
 
 /** Returns once the text has left the input box. The keys are pressed once: a second Enter could answer a dialog. */

@@ -31,8 +31,9 @@ export function notPasted(): Failure {
   return unexpectedScreen('The text did not appear in the input box, so it was not submitted.');
 }
 
-/** For an agent whose queue takes everything for text, which a slash and one word cannot be meant as. */
-export function requireNoCommand(text: string): void {
-  if (!/^\s*\/[\w:-]+\s*$/.test(text)) return;
+/** For an agent whose queue takes everything for text. A slash and one word is meant as a command, known or not. */
+export function requireNoCommand(text: string, known: string): void {
+  const [, name, rest] = /^\s*\/([\w:-]+)(\s.*)?$/s.exec(text) ?? [];
+  if (!name || (rest?.trim() && !known.split(/\s+/).includes(name))) return;
   throw new Failure('This agent takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
 }

@@ -3,6 +3,7 @@ import { testCommand } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Misuse } from '../errors.ts';
 import { pullRequestSchema } from '../github/pull-request.ts';
+import { post } from '../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { mergeOnGitHub } from '../tasks/pull-requests/merge.ts';
 import { proposeTask } from '../tasks/pull-requests/propose.ts';
@@ -36,5 +37,9 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
     const proposed = await proposeTask(project, task, options, progress);
     const now = options.merge ? await mergeOnGitHub(project, task, proposed, progress) : proposed.pullRequest;
     return { ...now, ...proposed, name: task.name, failed_checks: now.failedChecks };
-  }).finally(wakeWatcher);
+  }).finally(() => {
+    // A watcher that is just ending for want of work looks only at its inbox once more.
+    post({ session: found.id, event: { type: 'noted' } });
+    wakeWatcher();
+  });
 });

@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Cancelled, messageOf } from '../errors.ts';
+import { readText } from '../host/files.ts';
 import { ifWeDie } from '../host/guard.ts';
 import { signal } from '../host/processes.ts';
 import {
@@ -20,7 +21,11 @@ const STALLED_MS = 4000;
 
 /** Becomes the one watcher of this state folder, unless it has one that is no older than this. */
 export async function takeOver(): Promise<Release | undefined> {
-  if (isWatcherCurrent() || !existsSync(statePath())) return undefined;
+  if (isWatcherCurrent() || !existsSync(statePath())) {
+    // Until this process is reaped, its mark would keep the next from being started.
+    if (Number(readText(startingFile())) === process.pid) rmSync(startingFile(), { force: true });
+    return undefined;
+  }
   markStarting(process.pid);
   const isUpgrade = wasWatcherOlder();
   dismissOlder();

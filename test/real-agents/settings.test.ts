@@ -87,6 +87,9 @@ describe('Claude Code', () => {
     const { box, model } = await withClaude({ '.claude/commands/greet.md': 'Greet $ARGUMENTS warmly' });
     await start(box, 'claude', '--no-skill', '-p', '/greet everyone');
     await waited(box);
+    await box.tmux('send-keys', '-t', (await box.row('one')).pane, 'Left');
+    await box.ad('send', 'one', '--wait', `/greet ${'all\n'.repeat(9)}of them`);
+    expect(model.heard()).toContain('of them warmly');
     await box.ad('send', 'one', '--wait', '/compact');
     expect(model.heard()).toContain('Greet everyone warmly');
     await expect.poll(() => box.ad('tail', 'one')).toContain('Compacted');
@@ -172,6 +175,31 @@ describe('Codex', () => {
     expect((await box.git('log', '--all', '--format=%s')).includes('add a')).toBe(commits);
   });
 
+  test('takes a command with a long argument, and an answer with the key that submits', async () => {
+    const config = 'tui.keymap.composer.submit = "ctrl-enter"\ntui.keymap.editor.insert_newline = "enter"';
+    const { box, model } = await withCodex({}, { config });
+    await start(box, 'codex', '--no-skill');
+    await box.ad('send', 'one', `/plan ${'word '.repeat(300)}@@ask`);
+    await becomes(box, { state: 'question' });
+    await box.ad('send', 'one', '--wait', 'green, please');
+    expect(model.heard()).toContain('green, please');
+  });
+
+  test('is followed back from a side conversation', async () => {
+    const { box } = await withCodex();
+    await start(box, 'codex', '--no-skill', '-p', '@@say hello');
+    await waited(box);
+    const { pane, session_id } = await box.row('one');
+    await box.tmux('resize-window', '-t', pane, '-x', '80', '-y', '24');
+    await box.ad('send', 'one', '/side what is this');
+    await expect.poll(async () => (await box.row('one')).session_id).not.toBe(session_id);
+    await waited(box);
+    await box.tmux('send-keys', '-t', pane, 'C-_');
+    await expect.poll(() => box.screen(pane)).not.toContain('Side from main');
+    await box.ad('send', 'one', '@@hang');
+    await becomes(box, { session_id, state: 'running' });
+  });
+
   test('with its hooks off, says so, and is read from a still screen without colours', async () => {
     const { box, model } = await withCodex({}, { config: 'features.hooks = false\ntui.animations = false' });
     box.env.NO_COLOR = '1';
@@ -199,7 +227,8 @@ describe('Codex', () => {
     box.env.CODEX_HOME = join(box.home, 'empty');
     mkdirSync(box.env.CODEX_HOME);
     await expect.poll(model.heard).toContain('@@hang');
-    expect((await box.tryAd('send', 'one', '/compact')).exitCode).toBe(1);
+    for (const text of ['/compact', '/rename it'])
+      expect((await box.tryAd('send', 'one', text)).exitCode).toBe(1);
     await box.ad('stop', 'one', '--turn');
     await box.ad('send', 'one', '/status');
     await expect.poll(() => box.ad('tail', 'one')).toMatch(/Token usage|Session/);

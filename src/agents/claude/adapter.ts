@@ -1,3 +1,4 @@
+import { caller } from '../../host/caller.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
@@ -11,6 +12,7 @@ import { asText } from './send.ts';
 import { pluginForbiddenBy, warnings } from './settings.ts';
 
 const PLUGIN = 'claude-code';
+const NO_AGENT_VIEW = 'CLAUDE_CODE_DISABLE_AGENT_VIEW';
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session-id|--from-pr)(=|$)/;
 /** By name, since many of the user's own settings begin the same way. */
 const OWN_VARIABLES = [
@@ -69,6 +71,8 @@ export const claude: Adapter = {
         ...(resume ? withoutSessionChoice(args) : args),
         ...flag('--', prompt && asArgument(prompt)),
       ],
+      // Its agent view moves the conversation to a background process, which has no pane.
+      env: hasPlugin ? { [NO_AGENT_VIEW]: caller().env[NO_AGENT_VIEW] ?? '1' } : undefined,
     };
   },
   warnings,

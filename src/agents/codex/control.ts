@@ -47,7 +47,7 @@ export const control: Control = {
     if (!(await until(async () => showsNotes(await handle.screen()), DRAW_MS, POLL_MS)))
       throw unexpectedScreen('That question takes no free text.');
     await handle.paste(text);
-    await answerWithKeys(handle, dialog, readScreen, 'Enter');
+    await answerWithKeys(handle, dialog, readScreen, ...(await requireKeys(handle, 'submit')));
   },
 };
 

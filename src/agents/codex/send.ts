@@ -14,6 +14,11 @@ import { readDraft, readScreen } from './screen.ts';
 import { readActivity } from './title.ts';
 
 const QUEUE_MS = 30_000;
+/** For the time in which no key may be pressed to ask it. */
+const COMMANDS = `agents approve archive btw cd clear compact config copy daemon delete diff exit experimental export
+  fast fork goal hooks ide import init keymap logout mcp memories mention model new permissions pets plan plugins
+  presets pwd quit raw rc recap rename resume review side skills status statusline theme title tui vim voice warnings
+  worktree`;
 
 /** At work, Codex may open a dialog at any instant, and Enter would approve it. Its queue takes no keys. */
 export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
@@ -21,7 +26,7 @@ export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
   // Until a hook has been heard, what looks like work may be Codex starting up.
   if (session.pid === null) await until(async () => !(await isAtWork(handle)), DRAW_MS, POLL_MS);
   if (session.state !== 'running' || !(await isAtWork(handle))) return type(handle, text);
-  requireNoCommand(text);
+  requireNoCommand(text, COMMANDS);
   if (program && session.conversation) return enqueue(handle, program, text);
   throw new Failure('Codex is at work and has not named its conversation, so nothing can be queued for it.', {
     hint: 'Send it again after: ad wait',

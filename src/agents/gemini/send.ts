@@ -14,6 +14,9 @@ const LOOKS = 50;
 const LOOKS_FOR_BOX = 300;
 /** Gemini CLI takes an Enter that closely follows a paste for a new line. */
 export const AFTER_PASTE_MS = 300;
+const COMMANDS = `about agents auth bug chat clear commands compress copy directory docs editor extensions help hooks
+  ide init mcp memory model permissions plan policies privacy quit restore resume rewind settings setup-github shells
+  skills stats terminal-setup theme tools upgrade vim`;
 
 interface View {
   box: InputBox | undefined;
@@ -39,7 +42,7 @@ export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
     throw new Failure('It is in shell mode, which would run the text as a command.', {
       hint: 'Leave that mode first: ad open',
     });
-  if (working) requireNoCommand(text);
+  if (working) requireNoCommand(text, COMMANDS);
 
   // It sends a command that it lacks to the model, but takes a lone slash for one, and queues nothing that starts with one.
   const isEscaped = text.trim() === '/' || (working && /^\s*\/(?![/*])/.test(text));
