@@ -12,6 +12,13 @@ export async function obey(
   if (order.action === 'send') {
     // Left out, these fall back to the defaults, which would take a session out of plan mode.
     const { agent, model } = (await server('get', session)) as SessionInfo;
+    const [, command, rest = ''] = /^\/(\S+)\s*(.*)$/s.exec(order.text) ?? [];
+    const known = command ? ((await server('get', '/command')) as { name: string }[]) : [];
+    if (known.some(({ name }) => name === command)) {
+      const body = { command, arguments: rest, agent, model: model && `${model.providerID}/${model.id}` };
+      // It answers only when the turn is over. ad sees for itself whether one begins.
+      return void server('post', `${session}/command`, { ...body, variant: model?.variant }).catch(() => {});
+    }
     return server('post', `${session}/prompt_async`, {
       agent,
       model: model && { providerID: model.providerID, modelID: model.id },
@@ -19,7 +26,18 @@ export async function obey(
       parts: [{ type: 'text', text: order.text }],
     });
   }
-  if (order.action === 'interrupt') return server('post', `${session}/abort`);
+  if (order.action === 'interrupt') {
+    const open = [...tracker.requests];
+    await server('post', `${session}/abort`);
+    // An abort leaves its dialogs on the screen.
+    for (const [id, { questions }] of open) {
+      const closing = questions
+        ? server('post', `/question/${id}/reject`)
+        : server('post', `/permission/${id}/reply`, { reply: 'reject' });
+      await closing.catch(() => {});
+    }
+    return undefined;
+  }
 
   const request = tracker.requests.get(order.request);
   if (!request) throw new Error(DIALOG_GONE);

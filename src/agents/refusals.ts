@@ -37,3 +37,10 @@ export function requireNoCommand(text: string, known: string): void {
   if (!name || (rest?.trim() && !known.split(/\s+/).includes(name))) return;
   throw new Failure('This agent takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
 }
+
+/** For the commands that only an agent's own screen runs, which its socket would pass on as text. */
+export function requireNoScreenCommand(text: string, known: string): void {
+  const name = /^\/(\S+)/.exec(text)?.[1];
+  if (!name || !known.split(/\s+/).includes(name)) return;
+  throw new Failure(`ad cannot run /${name} in this agent.`, { hint: 'Type it in its pane: ad open' });
+}

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { configure, withGemini } from './support/gemini.ts';
 import { scenarios } from './support/scenarios.ts';
 
@@ -31,4 +32,16 @@ scenarios({
     ask: '@@ask',
     plan: '@@plan',
   },
+});
+
+test('in vim mode, one stop after another ends turns, queued ones too, and never Gemini CLI', async () => {
+  const { box, model } = await withGemini();
+  configure(box, { general: { vimMode: true } });
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'gemini');
+  for (const texts of [['@@hang first'], ['@@hang second', '@@hang queued']]) {
+    for (const text of texts) await box.ad('send', 'one', text);
+    await expect.poll(model.heard).toContain(texts[0]);
+    await box.ad('stop', 'one', '--turn');
+    expect(await box.row('one')).toMatchObject({ state: 'idle_prompt', alive: true });
+  }
 });

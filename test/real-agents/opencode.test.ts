@@ -31,7 +31,7 @@ test('OpenCode takes a first prompt on its start screen, with the effort it was 
   expect(await box.rows('--all')).toHaveLength(1);
 }, 180_000);
 
-test.each(['exit', '/new', '!touch ran'])(
+test.each(['exit', '/ne', '!touch ran'])(
   'on its start screen too, %s is text',
   async (text) => {
     const { box, model } = await withOpenCode();
@@ -41,3 +41,14 @@ test.each(['exit', '/new', '!touch ran'])(
   },
   180_000,
 );
+
+test("OpenCode runs a command of the user's, and one of its screen is refused", async () => {
+  const { box, model } = await withOpenCode();
+  box.write(join(box.home, '.config/opencode/command/greet.md'), 'Greet $ARGUMENTS warmly');
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'opencode');
+  for (const whom of ['one', 'all']) {
+    await box.ad('send', 'one', '--wait', `/greet ${whom}`);
+    expect(model.heard()).toContain(`Greet ${whom} warmly`);
+  }
+  expect((await box.tryAd('send', 'one', '/compact')).stderr).toContain('cannot run /compact');
+}, 180_000);

@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, PaneHandle } from '../control.ts';
+import { DRAW_MS, POLL_MS } from '../input-box.ts';
 import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { leftToUser } from '../refusals.ts';
+import { bottomLines } from '../screens.ts';
 import { type Choice, choicesOf, findDialog, findInputBox } from './layout.ts';
 import { readScreen } from './screen.ts';
 import { AFTER_PASTE_MS, pasteInert, send } from './send.ts';
@@ -15,7 +18,7 @@ export const control: Control = {
 
   async interrupt(handle) {
     // In vim mode Esc never reaches the turn. Ctrl-C does, and would also clear a draft.
-    if (findInputBox(await handle.screen())?.vim) return handle.press('C-c');
+    if (findInputBox(await handle.screen())?.vim) return cancelInVimMode(handle);
     return escapeTurn(handle, ['Escape'], async () => {
       return readScreen(await handle.screen(), await handle.pane())?.state === 'running';
     });
@@ -47,6 +50,20 @@ export const control: Control = {
     else await answerFreely(handle, dialog, custom, text);
   },
 };
+
+/** A second Ctrl-C quits for as long as it says so. Each one ends a single turn, and a queued prompt begins the next. */
+async function cancelInVimMode(handle: PaneHandle): Promise<void> {
+  const wouldQuit = async () =>
+    /Press Ctrl\+C again to exit/.test(bottomLines(await handle.screen(), 12).join('\n'));
+  const isSafe = () => until(async () => !(await wouldQuit()), DRAW_MS, POLL_MS);
+  for (let turn = 0; turn < 2 && (await isSafe()); turn++) {
+    const screen = await handle.screen();
+    if (readScreen(screen, await handle.pane())?.state !== 'running' || !findInputBox(screen)?.vim) return;
+    await handle.press('C-c');
+    await until(wouldQuit, DRAWING_MS * 4, POLL_MS);
+  }
+  await isSafe();
+}
 
 /** The last choice is a text field. A question with no choices is nothing but one. */
 async function answerFreely(handle: PaneHandle, dialog: OpenDialog, field: Choice | undefined, text: string) {

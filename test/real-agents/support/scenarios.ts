@@ -199,6 +199,21 @@ export function scenarios(driver) {
       expect(await waitCode()).toBe(4);
     });
 
+    scenario(
+      'stop --turn at a dialog',
+      prompts.needsApproval,
+      async ({ box, model, becomes, start, made }) => {
+        const pane = await start(prompts.needsApproval('touch made'));
+        await becomes({ state: 'permission' });
+        await box.ad('stop', 'one', '--turn');
+        await expect
+          .poll(() => box.screen(pane))
+          .not.toMatch(/Allow once|Do you want to proceed|Would you like to/);
+        await box.ad('send', 'one', '--wait', prompts.say('after that'));
+        expect([model.heard().includes('after that'), made('made')]).toEqual([true, false]);
+      },
+    );
+
     scenario('question', prompts.ask, async ({ box, model, becomes, start, waitCode }) => {
       await start(prompts.ask);
       await becomes({ state: 'question' });
