@@ -6,6 +6,7 @@ import { adapterOf } from '../sessions/adapter-of.ts';
 import { approveDialog, interrupt, rejectDialog, submit } from '../sessions/control/control.ts';
 import { follow } from '../sessions/control/follow.ts';
 import { hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/outcome.ts';
+import { paneHandleFor } from '../sessions/control/pane-handle.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import type { Session } from '../sessions/record.ts';
 import { isAlive, isBusy } from '../sessions/record.ts';
@@ -55,9 +56,23 @@ export const send = useCase(
       skill ? invocation(row.session, skill, text) : text,
       options.dialog,
     );
+    if (text.startsWith('/') && (await showsMenu(sent)))
+      context.progress.warn(
+        `That has opened a menu, and nothing more can be sent until it is closed: ad open ${row.name}`,
+      );
     return describe(row, options.wait ? await follow(sent, hasSettled, options.timeout * 1000) : sent);
   },
 );
+
+async function showsMenu(session: Session): Promise<boolean> {
+  const readDraft = adapterOf(session)?.observe?.draft;
+  if (!readDraft || !isAlive(session) || session.state === 'running' || session.dialogs.length > 0)
+    return false;
+  const screen = await paneHandleFor(session)
+    .screen({ colour: true })
+    .catch(() => undefined);
+  return screen !== undefined && readDraft(screen) === undefined;
+}
 
 function invocation(session: Session, skill: string, text: string): string {
   const prompt = adapterOf(session)?.invokeSkill?.(skill, text);

@@ -230,7 +230,7 @@ describe('Codex', () => {
     for (const text of ['/compact', '/rename it'])
       expect((await box.tryAd('send', 'one', text)).exitCode).toBe(1);
     await box.ad('stop', 'one', '--turn');
-    await box.ad('send', 'one', '/status');
+    expect((await box.tryAd('send', 'one', '/status')).stderr).toContain('has opened a menu');
     await expect.poll(() => box.ad('tail', 'one')).toMatch(/Token usage|Session/);
     expect(model.heard()).not.toContain('/status');
   });

@@ -22,6 +22,11 @@ export function readScreen(screen: string): Sighting | undefined {
   return { state: busy ? 'running' : 'idle_prompt' };
 }
 
+/** Its first input box takes text and knows no commands. It has none of the usual hints beside its own. */
+export function isStartingUp(screen: string): boolean {
+  return /^ *\? for shortcuts *(INSERT|NORMAL)?$/.test(bottomLines(screen, 1)[0] ?? '');
+}
+
 /** What is typed in the input box of a screen captured in colour; nothing if there is no box. */
 export function readDraft(screen: string): string | undefined {
   const coloured = screen.replace(SPARKLES, ' ');

@@ -10,7 +10,7 @@ import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { boundKeys, codexHome, loadConfig } from './config.ts';
 import { isMidTurn } from './rollout.ts';
-import { readDraft, readScreen } from './screen.ts';
+import { isStartingUp, readDraft, readScreen } from './screen.ts';
 import { readActivity } from './title.ts';
 
 const QUEUE_MS = 30_000;
@@ -24,7 +24,8 @@ const COMMANDS = `agents approve archive btw cd clear compact config copy daemon
 export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
   const { program, session } = handle;
   // Until a hook has been heard, what looks like work may be Codex starting up.
-  if (session.pid === null) await until(async () => !(await isAtWork(handle)), DRAW_MS, POLL_MS);
+  const isUp = async () => !isStartingUp(await handle.screen()) && !(await isAtWork(handle));
+  if (session.pid === null) await until(isUp, DRAW_MS, POLL_MS);
   if (session.state !== 'running' || !(await isAtWork(handle))) return type(handle, text);
   requireNoCommand(text, COMMANDS);
   if (program && session.conversation) return enqueue(handle, program, text);
