@@ -108,7 +108,7 @@ function decide(session: Session, { event, source, at }: Observation): Change {
     case 'reported':
       return onReported(session, event);
     case 'sighted':
-      return session.reported ? {} : onSighted(session, { certain: source === 'status-file', ...event }, at);
+      return session.reported ? {} : onSighted(session, event, at, source);
   }
 }
 

@@ -18,7 +18,7 @@ export function readScreen(screen: string, pane?: { title: string }): Sighting |
   const box = findInputBox(screen);
   if (!box) return undefined;
   const certain = READY_TITLE.test(pane?.title ?? '') || undefined;
-  if (!certain && box.above.slice(-6).some((line) => BUSY.test(line))) return { state: 'running' };
+  if (box.above.slice(-6).some((line) => BUSY.test(line))) return { state: 'running' };
 
   const latest = box.above.findLast((line) => ENTRY.test(line)) ?? '';
   if (latest.startsWith('✕ [API Error')) return { state: 'error', reason: describeError(latest) };

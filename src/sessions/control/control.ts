@@ -35,13 +35,13 @@ function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined
   return isDialog(state) ? { kind: state, reason, request: dialogs[0]?.request ?? null } : undefined;
 }
 
-function hasMovedOn(before: Session, now: Session): boolean {
+const isUntouched = ({ state, outcome }: Session): boolean => state === 'idle_prompt' && outcome === null;
+
+function hasMovedOn(before: Session, now: Session, receipt: Receipt): boolean {
+  // An agent may name its conversation only as it takes the first prompt, which is no turn yet.
+  if (now.session_id !== before.session_id) return receipt === 'command' || !isUntouched(now);
   // Until the watcher has recorded that an agent is at its first prompt, each look dates that anew.
-  const isUntouched = ({ state, outcome }: Session) => state === 'idle_prompt' && outcome === null;
-  return (
-    now.session_id !== before.session_id ||
-    (now.since !== before.since && !(isUntouched(before) && isUntouched(now)))
-  );
+  return now.since !== before.since && !(isUntouched(before) && isUntouched(now));
 }
 
 /** Waits for the turn to show, so that the next command does not see the state before it. */
@@ -50,11 +50,11 @@ async function requireTurn(before: Session, receipt: Receipt): Promise<Session> 
   const commandMs = adapterOf(before)?.plain ? SHELL_COMMAND_MS : COMMAND_MS;
   const after = await follow(
     before,
-    (now) => hasMovedOn(before, now),
+    (now) => hasMovedOn(before, now, receipt),
     receipt === 'turn' ? REACTION_MS : commandMs,
   );
   // Without hooks, a short turn can come and go between two looks.
-  if (receipt === 'command' || after.pid === null || hasMovedOn(before, after)) return after;
+  if (receipt === 'command' || after.pid === null || hasMovedOn(before, after, receipt)) return after;
   throw unexpectedScreen('The agent took the text, but has begun no turn with it.');
 }
 

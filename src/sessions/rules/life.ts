@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import type { EventOf } from '../../agents/events.ts';
 import { isAlive, type Session, wentUnheard } from '../record.ts';
+import { isDialog } from '../states.ts';
 import { type Change, failing, resting, working } from './change.ts';
 
 const STARTING = 'starting';
@@ -24,6 +25,8 @@ export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'lau
 export function onOpened(session: Session): Change {
   if (!isAlive(session))
     return { ...resting(session, null), ended: null, exit_code: null, turn: null, dismissed: false };
+  // Gemini CLI opens its conversation behind the trust dialog. Evidence will tell when that has closed.
+  if (isDialog(session.state)) return {};
   // Its prompt is about to be submitted, so it must not look finished meanwhile.
   if (session.phase === 'awaiting_prompt') return working(STARTING);
   return session.phase === 'starting' ? resting(session, null) : {};

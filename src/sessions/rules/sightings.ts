@@ -1,5 +1,5 @@
 import type { Sighting } from '../../agents/events.ts';
-import { isFinishing, type Session } from '../record.ts';
+import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { brief, type Change, failing, resting, working } from './change.ts';
 
@@ -13,10 +13,14 @@ const SUBMITTING = 'submitting its prompt';
 const PAUSED = 'between steps';
 
 /** Hooks lead, and evidence corrects what they miss. */
-export function onSighted(session: Session, sighting: Sighting, at: number): Change {
-  const isOver = sighting.state === 'idle_prompt' && (sighting.certain || sighting.interrupted);
-  if (isOver && isFinishing(session))
+export function onSighted(session: Session, sighting: Sighting, at: number, source: Source): Change {
+  const isCertain = sighting.certain ?? source === 'status-file';
+  const isOver = sighting.state === 'idle_prompt' && (isCertain || sighting.interrupted);
+  if (isOver && isFinishing(session)) {
+    // After a short turn, the screen may not yet have shown that it began.
+    if (source !== 'status-file' && Math.abs(at - Date.parse(session.updated_at)) <= 2 * SETTLE_MS) return {};
     return resting(session, sighting.interrupted ? 'interrupted' : 'finished');
+  }
 
   const since = Date.parse(session.since);
   const age = Math.abs(at - since);
