@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { isRunning, signal } from '../../src/host/processes.ts';
@@ -25,6 +25,10 @@ async function installWithNode(box, version) {
   mkdirSync(join(prefix, 'bin'), { recursive: true });
   copyFileSync(process.execPath, join(prefix, 'bin/node'));
   await install(box, tarball, prefix);
+  // Some builds of Node find their shared libraries by a relative path.
+  const libraries = join(process.execPath, '../../lib');
+  for (const name of readdirSync(libraries).filter((name) => name.includes('.so')))
+    symlinkSync(join(libraries, name), join(prefix, 'lib', name));
   // What an old PATH leads to once that folder is gone.
   box.write(join(box.home, 'elsewhere/node'), '#!/bin/sh\necho "This Node is too old." >&2\nexit 1\n');
   box.link('node', join(box.home, 'elsewhere/node'));
