@@ -10,7 +10,7 @@ if (!process.getBuiltinModule) {
   process.exit(127);
 }
 
-// The commands that someone waits for have a small bundle of their own.
+// The hooks and the watcher have small bundles of their own.
 const dist = `${__dirname}/../dist`;
 const command = /^[a-z]+$/.exec(process.argv[2] ?? '');
 const name = existsSync(`${dist}/${command}.js`) ? command[0] : 'main';

@@ -1,29 +1,18 @@
 import { basename } from 'node:path';
 import type { Plugin } from 'esbuild';
 
-/** Leaves out every other command, and for an internal one the argument parser too. */
-export function only(command: string, { isInternal }: { isInternal: boolean }): Plugin {
-  const others = isInternal ? /^\.\/(internal\/|program\.ts)/ : /^\.\/(commands|internal)\//;
+/** Keeps those of the files that `cli/main.ts` can load whose name is wanted. */
+export function only(isWanted: (name: string) => boolean): Plugin {
   return {
-    name: 'only one command',
+    name: 'only some commands',
     setup: (bundler) =>
-      bundler.onResolve({ filter: others }, ({ path, importer }) =>
-        basename(path, '.ts') === command || importer.includes('node_modules')
-          ? undefined
-          : { external: true },
+      bundler.onResolve({ filter: /./ }, ({ path, importer, kind }) =>
+        kind === 'dynamic-import' && importer.endsWith('cli/main.ts') && !isWanted(basename(path, '.ts'))
+          ? { external: true }
+          : undefined,
       ),
   };
 }
-
-/** Keeps the code of `ad ls --git` out of a hurried bundle. The path is as seen from bin/ad.cjs. */
-export const mergeStatusApart: Plugin = {
-  name: 'merge status apart',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /\/merge-status\/merge-status\.ts$/ }, () => ({
-      path: '../dist/merge-status.cjs',
-      external: true,
-    })),
-};
 
 /** Packages that take milliseconds to load and that most runs never call, each with the part of it that is used. */
 export const ON_FIRST_CALL: Record<string, string> = {
@@ -34,15 +23,25 @@ export const ON_FIRST_CALL: Record<string, string> = {
   'simple-git': 'export const simpleGit = (...args) => real().simpleGit(...args)',
 };
 
+/** Packages that few commands import. In the bundle, their compiled code would be loaded by all. */
+export const ON_IMPORT = ['@clack/prompts', 'chokidar', 'listr2'];
+
+export const fileOf = (name: string): string => `dist/${name.replace('/', '-')}.cjs`;
+
 /** Each of those is a file of its own in dist/. */
-export const onFirstCall: Plugin = {
-  name: 'on first call',
+export const packagesApart: Plugin = {
+  name: 'packages apart',
   setup(bundler) {
     const filter = new RegExp(`^(${Object.keys(ON_FIRST_CALL).join('|')})$`);
+    // The path is as seen from bin/ad.cjs.
+    bundler.onResolve({ filter: new RegExp(`^(${ON_IMPORT.join('|')})$`) }, ({ path }) => ({
+      path: `../${fileOf(path)}`,
+      external: true,
+    }));
     bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: 'deferred' }));
     bundler.onResolve({ filter: /./, namespace: 'deferred' }, ({ path }) => ({ path, external: true }));
     bundler.onLoad({ filter, namespace: 'deferred' }, ({ path }) => ({
-      contents: `let loaded; const real = () => (loaded ??= require('../dist/${path}.cjs')); ${ON_FIRST_CALL[path]}`,
+      contents: `let loaded; const real = () => (loaded ??= require('../${fileOf(path)}')); ${ON_FIRST_CALL[path]}`,
     }));
   },
 };

@@ -78,3 +78,9 @@ export function asFailure(error: unknown): Failure {
     hint: 'For details, set AD_DEBUG=1.',
   });
 }
+
+/** All of it as one text, for where it cannot be printed. */
+export function describeError(error: unknown): string {
+  const { message, details, hint } = asFailure(error);
+  return [message, ...details, hint].filter(Boolean).join('\n');
+}

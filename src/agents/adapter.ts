@@ -1,5 +1,7 @@
 import type { Control } from './control.ts';
 import type { Report, Sighting } from './events.ts';
+import type { Plugin } from './plugin.ts';
+import type { Reader } from './transcript.ts';
 
 export interface LaunchRequest {
   /** The id under which the session is known until the agent reports one of its own. */
@@ -114,6 +116,10 @@ export interface Adapter {
   observe?: Observer;
   gate?: Gatekeeper;
   control?: Control;
+  /** Reads its transcripts. */
+  reader?: Reader;
+  /** What makes it report when it is started by hand. */
+  plugin?: Plugin;
 }
 
 /** A flag with its value, or nothing if there is no value. */

@@ -1,12 +1,13 @@
-import type * as z from 'zod/mini';
-import type { ProjectCommand } from '../config/commands.ts';
-import { describeCommand } from '../config/commands.ts';
-import { grantTrust, untrusted } from '../config/trust.ts';
+import * as z from 'zod/mini';
 import { Misuse } from '../errors.ts';
-import type { Repository } from '../git/repository.ts';
-import type { Caller } from '../host/caller.ts';
-import { onBehalfOf, stopIfCancelled } from '../host/caller.ts';
+import { type Caller, onBehalfOf, stopIfCancelled } from '../host/caller.ts';
+import { orphanedEntries } from '../store/orphans.ts';
 import type { Progress } from '../tasks/progress.ts';
+
+/** A task, `repo/task`, a branch, or a session's id or its start. Left out, the task of the caller's directory. */
+export const refSchema = z.optional(z.string());
+export const flagSchema = z.optional(z.boolean());
+
 /** Each throws `Cancelled` if the person backs out. */
 export interface Prompts {
   confirm(question: string): Promise<boolean>;
@@ -27,15 +28,23 @@ export type UseCase<Input, Result> = (context: Context, input: Input) => Promise
 
 /** Something that `ad` does for the CLI, the picker or anyone else. Its result is what `--json` prints. */
 export function useCase<Input extends z.ZodMiniType, Result extends z.ZodMiniType>(
-  schemas: { input: Input; result: Result },
+  { input, result }: { input: Input; result: Result },
   run: UseCase<z.output<Input>, z.input<Result>>,
 ): UseCase<z.input<Input>, z.output<Result>> {
+  return query(input, async (context, given) => result.parse(await run(context, given)));
+}
+
+/** A use case that only reads, and whose result each front end shows in its own way. */
+export function query<Input extends z.ZodMiniType, Result>(
+  schema: Input,
+  run: UseCase<z.output<Input>, Result>,
+): UseCase<z.input<Input>, Result> {
   return (context, given) =>
     onBehalfOf(context, async () => {
-      const input = schemas.input.safeParse(given);
+      const input = schema.safeParse(given);
       if (!input.success) throw new Misuse(`"${input.error.issues[0]?.path.join('.')}" is missing or wrong.`);
       try {
-        return schemas.result.parse(await run(context, input.data));
+        return await run(context, input.data);
       } catch (error) {
         // Ctrl-C also reaches git, whose failure is then no news.
         stopIfCancelled();
@@ -44,19 +53,14 @@ export function useCase<Input extends z.ZodMiniType, Result extends z.ZodMiniTyp
     });
 }
 
+/** Finishes or takes back whatever killed commands had begun. A front end calls it before it acts. */
+export function recoverIfNeeded(context: Context): Promise<void> {
+  return onBehalfOf(context, async () => {
+    if (orphanedEntries().length > 0) await (await import('../tasks/recover.ts')).recover(context.progress);
+  });
+}
+
 /** With nobody to ask, the answer is no. */
 export async function confirm({ yes, prompts }: Context, question: string): Promise<boolean> {
   return yes || ((await prompts?.confirm(question)) ?? false);
-}
-
-/** Shows a repository's commands that are new to the user. `yes` accepts none, since nobody has seen them. */
-export async function offerTrust(
-  context: Context,
-  repository: Repository,
-  commands: ProjectCommand[],
-): Promise<void> {
-  const unseen = untrusted(repository, commands);
-  if (unseen.length === 0 || context.yes) return;
-  const question = `Let ad run these commands from ${repository.name}?\n${unseen.map(describeCommand).join('\n')}`;
-  if (await confirm(context, question)) grantTrust(repository, unseen);
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { FALLBACK } from '../agents/registry.ts';
 import { requireTask } from '../board/resolve.ts';
 import { Failure } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
@@ -7,9 +8,10 @@ import { isAlive } from '../sessions/record.ts';
 import { brief } from '../sessions/rules/change.ts';
 import { isDialog } from '../sessions/states.ts';
 import { logEvent } from '../tasks/log.ts';
+import type { Task } from '../tasks/record.ts';
 import { isCurrentPane } from '../tmux/here.ts';
-import { useCase } from './context.ts';
-import { findRow, named, namesOf, refSchema } from './refs.ts';
+import { refSchema, useCase } from './context.ts';
+import { findRow, named, namesOf } from './refs.ts';
 
 const input = z.object({ ref: refSchema, message: z.string(), details: z.array(z.string()) });
 
@@ -36,3 +38,9 @@ export const handBack = useCase(
     return namesOf(row);
   },
 );
+
+/** What to tell the user of a failure that the task's agent could mend. */
+export function handBackHint({ agent, name }: Task, { fault }: Failure): string | undefined {
+  const canMend = fault === 'task' && agent !== FALLBACK.name;
+  return canMend ? `To have its agent mend that: ad merge ${name} --handback` : undefined;
+}

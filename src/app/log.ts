@@ -3,12 +3,9 @@ import { loadBoard } from '../board/load.ts';
 import { resolveRow } from '../board/resolve.ts';
 import { onBehalfOf } from '../host/caller.ts';
 import { WakeSignal } from '../host/wake-signal.ts';
-import type { LogEvent } from '../store/log.ts';
-import { readLog } from '../store/log.ts';
+import { type LogEvent, readLog } from '../store/log.ts';
 import { ensureStateFolder } from '../store/paths.ts';
-import type { Context } from './context.ts';
-import { useCase } from './context.ts';
-import { refSchema } from './refs.ts';
+import { type Context, refSchema, useCase } from './context.ts';
 
 /** Some file systems tell of no change. */
 const UNTOLD_MS = 2000;

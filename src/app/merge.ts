@@ -3,33 +3,32 @@ import { loadBoard } from '../board/load.ts';
 import { requireTask } from '../board/resolve.ts';
 import { setupCommands, testCommand } from '../config/commands.ts';
 import { DEFAULTS } from '../config/defaults.ts';
-import type { Project } from '../config/load.ts';
-import { loadProject } from '../config/load.ts';
+import { loadProject, type Project } from '../config/load.ts';
 import { STRATEGIES } from '../config/schema.ts';
 import { asFailure, Cancelled, Failure } from '../errors.ts';
-import { judgeTests, testsRunOn } from '../gates/rules/test.ts';
-import { enforce } from '../gates/verdict.ts';
-import { treeOf } from '../git/branches.ts';
 import { findCheckout } from '../git/repository.ts';
 import { currentDirectory } from '../host/caller.ts';
 import { busySession, sessionsNow } from '../tasks/busy.ts';
+import { lintMessages } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { begin, end } from '../tasks/journal.ts';
-import type { Candidate } from '../tasks/landing/build.ts';
-import { buildResult, squashMessage } from '../tasks/landing/build.ts';
-import { requireBaseCommit, requireCandidate } from '../tasks/landing/candidate.ts';
-import { testInCleanCheckout, withMergeLock } from '../tasks/landing/clean-checkout.ts';
+import {
+  buildResult,
+  type Candidate,
+  requireBaseCommit,
+  requireCandidate,
+  squashMessage,
+} from '../tasks/landing/build.ts';
+import { testMerge, withMergeLock } from '../tasks/landing/clean-checkout.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
-import { lintMessages } from '../tasks/lint.ts';
 import { logEvent } from '../tasks/log.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
-import type { Progress } from '../tasks/progress.ts';
+import { type Progress, step } from '../tasks/progress.ts';
 import type { Task } from '../tasks/record.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
-import { count } from '../text/plain.ts';
-import type { Context } from './context.ts';
-import { offerTrust, useCase } from './context.ts';
-import { findTask, flagSchema, refSchema, requireRow, withTask } from './refs.ts';
+import { type Context, flagSchema, refSchema, useCase } from './context.ts';
+import { findTask, requireRow, withTask } from './refs.ts';
+import { offerTrust } from './trust.ts';
 
 const input = z.object({
   ref: refSchema,
@@ -81,92 +80,78 @@ export async function* tasksToMerge(context: Context, refs: string[], ready = fa
   yield* ready ? readyTasks([...tasks], note, warn) : tasks;
 }
 
+/** The steps, from the build on, run again if the base moves meanwhile. */
 async function land(
   project: Project,
   task: Task,
-  options: LandOptions,
+  { dryRun, keep = false, ...options }: LandOptions,
   progress: Progress,
 ): Promise<{ commit: string; removed: boolean }> {
+  const { name, base } = task;
   const strategy = options.strategy ?? project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
   await restoreHooks(project, progress.note);
-  const candidate = await progress.step(`Check ${task.name}`, async () =>
-    requireCandidate(task, await sessionsNow(), strategy),
-  );
-  await progress.step(`Lint ${count(candidate.commits.length, 'commit')}`, () =>
-    lintCommits(project, candidate),
-  );
-  const commit = await testAndFastForward(project, candidate, options, progress);
-  const removed = !options.keep && !options.dryRun && (await cleanUp(candidate, progress));
-  end('merge', task);
-  return { commit, removed };
-}
+  let hasLanded = false;
 
-function lintCommits(project: Project, { task, commits, strategy }: Candidate): Promise<void> {
-  const messages = strategy === 'squash' ? [squashMessage(commits)] : commits.map(({ message }) => message);
-  return lintMessages(project, task, messages);
-}
+  const check = step(`Check ${name}`, async () => requireCandidate(task, await sessionsNow(), strategy));
+  const lint = step('Lint the commits', () => lintMessages(project, task, messagesOf(check.result)));
+  const build = step(`Build the result on ${base} (${strategy})`, async () => {
+    const from = await requireBaseCommit(task);
+    return { from, to: await buildResult(project, check.result, from) };
+  });
+  const test = step('Test the result', (report) =>
+    testMerge(project, task, build.result.to, report, progress),
+  );
+  const forward = step(`Fast-forward ${base}`, async ({ skip }) => {
+    hasLanded = await moveBase({ task, ...build.result, tip: check.result.tip, keep });
+    if (!hasLanded) skip(`${base} moved during the tests, so they run again.`);
+  });
+  const remove = step(`Remove ${name}`, async ({ skip }) =>
+    hasLanded ? removeLanded(check.result, progress) : skip('It has not landed yet.'),
+  );
+  const landing = [build, test, ...(dryRun ? [] : [forward]), ...(dryRun || keep ? [] : [remove])];
 
-async function testAndFastForward(
-  project: Project,
-  candidate: Candidate,
-  options: LandOptions,
-  progress: Progress,
-): Promise<string> {
-  const { task, strategy } = candidate;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const base = await requireBaseCommit(task);
-    const result = await progress.step(`Build the result on ${task.base} (${strategy})`, () =>
-      buildResult(project, candidate, base),
-    );
-    await progress.step('Test the result', () => testResult(project, task, result, progress));
-    if (options.dryRun) return result;
-    const advance = async () => {
-      begin({
-        operation: 'merge',
-        task,
-        from: base,
-        to: result,
-        tip: candidate.tip,
-        keep: options.keep ?? false,
-      });
-      let advanced = false;
-      try {
-        advanced = await fastForward(task, base, result);
-        if (advanced) logEvent(task, { type: 'landed', commit: result });
-        return advanced;
-      } finally {
-        if (!advanced) end('merge', task);
-      }
-    };
-    if (await progress.step(`Fast-forward ${task.base}`, advance)) return result;
-    progress.note(`${task.base} moved during the tests, so they run again.`);
+    await progress.steps(attempt === 0 ? [check, lint, ...landing] : landing).catch((error) => {
+      // Once the work has landed, a task that cannot be removed is no failure of the merge.
+      if (!hasLanded || !(error instanceof Failure || error instanceof Cancelled)) throw error;
+      const { message, details } = asFailure(error);
+      progress.warn([`${name} has landed, and is kept.`, message, ...details].join(' '));
+    });
+    if (hasLanded) end('merge', task);
+    if (hasLanded || dryRun) return { commit: build.result.to, removed: remove.result ?? false };
   }
-  throw new Failure(`${task.base} moved during each of ${ATTEMPTS} test runs.`, {
+  throw new Failure(`${base} moved during each of ${ATTEMPTS} test runs.`, {
     hint: 'Try again when it is quieter.',
   });
 }
 
-async function testResult(project: Project, task: Task, commit: string, progress: Progress): Promise<void> {
-  if (!testsRunOn(project, 'merge')) return progress.note('Not tested, because test.on leaves out "merge".');
-  const tree = await treeOf(project.repository.commonDir, commit);
-  const otherwise = (command: string) =>
-    testInCleanCheckout(project, task, { commit, tree, command }, progress.note);
-  enforce(await judgeTests(project, { tree, worktree: task.directory, otherwise }), progress.warn);
+function messagesOf({ commits, strategy }: Candidate): string[] {
+  return strategy === 'squash' ? [squashMessage(commits)] : commits.map(({ message }) => message);
 }
 
-/** The work has landed, so a task that cannot be removed is no failure of the merge. */
-async function cleanUp({ task, tip }: Candidate, progress: Progress): Promise<boolean> {
+/** False if the base is no longer at `from`. The journal has the next command finish this if it is cut off. */
+async function moveBase(move: {
+  task: Task;
+  from: string;
+  to: string;
+  tip: string;
+  keep: boolean;
+}): Promise<boolean> {
+  const { task, from, to } = move;
+  begin({ operation: 'merge', ...move });
+  let hasMoved = false;
   try {
-    const sessions = await sessionsNow();
-    if (busySession(task, sessions)) throw new Failure('Its agent has started on something new.');
-    await progress.step(`Remove ${task.name}`, () =>
-      removeTask(task, { sessions, landed: tip, note: progress.note }),
-    );
-    return true;
-  } catch (error) {
-    if (!(error instanceof Failure || error instanceof Cancelled)) throw error;
-    const { message, details } = asFailure(error);
-    progress.warn([`${task.name} has landed, and is kept.`, message, ...details].join(' '));
-    return false;
+    hasMoved = await fastForward(task, from, to);
+    if (hasMoved) logEvent(task, { type: 'landed', commit: to });
+    return hasMoved;
+  } finally {
+    if (!hasMoved) end('merge', task);
   }
+}
+
+async function removeLanded({ task, tip }: Candidate, { note }: Progress): Promise<true> {
+  const sessions = await sessionsNow();
+  if (busySession(task, sessions)) throw new Failure('Its agent has started on something new.');
+  await removeTask(task, { sessions, landed: tip, note });
+  return true;
 }

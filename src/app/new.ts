@@ -1,21 +1,18 @@
 import * as z from 'zod/mini';
-import type { Agent } from '../agents/choose.ts';
-import { firstInstalledAgent, requireAgent } from '../agents/choose.ts';
+import { type Agent, firstInstalledAgent, requireAgent } from '../agents/choose.ts';
 import { agentCommand, describeCommand, worktreeCommands } from '../config/commands.ts';
-import type { Kind } from '../config/kinds.ts';
-import { DEFAULT_KIND, kindsIn } from '../config/kinds.ts';
+import { DEFAULT_KIND, type Kind, kindsIn } from '../config/kinds.ts';
 import type { Project } from '../config/load.ts';
 import { untrusted } from '../config/trust.ts';
 import { Failure, Misuse } from '../errors.ts';
 import type { Warn } from '../store/read.ts';
 import { createTask } from '../tasks/creation/create.ts';
-import type { Existing } from '../tasks/creation/existing.ts';
-import { existingBranch, existingPullRequest } from '../tasks/creation/existing.ts';
+import { type Existing, existingBranch, existingPullRequest } from '../tasks/creation/existing.ts';
 import { requireBase } from '../tasks/creation/plan.ts';
 import { requireName, slugOf } from '../tasks/names.ts';
-import type { Context } from './context.ts';
-import { offerTrust, useCase } from './context.ts';
+import { type Context, useCase } from './context.ts';
 import { describeWindow, findProject, opened } from './refs.ts';
+import { offerTrust } from './trust.ts';
 
 const text = z.optional(z.string());
 const input = z.object({

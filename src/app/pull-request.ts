@@ -2,13 +2,15 @@ import * as z from 'zod/mini';
 import { testCommand } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Misuse } from '../errors.ts';
-import { pullRequestSchema } from '../github/pull-request.ts';
+import { describePullRequest, pullRequestSchema } from '../github/pull-request.ts';
 import { post } from '../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { mergeOnGitHub } from '../tasks/pull-requests/merge.ts';
 import { proposeTask } from '../tasks/pull-requests/propose.ts';
-import { offerTrust, useCase } from './context.ts';
-import { findTask, flagSchema, refSchema, withTask } from './refs.ts';
+import { oneLine } from '../text/plain.ts';
+import { flagSchema, refSchema, useCase } from './context.ts';
+import { findTask, withTask } from './refs.ts';
+import { offerTrust } from './trust.ts';
 
 const input = z.object({
   ref: refSchema,
@@ -43,3 +45,8 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
     wakeWatcher();
   });
 });
+
+export function pullRequestLines(proposed: z.infer<typeof result>): string[] {
+  const failed = proposed.failed_checks.map((check) => `  failed: ${oneLine(check)}`);
+  return [`${oneLine(proposed.url)}  ${describePullRequest(proposed)}`, ...failed];
+}

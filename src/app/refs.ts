@@ -1,24 +1,18 @@
 import * as z from 'zod/mini';
-import type { Board } from '../board/load.ts';
-import { loadBoard } from '../board/load.ts';
+import { type Board, loadBoard } from '../board/load.ts';
 import { requireTask, resolveRow, rowHere } from '../board/resolve.ts';
-import type { Row } from '../board/rows.ts';
-import { primarySession, toRow } from '../board/rows.ts';
+import { primarySession, type Row, toRow } from '../board/rows.ts';
 import { wordFor } from '../board/styles.ts';
-import type { Project } from '../config/load.ts';
-import { loadProject } from '../config/load.ts';
+import { loadProject, type Project } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { requireCheckout } from '../git/repository.ts';
 import { requireCurrentDirectory } from '../host/caller.ts';
 import type { Session } from '../sessions/record.ts';
 import { withTaskLock } from '../tasks/lock.ts';
-import type { Task } from '../tasks/record.ts';
-import { reloadTask } from '../tasks/record.ts';
+import { reloadTask, type Task } from '../tasks/record.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import type { Context } from './context.ts';
-/** A task, `repo/task`, a branch, or a session's id or its start. Left out, the task of the caller's directory. */
-export const refSchema = z.optional(z.string());
-export const flagSchema = z.optional(z.boolean());
+
 /** How every result names what it is about. `label` has the repository too, where the name alone is not enough. */
 export const named = { name: z.string(), label: z.string(), repo: z.nullable(z.string()) };
 

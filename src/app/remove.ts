@@ -10,12 +10,11 @@ import { setupSteps } from '../tasks/creation/setup.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { hasLandedWork, pruneTask } from '../tasks/removal/prune.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
-import type { RemovedTask } from '../tasks/removal/removed.ts';
-import { loadRemovedTasks } from '../tasks/removal/removed.ts';
+import { loadRemovedTasks, type RemovedTask } from '../tasks/removal/removed.ts';
 import { restoreTask } from '../tasks/removal/undo.ts';
 import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
-import { confirm, useCase } from './context.ts';
-import { findTask, flagSchema, named, namesOf, refSchema, withTask } from './refs.ts';
+import { confirm, flagSchema, refSchema, useCase } from './context.ts';
+import { findTask, named, namesOf, withTask } from './refs.ts';
 
 const task = { name: z.string(), repo: z.string() };
 

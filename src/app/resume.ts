@@ -8,20 +8,17 @@ import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
-import type { Manner, Relaunch } from '../sessions/launching/relaunch.ts';
-import { planRelaunch, vacantPane } from '../sessions/launching/relaunch.ts';
+import { type Manner, planRelaunch, type Relaunch, vacantPane } from '../sessions/launching/relaunch.ts';
 import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
-import type { Session } from '../sessions/record.ts';
-import { isAlive } from '../sessions/record.ts';
+import { isAlive, type Session } from '../sessions/record.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { openTaskWindow, reopenTask } from '../tasks/window.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
-import type { Context } from './context.ts';
-import { useCase } from './context.ts';
-import { describeWindow, findRow, flagSchema, named, namesOf, opened, refSchema } from './refs.ts';
+import { type Context, flagSchema, refSchema, useCase } from './context.ts';
+import { describeWindow, findRow, named, namesOf, opened } from './refs.ts';
 
 const started = z.object({ ...named, ...opened });
 

@@ -8,13 +8,12 @@ import { follow } from '../sessions/control/follow.ts';
 import { hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/outcome.ts';
 import { paneHandleFor } from '../sessions/control/pane-handle.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
-import type { Session } from '../sessions/record.ts';
-import { isAlive, isBusy } from '../sessions/record.ts';
+import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { STATES } from '../sessions/states.ts';
 import { oneLine } from '../text/plain.ts';
-import { useCase } from './context.ts';
-import { findSession, flagSchema, named, namesOf, refSchema, requireRow, withMeantSession } from './refs.ts';
+import { flagSchema, refSchema, useCase } from './context.ts';
+import { findSession, named, namesOf, requireRow, withMeantSession } from './refs.ts';
 
 const dialog = z.optional(z.string());
 const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);

@@ -6,12 +6,13 @@ import { judgeTrust, NAME_A_COMMAND } from '../gates/rules/test.ts';
 import { runTests } from '../gates/tests/run.ts';
 import { enforce } from '../gates/verdict.ts';
 import { workingTree } from '../git/snapshot.ts';
+import { runTaskTests } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { loadTasks } from '../tasks/record.ts';
-import { runTaskTests } from '../tasks/tests.ts';
-import type { Context } from './context.ts';
-import { offerTrust, useCase } from './context.ts';
-import { findProject, findTask, refSchema } from './refs.ts';
+import { type Context, refSchema, useCase } from './context.ts';
+import { findProject, findTask } from './refs.ts';
+import { offerTrust } from './trust.ts';
+
 /** Tests a task's worktree or the caller's checkout as it is, and records a pass for exactly those files. */
 export const test = useCase(
   { input: z.object({ ref: refSchema }), result: z.object({ passed: z.boolean(), tree: z.string() }) },

@@ -2,19 +2,20 @@ import { Failure } from '../errors.ts';
 import { markSeen } from '../sessions/inbox/seen.ts';
 import { loadServers, paneOf, socketsOf } from '../sessions/panes.ts';
 import { panesOfTask } from '../tasks/panes.ts';
+import { reopenTask } from '../tasks/window.ts';
 import { showPane, viewedPane } from '../tmux/focus.ts';
 import { currentServer } from '../tmux/here.ts';
 import { readOption, writeOption } from '../tmux/options.ts';
 import { loadServer } from '../tmux/panes.ts';
 import { needingUser, type Row } from './rows.ts';
 
-export interface Place {
+export interface PaneAddress {
   socket: string;
   pane: string;
 }
 
 /** Where a row is on the screen: its session's pane, else any pane of its task's window. */
-export async function placeOf({ session, task }: Row): Promise<Place | undefined> {
+export async function placeOf({ session, task }: Row): Promise<PaneAddress | undefined> {
   if (session?.tmux_pane_id && !session.tmux_server) {
     // A record that another program wrote names no server.
     const server = await loadServer(undefined);
@@ -32,18 +33,15 @@ export async function placeOf({ session, task }: Row): Promise<Place | undefined
 }
 
 /** Takes the user to a row's pane. A task whose window is gone gets a new one, with a shell. */
-export async function focus(row: Row): Promise<void> {
-  let place = await placeOf(row);
-  if (!place && row.task) {
-    const { reopenTask } = await import('../tasks/window.ts');
-    place = await reopenTask(row.task);
-  }
+export async function focus(row: Row): Promise<PaneAddress> {
+  const place = (await placeOf(row)) ?? (row.task && (await reopenTask(row.task)));
   if (row.session) markSeen(row.session);
   if (!place)
     throw new Failure(`${row.label} has no pane to go to.`, {
       hint: `If it is gone, take it off the board: ad stop ${row.key}`,
     });
   await showPane(place.socket, place.pane);
+  return place;
 }
 
 const ROUND = '@ad_next_round';

@@ -1,13 +1,13 @@
 import type { Settings } from '../config/schema.ts';
 import type { Group, State } from '../sessions/states.ts';
 
-export interface Look {
+export interface Style {
   icon: string;
   colour: 'red' | 'yellow' | 'blue' | 'green' | 'magenta' | 'cyan';
 }
 
 /** Icons that every font has, so that groups can be told apart without colour. */
-export const LOOKS: Record<Group, Look> = {
+export const LOOKS: Record<Group, Style> = {
   BLOCKED: { icon: '!', colour: 'red' },
   WAITING: { icon: '?', colour: 'yellow' },
   RUNNING: { icon: '»', colour: 'blue' },

@@ -1,8 +1,10 @@
-import type { Context, Prompts } from '../app/context.ts';
+import type { Context, Prompts, UseCase } from '../app/context.ts';
 import { Cancelled } from '../errors.ts';
-import { caller } from '../host/caller.ts';
+import { caller, untilInterrupted } from '../host/caller.ts';
+import type { Progress } from '../tasks/progress.ts';
 import { plain } from '../text/plain.ts';
-import { notesOnly } from './output.ts';
+import { note, warn } from './output.ts';
+
 export interface SharedOptions {
   yes?: boolean;
   json?: boolean;
@@ -28,8 +30,19 @@ const prompts: Prompts = {
     ask<string>((clack) => clack.text({ ...STREAMS, message, validate: (text) => validate?.(text ?? '') })),
 };
 
+const steps: Progress['steps'] = async (list) => (await import('./steps.ts')).showSteps(list);
+
 /** The context of whoever typed the command. */
 export function commandContext({ yes, json }: SharedOptions = {}): Context {
-  const progress = { ...notesOnly, output: json ? process.stderr : process.stdout };
+  const progress = { steps, note, warn, output: json ? process.stderr : process.stdout };
   return { ...caller(), progress, prompts: canAsk() ? prompts : undefined, yes };
+}
+
+/** Runs a use case that must not be cut off anywhere: Ctrl-C stops it where it can tidy up. */
+export function carefully<Input, Result>(
+  run: UseCase<Input, Result>,
+  input: Input,
+  options: SharedOptions,
+): Promise<Result> {
+  return untilInterrupted(() => run(commandContext(options), input));
 }

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { InvalidArgumentError } from 'commander';
 import { Failure, hasCode, Misuse, messageOf } from '../errors.ts';
 import { decodeUserText } from '../text/decode.ts';
 
@@ -22,4 +23,14 @@ export async function readInput(file: string): Promise<string> {
   if (size > LIMIT)
     throw new Misuse('The text is larger than 1 MiB.', { hint: 'Name the file in a short prompt instead.' });
   return decodeUserText(Buffer.concat(chunks), file === '-' ? 'Standard input' : file).trimEnd();
+}
+
+export function seconds(text: string): number {
+  if (/^\d*\.?\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number of seconds.');
+}
+
+export function wholeNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number above 0.');
 }

@@ -1,18 +1,13 @@
-import { focus } from '../board/focus.ts';
-import type { Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
 import { flash } from '../tmux/focus.ts';
 import { note } from './output.ts';
 
-/** Goes to a row. A key binding has no terminal that outlasts it, so there the status line gets any message. */
-export async function jump(choose: () => Row | undefined | Promise<Row | undefined>): Promise<void> {
+/** A key binding has no terminal that outlasts it, so there the status line gets what a jump has to say. */
+export async function jump(go: () => Promise<string | undefined>): Promise<void> {
   const byKey = Boolean(process.env.AD_CLIENT);
-  try {
-    const row = await choose();
-    if (row) await focus(row);
-    else await (byKey ? flash : note)('Nothing is waiting for you.');
-  } catch (error) {
+  const said = await go().catch((error) => {
     if (!byKey || !(error instanceof Failure)) throw error;
-    await flash(error.message);
-  }
+    return error.message;
+  });
+  if (said) await (byKey ? flash : note)(said);
 }

@@ -2,16 +2,16 @@ import { hasCode } from '../errors.ts';
 import { report } from './output.ts';
 
 /** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
-const INTERNAL = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
-  ['budget', () => import('./internal/budget.ts')],
-  ['complete', () => import('./internal/complete.ts')],
-  ['gate', () => import('./internal/gate.ts')],
-  ['hook', () => import('./internal/hook.ts')],
-  ['recover', () => import('./internal/recover.ts')],
-  ['seen', () => import('./internal/seen.ts')],
-  ['sweep', () => import('./internal/sweep.ts')],
-  ['watch', () => import('./internal/watch.ts')],
-  ['whereabouts', () => import('./internal/whereabouts.ts')],
+const INTERNAL = new Map<string, () => Promise<(args: string[]) => Promise<void>>>([
+  ['budget', async () => (await import('./internal/chores.ts')).budget],
+  ['complete', async () => (await import('./internal/complete.ts')).complete],
+  ['gate', async () => (await import('./internal/gate.ts')).gate],
+  ['hook', async () => (await import('./internal/hook.ts')).hook],
+  ['picker-thread', async () => (await import('../picker/reading.ts')).answerPicker],
+  ['seen', async () => (await import('./internal/chores.ts')).seen],
+  ['sweep', async () => (await import('./internal/chores.ts')).sweep],
+  ['watch', async () => (await import('./internal/watch.ts')).watch],
+  ['whereabouts', async () => (await import('./internal/chores.ts')).whereabouts],
 ]);
 
 // `ad ls | head` closes the pipe early, and a closed pane takes the terminal with it.
@@ -23,7 +23,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 async function main(args: string[]): Promise<void> {
   const internal = INTERNAL.get(args[0] ?? '');
-  if (internal) await (await internal()).run(args.slice(1));
+  if (internal) await (await internal())(args.slice(1));
   else await (await import('./program.ts')).run(args);
 }
 

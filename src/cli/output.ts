@@ -1,5 +1,4 @@
 import { asFailure, type Failure } from '../errors.ts';
-import type { Progress } from '../tasks/progress.ts';
 import { coloursFor } from '../text/colours.ts';
 import { plain } from '../text/plain.ts';
 
@@ -24,9 +23,6 @@ export function warn(message: string): void {
   if (!warned.has(message)) process.stderr.write(`${colours.yellow('warning:')} ${plain(message)}\n`);
   warned.add(message);
 }
-
-/** For an operation too short to list its steps. */
-export const notesOnly: Progress = { note, warn, step: (_title, work) => work() };
 
 /** With `--json` the result as it is; otherwise whatever `describe` makes of it. */
 export function printResult<T>(

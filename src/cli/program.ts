@@ -1,66 +1,49 @@
-import { spawnSync } from 'node:child_process';
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
+import { recoverIfNeeded } from '../app/context.ts';
 import { Misuse } from '../errors.ts';
-import { shipped } from '../host/installation.ts';
-import { orphanedEntries } from '../store/orphans.ts';
-import { noteFailure, printLastFailure } from './output.ts';
+import { caller } from '../host/caller.ts';
+import { notesOnly } from '../tasks/progress.ts';
+import { note, noteFailure, printLastFailure, warn } from './output.ts';
 
 /** Under their headings, in the order of the help. */
-const COMMANDS: Record<string, Record<string, () => Promise<{ command: Command }>>> = {
-  Tasks: {
-    new: () => import('./commands/new.ts'),
-    test: () => import('./commands/test.ts'),
-    diff: () => import('./commands/diff.ts'),
-    merge: () => import('./commands/merge.ts'),
-    pr: () => import('./commands/pr.ts'),
-    rm: () => import('./commands/rm.ts'),
-    undo: () => import('./commands/undo.ts'),
-    prune: () => import('./commands/prune.ts'),
-  },
-  'Finding what needs you': {
-    ls: () => import('./commands/ls.ts'),
-    pick: () => import('./commands/pick.ts'),
-    next: () => import('./commands/next.ts'),
-    open: () => import('./commands/open.ts'),
-    path: () => import('./commands/path.ts'),
-    log: () => import('./commands/log.ts'),
-    status: () => import('./commands/status.ts'),
-  },
-  'Talking to a session': {
-    send: () => import('./commands/send.ts'),
-    approve: () => import('./commands/approve.ts'),
-    reject: () => import('./commands/reject.ts'),
-    wait: () => import('./commands/wait.ts'),
-  },
-  'Reading a session': {
-    peek: () => import('./commands/peek.ts'),
-    tail: () => import('./commands/tail.ts'),
-    diagrams: () => import('./commands/diagrams.ts'),
-    cost: () => import('./commands/cost.ts'),
-    explain: () => import('./commands/explain.ts'),
-  },
-  'Starting and ending sessions': {
-    run: () => import('./commands/run.ts'),
-    stop: () => import('./commands/stop.ts'),
-    restart: () => import('./commands/restart.ts'),
-    resume: () => import('./commands/resume.ts'),
-    restore: () => import('./commands/restore.ts'),
-    edit: () => import('./commands/edit.ts'),
-    claim: () => import('./commands/claim.ts'),
-    report: () => import('./commands/report.ts'),
-  },
-  'Setting up': {
-    demo: () => import('./commands/demo.ts'),
-    setup: () => import('./commands/setup.ts'),
-    tmux: () => import('./commands/tmux.ts'),
-    init: () => import('./commands/init.ts'),
-    trust: () => import('./commands/trust.ts'),
-    doctor: () => import('./commands/doctor.ts'),
-    completions: () => import('./commands/completions.ts'),
-    uninstall: () => import('./commands/uninstall.ts'),
-  },
+const HEADINGS = {
+  Tasks: 'new test diff merge pr rm undo prune',
+  'Finding what needs you': 'ls pick next open path log status',
+  'Talking to a session': 'send approve reject wait',
+  'Reading a session': 'peek tail diagrams cost explain',
+  'Starting and ending sessions': 'run stop restart resume restore edit claim report',
+  'Setting up': 'demo setup tmux init trust doctor completions uninstall',
 };
+
+/** Where each command is defined. Only the file that is needed is loaded. */
+const FILES: Record<string, () => Promise<Record<string, Command>>> = {
+  'test diff': () => import('./commands/check.ts'),
+  completions: () => import('./commands/completions.ts'),
+  demo: () => import('./commands/demo.ts'),
+  doctor: () => import('./commands/doctor.ts'),
+  edit: () => import('./commands/edit.ts'),
+  'next open path': () => import('./commands/focus.ts'),
+  'ls status': () => import('./commands/list.ts'),
+  log: () => import('./commands/log.ts'),
+  merge: () => import('./commands/merge.ts'),
+  'new': () => import('./commands/new.ts'),
+  pick: () => import('./commands/pick.ts'),
+  pr: () => import('./commands/pr.ts'),
+  'peek tail diagrams cost explain': () => import('./commands/read.ts'),
+  'rm undo prune': () => import('./commands/remove.ts'),
+  'restart resume restore': () => import('./commands/resume.ts'),
+  'setup uninstall': () => import('./commands/setup.ts'),
+  'send approve reject wait stop': () => import('./commands/talk.ts'),
+  tmux: () => import('./commands/tmux.ts'),
+  'run claim report': () => import('./commands/track.ts'),
+  'init trust': () => import('./commands/trust.ts'),
+};
+
+async function loadCommand(name: string): Promise<Command | undefined> {
+  const [, load] = Object.entries(FILES).find(([names]) => names.split(' ').includes(name)) ?? [];
+  return Object.values((await load?.()) ?? {}).find((command) => command.name() === name);
+}
 
 const OTHER_TOOLS_WORDS = new Map(
   Object.entries({
@@ -78,14 +61,6 @@ const FIRST_STEPS = `
 New here? "ad demo" shows it at work with scripted agents, and needs no account.
 "ad <command> --help" has a command's flags and examples.`;
 
-/** In a process of its own, so that commands need not carry the code for what is so rare. */
-function recoverIfNeeded(): void {
-  if (orphanedEntries().length === 0) return;
-  spawnSync(process.execPath, [shipped('bin', 'ad.cjs'), 'recover'], {
-    stdio: ['ignore', 'ignore', 'inherit'],
-  });
-}
-
 /** Every command, or only the one that is wanted if there is such a one. */
 export async function loadProgram(wanted?: string): Promise<Command> {
   const program = new Command('ad')
@@ -98,12 +73,13 @@ export async function loadProgram(wanted?: string): Promise<Command> {
     .showHelpAfterError('See: ad --help')
     .enablePositionalOptions()
     .exitOverride();
-  const all = Object.entries(COMMANDS).flatMap(([heading, group]) =>
-    Object.entries(group).map(([name, load]) => ({ heading, name, load })),
+  const all = Object.entries(HEADINGS).flatMap(([heading, names]) =>
+    names.split(' ').map((name) => ({ heading, name })),
   );
   const one = all.find(({ name }) => name === wanted);
-  for (const { heading, name, load } of one ? [one] : all) {
-    const { command } = await load();
+  for (const { heading, name } of one ? [one] : all) {
+    const command = await loadCommand(name);
+    if (!command) throw new Error(`No file defines "ad ${name}".`);
     program.commandsGroup(`${heading}:`);
     program.addCommand(command.exitOverride().showHelpAfterError(`See: ad ${name} --help`));
   }
@@ -117,7 +93,8 @@ export async function run(args: string[]): Promise<void> {
   if (meant) throw new Misuse(`There is no command "${args[0]}".`, { hint: `Did you mean: ad ${meant}` });
   const program = await loadProgram(args[0]);
   // The doctor repairs only when asked to, and completions are printed whenever a shell starts.
-  if (args[0] !== 'doctor' && args[0] !== 'completions') program.hook('preAction', recoverIfNeeded);
+  if (args[0] !== 'doctor' && args[0] !== 'completions')
+    program.hook('preAction', () => recoverIfNeeded({ ...caller(), progress: notesOnly(note, warn) }));
   try {
     await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
   } catch (error) {

@@ -2,7 +2,7 @@ import { Failure, messageOf } from '../errors.ts';
 import type { Result } from '../host/run.ts';
 
 /** A `note` is neither good nor bad: something optional, not set up yet, or not tried. */
-export type Status = 'fine' | 'note' | 'warning' | 'broken';
+export type Severity = 'fine' | 'note' | 'warning' | 'broken';
 
 export interface Repair {
   /** In the past tense. Findings that share a repair say the same, and it is made once. */
@@ -12,7 +12,7 @@ export interface Repair {
 
 /** How one link stands. */
 export interface Finding {
-  status: Status;
+  status: Severity;
   /** Which one, where a link has several: a task, a repository, a tmux server. */
   subject?: string;
   detail: string;
@@ -24,7 +24,7 @@ export interface Finding {
 type Remedy = Pick<Finding, 'mend' | 'repair'>;
 
 const finding =
-  (status: Status) =>
+  (status: Severity) =>
   (detail: string, remedy?: Remedy): Finding => ({ status, detail, ...remedy });
 
 export const fine = finding('fine');

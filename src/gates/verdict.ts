@@ -1,5 +1,4 @@
-import type { Fault } from '../errors.ts';
-import { Failure } from '../errors.ts';
+import { Failure, type Fault } from '../errors.ts';
 
 /** What a gate has to say. One that lets something pass returns nothing. */
 export interface Verdict {

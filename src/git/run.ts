@@ -1,6 +1,6 @@
 import { Cancelled, Failure } from '../errors.ts';
 import { caller } from '../host/caller.ts';
-import { capture, INTERRUPTED, type Result } from '../host/run.ts';
+import { capture, INTERRUPTED, type Result, type RunOptions } from '../host/run.ts';
 
 /** git gives these to its hooks. Inherited, they point every other git command at the hook's repository. */
 const REPOSITORY_VARIABLE =
@@ -10,21 +10,17 @@ export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.Proce
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
 }
 
-export interface GitOptions {
-  env?: NodeJS.ProcessEnv;
-  input?: string;
-  detached?: boolean;
-}
+export type GitOptions = Omit<RunOptions, 'cwd' | 'timeout'>;
 
 /** For questions that git answers with its exit code. */
 export async function tryGit(
   cwd: string,
   args: string[],
-  { env, input, detached }: GitOptions = {},
+  { env, ...options }: GitOptions = {},
 ): Promise<Result> {
   // Optional locks would make our reads collide with an agent's own git commands.
   const inherited = { ...withoutRepositoryVariables(caller().env), GIT_OPTIONAL_LOCKS: '0' };
-  const result = await capture('git', args, { cwd, input, detached, env: { ...inherited, ...env } });
+  const result = await capture('git', args, { ...options, cwd, env: { ...inherited, ...env } });
   // That is no answer, and must not pass for "no".
   if (result.code === INTERRUPTED) throw new Cancelled();
   return result;

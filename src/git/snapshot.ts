@@ -1,21 +1,69 @@
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { ifPresent } from '../host/files.ts';
-import { git } from './run.ts';
+import type { Repository } from './repository.ts';
+import { git, tryGit } from './run.ts';
 
-/** The tree that committing everything, untracked files too, would give. The index is left as it is. */
-export async function workingTree(directory: string): Promise<string> {
+/** An object store that can read the repository's, and takes all that git would write there. */
+export interface Scratch {
+  folder: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Uncommitted files may be secrets, so their copies last only as long as the work. */
+export async function withScratch<T>(
+  { commonDir }: Repository,
+  work: (scratch: Scratch) => Promise<T>,
+): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'ad-scratch-'));
+  const objects = join(folder, 'objects');
+  const erase = () => {
+    process.off('exit', erase);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+  process.on('exit', erase);
+  try {
+    mkdirSync(join(objects, 'info'), { recursive: true });
+    writeFileSync(join(objects, 'info/alternates'), `${join(commonDir, 'objects')}\n`);
+    return await work({ folder, env: { GIT_OBJECT_DIRECTORY: objects } });
+  } finally {
+    erase();
+  }
+}
+
+/**
+ * The tree that committing everything, untracked files too, would give. The index is left as it is.
+ * With a scratch store nothing is written to the repository, and `unstaged` spares git a second search.
+ */
+export async function workingTree(
+  directory: string,
+  apart?: { scratch: Scratch; unstaged: string[] },
+): Promise<string> {
   const index = await git(directory, ['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-  // In the git folder, which a sandboxed agent can write to.
-  const scratch = mkdtempSync(join(dirname(index), 'ad-index-'));
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
+  // A sandboxed agent can write to the git folder.
+  const folder = mkdtempSync(join(apart?.scratch.folder ?? dirname(index), 'ad-index-'));
+  const env = { ...apart?.scratch.env, GIT_INDEX_FILE: join(folder, 'index') };
+  // A split index and Git LFS would each write to the git folder, and writing an index fires a hook.
+  const contained = [
+    'core.splitIndex=false',
+    `lfs.storage=${join(folder, 'lfs')}`,
+    'core.hooksPath=/dev/null',
+  ];
+  const settings = apart ? contained.flatMap((setting) => ['-c', setting]) : [];
+  // A path that ends in a slash is a repository of its own.
+  const input = apart?.unstaged.flatMap((path) => (path.endsWith('/') ? [] : `${path}\0`)).join('');
+  const update = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
   try {
     // git compares file times with the index's own to notice edits made in the same instant.
     ifPresent(() => cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }));
-    await git(directory, ['add', '--all'], { env });
-    return await git(directory, ['write-tree'], { env });
+    if (!apart) await git(directory, ['add', '--all'], { env });
+    // update-index refuses a few changes that `add` takes, such as a folder that has become a symlink.
+    else if (input && (await tryGit(directory, update, { env, input })).code !== 0)
+      await tryGit(directory, [...settings, 'add', '--all', '--ignore-errors'], { env });
+    return await git(directory, [...settings, 'write-tree'], { env });
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    rmSync(folder, { recursive: true, force: true });
   }
 }
 

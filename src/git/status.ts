@@ -1,14 +1,14 @@
 import { entries, git } from './run.ts';
 
-export interface Change {
+export interface FileChange {
   path: string;
   kind: 'added' | 'deleted' | 'modified';
 }
 
-export interface Status {
+export interface GitStatus {
   head: string;
   /** Staged, unstaged and untracked. */
-  changes: Change[];
+  changes: FileChange[];
   /** The same, each as `git status --short` shows it. */
   lines: string[];
   /** The paths at which the worktree differs from the index. */
@@ -18,17 +18,17 @@ export interface Status {
 /** How many fields come before the path, by the entry's first character. */
 const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-function kindOf(letters: string): Change['kind'] {
+function kindOf(letters: string): FileChange['kind'] {
   if (letters.includes('D')) return 'deleted';
   return /[A?]/.test(letters) ? 'added' : 'modified';
 }
 
-export async function readStatus(directory: string, { submodules = true } = {}): Promise<Status> {
+export async function readStatus(directory: string, { submodules = true } = {}): Promise<GitStatus> {
   const output = await git(directory, [
     ...['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames'],
     ...['--untracked-files=all', `--ignore-submodules=${submodules ? 'none' : 'all'}`],
   ]);
-  const status: Status = { head: '', changes: [], lines: [], unstaged: [] };
+  const status: GitStatus = { head: '', changes: [], lines: [], unstaged: [] };
   for (const entry of entries(output)) {
     const fields = entry.split(' ');
     const [type = '', second = '', third = ''] = fields;
@@ -44,7 +44,7 @@ export async function readStatus(directory: string, { submodules = true } = {}):
 }
 
 /** What `tip` has changed since it parted from `other`. A rename is a deletion and an addition. */
-export async function changesSinceFork(cwd: string, other: string, tip: string): Promise<Change[]> {
+export async function changesSinceFork(cwd: string, other: string, tip: string): Promise<FileChange[]> {
   const output = await git(cwd, [
     ...['diff', '-z', '--name-status', '--no-renames', '--ignore-submodules=none'],
     ...[`${other}...${tip}`, '--'],

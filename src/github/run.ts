@@ -1,8 +1,8 @@
+import { execa } from 'execa';
 import { Failure } from '../errors.ts';
 import { withoutRepositoryVariables } from '../git/run.ts';
-import { caller } from '../host/caller.ts';
+import { caller, stopIfCancelled } from '../host/caller.ts';
 import { findProgram } from '../host/programs.ts';
-import { capture, type RunOptions } from '../host/run.ts';
 
 const PATIENCE_MS = 60_000;
 /** gh's exit code when nobody is signed in. */
@@ -12,7 +12,7 @@ const SIGNED_OUT = 4;
 export async function gh(
   cwd: string,
   args: string[],
-  options: Pick<RunOptions, 'input' | 'timeout'> = {},
+  { input = '', timeout = PATIENCE_MS }: { input?: string; timeout?: number } = {},
 ): Promise<string> {
   if (!findProgram('gh')) {
     throw new Failure('Pull requests need the GitHub CLI, and gh is not on PATH.', {
@@ -27,12 +27,22 @@ export async function gh(
     GH_FORCE_TTY: undefined,
     CLICOLOR_FORCE: undefined,
   };
-  const { code, stdout, stderr } = await capture('gh', args, { cwd, env, timeout: PATIENCE_MS, ...options });
-  if (code === 0) return stdout.trim();
-  if (code === SIGNED_OUT)
+  const options = {
+    cwd,
+    env,
+    extendEnv: false,
+    input,
+    timeout,
+    cancelSignal: caller().signal,
+    reject: false,
+  };
+  const { exitCode, stdout, stderr, originalMessage } = await execa('gh', args, options);
+  if (exitCode === 0) return stdout.trim();
+  stopIfCancelled();
+  if (exitCode === SIGNED_OUT)
     throw new Failure('gh is not signed in to GitHub.', { hint: 'Run: gh auth login' });
   throw new Failure(`gh ${args.slice(0, 2).join(' ')} failed.`, {
-    details: (stderr.trim() || 'It gave no answer in time.').split('\n'),
+    details: (stderr.trim() || originalMessage || 'It gave no answer in time.').split('\n'),
     hint: /HTTP 401/.test(stderr)
       ? 'Sign in again: gh auth login'
       : 'Mend that, then try again. To check the connection and the account, run: gh auth status',

@@ -11,6 +11,8 @@ export interface RunOptions {
   timeout?: number;
   /** In a process group of its own, so that it finishes even if Ctrl-C or a kill ends ours. */
   detached?: boolean;
+  /** Output past about this many characters is dropped. */
+  limit?: number;
 }
 
 export interface Result {
@@ -28,7 +30,7 @@ export const INTERRUPTED = 130;
 export function capture(
   program: string,
   args: string[],
-  { input, timeout, ...options }: RunOptions = {},
+  { input, timeout, limit = Number.POSITIVE_INFINITY, ...options }: RunOptions = {},
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
@@ -41,7 +43,7 @@ export function capture(
     const result = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream]?.setEncoding('utf8').on('data', (text: string) => {
-        result[stream] += text;
+        if (result[stream].length < limit) result[stream] += text;
       });
     }
     // A program that exits without reading its input explains itself by its exit code.

@@ -2,21 +2,24 @@ import type { Row } from '../board/rows.ts';
 import { dialogId, isAlive, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 
-/** An `ad` command line. Running the command itself keeps a key and its command from ever differing. */
+export type Verb = 'approve' | 'reject' | 'send' | 'stop' | 'resume' | 'new' | 'merge' | 'pr' | 'rm' | 'undo';
+
+/** What a key asks for. */
 export interface Action {
-  args: string[];
+  verb: Verb;
+  input: { ref?: string; dialog?: string; text?: string };
   /** What to say meanwhile. */
   doing: string;
   /** A question to answer with `y` first. */
   confirm?: string;
-  /** Text to ask for first, which becomes the last argument. */
+  /** Text to ask for first, which goes into the input. */
   ask?: { label: string; optional?: boolean };
   /** It may prompt or take long, so it gets the terminal. */
   foreground?: boolean;
   directory?: string;
 }
 
-/** What names a row's agent to a command. A failed set-up only speaks for its task, whose agent is meant. */
+/** What names a row's agent to a use case. A failed set-up only speaks for its task, whose agent is meant. */
 export function agentRef(session: Session): string {
   return (isSetupFailure(session) && session.task_id) || session.session_id;
 }
@@ -25,21 +28,28 @@ export function agentRef(session: Session): string {
 export function actionFor(key: string, row: Row | undefined): Action | string | undefined {
   if (key === 'n') {
     return {
-      args: ['new', '--detach'],
+      verb: 'new',
+      input: {},
       doing: 'New task',
       foreground: true,
       directory: row?.task?.repository.root,
     };
   }
   if (key === 'u')
-    return { args: ['undo'], doing: 'Restoring', confirm: 'Bring back the task that was removed last?' };
+    return {
+      verb: 'undo',
+      input: {},
+      doing: 'Restoring',
+      confirm: 'Bring back the task that was removed last?',
+    };
   if (!row) return undefined;
   if (/^[pmd]$/.test(key)) return onTask(key, row);
   if (key === 'R') {
     const { session, label } = row;
     if (session && isAlive(session) && !isSetupFailure(session)) return `${label} has not ended.`;
     return {
-      args: ['resume', '--detach', session ? agentRef(session) : row.key],
+      verb: 'resume',
+      input: { ref: session ? agentRef(session) : row.key },
       doing: `Resuming ${label}`,
     };
   }
@@ -48,35 +58,32 @@ export function actionFor(key: string, row: Row | undefined): Action | string | 
 
 function onTask(key: string, { task, label }: Row): Action | string {
   if (!task) return `${label} is no task.`;
-  const { id, base, branch } = task;
+  const common = { input: { ref: task.id }, foreground: true };
   if (key === 'm')
     return {
-      args: ['merge', id],
+      ...common,
+      verb: 'merge',
       doing: `Merging ${label}`,
-      confirm: `Merge ${label} into ${base}?`,
-      foreground: true,
+      confirm: `Merge ${label} into ${task.base}?`,
     };
-  if (key === 'd')
-    return { args: ['rm', id], doing: `Removing ${label}`, confirm: `Remove ${label}?`, foreground: true };
+  if (key === 'd') return { ...common, verb: 'rm', doing: `Removing ${label}`, confirm: `Remove ${label}?` };
   return {
-    args: ['pr', id],
+    ...common,
+    verb: 'pr',
     doing: `Pushing ${label}`,
-    confirm: `Push ${branch} for a pull request?`,
-    foreground: true,
+    confirm: `Push ${task.branch} for a pull request?`,
   };
 }
 
 function onSession(key: string, { session, label }: Row): Action | string {
   if (!session || !isAlive(session)) return `${label} has no live session. R resumes it.`;
-  const id = agentRef(session);
   const { state } = session;
+  // The use case refuses if this is no longer the dialog that is open.
+  const dialog = dialogId(session) ?? undefined;
+  const input = { ref: agentRef(session), dialog };
   if (key === 's')
-    return { args: ['stop', id], doing: `Stopping ${label}`, confirm: `Stop the agent of ${label}?` };
-
-  // The command refuses if this is no longer the dialog that is open.
-  const dialog = dialogId(session);
-  const target = [...(dialog ? [`--dialog=${dialog}`] : []), '--', id];
-  const send = { args: ['send', ...target], doing: `Sending to ${label}` };
+    return { verb: 'stop', input, doing: `Stopping ${label}`, confirm: `Stop the agent of ${label}?` };
+  const send = { verb: 'send', input, doing: `Sending to ${label}` } as const;
   if (key === 'r') {
     return dialog && state !== 'question'
       ? 'A dialog is open: a approves it, x rejects it.'
@@ -84,12 +91,11 @@ function onSession(key: string, { session, label }: Row): Action | string {
   }
   if (key === 'a' || key === 'x') {
     if (!dialog) return `${label} has no dialog open.`;
-    if (key === 'a') return { args: ['approve', ...target], doing: `Approving ${label}` };
-    return {
-      args: ['reject', ...target],
-      doing: `Rejecting ${label}`,
-      ask: { label: `Reject ${label}; why (optional)`, optional: true },
-    };
+    if (key === 'a') return { verb: 'approve', input, doing: `Approving ${label}` };
+    const ask = { label: `Reject ${label}; why (optional)`, optional: true };
+    return { verb: 'reject', input, doing: `Rejecting ${label}`, ask };
   }
-  return state === 'question' ? { ...send, args: [...send.args, key] } : `${label} has asked no question.`;
+  return state === 'question'
+    ? { ...send, input: { ...input, text: key } }
+    : `${label} has asked no question.`;
 }

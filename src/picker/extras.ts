@@ -1,43 +1,52 @@
+import type { Context } from '../app/context.ts';
+import { list } from '../app/list.ts';
 import type { Row } from '../board/rows.ts';
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
-import { follow } from './commands.ts';
 
+/** Resting this many times as long as a look took keeps a large repository from hogging the machine. */
+const REST_PER_WORK = 5;
 const GIT_REST_MS = 3000;
 const COST_REST_MS = 15_000;
 
 /** What is filled in after the first frame, because it takes git or the transcripts. */
 export class Extras {
-  private mergeStatuses = new Map<string, MergeStatus>();
+  private mergeStatuses = new Map<string, MergeStatus | undefined>();
   private costs = new Map<string, number | null>();
   private readonly started = new Set<string>();
 
-  constructor(private readonly onChange: () => void) {}
+  constructor(
+    private readonly context: Context,
+    private readonly onChange: () => void,
+  ) {}
 
   /** Starts asking for whatever these rows could have. */
   want(rows: Row[]): void {
     const isFirst = (name: string) => !this.started.has(name) && this.started.add(name);
     if (rows.some(({ task }) => task) && isFirst('git')) {
-      void follow<MergeStatus & { directory: string }>(['ls', '--git'], GIT_REST_MS, (fresh) => {
-        this.mergeStatuses = new Map(fresh.filter((row) => row.conflicts).map((row) => [row.directory, row]));
-        this.onChange();
+      void this.repeat(GIT_REST_MS, async () => {
+        const fresh = await list(this.context, { git: true });
+        this.mergeStatuses = new Map(fresh.map(({ key, mergeStatus }) => [key, mergeStatus]));
       });
     }
     if (rows.some(({ session }) => session?.conversation) && isFirst('cost')) {
-      void follow<{ key: string; cost_usd: number | null }>(
-        ['cost', '--by', 'task'],
-        COST_REST_MS,
-        (fresh) => {
-          this.costs = new Map(fresh.map(({ key, cost_usd }) => [key, cost_usd]));
-          this.onChange();
-        },
-      );
+      void this.repeat(COST_REST_MS, async () => {
+        this.costs = await (await import('./reading.ts')).read('costs');
+      });
     }
+  }
+
+  private async repeat(shortestRestMs: number, look: () => Promise<void>): Promise<void> {
+    const started = performance.now();
+    // The last figures stand until a look succeeds.
+    await look().then(this.onChange, () => {});
+    const rest = Math.max(shortestRestMs, (performance.now() - started) * REST_PER_WORK);
+    setTimeout(() => this.repeat(shortestRestMs, look), rest).unref();
   }
 
   addTo(rows: Row[]): Row[] {
     return rows.map((row) => ({
       ...row,
-      mergeStatus: row.task && this.mergeStatuses.get(row.task.directory),
+      mergeStatus: this.mergeStatuses.get(row.key),
       cost: this.costs.get(row.key) ?? undefined,
     }));
   }

@@ -11,7 +11,7 @@ export interface Key {
   shift?: boolean;
 }
 
-export interface Outcome {
+export interface KeyEffect {
   state: PickerState;
   close?: boolean;
   jump?: Row;
@@ -28,7 +28,7 @@ const REACTION_MS = 500;
 
 const isEnter = ({ name }: Key): boolean => name === 'return' || name === 'enter';
 
-export function press(state: PickerState, key: Key, now: number): Outcome {
+export function press(state: PickerState, key: Key, now: number): KeyEffect {
   if (key.ctrl && key.name === 'c') return { state, close: true };
   if (state.pending) return answer(state, state.pending, key);
   if (state.mode === 'help') return { state: { ...state, mode: 'list' } };
@@ -68,7 +68,7 @@ function turnOf({ name, shift }: Key, letter: string): number {
   return name === 'right' || letter === 'l' || name === 'tab' ? 1 : 0;
 }
 
-function command(state: PickerState, letter: string, now: number): Outcome {
+function command(state: PickerState, letter: string, now: number): KeyEffect {
   switch (letter) {
     case 'q':
       return { state, close: true };
@@ -93,7 +93,7 @@ function command(state: PickerState, letter: string, now: number): Outcome {
     : { state, run: action };
 }
 
-function toNextWaiting(state: PickerState): Outcome {
+function toNextWaiting(state: PickerState): KeyEffect {
   const waiting = needingUser(state.shown);
   const next = waiting[(waiting.findIndex(({ key }) => key === state.selected) + 1) % waiting.length];
   if (!next) return { state, notice: 'Nothing is waiting for you.' };
@@ -113,11 +113,11 @@ function typeInFilter(state: PickerState, key: Key): PickerState {
   return query === state.query ? state : withQuery(state, query);
 }
 
-function answer(before: PickerState, { action, text }: Pending, key: Key): Outcome {
+function answer(before: PickerState, { action, text }: Pending, key: Key): KeyEffect {
   const state = { ...before, pending: undefined };
   if (action.confirm) return key.name === 'y' ? { state, run: action } : { state };
   if (key.name === 'escape') return { state };
   if (!isEnter(key)) return { state: { ...before, pending: { action, text: edited(text, key) } } };
-  if (text.trim()) return { state, run: { ...action, args: [...action.args, text] } };
+  if (text.trim()) return { state, run: { ...action, input: { ...action.input, text } } };
   return action.ask?.optional ? { state, run: action } : { state: before };
 }

@@ -1,9 +1,10 @@
-import { loadBoard } from '../board/load.ts';
+import type { Context, UseCase } from '../app/context.ts';
+import { list } from '../app/list.ts';
 import type { Row } from '../board/rows.ts';
-import { messageOf } from '../errors.ts';
+import { describeError, messageOf } from '../errors.ts';
+import { notesOnly } from '../tasks/progress.ts';
 import { coloursFor } from '../text/colours.ts';
 import type { Action } from './actions.ts';
-import { runInBackground, runInForeground } from './commands.ts';
 import { draw, panelSizes } from './draw.ts';
 import { Extras } from './extras.ts';
 import { type Key, press } from './keys.ts';
@@ -13,33 +14,62 @@ import type { Page } from './tabs.ts';
 import { openScreen, type Screen, waitForKey } from './terminal.ts';
 
 const REFRESH_MS = 500;
-/** For a tab that takes a command of its own to load. */
+/** For a tab that takes git or a transcript to load. */
 const SLOW_REFRESH_MS = 5000;
 const NOTICE_MS = 5000;
+const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
-/** Shows the board until the user closes it, and returns the row they chose, if any. */
-export async function pick(): Promise<Row | undefined> {
-  const { rows } = await loadBoard(() => {});
-  return new Promise((resolve) => new Picker(initialState(rows), resolve).open());
+/** What the picker needs from whoever opened it. */
+export interface Opener {
+  context: Context;
+  /** Runs something that may prompt or take long on the plain terminal, and prints how it ended. */
+  inTerminal(work: UseCase<object, string>): Promise<void>;
+}
+
+export interface Closed {
+  chosen?: Row;
+  /** There only if a key's action is still at work. */
+  finished?: Promise<unknown>;
+}
+
+/** Shows the board until the user closes it. */
+export async function pick({ context, inTerminal }: Opener): Promise<Closed> {
+  const silent = { ...context, prompts: undefined, progress: notesOnly(() => {}) };
+  const state = initialState(await list(silent, {}));
+  return new Promise((resolve) => new Picker({ context: silent, inTerminal }, state, resolve).open());
 }
 
 class Picker {
   private readonly colours = coloursFor(process.stdout);
-  private readonly extras = new Extras(() => this.take(this.state.rows));
-  /** Nothing while a command has the terminal, and once the picker is closed. */
+  private readonly extras: Extras;
+  private readonly atWork = new Set<Promise<unknown>>();
+  /** Nothing while an action has the terminal, and once the picker is closed. */
   private screen: Screen | undefined;
   private timer: NodeJS.Timeout | undefined;
   private page = { of: '', content: { lines: [] } as Page, at: 0 };
   private notice = { text: '', until: 0 };
   private readonly warned = new Set<string>();
   private isLoadingPage = false;
+  private isClosed = false;
 
   constructor(
+    private readonly opener: Opener,
     private state: PickerState,
-    private readonly finish: (chosen: Row | undefined) => void,
-  ) {}
+    private readonly finish: (closed: Closed) => void,
+  ) {
+    this.extras = new Extras(opener.context, () => this.take(this.state.rows));
+    // Ctrl-C is a key here. While an action has the terminal, it stops only that.
+    for (const [name, code] of Object.entries(SIGNALS)) {
+      process.on(name, () => {
+        if (name === 'SIGINT' && !this.screen) return;
+        process.exitCode ??= this.isClosed ? 0 : code;
+        this.close();
+      });
+    }
+  }
 
   open(): void {
+    if (this.isClosed) return;
     this.screen = openScreen(
       (key) => this.onKey(key),
       () => this.update(),
@@ -52,6 +82,12 @@ class Picker {
     clearTimeout(this.timer);
     this.screen?.close();
     this.screen = undefined;
+  }
+
+  private close(chosen?: Row): void {
+    this.isClosed = true;
+    this.leave();
+    this.finish({ chosen, finished: this.atWork.size > 0 ? Promise.all(this.atWork) : undefined });
   }
 
   /** Names what the preview should be showing. */
@@ -94,8 +130,7 @@ class Picker {
     const { state, close, jump, run, notice, scrollBy } = press(this.state, key, Date.now());
     this.state = state;
     if (close || jump) {
-      this.leave();
-      this.finish(jump);
+      this.close(jump);
       return;
     }
     if (scrollBy) this.scroll(scrollBy);
@@ -112,16 +147,29 @@ class Picker {
     };
   }
 
-  private async run({ args, doing, foreground, directory }: Action): Promise<void> {
-    if (foreground) {
+  private async run(action: Action): Promise<void> {
+    const { context, inTerminal } = this.opener;
+    // Not needed for the first frame.
+    const work = async (given: Context) => (await import('./perform.ts')).perform(given, action);
+    if (action.foreground) {
       this.leave();
-      await runInForeground(args, directory);
-      await waitForKey();
+      await this.toItsEnd(inTerminal(work));
+      if (!this.isClosed) await waitForKey();
       return this.open();
     }
-    this.tell(`${doing}…`);
-    const { code, stdout, stderr } = await runInBackground(args);
-    this.tell(code === 0 ? stdout || `${doing}: done.` : stderr.slice(Math.max(0, stderr.indexOf('ad: '))));
+    this.tell(`${action.doing}…`);
+    const warnings: string[] = [];
+    const progress = notesOnly(
+      () => {},
+      (warning) => warnings.push(warning),
+    );
+    const ending = await this.toItsEnd(work({ ...context, progress }).catch(describeError));
+    this.tell([ending, ...warnings].join(' '));
+  }
+
+  private toItsEnd<T>(work: Promise<T>): Promise<T> {
+    this.atWork.add(work);
+    return work.finally(() => this.atWork.delete(work));
   }
 
   /** One at a time, so that holding a key down starts no crowd of processes. */
@@ -132,11 +180,15 @@ class Picker {
     this.isLoadingPage = true;
     // Not needed for the first frame.
     const { loadPage } = await import('./tabs.ts');
-    const content = await loadPage(row, scene.state.tab, panelSizes(scene).preview.width - 1, colours).catch(
-      (error) => ({
-        lines: [messageOf(error)],
-      }),
-    );
+    const content = await loadPage(
+      this.opener.context,
+      row,
+      scene.state.tab,
+      panelSizes(scene).preview.width - 1,
+      colours,
+    ).catch((error) => ({
+      lines: [messageOf(error)],
+    }));
     this.isLoadingPage = false;
     this.page = { of: wanted, content, at: Date.now() };
     this.update();
@@ -148,10 +200,11 @@ class Picker {
       if (!this.warned.has(messageOf(problem))) this.tell(messageOf(problem));
       this.warned.add(messageOf(problem));
     };
-    const board = await loadBoard(warn, { all: this.state.showsEnded }).catch(warn);
+    const context = { ...this.opener.context, progress: notesOnly(warn) };
+    const rows = await list(context, { all: this.state.showsEnded }).catch(warn);
     const { isLive } = await import('./tabs.ts');
     if (this.screen !== screen) return;
-    if (board) this.take(board.rows);
+    if (rows) this.take(rows);
     this.extras.want(this.state.rows);
     if (isLive(this.state.tab) || Date.now() - this.page.at > SLOW_REFRESH_MS) void this.loadPage();
     this.timer = setTimeout(() => this.refresh(), REFRESH_MS);

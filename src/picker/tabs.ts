@@ -1,13 +1,16 @@
 import { requestPayload } from '../agents/requests.ts';
+import type { Context } from '../app/context.ts';
+import { patch } from '../app/diff.ts';
 import type { Row } from '../board/rows.ts';
+import { describeError } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
 import type { Session } from '../sessions/record.ts';
 import type { Colours } from '../text/colours.ts';
 import { wrap } from '../text/columns.ts';
 import { plain } from '../text/plain.ts';
 import { agentRef } from './actions.ts';
-import { runInBackground } from './commands.ts';
 import { loadPreview } from './preview.ts';
+import { read } from './reading.ts';
 import type { Tab } from './state.ts';
 
 export interface Page {
@@ -30,11 +33,17 @@ function linesOf(text: string): string[] {
 }
 
 /** These cost a tmux call at most, and can be loaded again twice a second. */
-export function isLive(tab: Tab): boolean {
+export function isLive(tab: Tab): tab is 'Now' | 'Pane' {
   return tab === 'Now' || tab === 'Pane';
 }
 
-export async function loadPage(row: Row, tab: Tab, width: number, colours: Colours): Promise<Page> {
+export async function loadPage(
+  context: Context,
+  row: Row,
+  tab: Tab,
+  width: number,
+  colours: Colours,
+): Promise<Page> {
   const wrapped = (text: string) => linesOf(text).flatMap((line) => wrap(line, width));
   if (isLive(tab)) {
     const request = tab === 'Now' && row.session && requestOf(row.session);
@@ -53,18 +62,14 @@ export async function loadPage(row: Row, tab: Tab, width: number, colours: Colou
     return {
       lines: [tab === 'Diff' ? 'It is no task, and has no base to differ from.' : 'It has no session.'],
     };
-  const args = {
-    Diff: ['diff'],
-    Conversation: ['peek', '--conversation'],
-    Diagrams: ['diagrams', '--draw', 'all'],
-  }[tab as string] ?? ['peek'];
-  const { stdout, stderr } = await runInBackground([...args, ref], { COLUMNS: String(width) });
-  if (!stdout.trim()) return { lines: wrapped(stderr.replace(/^ad: /, '') || 'Nothing to show.') };
-  if (tab === 'Diff') return { lines: linesOf(stdout).map((line) => diffColour(line, colours)) };
-  return {
-    lines: tab === 'Diagrams' ? linesOf(stdout) : wrapped(stdout),
-    fromBottom: tab === 'Conversation',
-  };
+  try {
+    const text =
+      (await (tab === 'Diff' ? patch(context, { ref }) : read(tab, { ref, width }))) || 'Nothing to show.';
+    if (tab === 'Diff') return { lines: linesOf(text).map((line) => diffColour(line, colours)) };
+    return { lines: tab === 'Diagrams' ? linesOf(text) : wrapped(text), fromBottom: tab === 'Conversation' };
+  } catch (error) {
+    return { lines: wrapped(describeError(error)) };
+  }
 }
 
 /** What the open dialog asks, in full, where the agent's hook has told it. Otherwise its pane shows the dialog. */

@@ -8,7 +8,6 @@ const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 /** How long Esc waits to see whether it starts a longer sequence. */
 const ESCAPE_MS = 25;
-const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
 export interface Screen {
   /** Rewrites only the lines that changed, so nothing flickers. */
@@ -32,10 +31,8 @@ export function openScreen(onKey: (key: Key) => void, onResize: () => void): Scr
     shown = [];
     onResize();
   };
-  const exit = (signal: keyof typeof SIGNALS) => process.exit(SIGNALS[signal]);
   const close = () => {
     process.off('exit', close);
-    for (const name of Object.keys(SIGNALS)) process.off(name, exit);
     stdout.off('resize', resize).write(LEAVE);
     stdin.off('keypress', keypress).setRawMode(false).pause();
   };
@@ -44,7 +41,6 @@ export function openScreen(onKey: (key: Key) => void, onResize: () => void): Scr
   stdin.setRawMode(true).on('keypress', keypress).resume();
   stdout.on('resize', resize).write(ENTER);
   process.on('exit', close);
-  for (const name of Object.keys(SIGNALS)) process.on(name, exit);
 
   return {
     show(lines) {

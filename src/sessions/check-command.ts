@@ -3,7 +3,7 @@ import { messageOf } from '../errors.ts';
 import { judgeCommand } from '../gates/commands/judge.ts';
 import { rulingOf } from '../gates/commands/ruling.ts';
 import type { PullRequestFacts } from '../gates/commands/step.ts';
-import { type Place, World } from '../gates/commands/world.ts';
+import { type CheckoutFacts, RepositoryFacts } from '../gates/commands/world.ts';
 import { keepGitHooks } from '../gates/git-hooks/keep.ts';
 import { delegationAdvice } from '../gates/rules/codex.ts';
 import type { Verdict } from '../gates/verdict.ts';
@@ -13,7 +13,7 @@ import { currentDirectory } from '../host/caller.ts';
 export async function checkCommand(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
   const directory = question.directory ?? currentDirectory();
   if (question.about === 'approved plan') {
-    const place = await new World(() => {}).placeOf(directory);
+    const place = await new RepositoryFacts(() => {}).placeOf(directory);
     return { advice: place && delegationAdvice(place, place.project.settings) };
   }
   const pullRequest = () => pullRequestOf(question.session);
@@ -30,7 +30,7 @@ async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> 
 }
 
 /** An earlier command, such as `npm install`, may have put another tool's hooks in place of ours. */
-async function keepHooksIn(places: Set<Place>): Promise<Verdict[]> {
+async function keepHooksIn(places: Set<CheckoutFacts>): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
   for (const { project } of places) {
     try {

@@ -1,8 +1,6 @@
 import { isRunning } from '../host/processes.ts';
-import type { Pane, Server } from '../tmux/panes.ts';
-import { loadServer, loadServerPromptly } from '../tmux/panes.ts';
-import type { Session } from './record.ts';
-import { isAlive, wentUnheard } from './record.ts';
+import { loadServer, loadServerPromptly, type Pane, type Server } from '../tmux/panes.ts';
+import { isAlive, type Session, wentUnheard } from './record.ts';
 
 /** By socket. A server that is not running is `undefined`; one that did not answer is left out. */
 export type Servers = Map<string, Server | undefined>;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
 import { oneLine } from '../text/plain.ts';
 import { isAlive, isBusy, type Session, type Source } from './record.ts';
-import type { Change } from './rules/change.ts';
+import type { SessionChange } from './rules/change.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
 import { onSighted } from './rules/sightings.ts';
@@ -64,7 +64,7 @@ function isLate(session: Session, { event, source, at }: Observation): boolean {
   return behind > 0 && behind < LATE_WINDOW_MS;
 }
 
-function decide(session: Session, { event, source, at }: Observation): Change {
+function decide(session: Session, { event, source, at }: Observation): SessionChange {
   switch (event.type) {
     case 'launched':
       return onLaunched(session, event);
@@ -112,13 +112,13 @@ function decide(session: Session, { event, source, at }: Observation): Change {
   }
 }
 
-function learn(session: Session, { title, directory, ...facts }: Facts): Change {
+function learn(session: Session, { title, directory, ...facts }: Facts): SessionChange {
   const known = Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
   // The directory in a payload follows the agent's `cd`; the session's is where it began.
   return { ...known, directory: session.directory ?? directory ?? null, ...retitle(session, title) };
 }
 
-function retitle({ title_source }: Session, title: Facts['title']): Change {
+function retitle({ title_source }: Session, title: Facts['title']): SessionChange {
   const text = oneLine(title?.text ?? '', TITLE_LENGTH);
   if (!title || !text) return {};
   const gain =

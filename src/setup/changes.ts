@@ -7,7 +7,6 @@ import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
 import { runningSocket } from '../tmux/server.ts';
-import type { Change } from './change.ts';
 import { completions } from './completions.ts';
 import type { Part } from './part.ts';
 import { pluginParts } from './plugins.ts';
@@ -15,7 +14,38 @@ import { tmuxConfig } from './tmux-config.ts';
 import { keysChange } from './tmux-keys.ts';
 import { serverChange } from './tmux-server.ts';
 
-export { type Change, isPending } from './change.ts';
+/** `by-hand` is the user's own installation, which `ad` neither renews nor removes. */
+export type SetupState = 'in-place' | 'outdated' | 'missing' | 'by-hand';
+
+export interface Edit {
+  /** Exactly what `run` does, a line for each thing. Empty if there is nothing to do. */
+  actions: string[];
+  run(): Promise<void>;
+}
+
+export interface Subject {
+  /** Such as `tmux-config`, `completions-zsh` or `plugin-claude`. */
+  id: string;
+  title: string;
+  /** The file, link, socket or repository in question. */
+  path: string;
+}
+
+/** A lasting change to something of the user's, as it stands now. */
+export interface Change extends Subject {
+  status: SetupState;
+  /** What the user should know before they agree. */
+  caveat?: string;
+  apply: Edit;
+  takeBack: Edit;
+}
+
+/** Something for `ad uninstall` to take back. */
+export type Removal = Subject & Edit;
+
+export function isPending({ status }: Change): boolean {
+  return status === 'missing' || status === 'outdated';
+}
 
 export function allParts(settings: Settings): Part[] {
   return [tmuxConfig, ...completions, ...pluginParts(settings)];

@@ -6,7 +6,7 @@ import { configHome, homeWord } from '../host/home.ts';
 import { userShell } from '../host/programs.ts';
 import { capture } from '../host/run.ts';
 import { assetPath } from '../store/installed-assets.ts';
-import type { Change, Subject } from './change.ts';
+import type { Change, Subject } from './changes.ts';
 import { isShared } from './copies.ts';
 import { lineChange } from './line.ts';
 import { linkChange } from './link.ts';

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import { asBytes, asText, linesOf, readBytes, rewriteBytes } from '../host/bytes.ts';
 import { homeWord } from '../host/home.ts';
-import type { Change, Status, Subject } from './change.ts';
+import type { Change, SetupState, Subject } from './changes.ts';
 import { renewal } from './copies.ts';
 import { requireWritable } from './writable.ts';
 
@@ -11,7 +11,7 @@ import { requireWritable } from './writable.ts';
 const MARK = '# Added by ad setup';
 const MARKED = new RegExp(`${MARK}( #\\S+)?\\s*$`);
 
-export interface Line {
+export interface ConfigLine {
   command: string;
   /** A word for the end of the line, after our mark. */
   tag?: string;
@@ -26,7 +26,7 @@ export interface Line {
 }
 
 /** One line at the end of a configuration file. */
-export function lineChange(subject: Subject, line: Line): Change {
+export function lineChange(subject: Subject, line: ConfigLine): Change {
   const { id, path } = subject;
   const wanted = [line.command, MARK, line.tag].filter(Boolean).join(' ');
   const isOurs = (bytes: string) => MARKED.test(bytes) || bytes.trim() === line.earlier;
@@ -46,7 +46,7 @@ export function lineChange(subject: Subject, line: Line): Change {
   const isSwitchedOff = found.length > 0 && found.every((each) => each.startsWith('#'));
   const removals = found.map((each) => `Remove from ${homeWord(path)}: ${each}`);
 
-  function status(): Status {
+  function status(): SetupState {
     if (found.length === 0) return 'missing';
     if (isSwitchedOff) return 'by-hand';
     return isRight && line.isBacked ? 'in-place' : 'outdated';

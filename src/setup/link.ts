@@ -4,7 +4,7 @@ import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts
 import { ifPresent } from '../host/files.ts';
 import { homeWord } from '../host/home.ts';
 import { assetPath } from '../store/installed-assets.ts';
-import type { Change, Status, Subject } from './change.ts';
+import type { Change, SetupState, Subject } from './changes.ts';
 import { renewal } from './copies.ts';
 
 export interface Link {
@@ -24,7 +24,7 @@ export function linkChange(subject: Subject, link: Link): Change {
   // The state folder may have been somewhere else when it was made.
   const isOurs = leadsTo?.endsWith(join('/share', link.to)) ?? false;
 
-  function status(): Status {
+  function status(): SetupState {
     if (isOurs) return leadsTo === target && link.isBacked ? 'in-place' : 'outdated';
     return stats || link.isInstalledByHand ? 'by-hand' : 'missing';
   }

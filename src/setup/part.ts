@@ -1,4 +1,4 @@
-import type { Change, Subject } from './change.ts';
+import type { Change, Subject } from './changes.ts';
 
 /** One kind of change that `ad setup` makes to a file or a link. */
 export interface Part {

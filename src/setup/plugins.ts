@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import type { Adapter } from '../agents/adapter.ts';
 import { locate } from '../agents/choose.ts';
 import type { LinkedPlugin, ManagedPlugin, Plugin } from '../agents/plugin.ts';
-import { PLUGINS } from '../agents/plugins.ts';
 import { ADAPTERS } from '../agents/registry.ts';
 import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import type { Settings } from '../config/schema.ts';
@@ -14,7 +13,7 @@ import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
 import { capture } from '../host/run.ts';
 import { shellLine } from '../text/shell.ts';
-import type { Change, Status, Subject } from './change.ts';
+import type { Change, SetupState, Subject } from './changes.ts';
 import { hasLauncher, isCopyOf, isShared } from './copies.ts';
 import { linkChange } from './link.ts';
 import type { Part } from './part.ts';
@@ -24,7 +23,7 @@ const COMMAND_TIMEOUT_MS = 60_000;
 
 export function pluginParts(settings: Settings): Part[] {
   return ADAPTERS.flatMap((adapter) => {
-    const plugin = PLUGINS.get(adapter.name);
+    const { plugin } = adapter;
     return plugin ? partFor(adapter, plugin, locate(adapter, settings)?.program) : [];
   });
 }
@@ -57,7 +56,7 @@ function managed(subject: Subject, plugin: ManagedPlugin, program: string): Chan
   const cache = plugin.cache(path);
   const folders = [cache, ...plugin.scratch(path)];
 
-  function status(): Status {
+  function status(): SetupState {
     if (installer !== 'setup') return installer ? 'by-hand' : 'missing';
     const isCurrent = isCopyOf(shipped('adapters', plugin.folder), plugin.copy(path));
     return isCurrent && hasLauncher() ? 'in-place' : 'outdated';

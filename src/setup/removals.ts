@@ -1,4 +1,4 @@
-import { PLUGINS } from '../agents/plugins.ts';
+import { ADAPTERS } from '../agents/registry.ts';
 import { wiredSockets } from '../board/servers.ts';
 import { changedPaths } from '../config/install-manifest.ts';
 import { forgetRepository, rememberedRepositories } from '../config/repositories.ts';
@@ -15,12 +15,11 @@ import { findCleanCheckout, removeCleanCheckout } from '../tasks/landing/clean-c
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';
-import type { Removal } from './change.ts';
-import { allParts } from './changes.ts';
+import { allParts, type Removal } from './changes.ts';
 import { serverSubject, unwiring } from './tmux-server.ts';
 import { watcherRemoval } from './watcher.ts';
 
-export interface Survey {
+export interface Removals {
   /** In the order in which to run them: first what could bring the others back. */
   removals: Removal[];
   /** Places that may hold something of ours, and could not be looked at. */
@@ -28,8 +27,8 @@ export interface Survey {
 }
 
 /** All that `ad` has changed outside its state folder. Looking changes nothing. */
-export async function surveyRemovals(warn: Warn): Promise<Survey> {
-  const survey: Survey = { removals: [], unreadable: [] };
+export async function surveyRemovals(warn: Warn): Promise<Removals> {
+  const survey: Removals = { removals: [], unreadable: [] };
   async function look(where: string, find: () => Promise<Removal | undefined>): Promise<void> {
     try {
       const removal = await find();
@@ -77,7 +76,7 @@ function knownSockets(tasks: Task[], warn: Warn): Set<string | undefined> {
 }
 
 async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Removal> {
-  const found = await Promise.all([...PLUGINS.values()].map((plugin) => plugin.leftIn?.(repository) ?? []));
+  const found = await Promise.all(ADAPTERS.map(({ plugin }) => plugin?.leftIn?.(repository) ?? []));
   const leftovers = found.flat();
   const checkout = await findCleanCheckout(repository);
   return {

@@ -8,7 +8,7 @@ import { findProgram } from '../host/programs.ts';
 import { launcherPath } from '../store/launcher.ts';
 import { asCommandWord, asFormat } from '../tmux/escape.ts';
 import { configFilesOf } from '../tmux/server.ts';
-import type { Change, Subject } from './change.ts';
+import type { Change, Subject } from './changes.ts';
 import { hasLauncher } from './copies.ts';
 import { lineChange } from './line.ts';
 import type { Part } from './part.ts';

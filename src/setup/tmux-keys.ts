@@ -8,7 +8,7 @@ import { homeWord } from '../host/home.ts';
 import { statePath } from '../store/paths.ts';
 import type { Warn } from '../store/read.ts';
 import { hasWiring, type Keys, prefixBindings } from '../tmux/wiring.ts';
-import type { Change } from './change.ts';
+import type { Change } from './changes.ts';
 import { requireWritable } from './writable.ts';
 
 /** tmux binds none of these by itself. */

@@ -3,7 +3,7 @@ import { loadUserSettings } from '../config/load.ts';
 import type { Warn } from '../store/read.ts';
 import { unwireServer, unwiringCommands } from '../tmux/unwiring.ts';
 import { hasWiring, SEGMENT_COLUMNS } from '../tmux/wiring.ts';
-import type { Change, Step, Subject } from './change.ts';
+import type { Change, Edit, Subject } from './changes.ts';
 
 export function serverSubject(socket: string): Subject {
   return { id: 'tmux-server', title: `The running tmux server at ${socket}`, path: socket };
@@ -30,7 +30,7 @@ export async function serverChange(socket: string, warn: Warn): Promise<Change> 
   };
 }
 
-export async function unwiring(socket: string): Promise<Step> {
+export async function unwiring(socket: string): Promise<Edit> {
   return {
     actions:
       (await unwiringCommands(socket)).length > 0

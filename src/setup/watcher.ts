@@ -6,7 +6,7 @@ import { isWatcherRunning, runningWatcher, watcherPidFile } from '../sessions/in
 import { isStarting } from '../sessions/inbox/wake.ts';
 import { launcherPath } from '../store/launcher.ts';
 import type { Warn } from '../store/read.ts';
-import type { Removal } from './change.ts';
+import type { Removal } from './changes.ts';
 import { hasLauncher } from './copies.ts';
 import { retireLauncher } from './retired.ts';
 

@@ -1,4 +1,5 @@
-import ignore, { type Ignore } from 'ignore';
+import type { Ignore } from 'ignore';
+import ignore from 'ignore';
 
 /** A line of `.worktreeinclude`. */
 export interface IncludeLine {

@@ -30,14 +30,18 @@ export const entrySchema = z.discriminatedUnion('operation', [
   }),
 ]);
 
-export type Entry = z.infer<typeof entrySchema>;
-type Intent = Entry extends infer Each ? (Each extends Entry ? Omit<Each, 'schema_version'> : never) : never;
+export type JournalEntry = z.infer<typeof entrySchema>;
+type Intent = JournalEntry extends infer Each
+  ? Each extends JournalEntry
+    ? Omit<Each, 'schema_version'>
+    : never
+  : never;
 
 /** Says what is about to be done, so that the next command can finish it or take it back if this one is killed. */
 export function begin(intent: Intent): void {
   saveRecord(journalPath(intent.operation, intent.task.id), { schema_version: 1, ...intent });
 }
 
-export function end(operation: Entry['operation'], { id }: Entry['task']): void {
+export function end(operation: JournalEntry['operation'], { id }: JournalEntry['task']): void {
   rmSync(journalPath(operation, id), { force: true });
 }

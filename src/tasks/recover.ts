@@ -8,7 +8,7 @@ import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
-import { type Entry, entrySchema } from './journal.ts';
+import { entrySchema, type JournalEntry } from './journal.ts';
 import { fastForward, untilQuiet } from './landing/fast-forward.ts';
 import { withTaskLock } from './lock.ts';
 import { logEvent } from './log.ts';
@@ -31,7 +31,7 @@ export function recover(progress: Progress): Promise<void> {
 }
 
 /** False if the entry must stay, for the next command to try again. */
-async function trySettling(entry: Entry, progress: Progress): Promise<boolean> {
+async function trySettling(entry: JournalEntry, progress: Progress): Promise<boolean> {
   const { operation, task } = entry;
   const what = `"ad ${operation} ${task.name}" was cut off`;
   try {
@@ -53,7 +53,7 @@ async function isCheckedOut(task: Task): Promise<boolean> {
   return worktreeState?.present === true && !worktreeState.locked && reloadTask(task) !== undefined;
 }
 
-async function settle(entry: Entry, progress: Progress): Promise<string> {
+async function settle(entry: JournalEntry, progress: Progress): Promise<string> {
   const { task } = entry;
   switch (entry.operation) {
     case 'new':
@@ -79,7 +79,7 @@ async function settle(entry: Entry, progress: Progress): Promise<string> {
 }
 
 async function settleMerge(
-  { task, from, to, tip, keep }: Extract<Entry, { operation: 'merge' }>,
+  { task, from, to, tip, keep }: Extract<JournalEntry, { operation: 'merge' }>,
   progress: Progress,
 ): Promise<string> {
   await untilQuiet(task);

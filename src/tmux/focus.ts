@@ -75,6 +75,10 @@ export async function showPopup(command: string[]): Promise<boolean> {
   return true;
 }
 
+export async function closePopup(): Promise<void> {
+  await tryTmux(undefined, [['display-popup', '-C', ...clientFlags()]]);
+}
+
 /** A passing message in the client's status line. */
 export async function flash(message: string): Promise<void> {
   await tryTmux(undefined, [['display-message', ...clientFlags(), '--', asMessage(message)]]);

@@ -1,4 +1,5 @@
 import { caller } from '../host/caller.ts';
+
 export interface ServerAddress {
   socket: string;
   pid: number;

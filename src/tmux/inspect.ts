@@ -1,6 +1,6 @@
 import { type Socket, tmux } from './run.ts';
 
-export interface Side {
+export interface StatusSide {
   name: 'status-left' | 'status-right';
   /** Expanded, and before it is cut to its length. */
   text: string;
@@ -13,7 +13,7 @@ export interface StatusLine {
   segment: string;
   /** All of its lines as tmux would draw them, with their styles. */
   drawn: string;
-  sides: Side[];
+  sides: StatusSide[];
 }
 
 /** The user's own formats may hold any character. */

@@ -1,8 +1,7 @@
 import { currentBranch } from '../git/branches.ts';
 import type { Sessions } from '../sessions/fold.ts';
 import type { Delivery } from '../sessions/inbox/inbox.ts';
-import type { Servers } from '../sessions/panes.ts';
-import { paneOf, serverOf } from '../sessions/panes.ts';
+import { paneOf, type Servers, serverOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { pinningOf } from '../tasks/pull-requests/pins.ts';
 import type { Task } from '../tasks/record.ts';

@@ -1,8 +1,7 @@
 import type { Row } from '../board/rows.ts';
 import { tmuxIcon, tmuxSegment } from '../board/segment.ts';
 import type { Settings } from '../config/schema.ts';
-import type { Servers } from '../sessions/panes.ts';
-import { paneOf } from '../sessions/panes.ts';
+import { paneOf, type Servers } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { type Group, MEANING, priorityOf, shownState } from '../sessions/states.ts';
 import { type OptionChange, writeOptions } from '../tmux/options.ts';

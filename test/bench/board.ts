@@ -44,8 +44,8 @@ export const boardBenchmarks = [
   },
   {
     rows: [
-      ['`ad ls`, 200 sessions', 3, 8],
-      ["The picker's first frame, 200 sessions", 3, 8],
+      ['`ad ls`, 200 sessions', 3.5, 8],
+      ["The picker's first frame, 200 sessions", 3.5, 8],
       ['A key in the picker, until it is drawn', 1],
     ],
     run: listAndPick,

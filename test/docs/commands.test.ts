@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { callsIn, faultsInMarkdown, faultsInScript, program } from '../support/command-lines.ts';
@@ -6,7 +6,9 @@ import { ROOT } from '../support/sandbox.ts';
 import { emptySandbox } from '../support/setup.ts';
 import { PAGES, readPage } from './pages.ts';
 
-const COMMANDS = readdirSync(join(ROOT, 'src/cli/commands')).map((file) => file.replace('.ts', ''));
+const COMMANDS = readdirSync(join(ROOT, 'src/cli/commands')).flatMap((file) =>
+  readFileSync(join(ROOT, 'src/cli/commands', file), 'utf8').match(/(?<=define\(\s*')[a-z]+/g),
+);
 
 test.each(COMMANDS)('ad %s --help explains each argument and flag, with examples that parse', (name) => {
   const command = program.commands.find((each) => each.name() === name);

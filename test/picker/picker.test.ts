@@ -35,19 +35,22 @@ test('the filter is fuzzy and takes any letter; Esc leaves it, clears it, then c
   const { state } = type(initialState(ROWS), '/sgnu');
   expect(type(state, '\r').jump.name).toBe('sign-up');
   expect(type(state, 'jqa').state.shown).toEqual([]);
-  expect(type(state, '\x1brhi\r').run.args).toEqual(['send', '--', 'sign-up', 'hi']);
+  expect(type(state, '\x1brhi\r').run).toMatchObject({ verb: 'send', input: { ref: 'sign-up', text: 'hi' } });
   expect(type(state, '\x1b\x1b').state.shown).toHaveLength(3);
   expect(type(state, '\x1b\x1b\x1b').close).toBe(true);
 });
 
 test('a key never acts on what took the place of the row or dialog that was seen', () => {
   const start = initialState(ROWS);
-  expect(type(start, 'a').run.args).toEqual(['approve', '--dialog=permission: login', '--', 'login']);
+  expect(type(start, 'a').run).toMatchObject({
+    verb: 'approve',
+    input: { ref: 'login', dialog: 'permission: login' },
+  });
   const shifted = withRows(start, rowsOf({ other: 'permission' }), NOW);
   expect(type(shifted, 'a', NOW + 100).run).toBeUndefined();
-  expect(type(shifted, 'a', NOW + 900).run.args).toContain('other');
+  expect(type(shifted, 'a', NOW + 900).run.input.ref).toBe('other');
   const typing = withRows(type(start, 'xno').state, rowsOf({ other: 'permission' }), NOW);
-  expect(type(typing, '\r').run.args.slice(-2)).toEqual(['login', 'no']);
+  expect(type(typing, '\r').run.input).toMatchObject({ ref: 'login', text: 'no' });
   expect(press(start, { name: 'paste', text: 'a' }, NOW).run).toBeUndefined();
 });
 

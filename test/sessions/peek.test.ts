@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readerOf } from '../../src/agents/readers.ts';
+import { adapterNamed } from '../../src/agents/registry.ts';
 import { progressIn } from '../../src/sessions/peek/progress.ts';
 import { peekAt } from '../../src/sessions/peek/snapshot.ts';
 import { linesBackwards } from '../../src/sessions/transcripts/lines.ts';
@@ -66,9 +66,9 @@ describe('recorded transcripts', () => {
 
   test("Gemini's cached tokens are not input, and its thoughts are output", () => {
     const tokens = { input: 100, cached: 70, output: 5, thoughts: 3 };
-    expect(readerOf('gemini').entries({ id: 'a', type: 'gemini', model: 'm', tokens })).toMatchObject([
-      { type: 'usage', request: 'a', input: 30, cacheRead: 70, output: 8 },
-    ]);
+    expect(
+      adapterNamed('gemini').reader.entries({ id: 'a', type: 'gemini', model: 'm', tokens }),
+    ).toMatchObject([{ type: 'usage', request: 'a', input: 30, cacheRead: 70, output: 8 }]);
   });
 
   test("Codex's subagents are found under later days too", () => {
@@ -78,7 +78,7 @@ describe('recorded transcripts', () => {
     const parent = rollout('2026/12/31', { id: 'a', session_id: 'a' });
     const path = rollout('2027/01/01', { id: 'b', session_id: 'a', parent_thread_id: 'a' });
     rollout('2026/12/31', { id: 'c', session_id: 'z', parent_thread_id: 'z' });
-    expect(readerOf('codex').subagents(parent)).toEqual([{ id: 'b', path }]);
+    expect(adapterNamed('codex').reader.subagents(parent)).toEqual([{ id: 'b', path }]);
   });
 });
 

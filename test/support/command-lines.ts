@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadProgram } from '../../src/cli/program.ts';
 import { readCommand } from '../../src/gates/shell/read.ts';
@@ -10,7 +10,9 @@ for (const command of program.commands) command.action(() => {});
 for (const command of [program, ...program.commands])
   command.configureOutput({ writeOut() {}, writeErr() {} });
 
-const INTERNAL = readdirSync(join(ROOT, 'src/cli/internal')).map((file) => file.replace('.ts', ''));
+const INTERNAL = [...readFileSync(join(ROOT, 'src/cli/main.ts'), 'utf8').matchAll(/^ {2}\['(.+?)'/gm)].map(
+  ([, name]) => name,
+);
 const FENCE = /^ *```(\w*)\n([\s\S]*?)^ *```$/gm;
 
 export const withoutCodeBlocks = (markdown) => markdown.replace(FENCE, '');

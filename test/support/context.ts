@@ -4,9 +4,11 @@ export function contextIn(box, more = {}) {
   const progress = {
     note: (message) => said.push(message),
     warn: (message) => said.push(message),
-    step(title, work) {
-      steps.push(title);
-      return work();
+    async steps(list) {
+      for (const { title, run } of list) {
+        await run({ skip: (reason) => void said.push(reason), output() {} });
+        steps.push(title);
+      }
     },
   };
   return {

@@ -7,9 +7,11 @@ import { evidence } from './evidence.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { draftOn } from './input-box.ts';
+import { plugin } from './plugin.ts';
 import { describeRequest } from './request.ts';
 import { asText } from './send.ts';
 import { pluginForbiddenBy, warnings } from './settings.ts';
+import { reader } from './transcript.ts';
 
 const PLUGIN = 'claude-code';
 const NO_AGENT_VIEW = 'CLAUDE_CODE_DISABLE_AGENT_VIEW';
@@ -92,4 +94,6 @@ export const claude: Adapter = {
     request: describeRequest,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],
   },
+  reader,
+  plugin,
 };

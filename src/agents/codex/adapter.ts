@@ -4,10 +4,12 @@ import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
+import { plugin } from './plugin.ts';
 import { isMidTurn, readEnding } from './rollout.ts';
 import { readDraft, readScreen } from './screen.ts';
 import { invokeSkill } from './skills.ts';
 import { readActivity, readThreadTitle } from './title.ts';
+import { reader } from './transcript.ts';
 
 export const codex: Adapter = {
   name: 'codex',
@@ -39,4 +41,6 @@ export const codex: Adapter = {
     draft: readDraft,
     title: readThreadTitle,
   },
+  reader,
+  plugin,
 };

@@ -4,8 +4,14 @@ import { caller } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { capture } from '../../host/run.ts';
 import type { PaneHandle, Receipt } from '../control.ts';
-import type { ReadDraft } from '../input-box.ts';
-import { DRAW_MS, POLL_MS, pasteDraft, submitDraft, withoutCompletion } from '../input-box.ts';
+import {
+  DRAW_MS,
+  POLL_MS,
+  pasteDraft,
+  type ReadDraft,
+  submitDraft,
+  withoutCompletion,
+} from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { boundKeys, codexHome, loadConfig } from './config.ts';

@@ -5,8 +5,10 @@ import { conversationToResume } from './conversations.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { findInputBox } from './layout.ts';
+import { plugin } from './plugin.ts';
 import { readScreen } from './screen.ts';
 import { mayRetryTurns, warnings } from './settings.ts';
+import { reader } from './transcript.ts';
 
 /** No flag injects hooks. They come from the extension in `adapters/gemini`, if the user has linked it. */
 export const gemini: Adapter = {
@@ -41,4 +43,6 @@ export const gemini: Adapter = {
     mayGoOn: ({ conversation, directory, tmux_pane_id: pane }) =>
       Boolean(pane && conversation && directory && mayRetryTurns(conversation, directory)),
   },
+  reader,
+  plugin,
 };

@@ -6,6 +6,7 @@ import { withoutQuitting } from '../input-box.ts';
 import { configWithPlugin } from './config.ts';
 import { control } from './control.ts';
 import { readHook } from './hooks.ts';
+import { plugin } from './plugin.ts';
 import { readDraft, readScreen } from './screen.ts';
 import { warnings } from './settings.ts';
 
@@ -45,4 +46,5 @@ export const opencode: Adapter = {
   gate: extensionGate({ canAsk: false }),
   observe: { hook: readHook, screen: readScreen, draft: (screen) => readDraft(withoutColours(screen)) },
   control,
+  plugin,
 };

@@ -3,7 +3,9 @@ import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { control } from './control.ts';
 import { readHook } from './hooks.ts';
+import { plugin } from './plugin.ts';
 import { readScreen } from './screen.ts';
+import { reader } from './transcript.ts';
 
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session|--session-id|--fork|--no-session)(=|$)/;
 
@@ -37,4 +39,6 @@ export const pi: Adapter = {
   gate: extensionGate({ canAsk: true }),
   observe: { hook: readHook, screen: readScreen },
   control,
+  reader,
+  plugin,
 };

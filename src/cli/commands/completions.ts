@@ -3,7 +3,7 @@ import { completionScript, SHELLS, type Shell } from '../../completions/script.t
 import { define } from '../define.ts';
 import { print } from '../output.ts';
 
-export const command = define(
+export const completionsCommand = define(
   'completions',
   'Print the script that completes commands, flags and task names',
   'eval "$(ad completions bash)"',

@@ -3,7 +3,7 @@ import { canAsk } from '../context.ts';
 import { define } from '../define.ts';
 import { print } from '../output.ts';
 
-export const command = define(
+export const demoCommand = define(
   'demo',
   'Try ad on a scratch repository with scripted agents',
   'ad demo',

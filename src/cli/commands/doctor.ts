@@ -1,5 +1,5 @@
 import { type Examined, examine } from '../../doctor/examine.ts';
-import type { Finding, Status } from '../../doctor/finding.ts';
+import type { Finding, Severity } from '../../doctor/finding.ts';
 import { coloursFor } from '../../text/colours.ts';
 import { count, oneLine } from '../../text/plain.ts';
 import { define } from '../define.ts';
@@ -17,7 +17,7 @@ const STATUS_COLUMNS = 8;
 const LINK_COLUMNS = 14;
 const DETAIL_LIMIT = 1000;
 
-export const command = define(
+export const doctorCommand = define(
   'doctor',
   'Try every link from hook to status line, and say what is broken',
   'ad doctor',
@@ -55,7 +55,7 @@ function show({ link, findings, repaired }: Examined): void {
 }
 
 function summary(findings: Finding[]): string {
-  const amount = (status: Status) => findings.filter((each) => each.status === status).length;
+  const amount = (status: Severity) => findings.filter((each) => each.status === status).length;
   const warnings = amount('warning') > 0 ? `, with ${count(amount('warning'), 'warning')}` : '';
   const repairs = findings.some(({ repair }) => repair) ? ' To repair what ad can, run: ad doctor --fix' : '';
   return `${amount('broken') > 0 ? `${count(amount('broken'), 'link')} broken` : 'Nothing is broken'}${warnings}.${repairs}`;

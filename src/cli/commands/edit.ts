@@ -1,7 +1,7 @@
 import { edit } from '../../sessions/edit.ts';
 import { define } from '../define.ts';
 
-export const command = define(
+export const editCommand = define(
   'edit',
   'Open your editor in a window of its own, and wait for it',
   'ad edit notes.md',

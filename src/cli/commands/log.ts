@@ -1,10 +1,9 @@
 import { followLog, log } from '../../app/log.ts';
 import type { LogEvent } from '../../store/log.ts';
 import { oneLine } from '../../text/plain.ts';
-import type { SharedOptions } from '../context.ts';
-import { commandContext } from '../context.ts';
+import { commandContext, type SharedOptions } from '../context.ts';
 import { define, REF } from '../define.ts';
-import { wholeNumber } from '../numbers.ts';
+import { wholeNumber } from '../input.ts';
 import { note, print } from '../output.ts';
 
 interface Options extends SharedOptions {
@@ -16,7 +15,7 @@ function cursor(text: string): number {
   return text === '0' ? 0 : wholeNumber(text);
 }
 
-export const command = define(
+export const logCommand = define(
   'log',
   'Say what has happened, oldest first',
   'ad log login',

@@ -1,18 +1,14 @@
 import { Option } from 'commander';
-import { FALLBACK } from '../../agents/registry.ts';
 import type { Context } from '../../app/context.ts';
-import { handBack } from '../../app/hand-back.ts';
+import { handBack, handBackHint } from '../../app/hand-back.ts';
 import { merge, tasksToMerge } from '../../app/merge.ts';
-import type { Strategy } from '../../config/schema.ts';
-import { STRATEGIES } from '../../config/schema.ts';
+import { STRATEGIES, type Strategy } from '../../config/schema.ts';
 import { Failure } from '../../errors.ts';
 import { stopIfCancelled, untilInterrupted } from '../../host/caller.ts';
 import type { Task } from '../../tasks/record.ts';
-import type { SharedOptions } from '../context.ts';
-import { commandContext } from '../context.ts';
+import { commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
 import { note, print, printJson, report, warn } from '../output.ts';
-import { withSteps } from '../steps.ts';
 
 interface Options extends SharedOptions {
   strategy?: Strategy;
@@ -22,7 +18,7 @@ interface Options extends SharedOptions {
   handback?: boolean;
 }
 
-export const command = define(
+export const mergeCommand = define(
   'merge',
   'Test tasks on their base, land them in order, and remove them',
   'ad merge login',
@@ -42,7 +38,7 @@ export const command = define(
   .option('--json', 'print what became of each task as JSON')
   .action((refs: string[], options: Options) =>
     untilInterrupted(async () => {
-      const context = withSteps(commandContext(options));
+      const context = commandContext(options);
       const results: object[] = [];
       try {
         for await (const task of tasksToMerge(context, refs, options.ready)) {
@@ -83,9 +79,10 @@ async function tellAgent(
 ): Promise<boolean> {
   const { fault, message, details } = failure;
   if (fault !== 'task' || !handback) {
-    if (handback) note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
-    else if (fault === 'task' && task.agent !== FALLBACK.name)
-      note(`To have its agent mend that: ad merge ${task.name} --handback`);
+    const said = handback
+      ? `Nothing was handed back to ${task.name}: this is no conflict or failed check.`
+      : handBackHint(task, failure);
+    if (said) note(said);
     return false;
   }
   try {

@@ -1,32 +1,17 @@
-import { Option } from 'commander';
+import { type Command, Option } from 'commander';
+import { list } from '../../app/list.ts';
 import { newTask } from '../../app/new.ts';
+import { offerWiring } from '../../app/wiring.ts';
 import { rowAsJson } from '../../board/json.ts';
-import { loadBoard } from '../../board/load.ts';
 import { showPane } from '../../tmux/focus.ts';
+import { carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
 import { readInput } from '../input.ts';
-import { print, printJson, warn } from '../output.ts';
-import { splitOperands } from '../passthrough.ts';
-import { carefully } from '../steps.ts';
-import { offerWiring } from '../wiring.ts';
+import { print, printJson } from '../output.ts';
 
-interface Options {
-  prompt?: string;
-  promptFile?: string;
-  agent?: string;
-  base?: string;
-  branch?: string;
-  pr?: string;
-  model?: string;
-  effort?: string;
-  skill: boolean;
-  setup: boolean;
-  detach?: boolean;
-  json?: boolean;
-  yes?: boolean;
-}
+type Options = SharedOptions & Parameters<typeof newTask>[1] & { promptFile?: string; detach?: boolean };
 
-export const command = define(
+export const newCommand = define(
   'new',
   'Give a task its own branch, worktree, window and agent',
   'ad new feature login -p "Add a login form"',
@@ -59,15 +44,25 @@ export const command = define(
   .option('--no-setup', 'skip submodules, the set-up and extra panes')
   .option('-d, --detach', 'do not go to its window')
   .option('--json', "print the task's row as JSON")
-  .action(() => create(command.opts<Options>()));
+  .action(create);
 
-async function create(options: Options): Promise<void> {
+async function create(_kind: unknown, _name: unknown, options: Options, command: Command): Promise<void> {
   const { own: words, passed: agentArguments } = splitOperands(command);
   const prompt = options.promptFile === undefined ? options.prompt : await readInput(options.promptFile);
   const task = await carefully(newTask, { ...options, words, agentArguments, prompt }, options);
-  const row = options.json && (await loadBoard(warn)).rows.find(({ key }) => key === task.id);
+  const row = options.json && (await list(commandContext(options), {})).find(({ key }) => key === task.id);
   if (row) printJson(rowAsJson(row));
   else print(`${task.name} is on ${task.branch} in ${task.directory}`);
-  await offerWiring(task, options);
+  await offerWiring(commandContext(options), task);
   if (!options.detach) await showPane(task.socket, task.pane);
+}
+
+/** Parts a command's own operands from those after `--`, which commander runs together. */
+function splitOperands(command: Command): { own: string[]; passed: string[] } {
+  const typed = process.argv.slice(3);
+  const takesValue = (word: string | undefined) =>
+    command.options.some((option) => option.required && (option.long === word || option.short === word));
+  const dashes = typed.findIndex((word, index) => word === '--' && !takesValue(typed[index - 1]));
+  const passed = dashes < 0 ? [] : typed.slice(dashes + 1);
+  return { own: command.args.slice(0, command.args.length - passed.length), passed };
 }

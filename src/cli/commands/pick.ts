@@ -1,9 +1,13 @@
+import type { UseCase } from '../../app/context.ts';
+import type { Row } from '../../board/rows.ts';
 import { Misuse } from '../../errors.ts';
 import { pick } from '../../picker/pick.ts';
 import { currentServer } from '../../tmux/here.ts';
+import { carefully, commandContext } from '../context.ts';
 import { define } from '../define.ts';
+import { print, report } from '../output.ts';
 
-export const command = define(
+export const pickCommand = define(
   'pick',
   'Open the picker, to approve, answer, merge or jump',
   'ad pick',
@@ -16,9 +20,23 @@ export const command = define(
     const inPopup = hasTerminal && !process.env.TMUX_PANE;
     if (currentServer() && !inline && !inPopup && (await openPopup())) return;
     if (!hasTerminal) throw new Misuse('The picker needs a terminal.', { hint: 'For a list, run: ad ls' });
-    const row = await pick();
-    if (row) await (await import('../jump.ts')).jump(() => row);
+    // A terminal that has gone can no longer be reset.
+    process.stdin.on('error', () => {});
+    const { chosen, finished } = await pick({ context: commandContext(), inTerminal });
+    if (chosen) await (await import('../jump.ts')).jump(() => goTo(chosen));
+    // What a key has begun is finished behind the user's back. What is only being read is dropped.
+    if (finished && inPopup) await (await import('../../tmux/focus.ts')).closePopup();
+    await finished;
+    process.exit();
   });
+
+async function goTo(row: Row): Promise<undefined> {
+  await (await import('../../board/focus.ts')).focus(row);
+}
+
+async function inTerminal(work: UseCase<object, string>): Promise<void> {
+  await carefully(work, {}, {}).then(print, report);
+}
 
 async function openPopup(): Promise<boolean> {
   const [{ showPopup }, { ensureLauncher }] = await Promise.all([

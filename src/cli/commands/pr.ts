@@ -1,16 +1,14 @@
 import { Option } from 'commander';
-import { pullRequest } from '../../app/pull-request.ts';
-import { describePullRequest } from '../../github/pull-request.ts';
+import { pullRequest, pullRequestLines } from '../../app/pull-request.ts';
 import type { Wording } from '../../tasks/pull-requests/propose.ts';
-import { oneLine } from '../../text/plain.ts';
+import { carefully } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { readInput } from '../input.ts';
 import { printResult } from '../output.ts';
-import { carefully } from '../steps.ts';
 
 type Options = Wording & { bodyFile?: string; merge?: boolean; json?: boolean; yes?: boolean };
 
-export const command = define(
+export const prCommand = define(
   'pr',
   'Lint, test and push a task, and open or show its pull request',
   'ad pr login',
@@ -30,8 +28,5 @@ export const command = define(
 
 async function propose(ref: string | undefined, options: Options): Promise<void> {
   const body = options.bodyFile === undefined ? options.body : await readInput(options.bodyFile);
-  printResult(options, await carefully(pullRequest, { ...options, ref, body }, options), (result) => [
-    `${oneLine(result.url)}  ${describePullRequest(result)}`,
-    ...result.failed_checks.map((check) => `  failed: ${oneLine(check)}`),
-  ]);
+  printResult(options, await carefully(pullRequest, { ...options, ref, body }, options), pullRequestLines);
 }

@@ -1,12 +1,27 @@
-import { resume } from '../../app/resume.ts';
+import { restart, restore, resume } from '../../app/resume.ts';
+import { offerWiring } from '../../app/wiring.ts';
+import { Failure } from '../../errors.ts';
 import { showPane } from '../../tmux/focus.ts';
-import type { SharedOptions } from '../context.ts';
-import { canAsk, commandContext } from '../context.ts';
+import { canAsk, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
-import { printResult } from '../output.ts';
-import { offerWiring } from '../wiring.ts';
+import { note, printResult, report } from '../output.ts';
 
-export const command = define(
+export const restartCommand = define(
+  'restart',
+  "End a session's agent and start it again, with its conversation",
+  'ad restart login',
+  'ad restart login --fresh',
+)
+  .argument('[ref]', REF_OR_HERE)
+  .option('--fresh', 'start a new conversation')
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { fresh?: boolean }) => {
+    const result = await restart(commandContext(options), { ...options, ref });
+    printResult(options, result, ({ label, pane }) => `${label} restarted in pane ${pane}`);
+    await offerWiring(commandContext(options), result);
+  });
+
+export const resumeCommand = define(
   'resume',
   'Reopen an ended session, with its conversation',
   'ad resume login',
@@ -18,6 +33,21 @@ export const command = define(
   .action(async (ref: string | undefined, options: SharedOptions & { detach?: boolean }) => {
     const result = await resume(commandContext(options), { ref });
     printResult(options, result, ({ label, pane }) => `${label} resumed in pane ${pane}`);
-    await offerWiring(result, options);
+    await offerWiring(commandContext(options), result);
     if (!options.detach && canAsk()) await showPane(result.socket, result.pane);
+  });
+
+export const restoreCommand = define(
+  'restore',
+  'Bring back every task that was open when tmux went down',
+  'ad restore',
+)
+  .option('--json', 'print the result as JSON')
+  .action(async (options: SharedOptions) => {
+    const result = await restore(commandContext(options), {});
+    const { restored, failed } = result;
+    printResult(options, result, () => restored.map(({ label, pane }) => `${label} is back in pane ${pane}`));
+    if (restored.length + failed.length === 0) note('No task was lost.');
+    for (const each of failed) process.exitCode = report(new Failure(`${each.label}: ${each.message}`, each));
+    if (restored[0]) await offerWiring(commandContext(options), restored[0]);
   });

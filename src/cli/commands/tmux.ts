@@ -1,14 +1,14 @@
-import { Failure } from '../../errors.ts';
-import { runningSocket } from '../../tmux/server.ts';
+import { wireTmux } from '../../app/wiring.ts';
+import { commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
-import { wireAndTell } from '../wiring.ts';
+import { printResult } from '../output.ts';
 
-export const command = define(
+export const tmuxCommand = define(
   'tmux',
   'Add the status segment and two keys to the running tmux server',
   'ad tmux',
-).action(async () => {
-  const socket = await runningSocket();
-  if (!socket) throw new Failure('No tmux server is running.', { hint: 'Start tmux, then run this again.' });
-  await wireAndTell(socket);
-});
+)
+  .option('--json', 'print the keys as JSON')
+  .action(async (options: SharedOptions) =>
+    printResult(options, await wireTmux(commandContext(options), {}), () => []),
+  );

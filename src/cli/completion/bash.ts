@@ -1,6 +1,6 @@
-import type { Candidate } from './sources.ts';
+import type { Completion } from './sources.ts';
 
-export interface Line {
+export interface TypedLine {
   /** Without their quotes. The last is the one under the cursor, and may be empty. */
   words: string[];
   /** The quote that is still open. */
@@ -8,7 +8,7 @@ export interface Line {
 }
 
 /** Reads a line that stops at the cursor, which a parser of whole commands would refuse. Expands nothing. */
-export function readLine(line: string): Line {
+export function readLine(line: string): TypedLine {
   const words: string[] = [];
   let word: string | undefined;
   let quote = '';
@@ -33,7 +33,7 @@ export function readLine(line: string): Line {
  * What bash is to put in place of `tail`, the end of the line. It inserts that as it stands,
  * and `tail` is only what follows the word's last `=`, `:` or opening quote.
  */
-export function replacements(candidates: Candidate[], line: string, tail: string): string[] {
+export function replacements(candidates: Completion[], line: string, tail: string): string[] {
   const typed = readLine(line).words.at(-1) ?? '';
   const { words, quote } = readLine(line.slice(0, line.length - tail.length));
   return candidates

@@ -7,7 +7,7 @@ import { loadTasks, type Task } from '../../tasks/record.ts';
 import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { age } from '../../text/age.ts';
 import { plain } from '../../text/plain.ts';
-import type { Candidate, Request } from './sources.ts';
+import type { Completion, Request } from './sources.ts';
 
 /** A thing that goes by several names, the shortest first. */
 interface Named {
@@ -18,7 +18,7 @@ interface Named {
 const namesOf = (task: Task): string[] => [task.name, `${task.repository.name}/${task.name}`];
 
 /** Tasks and live sessions. An ended session is offered once nothing else starts with what was typed. */
-export function references({ typed, operands }: Request): Candidate[] {
+export function references({ typed, operands }: Request): Completion[] {
   // Not the board, because loading that may start the watcher.
   const [tasks, sessions] = [loadTasks(() => {}), storedSessions(() => {})];
   const isWatched = isWatcherRunning();
@@ -34,7 +34,7 @@ export function references({ typed, operands }: Request): Candidate[] {
   return current.some(({ value }) => value.startsWith(typed)) ? current : among(true);
 }
 
-export function removedTasks({ typed }: Request): Candidate[] {
+export function removedTasks({ typed }: Request): Completion[] {
   // Of several that had the same name, `ad undo` takes the one removed last.
   const latest = new Map<string, Named>();
   for (const { task, removed_at } of loadRemovedTasks(() => {}).reverse()) {
@@ -45,7 +45,7 @@ export function removedTasks({ typed }: Request): Candidate[] {
 }
 
 /** The shortest name that is each thing's alone. Longer ones come in when none of those starts with what was typed. */
-function candidatesAmong(things: Named[], typed: string): Candidate[] {
+function candidatesAmong(things: Named[], typed: string): Completion[] {
   const uses = new Map<string, number>();
   for (const name of things.flatMap(({ names }) => [...new Set(names)]))
     uses.set(name, (uses.get(name) ?? 0) + 1);
@@ -53,6 +53,6 @@ function candidatesAmong(things: Named[], typed: string): Candidate[] {
     uses.get(name) === 1 && /^[^-\t\n][^\t\n]*$/.test(name) && name === plain(name);
   const usable = things.map(({ names, about }) => names.filter(isUsable).map((value) => ({ value, about })));
   const shortest = usable.flatMap((each) => each.slice(0, 1));
-  const fits = ({ value }: Candidate) => value.startsWith(typed);
+  const fits = ({ value }: Completion) => value.startsWith(typed);
   return shortest.some(fits) ? shortest : [...shortest, ...usable.flatMap((each) => each.find(fits) ?? [])];
 }

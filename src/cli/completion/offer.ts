@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Position, positionOf } from './position.ts';
-import { type Candidate, type Offer, SOURCES } from './sources.ts';
+import { type Completion, type Offer, SOURCES } from './sources.ts';
 
 /** What could stand in place of `word`. `before` holds the words between `ad` and it. */
 export async function offerFor(program: Command, [name, ...before]: string[], word: string): Promise<Offer> {
@@ -18,7 +18,7 @@ export async function offerFor(program: Command, [name, ...before]: string[], wo
   return offer.map((each) => ({ ...each, value: position.lead + each.value }));
 }
 
-function flagsOf(command: Command): Candidate[] {
+function flagsOf(command: Command): Completion[] {
   const options = command.createHelp().visibleOptions(command);
   return options.flatMap(({ long, short, description }) =>
     [long, short].flatMap((value) => (value ? { value, about: description } : [])),

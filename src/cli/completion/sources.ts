@@ -8,13 +8,13 @@ import { findCheckout } from '../../git/repository.ts';
 import { currentDirectory } from '../../host/caller.ts';
 import { references, removedTasks } from './names.ts';
 
-export interface Candidate {
+export interface Completion {
   value: string;
   about?: string;
 }
 
 /** Words, or a kind of thing that the shell lists better itself. */
-export type Offer = Candidate[] | 'files' | 'folders' | 'programs';
+export type Offer = Completion[] | 'files' | 'folders' | 'programs';
 
 export interface Request {
   typed: string;
@@ -42,23 +42,23 @@ export const SOURCES = new Map<string, Source>([
   ['undo name', removedTasks],
 ]);
 
-function asCandidates(values: readonly string[]): Candidate[] {
+function asCandidates(values: readonly string[]): Completion[] {
   return values.map((value) => ({ value }));
 }
 
-async function branches(): Promise<Candidate[]> {
+async function branches(): Promise<Completion[]> {
   const names = await Promise.all([localBranches('.'), remoteBranches('.')]);
   return asCandidates(names.flat());
 }
 
-async function kinds(): Promise<Candidate[]> {
+async function kinds(): Promise<Completion[]> {
   return [...kindsIn(await settingsHere()).values()].map(({ name, summary }) => ({
     value: name,
     about: summary,
   }));
 }
 
-async function agents(): Promise<Candidate[]> {
+async function agents(): Promise<Completion[]> {
   return knownAdapters(await settingsHere()).map(({ name, label }) => ({ value: name, about: label }));
 }
 

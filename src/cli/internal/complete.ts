@@ -1,7 +1,7 @@
 import { oneLine } from '../../text/plain.ts';
 import { readLine, replacements } from '../completion/bash.ts';
 import { offerFor } from '../completion/offer.ts';
-import type { Candidate, Offer } from '../completion/sources.ts';
+import type { Completion, Offer } from '../completion/sources.ts';
 import { print } from '../output.ts';
 import { loadProgram } from '../program.ts';
 
@@ -11,9 +11,9 @@ const REDIRECTION = /^\d*[<>]+$/;
  * `ad complete bash <line> <its tail>` and `ad complete zsh|fish <words…>`, called at each Tab.
  * Prints `files`, `folders` or `programs`, or else `words` and then a line for each.
  */
-export async function run([shell, ...args]: string[]): Promise<void> {
+export async function complete([shell, ...args]: string[]): Promise<void> {
   if (shell !== 'bash') {
-    const described = ({ value, about = '' }: Candidate) => `${value}\t${oneLine(about)}`;
+    const described = ({ value, about = '' }: Completion) => `${value}\t${oneLine(about)}`;
     return answer(await offerAfter(args), (candidates) => candidates.map(described));
   }
   const [line = '', tail = ''] = args;
@@ -32,6 +32,6 @@ async function offerAfter(words: string[]): Promise<Offer> {
   return offerFor(await loadProgram(before[0]), before, words.at(-1) ?? '');
 }
 
-function answer(offer: Offer, linesOf: (candidates: Candidate[]) => string[]): void {
+function answer(offer: Offer, linesOf: (candidates: Completion[]) => string[]): void {
   print(typeof offer === 'string' ? offer : ['words', ...linesOf(offer)].join('\n'));
 }

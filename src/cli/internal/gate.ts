@@ -3,6 +3,6 @@ import { untilInterrupted } from '../../host/caller.ts';
 import { warn } from '../output.ts';
 
 /** `ad gate <hook> [its arguments]`, called by git. */
-export function run([hook = '', ...args]: string[]): Promise<void> {
+export function gate([hook = '', ...args]: string[]): Promise<void> {
   return untilInterrupted(() => judgeGitHook(hook, args, warn));
 }

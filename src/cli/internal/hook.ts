@@ -3,7 +3,7 @@ import { adapterNamed } from '../../agents/registry.ts';
 import { checkCommand } from '../../sessions/check-command.ts';
 
 /** `ad hook <agent>`, called by the shell hook with a payload that a gate may care about. */
-export async function run([agent = '']: string[]): Promise<void> {
+export async function hook([agent = '']: string[]): Promise<void> {
   const gatekeeper = adapterNamed(agent)?.gate;
   const question = gatekeeper?.read(JSON.parse(readFileSync(0, 'utf8')));
   if (!gatekeeper || !question) return;

@@ -8,7 +8,7 @@ import { ensureLauncher } from '../../store/launcher.ts';
 const START_MS = 3000;
 
 /** `ad watch` is the watcher. With `--detach` it starts one that outlives the caller's pane, and fails if that does. */
-export async function run(args: string[]): Promise<void> {
+export async function watch(args: string[]): Promise<void> {
   // After `ad uninstall` none starts, and nobody should think that one is on its way.
   if (isRetired()) return rmSync(startingFile(), { force: true });
   if (args[0] !== '--detach') return (await import('../../watcher/watch.ts')).watch();

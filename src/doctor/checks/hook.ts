@@ -8,7 +8,7 @@ import { assetPath } from '../../store/installed-assets.ts';
 import { loadTasks } from '../../tasks/record.ts';
 import { widthOf } from '../../text/columns.ts';
 import { shellLine } from '../../text/shell.ts';
-import { readStatusLine, type Side, type StatusLine, withoutStyles } from '../../tmux/inspect.ts';
+import { readStatusLine, type StatusLine, type StatusSide, withoutStyles } from '../../tmux/inspect.ts';
 import { readOption, writeOption } from '../../tmux/options.ts';
 import { isWired, SEGMENT_COLUMNS } from '../../tmux/wiring.ts';
 import { broken, type Finding, fine, note, warning } from '../finding.ts';
@@ -80,7 +80,11 @@ async function judgeLine(socket: string, { isOn, segment, drawn, sides }: Status
   );
 }
 
-function lengthening(socket: string, { name, text }: Side, offset: number): Pick<Finding, 'mend' | 'repair'> {
+function lengthening(
+  socket: string,
+  { name, text }: StatusSide,
+  offset: number,
+): Pick<Finding, 'mend' | 'repair'> {
   const option = `${name}-length`;
   const length = String(Math.max(offset, widthOf(withoutStyles(text))) + SEGMENT_COLUMNS);
   const mend = shellLine(['tmux', 'set', '-g', option, length]);

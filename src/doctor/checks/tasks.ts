@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { orphanedEntries } from '../../store/orphans.ts';
+import { notesOnly } from '../../tasks/progress.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { recover } from '../../tasks/recover.ts';
 import { worktreeStateOf } from '../../tasks/worktree-state.ts';
@@ -27,7 +28,7 @@ function checkJournal(): Finding[] {
   if (cutOff === 0) return [];
   const run = async () => {
     const faults: string[] = [];
-    await recover({ note: quietly, warn: (message) => faults.push(message), step: (_title, work) => work() });
+    await recover(notesOnly(quietly, (message) => faults.push(message)));
     if (faults.length > 0) throw new Error(faults.join(' '));
   };
   const repair = { did: 'finished, or took back, what was cut off', run };

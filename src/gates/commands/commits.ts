@@ -7,7 +7,7 @@ import { pathFrom } from '../shell/paths.ts';
 import { storedMessage } from '../stored-message.ts';
 import type { Verdict } from '../verdict.ts';
 import type { GitCall } from './git-call.ts';
-import type { Step } from './step.ts';
+import type { JudgedCall } from './step.ts';
 
 export function makesCommit(git: GitCall): boolean {
   if (git.verb === 'commit') return !git.has('dry-run', 'short', 'long', 'porcelain', 'null');
@@ -15,7 +15,7 @@ export function makesCommit(git: GitCall): boolean {
   return picks && !git.has('no-commit', 'abort', 'quit', 'skip', 'show-current-patch');
 }
 
-export async function judgeCommitBranch({ git, place }: Step): Promise<Verdict | undefined> {
+export async function judgeCommitBranch({ git, place }: JudgedCall): Promise<Verdict | undefined> {
   if (!git || !place || !makesCommit(git)) return undefined;
   // The commit that concludes a merge is for the test gate, in git's own hook.
   if (existsSync(join(place.checkout.gitDir, 'MERGE_HEAD'))) return undefined;
@@ -23,7 +23,7 @@ export async function judgeCommitBranch({ git, place }: Step): Promise<Verdict |
 }
 
 /** A message that cannot be known beforehand is left to git's hook, as are mere warnings. */
-export async function judgeCommitMessage(step: Step): Promise<Verdict | undefined> {
+export async function judgeCommitMessage(step: JudgedCall): Promise<Verdict | undefined> {
   const { git, place } = step;
   if (git?.verb !== 'commit' || !place || !makesCommit(git) || git.has('fixup', 'squash', 'edit'))
     return undefined;
@@ -36,7 +36,7 @@ export async function judgeCommitMessage(step: Step): Promise<Verdict | undefine
   return verdict?.decision === 'deny' ? verdict : undefined;
 }
 
-function typedMessage(git: GitCall, { call, isFirst }: Step): string | undefined {
+function typedMessage(git: GitCall, { call, isFirst }: JudgedCall): string | undefined {
   const file = git.values('file').at(-1);
   if (file === undefined) return git.values('message').join('\n\n');
   if (file === '-' || file === '/dev/stdin') return call.stdin;

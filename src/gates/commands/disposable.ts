@@ -6,7 +6,7 @@ import { homeFolder } from '../../host/caller.ts';
 import { isWithin, realPath } from '../../host/files.ts';
 import { UNKNOWN } from '../shell/call.ts';
 import { pathFrom } from '../shell/paths.ts';
-import type { Step } from './step.ts';
+import type { JudgedCall } from './step.ts';
 
 /** Names that only tools use, wherever they are. */
 const GENERATED =
@@ -18,7 +18,7 @@ const USUAL_OUTPUT =
 const WILD = /[*?[]/;
 
 /** Whether deleting a path loses only build output or temporary files. */
-export async function isDisposable(operand: string, step: Step): Promise<boolean> {
+export async function isDisposable(operand: string, step: JudgedCall): Promise<boolean> {
   // An unknown part is taken to match anything, as a glob does.
   const path = operand.startsWith(UNKNOWN)
     ? undefined
@@ -33,7 +33,7 @@ function isOutputName(name: string): boolean {
   return GENERATED.test(name) || USUAL_OUTPUT.test(name);
 }
 
-async function isBuildOutput(target: string, { world, call }: Step): Promise<boolean> {
+async function isBuildOutput(target: string, { world, call }: JudgedCall): Promise<boolean> {
   const top = (await world.placeOf(target))?.checkout.directory;
   if (!top) {
     const project = call.directory !== homeFolder() && call.directory !== '/' ? call.directory : undefined;
@@ -45,7 +45,7 @@ async function isBuildOutput(target: string, { world, call }: Step): Promise<boo
   return (await askGit(top, ['ls-files', '--', `:(glob)${path}`, `:(glob)${path}/**`])) === '';
 }
 
-async function isTemporary(target: string, { home, place }: Step): Promise<boolean> {
+async function isTemporary(target: string, { home, place }: JudgedCall): Promise<boolean> {
   const repositories = [home, place].flatMap((each) => each?.checkout.repository ?? []);
   const worktrees = (await Promise.all(repositories.map(listWorktrees)))
     .flat()

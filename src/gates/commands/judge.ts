@@ -13,8 +13,8 @@ import type { Verdict } from '../verdict.ts';
 import { judgeCommitBranch, judgeCommitMessage } from './commits.ts';
 import { type GitCall, isFollowedVerb, readGitCall } from './git-call.ts';
 import { judgeMerge } from './merges.ts';
-import type { Step } from './step.ts';
-import { type Place, World } from './world.ts';
+import type { JudgedCall } from './step.ts';
+import { type CheckoutFacts, RepositoryFacts } from './world.ts';
 
 const COMMAND_LIMIT = 1024 * 1024;
 /** Each may cost a call to git, and a hook that times out lets the command through. */
@@ -34,13 +34,13 @@ const RULES = [
 export interface CommandRequest {
   command: string;
   directory: string;
-  pullRequest: Step['pullRequest'];
+  pullRequest: JudgedCall['pullRequest'];
 }
 
 export interface Judgement {
   verdicts: Verdict[];
   /** The gated checkouts in which the command would run git's hooks. */
-  places: Set<Place>;
+  places: Set<CheckoutFacts>;
 }
 
 /** What the gates say of an agent's shell command. A fault becomes a warning: it neither blocks nor goes unsaid. */
@@ -52,11 +52,11 @@ export async function judgeCommand(request: CommandRequest): Promise<Judgement> 
 
 class Judge {
   readonly verdicts = new Map<string, Verdict>();
-  readonly places = new Set<Place>();
-  private readonly world = new World((problem) =>
+  readonly places = new Set<CheckoutFacts>();
+  private readonly world = new RepositoryFacts((problem) =>
     this.warn(`The gates are using their defaults. ${problem}`),
   );
-  private home: Place | undefined;
+  private home: CheckoutFacts | undefined;
   private steps = 0;
   private isFirst = true;
 
@@ -141,14 +141,14 @@ class Judge {
   }
 }
 
-function isGated(place: Place | undefined): boolean {
+function isGated(place: CheckoutFacts | undefined): boolean {
   return place ? gatesApply(place.checkout) : Boolean(caller().env.AD_LAUNCH);
 }
 
 /** The shell command that a git alias stands for. */
 async function expandAlias(
   { verb, args, config }: GitCall,
-  place: Place | undefined,
+  place: CheckoutFacts | undefined,
 ): Promise<string | undefined> {
   if (!isKnown(verb) || !/^[\w-]+$/.test(verb) || /^(add|status|diff|log|fetch)$/.test(verb))
     return undefined;

@@ -7,14 +7,14 @@ import { isKnown } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 import { readPullRequestCall } from './gh-call.ts';
 import type { GitCall } from './git-call.ts';
-import type { Step } from './step.ts';
-import type { Place } from './world.ts';
+import type { JudgedCall } from './step.ts';
+import type { CheckoutFacts } from './world.ts';
 
 /** The tree that a merge would give; without one if that cannot be known. */
 type Merge = { tree: string | undefined };
 
 /** A hook that times out lets the command through, so this only looks for a pass and never runs the tests. */
-export async function judgeMerge({ call, git, place }: Step): Promise<Verdict | undefined> {
+export async function judgeMerge({ call, git, place }: JudgedCall): Promise<Verdict | undefined> {
   if (!place || !testsRunOn(place.project, 'merge')) return undefined;
   const pullRequest = readPullRequestCall(call, 'merge');
   const merge = git
@@ -30,7 +30,10 @@ export async function judgeMerge({ call, git, place }: Step): Promise<Verdict | 
   return judgeTests(place.project, { tree: merge.tree, worktree: place.checkout.directory, otherwise });
 }
 
-async function mergeByGit(git: GitCall, { project, branch, directory }: Place): Promise<Merge | undefined> {
+async function mergeByGit(
+  git: GitCall,
+  { project, branch, directory }: CheckoutFacts,
+): Promise<Merge | undefined> {
   if (!['merge', 'pull'].includes(git.verb) || git.has('abort', 'quit', 'continue', 'dry-run'))
     return undefined;
   if (!branch || !(await isProtected(project, branch))) return undefined;
@@ -52,7 +55,10 @@ async function mergeByGit(git: GitCall, { project, branch, directory }: Place): 
     : { tree: await mergedTree(directory, base, tip) };
 }
 
-async function mergeOnGitHub(selector: string | undefined, { directory, branch }: Place): Promise<Merge> {
+async function mergeOnGitHub(
+  selector: string | undefined,
+  { directory, branch }: CheckoutFacts,
+): Promise<Merge> {
   const own = branch ? headsRef(branch) : 'HEAD';
   const named = isKnown(selector)
     ? ((await resolveCommit(directory, headsRef(selector))) ??

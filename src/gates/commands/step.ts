@@ -1,7 +1,7 @@
 import type { Settings } from '../../config/schema.ts';
 import type { Call } from '../shell/call.ts';
 import type { GitCall } from './git-call.ts';
-import type { Place, World } from './world.ts';
+import type { CheckoutFacts, RepositoryFacts } from './world.ts';
 
 /** What the gates need to know of the session, which they cannot look up themselves. */
 export interface PullRequestFacts {
@@ -10,15 +10,15 @@ export interface PullRequestFacts {
 }
 
 /** One call of an agent's command, with all that a gate may ask about it. */
-export interface Step {
+export interface JudgedCall {
   call: Call;
   git: GitCall | undefined;
   /** The checkout that it acts in, if any. */
-  place: Place | undefined;
+  place: CheckoutFacts | undefined;
   /** The checkout that the agent is in. */
-  home: Place | undefined;
+  home: CheckoutFacts | undefined;
   settings: Settings;
-  world: World;
+  world: RepositoryFacts;
   /** Nothing before it in the command can have changed a file. */
   isFirst: boolean;
   pullRequest(): Promise<PullRequestFacts>;

@@ -13,7 +13,7 @@ import { pathFrom } from '../shell/paths.ts';
 import type { GitCall } from './git-call.ts';
 
 /** A checkout as it will be when a call runs in it. */
-export interface Place {
+export interface CheckoutFacts {
   checkout: Checkout;
   project: Project;
   /** Somewhere in it that exists now. */
@@ -25,15 +25,15 @@ export interface Place {
 }
 
 /** The repositories that a command touches, followed through its changes of branch. */
-export class World {
-  private readonly byDirectory = new Map<string, Place | undefined>();
-  private readonly byGitDir = new Map<string, Place>();
+export class RepositoryFacts {
+  private readonly byDirectory = new Map<string, CheckoutFacts | undefined>();
+  private readonly byGitDir = new Map<string, CheckoutFacts>();
   /** Worktrees that the command makes, and as nothing the repositories that it makes. */
-  private readonly planned = new Map<string, Place | undefined>();
+  private readonly planned = new Map<string, CheckoutFacts | undefined>();
 
   constructor(private readonly warn: Warn) {}
 
-  async placeOf(directory: string | undefined): Promise<Place | undefined> {
+  async placeOf(directory: string | undefined): Promise<CheckoutFacts | undefined> {
     if (directory === undefined) return undefined;
     for (const [top, place] of this.planned) if (isWithin(directory, top)) return place;
     if (!isFolder(directory)) return this.placeOf(dirname(directory));
@@ -51,7 +51,7 @@ export class World {
     }
   }
 
-  private async load(directory: string): Promise<Place | undefined> {
+  private async load(directory: string): Promise<CheckoutFacts | undefined> {
     const [checkout, branch] = await Promise.all([findCheckout(directory), currentBranch(directory)]);
     if (!checkout) return undefined;
     const { repository, gitDir } = checkout;
@@ -85,7 +85,7 @@ export class World {
     if (top && !existsSync(`${top}/.git`)) this.planned.set(top, undefined);
   }
 
-  private planWorktree(git: GitCall, from: Place): void {
+  private planWorktree(git: GitCall, from: CheckoutFacts): void {
     const [action, path, start] = git.operands;
     const top = action === 'add' && pathFrom(git.directory, path);
     if (!top) return;
@@ -103,7 +103,10 @@ function createdBranch(git: GitCall): string | undefined {
 }
 
 /** Nothing if the call leaves the branch as it is. */
-async function branchAfter(git: GitCall, place: Place): Promise<{ branch: string | undefined } | undefined> {
+async function branchAfter(
+  git: GitCall,
+  place: CheckoutFacts,
+): Promise<{ branch: string | undefined } | undefined> {
   const { verb, operands, paths } = git;
   const [first, second] = operands;
   if (verb === 'branch' && git.has('move', 'force-move')) {

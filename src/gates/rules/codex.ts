@@ -1,8 +1,8 @@
 import type { Settings } from '../../config/schema.ts';
 import { findProgram } from '../../host/programs.ts';
 import { parseOptions } from '../commands/options.ts';
-import type { Step } from '../commands/step.ts';
-import type { Place } from '../commands/world.ts';
+import type { JudgedCall } from '../commands/step.ts';
+import type { CheckoutFacts } from '../commands/world.ts';
 import { isTaskWorktree } from '../scope.ts';
 import type { Call } from '../shell/call.ts';
 import { pathFrom } from '../shell/paths.ts';
@@ -20,7 +20,7 @@ export function companionArguments({ program, args }: Call): string[] | undefine
 }
 
 /** Work handed to Codex in a worktree must be able to write there. */
-export async function judgeCodexWrite({ call, world, settings }: Step): Promise<Verdict | undefined> {
+export async function judgeCodexWrite({ call, world, settings }: JudgedCall): Promise<Verdict | undefined> {
   const args = companionArguments(call);
   if (!args || settings.gates?.codex_write === false) return undefined;
   const { operands, has, values } = parseOptions(args, 'write cwd|C= model|m= effort= prompt-file=');
@@ -36,7 +36,7 @@ export async function judgeCodexWrite({ call, world, settings }: Step): Promise<
 }
 
 /** What an agent is told when its plan is approved. */
-export function delegationAdvice({ checkout }: Place, settings: Settings): string | undefined {
+export function delegationAdvice({ checkout }: CheckoutFacts, settings: Settings): string | undefined {
   if (
     settings.gates?.codex_delegation === false ||
     !isTaskWorktree(checkout.gitDir) ||

@@ -3,8 +3,8 @@ import { oneLine } from '../../text/plain.ts';
 import { isDisposable } from '../commands/disposable.ts';
 import type { GitCall } from '../commands/git-call.ts';
 import { parseOptions } from '../commands/options.ts';
-import type { Step } from '../commands/step.ts';
-import type { Place } from '../commands/world.ts';
+import type { JudgedCall } from '../commands/step.ts';
+import type { CheckoutFacts } from '../commands/world.ts';
 import { isProtected } from '../protected.ts';
 import { UNKNOWN } from '../shell/call.ts';
 import { pathFrom } from '../shell/paths.ts';
@@ -16,13 +16,13 @@ type Harm = [what: string, instead: string];
 const DISCARDS: Harm = ['This discards every uncommitted change.', 'git stash'];
 
 /** What cannot be taken back is for the user to allow. */
-export async function judgeDestructive(step: Step): Promise<Verdict | undefined> {
+export async function judgeDestructive(step: JudgedCall): Promise<Verdict | undefined> {
   if (step.settings.gates?.destructive === false) return undefined;
   const harm = step.git ? await harmOfGit(step.git, step.place) : await harmOfRm(step);
   return harm && { gate: 'destructive', decision: 'ask', message: harm[0], hint: `A safer way: ${harm[1]}.` };
 }
 
-async function harmOfGit(git: GitCall, place: Place | undefined): Promise<Harm | undefined> {
+async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promise<Harm | undefined> {
   const when = (condition: boolean, harm: Harm) => (condition ? harm : undefined);
   const [action] = git.operands;
   if (git.has('dry-run', 'patch', 'interactive')) return undefined;
@@ -76,7 +76,10 @@ function deletesBranchByForce(git: GitCall): boolean {
   return !git.has('remotes') && (git.has('force-delete') || (git.has('delete') && git.has('force')));
 }
 
-function namesWholeTree({ operands, paths = [], directory }: GitCall, place: Place | undefined): boolean {
+function namesWholeTree(
+  { operands, paths = [], directory }: GitCall,
+  place: CheckoutFacts | undefined,
+): boolean {
   const top = place?.checkout.directory;
   return [...operands, ...paths].some((pathspec) => {
     if (/^(:\/|:\(top\))?(\.\/*)?\*{0,2}$/.test(pathspec)) return pathspec !== '';
@@ -85,7 +88,7 @@ function namesWholeTree({ operands, paths = [], directory }: GitCall, place: Pla
   });
 }
 
-async function harmOfPush(git: GitCall, place: Place | undefined): Promise<Harm | undefined> {
+async function harmOfPush(git: GitCall, place: CheckoutFacts | undefined): Promise<Harm | undefined> {
   const [, ...refspecs] = [...git.operands, ...(git.paths ?? [])];
   const leased = git.has('force-with-lease');
   if (git.has('force', 'mirror') || refspecs.some((refspec) => refspec.startsWith('+'))) {
@@ -108,7 +111,7 @@ async function harmOfPush(git: GitCall, place: Place | undefined): Promise<Harm 
   return undefined;
 }
 
-async function harmOfRm(step: Step): Promise<Harm | undefined> {
+async function harmOfRm(step: JudgedCall): Promise<Harm | undefined> {
   if (step.call.program !== 'rm') return undefined;
   const { has, operands, paths = [] } = parseOptions(step.call.args, 'recursive|r tree|R');
   if (!has('recursive', 'tree') || has('help')) return undefined;

@@ -1,6 +1,6 @@
 import { makesCommit } from '../commands/commits.ts';
 import type { GitCall } from '../commands/git-call.ts';
-import type { Step } from '../commands/step.ts';
+import type { JudgedCall } from '../commands/step.ts';
 import type { Call } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 
@@ -17,7 +17,7 @@ const SWITCHES: Record<string, RegExp> = {
 };
 
 /** Agents do not skip git hooks. */
-export function judgeNoVerify({ call, git, settings }: Step): Verdict | undefined {
+export function judgeNoVerify({ call, git, settings }: JudgedCall): Verdict | undefined {
   const how = git && settings.gates?.no_verify !== false && (skipsOnce(git, call) ?? skipsForGood(git));
   if (!how) return undefined;
   return {

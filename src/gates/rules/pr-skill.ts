@@ -1,6 +1,6 @@
 import { askGitHub } from '../../github/calls.ts';
 import { readPullRequestCall } from '../commands/gh-call.ts';
-import type { Step } from '../commands/step.ts';
+import type { JudgedCall } from '../commands/step.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** Pull requests are opened through `ad pr` or the `pr` skill, which lint and test first. */
@@ -9,7 +9,7 @@ export async function judgePullRequest({
   place,
   settings,
   pullRequest,
-}: Step): Promise<Verdict | undefined> {
+}: JudgedCall): Promise<Verdict | undefined> {
   if (settings.gates?.pr_skill === false || !readPullRequestCall(call, 'create', 'new')) return undefined;
   const { skillActive, url: recorded } = await pullRequest();
   if (skillActive && !recorded) return undefined;

@@ -17,7 +17,7 @@ import { pathFrom } from './paths.ts';
 import { type Expander, expandHereDoc, expandValue, expandWord } from './words.ts';
 import { scriptOfShell, unwrap, withWords } from './wrappers.ts';
 
-export interface Reading {
+export interface ParsedCommand {
   /** In the order in which they would run, taking every branch. */
   calls: Call[];
   /** Why some of the command could not be followed. */
@@ -28,7 +28,7 @@ const DEPTH_LIMIT = 200;
 const STEP_LIMIT = 200_000;
 
 /** The programs that a shell command would run, and where. Runs nothing. */
-export function readCommand(text: string, directory: string | undefined): Reading {
+export function readCommand(text: string, directory: string | undefined): ParsedCommand {
   const reader = new Reader();
   reader.visit(parse(text), { directory, stack: [], variables: new Map(), positional: [] });
   return { calls: reader.calls, faults: [...reader.faults] };

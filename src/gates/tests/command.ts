@@ -17,7 +17,7 @@ export interface CommandOptions {
   keep?: (text: string) => void;
 }
 
-export interface Outcome {
+export interface CommandResult {
   /** Nothing if it succeeded; else how it failed, to follow the command in a sentence. */
   fault: string | undefined;
   /** The last lines of its output. */
@@ -33,7 +33,7 @@ const END_GROUP = `kill -TERM "-$1" && sleep ${GRACE_MS / 1000} && kill -KILL "-
 const OURS = /^(AD_LAUNCH|AD_LANDING|GITHEAD_\w+|GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION))$/;
 
 /** Runs one of a project's commands in a process group of its own, of which nothing is left afterwards. */
-export async function runCommand(command: string, options: CommandOptions): Promise<Outcome> {
+export async function runCommand(command: string, options: CommandOptions): Promise<CommandResult> {
   stopIfCancelled();
   const inherited = Object.entries(withoutRepositoryVariables(caller().env)).filter(
     ([name]) => !OURS.test(name),

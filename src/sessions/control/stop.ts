@@ -4,8 +4,7 @@ import { capturePane } from '../../tmux/panes.ts';
 import { adapterOf } from '../adapter-of.ts';
 import { post } from '../inbox/inbox.ts';
 import { wakeWatcher } from '../inbox/wake.ts';
-import type { Servers } from '../panes.ts';
-import { loadServers, paneOf, socketsOf } from '../panes.ts';
+import { loadServers, paneOf, type Servers, socketsOf } from '../panes.ts';
 import { isAlive, type Session } from '../record.ts';
 
 const GRACE_MS = 3000;

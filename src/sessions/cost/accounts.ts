@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { sessionIdSchema } from '../../agents/events.ts';
-import { readerOf } from '../../agents/readers.ts';
+import { adapterNamed } from '../../agents/registry.ts';
 import { messageOf } from '../../errors.ts';
 import { statePath } from '../../store/paths.ts';
 import { loadRecords, type Warn } from '../../store/read.ts';
@@ -49,7 +49,7 @@ function accountOf(
   warn: Warn,
 ): Account | undefined {
   const { session_id, task_id, agent, conversation, started_at } = session;
-  const reader = readerOf(agent);
+  const reader = adapterNamed(agent ?? '')?.reader;
   if (!reader || !agent || !conversation) return undefined;
 
   const transcripts = { ...earlier?.transcripts };

@@ -61,3 +61,14 @@ export function draw({ kind, source }: Diagram, columns: number): { drawing: str
       widths.length > 0 ? `it needs ${Math.min(...widths)} columns` : 'a drawing would lose or confuse parts',
   };
 }
+
+/** Each under its heading, as a drawing or else as its source. */
+export function drawAll(diagrams: Diagram[], columns: number): string {
+  const shown = diagrams.map((diagram) => {
+    const result = draw(diagram, columns);
+    const body =
+      'drawing' in result ? result.drawing : `Shown as source: ${result.reason}.\n\n${diagram.source}`;
+    return `${diagram.number}. ${diagram.title} (${diagram.kind})\n${body}`;
+  });
+  return shown.join('\n\n') || 'No diagrams in this conversation.';
+}

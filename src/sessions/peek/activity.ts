@@ -1,6 +1,6 @@
 import type { Entry } from '../../agents/transcript.ts';
 import { entriesBackwards, type Transcript } from '../transcripts/open.ts';
-import { type Progress, progressIn } from './progress.ts';
+import { progressIn, type TodoProgress } from './progress.ts';
 import { safeEnding, safeLine, safeText } from './safe.ts';
 
 interface Call {
@@ -17,7 +17,7 @@ export interface Activity {
   latestReply: string | null;
   pendingTools: Call[];
   recentResults: (Call & { failed: boolean; text: string })[];
-  progress: Progress | null;
+  progress: TodoProgress | null;
 }
 
 const PENDING_SHOWN = 5;
@@ -75,7 +75,7 @@ function findGoal(transcript: Transcript): Extract<Entry, { text: string }> | un
   return undefined;
 }
 
-function checklistSince(transcript: Transcript, start: string): Progress | null {
+function checklistSince(transcript: Transcript, start: string): TodoProgress | null {
   if (!transcript.reader.marks.checklist) return null;
   const [latest] = entriesBackwards(transcript, 'checklist', RECENT.bytes);
   return (latest && (latest.at ?? '') >= start && progressIn(latest)) || null;

@@ -1,5 +1,5 @@
 import { age } from '../../text/age.ts';
-import type { Progress } from './progress.ts';
+import type { TodoProgress } from './progress.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const LABEL_WIDTH = 10;
@@ -43,7 +43,7 @@ export function describeSnapshot(snapshot: Snapshot, stateWord: string): string 
   return [heading.filter(Boolean).join(' · '), ...lines].join('\n');
 }
 
-function describeProgress({ source, done, total, text }: Progress): string {
+function describeProgress({ source, done, total, text }: TodoProgress): string {
   if (source === 'statement') return `"${text}"`;
   return `${done} of ${total} checked${text ? `; next: ${text}` : ''}`;
 }

@@ -1,7 +1,7 @@
 import type { Entry } from '../../agents/transcript.ts';
 import { safeLine, safeText } from './safe.ts';
 
-export interface Progress {
+export interface TodoProgress {
   source: 'checklist' | 'statement';
   done: number;
   total: number;
@@ -20,8 +20,8 @@ const STATEMENT = new RegExp(
   'gi',
 );
 
-/** Progress that the agent itself stated in this entry. Nothing is estimated. */
-export function progressIn(entry: Entry): Progress | undefined {
+/** TodoProgress that the agent itself stated in this entry. Nothing is estimated. */
+export function progressIn(entry: Entry): TodoProgress | undefined {
   if (entry.type === 'checklist') return ofChecklist(entry.items);
   if (entry.type !== 'reply') return undefined;
   const prose = safeText(entry.text, REPLY_LIMIT).replace(CODE, '');
@@ -29,14 +29,14 @@ export function progressIn(entry: Entry): Progress | undefined {
   return boxes.length > 1 ? ofChecklist(boxes) : ofStatement(prose);
 }
 
-function ofChecklist(items: { text: string; done: boolean }[]): Progress | undefined {
+function ofChecklist(items: { text: string; done: boolean }[]): TodoProgress | undefined {
   if (items.length === 0) return undefined;
   const open = items.filter(({ done }) => !done);
   const text = open[0] ? safeLine(open[0].text) : null;
   return { source: 'checklist', done: items.length - open.length, total: items.length, text };
 }
 
-function ofStatement(prose: string): Progress | undefined {
+function ofStatement(prose: string): TodoProgress | undefined {
   const match = [...prose.matchAll(STATEMENT)].at(-1);
   if (!match) return undefined;
   const [count, total] = [Number(match[2] ?? match[4]), Number(match[3] ?? match[5])];

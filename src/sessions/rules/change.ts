@@ -1,7 +1,7 @@
 import { oneLine } from '../../text/plain.ts';
 import type { Session } from '../record.ts';
 
-export type Change = Partial<Session>;
+export type SessionChange = Partial<Session>;
 
 const REASON_LENGTH = 120;
 
@@ -10,12 +10,12 @@ export function brief(text: string): string {
   return oneLine(text, REASON_LENGTH);
 }
 
-export function working(reason: string | null = null): Change {
+export function working(reason: string | null = null): SessionChange {
   return { state: 'running', reason, dialogs: [], outcome: null, unread: false };
 }
 
 /** The agent is at its prompt. With no outcome there was no turn, and nothing to read. */
-export function resting(session: Session, outcome: Session['outcome']): Change {
+export function resting(session: Session, outcome: Session['outcome']): SessionChange {
   const news = outcome !== null && !session.quiet;
   return {
     state: 'idle_prompt',
@@ -28,7 +28,7 @@ export function resting(session: Session, outcome: Session['outcome']): Change {
   };
 }
 
-export function failing(reason: string): Change {
+export function failing(reason: string): SessionChange {
   return {
     state: 'error',
     reason: brief(reason),
@@ -40,7 +40,7 @@ export function failing(reason: string): Change {
 }
 
 /** The oldest open dialog is the one on the screen. With none left, the agent works on. */
-export function showing(dialogs: Session['dialogs']): Change {
+export function showing(dialogs: Session['dialogs']): SessionChange {
   const [first] = dialogs;
   return first
     ? { state: first.kind, reason: first.reason, dialogs, outcome: null, unread: false }

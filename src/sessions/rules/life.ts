@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { EventOf } from '../../agents/events.ts';
 import { isAlive, type Session, wentUnheard } from '../record.ts';
 import { isDialog } from '../states.ts';
-import { type Change, failing, resting, working } from './change.ts';
+import { failing, resting, type SessionChange, working } from './change.ts';
 
 const STARTING = 'starting';
 const STILLBORN_MS = 1000;
@@ -10,7 +10,7 @@ const STILLBORN_MS = 1000;
 const SIGNALLED = 128;
 const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
 
-export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'launched'>): Change {
+export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'launched'>): SessionChange {
   const anew = { ended: null, exit_code: null, turn: null, reported: false, dismissed: false };
   if (session.quiet) return { ...resting(session, null), ...anew };
   // A plain command is at work from its first moment to its last.
@@ -22,7 +22,7 @@ export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'lau
   };
 }
 
-export function onOpened(session: Session): Change {
+export function onOpened(session: Session): SessionChange {
   if (!isAlive(session))
     return { ...resting(session, null), ended: null, exit_code: null, turn: null, dismissed: false };
   // Gemini CLI opens its conversation behind the trust dialog. Evidence will tell when that has closed.
@@ -32,13 +32,13 @@ export function onOpened(session: Session): Change {
   return session.phase === 'starting' ? resting(session, null) : {};
 }
 
-export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>, 'type'>): Change {
+export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>, 'type'>): SessionChange {
   const corrects = how === 'crash' && wentUnheard(session);
   return isAlive(session) || corrects ? ending(session, how, reason) : {};
 }
 
 /** The exit code has the last word on how a session ended, unless the user ended it. */
-export function onExited(session: Session, { code }: EventOf<'exited'>, at: number): Change {
+export function onExited(session: Session, { code }: EventOf<'exited'>, at: number): SessionChange {
   if (session.ended === 'stop' || session.ended === 'replaced') return {};
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - SIGNALLED)?.[0];
   if (signal && ASKED_TO_END.includes(signal))
@@ -49,8 +49,8 @@ export function onExited(session: Session, { code }: EventOf<'exited'>, at: numb
   return ending(session, 'crash', signal ? `killed by ${signal}` : `exited with code ${code}`);
 }
 
-function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): Change {
-  const over: Change = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
+function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): SessionChange {
+  const over: SessionChange = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
   if (how === 'crash') return { ...failing(reason ?? 'ended unexpectedly'), ...over };
   const cutShort = how !== 'exit' && session.phase === 'in_turn' && session.outcome === null;
   return {

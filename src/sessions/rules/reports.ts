@@ -1,10 +1,13 @@
 import type { EventOf } from '../../agents/events.ts';
 import type { Session } from '../record.ts';
-import { brief, type Change, failing, resting, working } from './change.ts';
+import { brief, failing, resting, type SessionChange, working } from './change.ts';
 import { onEnded } from './life.ts';
 
 /** What a process says of itself stands until it says otherwise, withdraws it, or a hook speaks. */
-export function onReported(session: Session, { state, reason, interrupted }: EventOf<'reported'>): Change {
+export function onReported(
+  session: Session,
+  { state, reason, interrupted }: EventOf<'reported'>,
+): SessionChange {
   if (state === null) return withdrawn(session);
   const own = { reported: true, reason: reason ? brief(reason) : null };
   switch (state) {
@@ -29,7 +32,7 @@ export function onReported(session: Session, { state, reason, interrupted }: Eve
   }
 }
 
-function withdrawn(session: Session): Change {
+function withdrawn(session: Session): SessionChange {
   if (!session.reported) return {};
   const existsForReports = session.launch_id === null && session.pid === null && session.task_id === null;
   if (existsForReports) return { ...onEnded(session, { how: 'stop' }), reported: false };

@@ -1,7 +1,7 @@
 import type { Sighting } from '../../agents/events.ts';
 import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
-import { brief, type Change, failing, resting, working } from './change.ts';
+import { brief, failing, resting, type SessionChange, working } from './change.ts';
 
 /** An agent fires a hook first and draws afterwards, so fresh evidence may still show the state before. */
 const SETTLE_MS = 800;
@@ -13,7 +13,7 @@ const SUBMITTING = 'submitting its prompt';
 const PAUSED = 'between steps';
 
 /** Hooks lead, and evidence corrects what they miss. */
-export function onSighted(session: Session, sighting: Sighting, at: number, source: Source): Change {
+export function onSighted(session: Session, sighting: Sighting, at: number, source: Source): SessionChange {
   const isCertain = sighting.certain ?? source === 'status-file';
   const isOver = sighting.state === 'idle_prompt' && (isCertain || sighting.interrupted);
   if (isOver && isFinishing(session)) {
@@ -31,7 +31,7 @@ export function onSighted(session: Session, sighting: Sighting, at: number, sour
 
   const reason = sighting.reason ? brief(sighting.reason) : null;
   // Hooks that name the turn were ignored once it ended; if it has not, they count again.
-  const reopened: Change = { turn: null, phase: phaseAtWork(session) };
+  const reopened: SessionChange = { turn: null, phase: phaseAtWork(session) };
   switch (sighting.state) {
     case 'running':
       if (session.state !== 'running') return { ...working(reason), ...reopened };

@@ -2,7 +2,7 @@ import type { EventOf } from '../../agents/events.ts';
 import { count } from '../../text/plain.ts';
 import type { Session } from '../record.ts';
 import { isDialog } from '../states.ts';
-import { brief, type Change, failing, resting, showing, working } from './change.ts';
+import { brief, failing, resting, type SessionChange, showing, working } from './change.ts';
 
 interface Scope {
   turn?: string;
@@ -18,7 +18,7 @@ function isStale(session: Session, { turn, subagent }: Scope): boolean {
   return turn !== undefined && turn === session.turn && session.phase === 'between_turns';
 }
 
-function inTurn(session: Session, { turn, subagent }: Scope): Change {
+function inTurn(session: Session, { turn, subagent }: Scope): SessionChange {
   return subagent ? {} : { phase: 'in_turn', turn: turn ?? session.turn };
 }
 
@@ -26,7 +26,7 @@ function dialogsOfOthers(session: Session, { subagent }: Scope): Session['dialog
   return session.dialogs.filter((dialog) => dialog.subagent !== (subagent ?? null));
 }
 
-export function onPrompted(session: Session, event: EventOf<'prompted'>): Change {
+export function onPrompted(session: Session, event: EventOf<'prompted'>): SessionChange {
   if (isStale(session, event)) return {};
   // A prompt typed during a turn waits in a queue, behind any dialog.
   if (session.phase === 'in_turn' && event.turn !== undefined && event.turn === session.turn) return {};
@@ -38,7 +38,7 @@ export function onPrompted(session: Session, event: EventOf<'prompted'>): Change
 }
 
 /** The `pr` skill pins `pr`. The pin lapses if the session moves on with no pull request to show for it. */
-function repinned({ pinned_state, pr_url }: Session, { skill }: EventOf<'prompted'>): Change {
+function repinned({ pinned_state, pr_url }: Session, { skill }: EventOf<'prompted'>): SessionChange {
   if (skill === 'pr') return { pinned_state: 'pr', pr_url: pinned_state === 'merged' ? null : pr_url };
   return pinned_state === 'pr' && !pr_url ? { pinned_state: null } : {};
 }
@@ -47,7 +47,7 @@ export function onTool(
   session: Session,
   event: EventOf<'tool_started' | 'tool_finished'>,
   at: number,
-): Change {
+): SessionChange {
   if (isStale(session, event)) return {};
   // Without a turn's id, only the start of a tool can be told from a straggler.
   const resumes = event.type === 'tool_started' || event.turn !== undefined || session.outcome === null;
@@ -64,7 +64,7 @@ export function onTool(
   return { ...showing(dialogsOfOthers(session, event)), ...inTurn(session, event) };
 }
 
-export function onAsked(session: Session, event: EventOf<'asked'>): Change {
+export function onAsked(session: Session, event: EventOf<'asked'>): SessionChange {
   if (isStale(session, event)) return {};
   const call = brief(event.call);
   const subagent = event.subagent ?? null;
@@ -79,7 +79,7 @@ export function onAsked(session: Session, event: EventOf<'asked'>): Change {
   return { ...showing([...dialogsOfOthers(session, event), dialog]), ...inTurn(session, event) };
 }
 
-export function onAnswered(session: Session, event: EventOf<'answered'>): Change {
+export function onAnswered(session: Session, event: EventOf<'answered'>): SessionChange {
   if (!isDialog(session.state)) return {};
   const dialogs = dialogsOfOthers(session, event);
   // An extension may ask between turns too.
@@ -90,7 +90,7 @@ export function onAnswered(session: Session, event: EventOf<'answered'>): Change
 export function onSubagent(
   session: Session,
   event: EventOf<'subagent_started' | 'subagent_stopped'>,
-): Change {
+): SessionChange {
   const others = session.subagents.filter(({ id }) => id !== event.subagent);
   if (event.type === 'subagent_started') {
     const known = others.length < session.subagents.length;
@@ -101,7 +101,7 @@ export function onSubagent(
   return { ...(dialogs.length < session.dialogs.length && showing(dialogs)), subagents: others };
 }
 
-export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): Change {
+export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): SessionChange {
   const { outcome, background = [] } = event;
   const turn = event.turn ?? session.turn;
   if (isStale(session, event) || event.subagent) return {};
@@ -119,7 +119,7 @@ export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): Cha
     : { ...resting(session, outcome), turn };
 }
 
-export function onFailed(session: Session, event: EventOf<'failed'>): Change {
+export function onFailed(session: Session, event: EventOf<'failed'>): SessionChange {
   if (isStale(session, event) || event.subagent) return {};
   if (session.state === 'error' && session.reason === brief(event.reason)) return {};
   return { ...failing(event.reason), turn: event.turn ?? session.turn };

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readerOf } from '../../agents/readers.ts';
+import { adapterNamed } from '../../agents/registry.ts';
 import type { Entry, Reader } from '../../agents/transcript.ts';
 import { Failure } from '../../errors.ts';
 import { parseJson } from '../../text/json.ts';
@@ -20,7 +20,7 @@ export function entriesIn(line: Buffer, reader: Reader): Entry[] {
 
 /** A session's transcript, once it is seen to be that session's own. */
 export function requireTranscript({ agent, conversation: path, session_id }: Session): Transcript {
-  const reader = readerOf(agent);
+  const reader = adapterNamed(agent ?? '')?.reader;
   const hint = 'See its pane with: ad tail';
   if (!reader) throw new Failure(`ad reads no transcript of ${agent ?? 'that program'}.`, { hint });
   if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) {

@@ -16,7 +16,7 @@ import { begin, end } from '../journal.ts';
 import { withTaskLock } from '../lock.ts';
 import { logEvent } from '../log.ts';
 import { withWorktreesLock } from '../places.ts';
-import type { Progress } from '../progress.ts';
+import { type Progress, step } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
 import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
@@ -59,29 +59,29 @@ async function create(
   const { repository } = project;
   const start = existing ? existing.start?.commit : base.commit;
   const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start);
-  let window: LaunchedSession;
-  try {
-    await progress.step(`Make ${task.branch} in ${task.directory}`, () =>
-      withWorktreesLock(repository, async () => {
-        if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
-        if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
-        await addWorktree(repository, task.directory, task.branch);
-      }),
-    );
+  const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
+  const checkOut = step(`Make ${task.branch} in ${task.directory}`, async () => {
+    await withWorktreesLock(repository, async () => {
+      if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
+      if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
+      await addWorktree(repository, task.directory, task.branch);
+    });
     begin({ operation: 'new', task, made_at: start ?? null, whole: true });
-    await progress.step('Prepare the worktree', () => prepareWorktree(project, task, progress));
-    const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
-    window = await progress.step(`Start ${agent.adapter.name}`, () =>
-      openTaskWindow(task, {
-        agent,
-        prompt,
-        skill,
-        model,
-        effort,
-        efforts: project.settings.effort,
-        warn: progress.warn,
-      }),
-    );
+  });
+  const prepare = step('Prepare the worktree', () => prepareWorktree(project, task, progress));
+  const launch = step(`Start ${agent.adapter.name}`, () =>
+    openTaskWindow(task, {
+      agent,
+      prompt,
+      skill,
+      model,
+      effort,
+      efforts: project.settings.effort,
+      warn: progress.warn,
+    }),
+  );
+  try {
+    await progress.steps([checkOut, prepare, launch]);
   } catch (error) {
     // If the taking back fails or is cut off, the next command tries again.
     begin({ operation: 'new', task, made_at: start ?? null, whole: false });
@@ -93,9 +93,14 @@ async function create(
     throw error;
   }
   end('new', task);
+  const window = launch.result;
   if (request.setup && task.fork)
     progress.note("Skipped the set-up, which would run the fork's code before you have read it.");
-  else if (request.setup) await setUp(project, task, window, progress);
+  else if (request.setup)
+    // The agent is already at work, so nothing here may undo the task.
+    await startSetup(project, task, window, progress.note).catch((error) =>
+      progress.warn(`The set-up did not start: ${messageOf(error)}`),
+    );
   return { task, window };
 }
 
@@ -131,19 +136,5 @@ export async function prepareWorktree(project: Project, task: Task, progress: Pr
     progress.note(
       'Installed the git hooks. They gate task worktrees; to gate the whole repository, run: ad init',
     );
-  }
-}
-
-/** The agent is already at work, so nothing here may undo the task. */
-async function setUp(
-  project: Project,
-  task: Task,
-  window: LaunchedSession,
-  progress: Progress,
-): Promise<void> {
-  try {
-    await startSetup(project, task, window, progress.note);
-  } catch (error) {
-    progress.warn(`The set-up did not start: ${messageOf(error)}`);
   }
 }

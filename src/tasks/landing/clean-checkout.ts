@@ -3,22 +3,22 @@ import { basename, join } from 'node:path';
 import { setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import type { CommandOptions } from '../../gates/tests/command.ts';
-import { runCommand } from '../../gates/tests/command.ts';
+import { testsRunOn } from '../../gates/rules/test.ts';
+import { type CommandOptions, runCommand } from '../../gates/tests/command.ts';
 import { timeoutOf } from '../../gates/tests/run.ts';
-import type { Verdict } from '../../gates/verdict.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type GitOptions, git } from '../../git/run.ts';
 import { listWorktrees, operationInProgress } from '../../git/worktrees.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
+import { requirePass, runTaskTests } from '../checks.ts';
 import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
 import { tidyAbove, withWorktreesLock, worktreesFolder } from '../places.ts';
+import type { Progress, StepReport } from '../progress.ts';
 import { type Task, taskVariables } from '../record.ts';
 import { eraseWorktree, isAnothers } from '../rollback.ts';
-import { runTaskTests } from '../tests.ts';
 import { unlessInstalled } from './installed.ts';
 
 type Where = Pick<CommandOptions, 'directory' | 'env'>;
@@ -121,15 +121,22 @@ async function runSteps(project: Project, where: Where, steps: string[]): Promis
   }
 }
 
-/** Runs a task's tests on a commit in the clean checkout. The caller holds the repository's merge lock. */
-export async function testInCleanCheckout(
+/** Tests what a merge would put on the base, here or on GitHub. The caller holds the repository's merge lock. */
+export async function testMerge(
   project: Project,
   task: Task,
-  { commit, tree, command }: { commit: string; tree: string; command: string },
-  note: Warn,
-): Promise<Verdict | undefined> {
-  const directory = await checkOutClean(project, commit);
-  const where = { directory, env: { ...taskVariables(task), AD_WORKTREE: directory } };
-  await setUpCleanCheckout(project, where, note);
-  return runTaskTests(project, task, { command, tree }, where);
+  commit: string,
+  report: StepReport,
+  { note }: Progress,
+): Promise<void> {
+  if (!testsRunOn(project, 'merge')) return report.skip('Not tested, because test.on leaves out "merge".');
+  await requirePass(project, task, commit, report, async (tests) => {
+    const directory = await checkOutClean(project, commit);
+    await setUpCleanCheckout(
+      project,
+      { directory, env: { ...taskVariables(task), AD_WORKTREE: directory } },
+      note,
+    );
+    return runTaskTests(project, task, tests, { directory, show: report.output });
+  });
 }

@@ -1,4 +1,4 @@
-import type { Change } from '../../git/status.ts';
+import type { FileChange } from '../../git/status.ts';
 
 /** Where a line of work has made changes. */
 export interface ChangedPaths {
@@ -11,13 +11,13 @@ export interface ChangedPaths {
   grown: Set<string>;
 }
 
-function foldersAbove(changes: Change[]): Set<string> {
+function foldersAbove(changes: FileChange[]): Set<string> {
   return new Set(
     changes.flatMap(({ path }) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
 }
 
-export function changedPathsOf(changes: Change[]): ChangedPaths {
+export function changedPathsOf(changes: FileChange[]): ChangedPaths {
   const added = changes.filter(({ kind }) => kind === 'added');
   return {
     paths: new Set(changes.map(({ path }) => path)),

@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { loadProject } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
-import { withScratch } from '../../git/scratch.ts';
+import { withScratch } from '../../git/snapshot.ts';
+import { caller, stopIfCancelled } from '../../host/caller.ts';
 import type { Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import type { Task } from '../record.ts';
@@ -49,6 +50,7 @@ export async function loadMergeStatuses(
       warn(`Cannot judge the tasks of ${repository.name}: ${messageOf(error)}`);
     }
   }
+  stopIfCancelled();
   return mergeStatuses;
 }
 
@@ -123,7 +125,7 @@ async function compareSiblings(
 async function fewAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
   const queue = items.values();
   const worker = async () => {
-    for (const item of queue) await work(item);
+    for (const item of queue) if (!caller().signal.aborted) await work(item);
   };
   await Promise.all(Array.from({ length: Math.min(8, availableParallelism() + 1) }, worker));
 }

@@ -3,11 +3,10 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
-import { type DryMerge, dryMerge, scratchTree } from '../../git/dry-merge.ts';
+import { type DryMerge, dryMerge } from '../../git/dry-merge.ts';
 import { git } from '../../git/run.ts';
-import type { Scratch } from '../../git/scratch.ts';
-import { scratchCommit } from '../../git/snapshot.ts';
-import { changesSinceFork, readStatus, type Status } from '../../git/status.ts';
+import { type Scratch, scratchCommit, workingTree } from '../../git/snapshot.ts';
+import { changesSinceFork, type GitStatus, readStatus } from '../../git/status.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import { ifPresent } from '../../host/files.ts';
 import type { Task } from '../record.ts';
@@ -80,7 +79,7 @@ export async function readWork(task: Task, { cwd, branches, cache, scratch }: Su
   const uncommitted = status?.changes.length ? status : undefined;
   const snapshot = async () => {
     if (!uncommitted) return head;
-    const tree = await scratchTree(directory, uncommitted.unstaged, scratch);
+    const tree = await workingTree(directory, { scratch, unstaged: uncommitted.unstaged });
     return scratchCommit(cwd, tree, [head], 'uncommitted work', scratch.env);
   };
   let commit: Promise<string> | undefined;
@@ -119,7 +118,7 @@ async function divergence(
 }
 
 /** Stands for the tree of a dirty worktree, at far less cost than writing it. */
-function fingerprint(directory: string, { head, changes }: Status): string {
+function fingerprint(directory: string, { head, changes }: GitStatus): string {
   const hash = createHash('sha256').update(head);
   for (const { path, kind } of changes) {
     const file = join(directory, path);

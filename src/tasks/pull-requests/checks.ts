@@ -1,12 +1,6 @@
-import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import { judgeTests } from '../../gates/rules/test.ts';
-import { enforce } from '../../gates/verdict.ts';
-import type { Commit } from '../../git/branches.ts';
-import { commitsBetween, headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
-import type { Warn } from '../../store/read.ts';
+import { type Commit, commitsBetween, headsRef, resolveCommit } from '../../git/branches.ts';
 import type { Task } from '../record.ts';
-import { runTaskTests } from '../tests.ts';
 import { offItsBranch, requireCommitted, worktreeGone, worktreeStateOf } from '../worktree-state.ts';
 
 /** The tip of the task's branch, provided that the worktree holds that and nothing else. */
@@ -36,12 +30,4 @@ export async function requireOwnCommits(task: Task, remote: string, tip: string)
   throw new Failure(`${name} has no commits that ${base} lacks.`, {
     hint: `Commit its work in ${directory}`,
   });
-}
-
-/** Tests the clean worktree, unless the tree of its tip has passed before. */
-export async function testTip(project: Project, task: Task, tip: string, warn: Warn): Promise<void> {
-  const { directory } = task;
-  const tree = await treeOf(directory, tip);
-  const otherwise = (command: string) => runTaskTests(project, task, { command, tree }, { directory });
-  enforce(await judgeTests(project, { tree, worktree: directory, otherwise }), warn);
 }

@@ -1,20 +1,19 @@
 import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
-import { judgeTests, testsRunOn } from '../../gates/rules/test.ts';
-import { enforce } from '../../gates/verdict.ts';
-import { headsRef, treeOf } from '../../git/branches.ts';
+import { testsRunOn } from '../../gates/rules/test.ts';
+import { headsRef } from '../../git/branches.ts';
 import { mergedTree } from '../../git/landed.ts';
 import { fetchTip } from '../../git/remotes.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
 import { shellLine } from '../../text/shell.ts';
-import { testInCleanCheckout, withMergeLock } from '../landing/clean-checkout.ts';
-import { lintMessages } from '../lint.ts';
-import type { Progress } from '../progress.ts';
+import { lintMessages } from '../checks.ts';
+import { testMerge, withMergeLock } from '../landing/clean-checkout.ts';
+import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
-import { requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { requireCleanTip, requireOwnCommits } from './checks.ts';
 import { baseRemoteOf, recordPullRequest } from './known.ts';
 import type { Proposed } from './propose.ts';
 
@@ -37,47 +36,34 @@ export async function mergeOnGitHub(
     });
   const remote = await baseRemoteOf(directory, pullRequest);
   const fetchBase = () => fetchTip(directory, remote, headsRef(base));
-  const baseTip = await progress.step(`Fetch ${base}`, fetchBase);
-  if (!baseTip)
+  const strategy = project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
+
+  const fetch = step(`Fetch ${base}`, async () => {
+    const baseTip = await fetchBase();
+    if (baseTip) return baseTip;
     throw new Failure(`${remote} has no branch ${base}.`, { hint: 'Check the remotes: git remote -v' });
-  const messages = (await requireOwnCommits({ ...task, base }, remote, tip)).map(({ message }) => message);
-  await lintMessages(project, { ...task, base }, messages);
-  const tree = await mergedTree(directory, baseTip, tip);
-  if (!tree) {
+  });
+  const build = step(`Build the result on ${base}`, async () => {
+    const messages = (await requireOwnCommits({ ...task, base }, remote, tip)).map(({ message }) => message);
+    await lintMessages(project, { ...task, base }, messages);
+    const tree = await mergedTree(directory, fetch.result, tip);
+    if (tree) return scratchCommit(directory, tree, [tip], 'merged');
     throw new Failure(`#${number} conflicts with ${base}.`, {
       hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
     });
-  }
-  if (testsRunOn(project, 'merge')) {
-    await progress.step('Test the result', () => testResult(project, task, { tip, tree }, progress));
-    if ((await fetchBase()) !== baseTip)
+  });
+  const test = step('Test the result', async (report) => {
+    await withMergeLock(task.repository, () => testMerge(project, task, build.result, report, progress));
+    if (testsRunOn(project, 'merge') && (await fetchBase()) !== fetch.result)
       throw new Failure(`${base} moved during the tests.`, { hint: `Run again: ad pr --merge ${name}` });
-  } else progress.note('The result is not tested, because test.on leaves out "merge".');
+  });
+  const merge = step(`Merge #${number} (${strategy})`, () => mergePullRequest(directory, url, strategy, tip));
+  await progress.steps([fetch, build, test, merge]);
 
-  const strategy = project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
-  await progress.step(`Merge #${number} (${strategy})`, () =>
-    mergePullRequest(directory, url, strategy, tip),
-  );
   const after = await viewPullRequest(directory, url);
   await recordPullRequest(task, after);
   if (after.state === 'open') progress.note('GitHub has queued the merge.');
   // `ad rm` looks in the base's upstream for the work.
   await fetchBase().catch((error) => progress.warn(messageOf(error)));
   return after;
-}
-
-async function testResult(
-  project: Project,
-  task: Task,
-  { tip, tree }: { tip: string; tree: string },
-  progress: Progress,
-): Promise<void> {
-  const { directory: worktree, repository } = task;
-  if (tree === (await treeOf(worktree, tip))) return testTip(project, task, tip, progress.warn);
-  const otherwise = (command: string) =>
-    withMergeLock(repository, async () => {
-      const commit = await scratchCommit(worktree, tree, [tip], 'merged');
-      return testInCleanCheckout(project, task, { commit, tree, command }, progress.note);
-    });
-  enforce(await judgeTests(project, { tree, worktree, otherwise }), progress.warn);
 }

@@ -1,15 +1,13 @@
 import type { Project } from '../../config/load.ts';
-import type { Commit } from '../../git/branches.ts';
-import { headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import { type Commit, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import { remoteUrls, requirePushRemote } from '../../git/remotes.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, viewPullRequest } from '../../github/calls.ts';
-import { count } from '../../text/plain.ts';
+import { lintMessages, requirePass, runTaskTests } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
-import { lintMessages } from '../lint.ts';
-import type { Progress } from '../progress.ts';
+import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
-import { requireCleanTip, requireOwnCommits, testTip } from './checks.ts';
+import { requireCleanTip, requireOwnCommits } from './checks.ts';
 import { lookUpPullRequest, recordPullRequest } from './known.ts';
 import { pushTip } from './push.ts';
 
@@ -34,7 +32,9 @@ export async function proposeTask(
 ): Promise<Proposed> {
   const { directory, branch, base, repository } = task;
   const remote = task.fork?.remote ?? (await requirePushRemote(repository.commonDir, branch));
-  const found = await progress.step('Look for a pull request', () => lookUpPullRequest(task));
+  const lookUp = step('Look for a pull request', () => lookUpPullRequest(task));
+  await progress.steps([lookUp]);
+  const found = lookUp.result;
   if (found) await recordPullRequest(task, found);
   const open = found?.state === 'open' ? found : undefined;
   if (open && (wording.title || wording.body || wording.draft))
@@ -48,22 +48,24 @@ export async function proposeTask(
   const tip = await requireCleanTip(task);
   const commits = await requireOwnCommits(task, remote, tip);
   const messages = commits.map(({ message }) => message);
-  await progress.step(`Lint ${count(commits.length, 'commit')}`, () => lintMessages(project, task, messages));
-  await progress.step(`Test ${branch}`, () => testTip(project, task, tip, progress.warn));
-  await progress.step(`Push to ${remote}`, () =>
-    pushTip(project, task, task.fork ?? { remote, branch }, tip),
-  );
-
   // With several remotes the branch may be in a fork, whose owner gh works out.
   const head = task.fork || (await remoteUrls(directory)).size > 1 ? undefined : branch;
   const usual = wordingOf(commits);
   const proposal = { base, head, title: wording.title ?? usual.title, body: wording.body ?? usual.body };
-  const url =
-    open?.url ??
-    (await progress.step(`Open a pull request against ${base}`, () =>
-      createPullRequest(directory, { ...proposal, draft: wording.draft }),
-    ));
-  const pullRequest = await viewPullRequest(directory, url);
+  const create = step(`Open a pull request against ${base}`, () =>
+    createPullRequest(directory, { ...proposal, draft: wording.draft }),
+  );
+  await progress.steps([
+    step('Lint the commits', () => lintMessages(project, task, messages)),
+    step(`Test ${branch}`, (report) =>
+      requirePass(project, task, tip, report, (tests) =>
+        runTaskTests(project, task, tests, { directory, show: report.output }),
+      ),
+    ),
+    step(`Push to ${remote}`, () => pushTip(project, task, task.fork ?? { remote, branch }, tip)),
+    ...(open ? [] : [create]),
+  ]);
+  const pullRequest = await viewPullRequest(directory, open?.url ?? create.result);
   await recordPullRequest(task, pullRequest);
   return { pullRequest, created: !open, pushed: true };
 }

@@ -6,8 +6,13 @@ import { entries, git, tryGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import { shellWord } from '../../text/shell.ts';
 import type { Task } from '../record.ts';
-import type { WorktreeState } from '../worktree-state.ts';
-import { baseTips, hasLandedOnAny, uncommittedWork, worktreeStateOf } from '../worktree-state.ts';
+import {
+  baseTips,
+  hasLandedOnAny,
+  uncommittedWork,
+  type WorktreeState,
+  worktreeStateOf,
+} from '../worktree-state.ts';
 
 /** Commits that nothing would reach once the task is gone. `landed` is a tip known to have just landed. */
 async function unmergedWork(task: Task, worktreeState: WorktreeState, landed?: string): Promise<string[]> {

@@ -1,6 +1,5 @@
 import type { Sessions } from '../../sessions/fold.ts';
-import type { Servers } from '../../sessions/panes.ts';
-import { paneOf } from '../../sessions/panes.ts';
+import { paneOf, type Servers } from '../../sessions/panes.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
 import { isDialog } from '../../sessions/states.ts';
 import { oneLine } from '../../text/plain.ts';

@@ -1,15 +1,18 @@
+import { list } from '../../app/list.ts';
 import { conflictLines } from '../../board/badges.ts';
 import { rowAsJson, rowWithMergeStatusAsJson } from '../../board/json.ts';
-import { loadBoard } from '../../board/load.ts';
 import { type Row, sectionsOf } from '../../board/rows.ts';
+import { plainSegment } from '../../board/segment.ts';
 import { headerLine, layoutFor, rowLine } from '../../board/table.ts';
+import { loadUserSettings } from '../../config/load.ts';
 import { coloursFor } from '../../text/colours.ts';
+import { carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
-import { note, print, printJson, warn } from '../output.ts';
+import { note, print, printJson, printResult, warn } from '../output.ts';
 
 const PIPE_COLUMNS = 400;
 
-export const command = define(
+export const lsCommand = define(
   'ls',
   'List tasks and sessions, most urgent first',
   'ad ls',
@@ -20,12 +23,9 @@ export const command = define(
   .option('--git', 'add commits ahead and behind, uncommitted work, readiness and conflicts')
   .option('--json', 'print the rows as JSON')
   .action(async (options: { all?: boolean; git?: boolean; json?: boolean }) => {
-    const { rows, tasks, sessions } = await loadBoard(warn, options);
-    if (options.git) {
-      const { loadMergeStatuses } = await import('../../tasks/merge-status/merge-status.ts');
-      const mergeStatuses = await loadMergeStatuses(tasks, sessions, warn);
-      for (const row of rows) row.mergeStatus = row.task && mergeStatuses.get(row.task.id);
-    }
+    const rows = await (options.git
+      ? carefully(list, options, options)
+      : list(commandContext(options), options));
     if (options.json) printJson(rows.map(options.git ? rowWithMergeStatusAsJson : rowAsJson));
     else if (rows.length === 0) note('No tasks yet. Start one with: ad new feature <name>');
     else print(tableOf(rows));
@@ -45,3 +45,10 @@ function tableOf(rows: Row[]): string {
     ])
     .join('\n');
 }
+
+export const statusCommand = define('status', "Print the status line's segment as plain text", 'ad status')
+  .option('--json', 'print the result as JSON')
+  .action(async (options: SharedOptions) => {
+    const text = plainSegment(await list(commandContext(options), {}), loadUserSettings(warn), Date.now());
+    printResult(options, { text }, () => text || []);
+  });

@@ -1,0 +1,75 @@
+import { listRemoved, prune, remove, undo } from '../../app/remove.ts';
+import { age } from '../../text/age.ts';
+import { count, oneLine, plain } from '../../text/plain.ts';
+import { carefully, commandContext, type SharedOptions } from '../context.ts';
+import { define, REF_OR_HERE } from '../define.ts';
+import { note, printResult } from '../output.ts';
+
+export const rmCommand = define(
+  'rm',
+  'Remove a task, unless work would be lost',
+  'ad rm login',
+  'ad rm login --force',
+)
+  .description(
+    "Stop a task's agent, and remove its window, worktree and branch. It refuses if anything is uncommitted or unmerged, and at a terminal it asks before it stops an agent that is at work.",
+  )
+  .argument('[ref]', REF_OR_HERE)
+  .option('-f, --force', 'save uncommitted and unmerged work for "ad undo", and go ahead')
+  .option('--json', 'print the result as JSON')
+  .action(async (ref: string | undefined, options: SharedOptions & { force?: boolean }) => {
+    const removed = await carefully(remove, { ...options, ref }, options);
+    printResult(options, removed, ({ name }) => `Removed ${name}. To bring it back: ad undo ${name}`);
+  });
+
+export const undoCommand = define(
+  'undo',
+  'Bring back a removed task, with all its work',
+  'ad undo',
+  'ad undo login',
+  'ad undo --list',
+)
+  .argument('[name]', 'a task or repo/task; left out, the last one removed')
+  .option('--list', 'only list the removed tasks, which are kept for 30 days')
+  .option('--json', 'print the task, or the list, as JSON')
+  .action(async (name: string | undefined, options: SharedOptions & { list?: boolean }) => {
+    if (options.list) return listKept(options);
+    const task = await carefully(undo, { name }, options);
+    printResult(options, task, () => `${task.name} is back in ${task.directory}`);
+    if (task.setup.length > 0)
+      note(
+        `What the set-up made was not kept. To make it again, run there: ${plain(task.setup.join(' && '))}`,
+      );
+    note(`To open it with its agent: ad resume ${task.name}`);
+  });
+
+async function listKept(options: SharedOptions): Promise<void> {
+  const kept = await listRemoved(commandContext(options), {});
+  if (kept.length === 0 && !options.json) note('No removed task is kept.');
+  printResult(options, kept, () =>
+    kept.map(
+      ({ repo, name, removed_at }) => `${oneLine(repo)}/${name}  removed ${age(removed_at, Date.now())} ago`,
+    ),
+  );
+}
+
+export const pruneCommand = define(
+  'prune',
+  'Remove landed tasks, and records of long-dead sessions',
+  'ad prune --dry-run',
+  'ad prune',
+)
+  .option('--dry-run', 'say what would go, and remove nothing')
+  .option('--json', 'print what was removed and what was skipped as JSON')
+  .action(async (options: SharedOptions & { dryRun?: boolean }) => {
+    const result = await carefully(prune, options, options);
+    const { removed, skipped, sessions } = result;
+    const verb = options.dryRun ? 'Would remove' : 'Removed';
+    for (const { label, reason } of skipped) note(`Skipped ${label}. ${reason}`);
+    printResult(options, result, () => [
+      ...removed.map(({ label, base }) => `${verb} ${label}, which has landed on ${base}.`),
+      ...(sessions.length > 0 ? [`${verb} the records of ${count(sessions.length, 'ended session')}.`] : []),
+    ]);
+    if (removed.length + sessions.length === 0 && !options.json) note('Nothing to prune.');
+    if (removed.length > 0 && !options.dryRun) note('To bring a task back: ad undo <name>');
+  });
