@@ -1,4 +1,4 @@
-import { hookMode, TIMEOUTS } from '../../src/agents/codex/hook-flags.ts';
+import { hookMode, TIMEOUTS } from '../../src/agents/codex/launch.ts';
 import { hookScript, json, manifest, PLUGIN } from './parts.ts';
 
 function run(event: string, timeout: number): object[] {

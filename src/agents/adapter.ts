@@ -1,5 +1,5 @@
 import type { Control } from './control.ts';
-import type { Report, Sighting } from './events.ts';
+import type { Evidence, Report } from './events.ts';
 import type { Plugin } from './plugin.ts';
 import type { Reader } from './transcript.ts';
 
@@ -42,17 +42,17 @@ export interface Whereabouts {
 export interface Observer {
   hook?(payload: unknown): Report | undefined;
   /** A file of the agent's own: its status, or the end of its transcript. Asked every second. */
-  statusFile?(session: Whereabouts): Sighting | undefined;
-  pane?(pane: { title: string; command: string }, session?: Whereabouts): Sighting | undefined;
+  statusFile?(session: Whereabouts): Evidence | undefined;
+  pane?(pane: { title: string; command: string }, session?: Whereabouts): Evidence | undefined;
   /** Also gets the pane and the session, for an agent whose title or files count only where its screen agrees. */
   screen?(
     screen: string,
     pane?: { title: string; command: string; activity?: number },
     session?: Whereabouts,
-  ): Sighting | undefined;
+  ): Evidence | undefined;
   /**
    * Asked when a hook says that a turn has finished. True while a hook of the user's could yet send the agent back
-   * to work. The turn then lasts until a `certain` sighting ends it.
+   * to work. The turn then lasts until a `certain` evidence ends it.
    */
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
   /** What is typed in its input box and not sent, from a screen with its colours. */
@@ -64,12 +64,12 @@ export interface Observer {
 }
 
 /** What an agent stops to ask the gates about. */
-export type Consultation = { session?: string; directory?: string } & (
+export type GateQuestion = { session?: string; directory?: string } & (
   | { about: 'command'; command: string }
   | { about: 'approved plan' }
 );
 
-export interface Ruling {
+export interface GateAnswer {
   decision?: 'deny' | 'ask';
   /** For the model, or for the dialog. */
   reason?: string;
@@ -82,9 +82,9 @@ export interface Ruling {
 export interface Gatekeeper {
   /** The agent can put a command before the user. Where it cannot, such a command is denied. */
   canAsk: boolean;
-  read(payload: unknown): Consultation | undefined;
+  read(payload: unknown): GateQuestion | undefined;
   /** What the hook prints, as JSON. */
-  answer(ruling: Ruling): unknown;
+  answer(answer: GateAnswer): unknown;
 }
 
 /** All that `ad` knows about one agent. */

@@ -71,7 +71,7 @@ export type SessionEvent = z.infer<typeof eventSchema>;
 export type EventOf<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>;
 
 /** What an agent's status file, title or screen says its state is. */
-export type Sighting = Omit<EventOf<'sighted'>, 'type'>;
+export type Evidence = Omit<EventOf<'sighted'>, 'type'>;
 
 /** From worst to best. */
 export const TITLE_SOURCES = ['command', 'terminal', 'prompt', 'agent'] as const;

@@ -4,7 +4,7 @@ import { text } from './payloads.ts';
 
 const callSchema = z.lazy(() => z.object({ session: z.string(), command: z.string(), cwd: text }));
 
-/** For an agent that runs code of ours, which asks in our own terms and takes a ruling as it stands. */
+/** For an agent that runs code of ours, which asks in our own terms and takes the answer as it stands. */
 export function extensionGate({ canAsk }: { canAsk: boolean }): Gatekeeper {
   return {
     canAsk,
@@ -12,6 +12,6 @@ export function extensionGate({ canAsk }: { canAsk: boolean }): Gatekeeper {
       const call = callSchema.safeParse(raw).data;
       return call && { about: 'command', command: call.command, session: call.session, directory: call.cwd };
     },
-    answer: (ruling) => ruling,
+    answer: (answer) => answer,
   };
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../host/processes.ts';
 import type { OpenDialog, PaneHandle } from './control.ts';
-import type { Sighting } from './events.ts';
+import type { Evidence } from './events.ts';
 import { leftToUser, unexpectedScreen } from './refusals.ts';
 
-type ReadScreen = (screen: string) => Sighting | undefined;
+type ReadScreen = (screen: string) => Evidence | undefined;
 
 /** Agents ignore keys, or take them for typing, just after they draw a dialog. */
 const STEADY_MS = 500;

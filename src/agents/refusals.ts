@@ -1,5 +1,5 @@
 import { Failure } from '../errors.ts';
-import type { Sighting } from './events.ts';
+import type { Evidence } from './events.ts';
 
 /** For a dialog that cannot safely be answered from outside its pane. */
 export function leftToUser(problem: string): Failure {
@@ -22,8 +22,8 @@ export function draftInTheWay(): Failure {
 }
 
 /** Throws if the screen shows a dialog, which Enter would answer. */
-export function requireNoDialog(sighting: Sighting | undefined): void {
-  if (sighting?.state === 'permission' || sighting?.state === 'plan' || sighting?.state === 'question')
+export function requireNoDialog(evidence: Evidence | undefined): void {
+  if (evidence?.state === 'permission' || evidence?.state === 'plan' || evidence?.state === 'question')
     throw unexpectedScreen('A dialog has just opened, so the text was not submitted.');
 }
 

@@ -3,10 +3,14 @@ import { loadBoard } from '../board/load.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import { approveDialog, interrupt, rejectDialog, submit } from '../sessions/control/control.ts';
-import { follow } from '../sessions/control/follow.ts';
-import { hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/outcome.ts';
-import { paneHandleFor } from '../sessions/control/pane-handle.ts';
+import {
+  approveDialog,
+  interrupt,
+  paneHandleFor,
+  rejectDialog,
+  submit,
+} from '../sessions/control/control.ts';
+import { follow, hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/follow.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';

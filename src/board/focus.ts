@@ -1,15 +1,14 @@
 import { Failure } from '../errors.ts';
 import { markSeen } from '../sessions/inbox/seen.ts';
 import { loadServers, paneOf, socketsOf } from '../sessions/panes.ts';
-import { panesOfTask } from '../tasks/panes.ts';
-import { reopenTask } from '../tasks/window.ts';
+import { panesOfTask, reopenTask } from '../tasks/window.ts';
 import { showPane, viewedPane } from '../tmux/focus.ts';
 import { currentServer } from '../tmux/here.ts';
 import { readOption, writeOption } from '../tmux/options.ts';
 import { loadServer } from '../tmux/panes.ts';
 import { needingUser, type Row } from './rows.ts';
 
-export interface PaneAddress {
+interface PaneAddress {
   socket: string;
   pane: string;
 }

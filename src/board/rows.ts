@@ -6,7 +6,7 @@ import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
-import { pinningOf } from '../tasks/pull-requests/pins.ts';
+import { pinningOf } from '../tasks/pull-requests/known.ts';
 import type { Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
 
@@ -101,11 +101,10 @@ function shownSession(task: Task, sessions: Session[]): Session | undefined {
 /** Of those that live; else the latest. */
 function mostUrgent(sessions: Session[]): Session | undefined {
   const urgency = (session: Session) => (isAlive(session) ? priorityOf(shownState(session)) : 9);
-  const standing = (session: Session) =>
+  const rank = (session: Session) =>
     Number(session.ended === 'replaced' || isSetupFailure(session)) + Number(!session.tmux_pane_id);
   return sessions.toSorted(
-    (a, b) =>
-      urgency(a) - urgency(b) || standing(a) - standing(b) || Date.parse(b.since) - Date.parse(a.since),
+    (a, b) => urgency(a) - urgency(b) || rank(a) - rank(b) || Date.parse(b.since) - Date.parse(a.since),
   )[0];
 }
 

@@ -11,7 +11,7 @@ const STATE_COLUMNS = 10;
 const AGE_COLUMNS = 3;
 
 /** Column widths that suit a set of rows in a given room. A column of width 0 is left out. */
-export interface Layout {
+interface Layout {
   columns: number;
   name: number;
   repo: number;

@@ -8,7 +8,7 @@ import { statePath } from '../store/paths.ts';
 import { loadRecord, loadRecords } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 
-const originalSchema = z.lazy(() =>
+const entrySchema = z.lazy(() =>
   z.object({
     schema_version: z.literal(1),
     /** What `ad` changed the path for. */
@@ -20,19 +20,19 @@ const originalSchema = z.lazy(() =>
     digest: z.nullable(z.string()),
   }),
 );
-type Original = z.infer<typeof originalSchema>;
+type ManifestEntry = z.infer<typeof entrySchema>;
 
 const recordPath = (path: string): string => statePath('originals', `${digest(path)}.json`);
-const loadOriginals = (): Original[] => loadRecords(statePath('originals'), originalSchema, () => {});
+const loadManifest = (): ManifestEntry[] => loadRecords(statePath('originals'), entrySchema, () => {});
 const statsOf = (path: string) => ifPresent(() => lstatSync(path));
 
 /** Notes how a path of the user's is, before `ad` first changes it. */
 export function rememberOriginal(change: string, path: string): void {
   if (existsSync(recordPath(path))) return;
   // A folder that was made for another change goes with whichever is taken back last.
-  const shared = loadOriginals().flatMap(({ absent }) => absent.filter((folder) => isWithin(path, folder)));
+  const shared = loadManifest().flatMap(({ absent }) => absent.filter((folder) => isWithin(path, folder)));
   const contents = statsOf(path)?.isDirectory() ? undefined : readBytes(path);
-  const original: Original = {
+  const original: ManifestEntry = {
     schema_version: 1,
     change,
     path,
@@ -48,12 +48,12 @@ function absentOnWayTo(path: string): string[] {
 
 /** Everywhere that this change was made, whatever the environment says today. */
 export function changedPaths(change: string): string[] {
-  return loadOriginals().flatMap((original) => (original.change === change ? original.path : []));
+  return loadManifest().flatMap((original) => (original.change === change ? original.path : []));
 }
 
 /** Once our part is out of a path, undoes what came with it: new line endings, and files and folders left empty. */
 export function restoreOriginal(path: string): void {
-  const original = loadRecord(recordPath(path), originalSchema, () => {});
+  const original = loadRecord(recordPath(path), entrySchema, () => {});
   if (original?.digest) restoreLineEndings(path, original.digest);
   for (const made of original?.absent.sort((a, b) => b.length - a.length) ?? []) {
     const stats = statsOf(made);

@@ -3,7 +3,7 @@ import { BUILT_IN_AGENTS } from './agent-schema.ts';
 import { commands, folded, isTable, unwrapped } from './values.ts';
 
 /** Told of each key that is left out. `twin` is another spelling of it in the same table, which counts instead. */
-export type OnStray = (path: string[], known: string[], twin?: string) => void;
+type OnStray = (path: string[], known: string[], twin?: string) => void;
 
 /** Three decimals are left alone, except after 0: "1.000" is a thousand to many. */
 const PLAIN_NUMBER = /^\s*(\d+(\.\d\d?)?|0\.\d+)\s*$/;

@@ -7,7 +7,40 @@ import { normalise } from './normalise.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 import { indexLines, parseToml } from './toml.ts';
 import { folded, isTable, unwrapped } from './values.ts';
-import { warningsAboutSettings } from './warnings.ts';
+
+type SettingWarning = [path: string[], message: string];
+
+/** Values that are allowed, but cannot do what their writer meant. */
+function warningsAboutSettings({ gates, worktrees, tmux }: Settings): SettingWarning[] {
+  const warnings: SettingWarning[] = [];
+  for (const pattern of gates?.protected ?? []) {
+    const flaw = flawInBranchPattern(pattern);
+    if (flaw) warnings.push([['gates', 'protected'], `has "${pattern}", which ${flaw}`]);
+  }
+  // In double quotes, the \t of "..\trees" has become a tab.
+  if (/[\\\t\n\r\f\b]/.test(worktrees?.dir ?? ''))
+    warnings.push([['worktrees', 'dir'], 'has a backslash, which does not separate folders. Use /']);
+  if (/^(\$|%\w+%)/.test(worktrees?.dir ?? ''))
+    warnings.push([
+      ['worktrees', 'dir'],
+      'starts with a variable, which is not expanded. Use ~ for your home',
+    ]);
+  for (const [group, colour = ''] of Object.entries(tmux?.colours ?? {})) {
+    if (/^[a-f\d]{6}$/.test(colour))
+      warnings.push([['tmux', 'colours', group], `needs a #, as in "#${colour}"`]);
+  }
+  return warnings;
+}
+
+function flawInBranchPattern(pattern: string): string | undefined {
+  if (/[\s,]/.test(pattern)) return 'is taken as one name. Put each branch in quotes of its own';
+  if (/[\\?[^~:]/.test(pattern)) return 'no branch can match. The only wildcard is *';
+  if (/^(refs\/heads|origin)\//.test(pattern))
+    return 'is not how a local branch is named. Leave out the prefix';
+  const lower = pattern.toLowerCase();
+  const isMiscased = pattern !== lower && (lower === 'main' || lower === 'master');
+  return isMiscased ? `does not protect ${lower}. Letter case counts in a branch's name` : undefined;
+}
 
 /** Reads the text of a settings file. `file` is its name, for messages. */
 export function parseSettings(source: string, file: string, warn: Warn): Settings {

@@ -1,15 +1,17 @@
 import { checkAgents } from './checks/agents.ts';
 import { checkGitHooks } from './checks/git-hooks.ts';
 import { checkHook } from './checks/hook.ts';
-import { checkKeys } from './checks/keys.ts';
-import { checkLauncher } from './checks/launcher.ts';
-import { checkGh, checkGit, checkNode, checkTmux } from './checks/programs.ts';
-import { checkRecords } from './checks/records.ts';
+import {
+  checkGh,
+  checkGit,
+  checkInstalledAssets,
+  checkLauncher,
+  checkNode,
+  checkTmux,
+} from './checks/installation.ts';
 import { checkSession } from './checks/session.ts';
-import { checkSettings } from './checks/settings.ts';
-import { checkSetup } from './checks/setup.ts';
-import { checkShare } from './checks/share.ts';
-import { checkStateFolder } from './checks/state-folder.ts';
+import { checkKeys, checkSettings, checkSetup } from './checks/setup.ts';
+import { checkRecords, checkStateFolder } from './checks/state-folder.ts';
 import { checkTasks } from './checks/tasks.ts';
 import { checkLog, checkWatcher } from './checks/watcher.ts';
 import { asFinding, type Finding, note } from './finding.ts';
@@ -32,7 +34,7 @@ const LINKS: Link[] = [
   { name: 'settings', check: checkSettings },
   { name: 'records', check: checkRecords, needs: ['state folder'] },
   { name: 'launcher', check: checkLauncher },
-  { name: 'shared copies', check: checkShare },
+  { name: 'shared copies', check: checkInstalledAssets },
   { name: 'setup', check: checkSetup, needs: ['settings'] },
   { name: 'tasks', check: checkTasks, needs: ['git'] },
   { name: 'git hooks', check: checkGitHooks, needs: ['git', 'launcher'] },

@@ -1,5 +1,6 @@
 import type { Project } from '../config/load.ts';
-import { knownDefaultBranch } from '../git/branches.ts';
+import { headsRef, knownDefaultBranch } from '../git/branches.ts';
+import { git } from '../git/run.ts';
 
 const ALWAYS = ['main', 'master'];
 
@@ -14,4 +15,16 @@ export async function isProtected(
   const asExpression = (pattern: string) =>
     pattern.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replaceAll('*', '.*');
   return patterns.some((pattern) => new RegExp(`^${asExpression(pattern)}$`).test(branch));
+}
+
+/** The tips of a branch on its remotes. What they hold has been let in already. */
+export async function upstreamTips(cwd: string, branch: string): Promise<string[]> {
+  const tracked = await git(cwd, ['for-each-ref', '--format=%(upstream)', headsRef(branch)]);
+  const refs = [`refs/remotes/*/${branch}`, ...(tracked.startsWith('refs/remotes/') ? [tracked] : [])];
+  return (await git(cwd, ['for-each-ref', '--format=%(objectname)', ...refs])).split('\n').filter(Boolean);
+}
+
+/** Whether `tips` hold every one of the commits. */
+export async function holdAll(cwd: string, tips: string[], commits: string[]): Promise<boolean> {
+  return !(await git(cwd, ['rev-list', '-1', ...commits, '--not', ...tips, '--']));
 }

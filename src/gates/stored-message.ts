@@ -1,4 +1,4 @@
-export interface Cleanup {
+interface Cleanup {
   /** git's `--cleanup` mode. */
   mode: string;
   /** An editor was opened on the message. */

@@ -4,7 +4,7 @@ import { readText } from '../host/files.ts';
 import type { Repository } from './repository.ts';
 import { git } from './run.ts';
 
-export interface Worktree {
+interface Worktree {
   directory: string;
   head: string | undefined;
   branch: string | undefined;

@@ -11,7 +11,7 @@ export interface Key {
   shift?: boolean;
 }
 
-export interface KeyEffect {
+interface KeyEffect {
   state: PickerState;
   close?: boolean;
   jump?: Row;

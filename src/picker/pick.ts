@@ -20,13 +20,13 @@ const NOTICE_MS = 5000;
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 
 /** What the picker needs from whoever opened it. */
-export interface Opener {
+interface Opener {
   context: Context;
   /** Runs something that may prompt or take long on the plain terminal, and prints how it ended. */
   inTerminal(work: UseCase<object, string>): Promise<void>;
 }
 
-export interface Closed {
+interface Closed {
   chosen?: Row;
   /** There only if a key's action is still at work. */
   finished?: Promise<unknown>;

@@ -1,16 +1,14 @@
-import type { Consultation, Gatekeeper, Ruling } from '../agents/adapter.ts';
+import type { GateAnswer, Gatekeeper, GateQuestion } from '../agents/adapter.ts';
 import { messageOf } from '../errors.ts';
+import { type CheckoutFacts, type PullRequestFacts, RepositoryFacts } from '../gates/commands/facts.ts';
 import { judgeCommand } from '../gates/commands/judge.ts';
-import { rulingOf } from '../gates/commands/ruling.ts';
-import type { PullRequestFacts } from '../gates/commands/step.ts';
-import { type CheckoutFacts, RepositoryFacts } from '../gates/commands/world.ts';
 import { keepGitHooks } from '../gates/git-hooks/keep.ts';
 import { delegationAdvice } from '../gates/rules/codex.ts';
 import type { Verdict } from '../gates/verdict.ts';
 import { currentDirectory } from '../host/caller.ts';
 
 /** Answers an agent that has stopped to ask the gates. */
-export async function checkCommand(question: Consultation, { canAsk }: Gatekeeper): Promise<Ruling> {
+export async function checkCommand(question: GateQuestion, { canAsk }: Gatekeeper): Promise<GateAnswer> {
   const directory = question.directory ?? currentDirectory();
   if (question.about === 'approved plan') {
     const place = await new RepositoryFacts(() => {}).placeOf(directory);
@@ -19,7 +17,7 @@ export async function checkCommand(question: Consultation, { canAsk }: Gatekeepe
   const pullRequest = () => pullRequestOf(question.session);
   const { verdicts, places } = await judgeCommand({ command: question.command, directory, pullRequest });
   const willRun = verdicts.every(({ decision }) => decision !== 'deny');
-  return rulingOf([...verdicts, ...(willRun ? await keepHooksIn(places) : [])], canAsk);
+  return answerOf([...verdicts, ...(willRun ? await keepHooksIn(places) : [])], canAsk);
 }
 
 async function pullRequestOf(id: string | undefined): Promise<PullRequestFacts> {
@@ -44,4 +42,27 @@ async function keepHooksIn(places: Set<CheckoutFacts>): Promise<Verdict[]> {
     }
   }
   return verdicts;
+}
+
+function spelledOut({ gate, decision, message, details = [], hint }: Verdict): string {
+  const headline = decision === 'warn' ? `ad: ${message}` : `ad (${gate}): ${message}`;
+  return [headline, ...details.map((detail) => `- ${detail}`), ...(hint ? [hint] : [])].join('\n');
+}
+
+/** The verdicts on a command as one answer. The strictest decides, and all that it applies to are named. */
+function answerOf(verdicts: Verdict[], canAsk: boolean): GateAnswer {
+  const textOf = (decision: Verdict['decision']) =>
+    verdicts
+      .filter((verdict) => verdict.decision === decision)
+      .map(spelledOut)
+      .join('\n\n');
+  const [denied, asked, warning] = [textOf('deny'), textOf('ask'), textOf('warn') || undefined];
+  if (denied) return { decision: 'deny', reason: denied, warning };
+  if (!asked) return { warning };
+  if (canAsk) return { decision: 'ask', reason: asked, warning };
+  return {
+    decision: 'deny',
+    reason: `${asked}\nIf it must be done this way, ask the user to run it.`,
+    warning,
+  };
 }

@@ -14,7 +14,7 @@ const entrySchema = z.lazy(() =>
 );
 
 /** What happened, and the state that it left. It holds no text of the agent's. */
-export type HistoryEntry = z.infer<typeof entrySchema>;
+type HistoryEntry = z.infer<typeof entrySchema>;
 
 export const historyPath = (id: string): string => statePath('history', `${id}.jsonl`);
 

@@ -6,9 +6,9 @@ export const STATUSES = ['blocked', 'waiting', 'error', 'running', 'completed'] 
 export const GROUPS = ['BLOCKED', 'WAITING', 'RUNNING', 'REVIEW', 'PR', 'MERGED'] as const;
 
 export type State = (typeof STATES)[number];
-export type Status = (typeof STATUSES)[number];
+type Status = (typeof STATUSES)[number];
 export type Group = (typeof GROUPS)[number];
-export type Dialog = (typeof DIALOGS)[number];
+type Dialog = (typeof DIALOGS)[number];
 export type Pin = (typeof PINS)[number];
 
 export const MEANING: Record<State, { group: Group; status: Status }> = {

@@ -3,9 +3,9 @@ import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.t
 import { oneLine } from '../text/plain.ts';
 import { isAlive, isBusy, type Session, type Source } from './record.ts';
 import type { SessionChange } from './rules/change.ts';
+import { onSighted } from './rules/evidence.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
-import { onSighted } from './rules/sightings.ts';
 import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
 import { isDialog, MEANING } from './states.ts';
 

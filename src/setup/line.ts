@@ -11,7 +11,7 @@ import { requireWritable } from './writable.ts';
 const MARK = '# Added by ad setup';
 const MARKED = new RegExp(`${MARK}( #\\S+)?\\s*$`);
 
-export interface ConfigLine {
+interface ConfigLine {
   command: string;
   /** A word for the end of the line, after our mark. */
   tag?: string;

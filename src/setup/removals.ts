@@ -1,5 +1,6 @@
+import { rmSync } from 'node:fs';
 import { ADAPTERS } from '../agents/registry.ts';
-import { wiredSockets } from '../board/servers.ts';
+import { forgetWiringChoice, wiredSockets } from '../board/servers.ts';
 import { changedPaths } from '../config/install-manifest.ts';
 import { forgetRepository, rememberedRepositories } from '../config/repositories.ts';
 import { messageOf } from '../errors.ts';
@@ -7,19 +8,24 @@ import { describeRemoval, removeGitHooks } from '../gates/git-hooks/remove.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory } from '../host/caller.ts';
 import { homeWord } from '../host/home.ts';
+import { isRunning, signal, until } from '../host/processes.ts';
 import { findProgram } from '../host/programs.ts';
 import { storedSessions } from '../sessions/files.ts';
+import { isWatcherRunning, runningWatcher, watcherPidFile } from '../sessions/inbox/lease.ts';
+import { isStarting } from '../sessions/inbox/wake.ts';
 import { socketsOf } from '../sessions/panes.ts';
+import { launcherPath } from '../store/launcher.ts';
 import type { Warn } from '../store/read.ts';
 import { findCleanCheckout, removeCleanCheckout } from '../tasks/landing/clean-checkout.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';
 import { allParts, type Removal } from './changes.ts';
+import { hasLauncher } from './copies.ts';
+import { retireLauncher } from './retired.ts';
 import { serverSubject, unwiring } from './tmux-server.ts';
-import { watcherRemoval } from './watcher.ts';
 
-export interface Removals {
+interface Removals {
   /** In the order in which to run them: first what could bring the others back. */
   removals: Removal[];
   /** Places that may hold something of ours, and could not be looked at. */
@@ -95,4 +101,32 @@ async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Re
       forgetRepository(repository);
     },
   };
+}
+
+const PATIENCE_MS = 3000;
+
+/** Ends the watcher, and all that would start it or wire a server again. */
+function watcherRemoval(warn: Warn): Removal {
+  return {
+    id: 'watcher',
+    title: 'The watcher',
+    path: launcherPath(),
+    actions:
+      hasLauncher() || isWatcherRunning()
+        ? [`Stop it, and disable ${homeWord(launcherPath())} so that running agents do not start it again`]
+        : [],
+    async run() {
+      retireLauncher();
+      await stopWatcher();
+      for (const socket of wiredSockets(warn)) forgetWiringChoice(socket);
+    },
+  };
+}
+
+async function stopWatcher(): Promise<void> {
+  // One that a hook has just started has no lease yet.
+  await until(() => !isStarting(), PATIENCE_MS);
+  const pid = runningWatcher();
+  if (pid && signal(pid, 'SIGTERM')) await until(() => !isRunning(pid), PATIENCE_MS);
+  rmSync(watcherPidFile(), { force: true });
 }

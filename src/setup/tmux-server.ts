@@ -1,8 +1,7 @@
 import { forgetWiringChoice, keyIsTaken, keysOf, wire } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import type { Warn } from '../store/read.ts';
-import { unwireServer, unwiringCommands } from '../tmux/unwiring.ts';
-import { hasWiring, SEGMENT_COLUMNS } from '../tmux/wiring.ts';
+import { hasWiring, SEGMENT_COLUMNS, unwireServer, unwiringCommands } from '../tmux/wiring.ts';
 import type { Change, Edit, Subject } from './changes.ts';
 
 export function serverSubject(socket: string): Subject {

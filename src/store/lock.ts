@@ -34,7 +34,7 @@ export interface Holder {
   evict(): void;
 }
 
-export interface LockOptions {
+interface LockOptions {
   purpose?: string;
   /** Called at each look while another holds the lock. It ends the wait by throwing. */
   whileHeld?(holder: Holder, waitedMs: number): void;

@@ -1,7 +1,6 @@
 import type { Project } from '../config/load.ts';
-import { carryHooksInto } from '../gates/git-hooks/carry.ts';
 import { ensureGitHooks } from '../gates/git-hooks/install.ts';
-import { hasGitHooks } from '../gates/git-hooks/keep.ts';
+import { carryHooksInto, hasGitHooks } from '../gates/git-hooks/keep.ts';
 import type { Warn } from '../store/read.ts';
 import { loadTasks } from './record.ts';
 

@@ -22,7 +22,7 @@ import { type IncludeLine, matcherFor, reachesInto, readIncludeLines, whyIdle } 
 const INCLUDE_FILE = '.worktreeinclude';
 const DEFAULT_PATTERNS = '.env*\n.claude/settings.local.json\nCLAUDE.local.md\n';
 
-export interface IgnoredFiles {
+interface IgnoredFiles {
   /** Those that `.worktreeinclude` asks for. A folder ends in a slash. */
   included: string[];
   others: string[];

@@ -4,7 +4,7 @@ import { isDialog } from '../sessions/states.ts';
 import { appendToLog } from '../store/log.ts';
 import type { Task } from './record.ts';
 
-export type Happening =
+type Happening =
   | { type: 'created' | 'removed' | 'restored' }
   | { type: 'state'; state: string; reason: string | null; session_id: string }
   | { type: 'turn'; turn: number; outcome: string; session_id: string }

@@ -1,15 +1,36 @@
 import { existsSync } from 'node:fs';
 import { requireAgent } from '../agents/choose.ts';
 import { FALLBACK } from '../agents/registry.ts';
+import { isWithin, realPath } from '../host/files.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
 import { holdsNothing } from '../sessions/launching/relaunch.ts';
 import { isCurrentPane } from '../tmux/here.ts';
-import { loadServer } from '../tmux/panes.ts';
-import { closePane, splitAbove, tagWindow } from '../tmux/windows.ts';
-import { panesOfTask, untaggedPanes } from './panes.ts';
-import { type Task, taskVariables } from './record.ts';
+import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
+import { closePane, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
+import { loadTasks, type Task, taskVariables } from './record.ts';
 import { updateTask } from './update.ts';
 import { worktreeGone } from './worktree-state.ts';
+
+export async function panesOfTask(task: Task, server: Server): Promise<Pane[]> {
+  const tagged = [...server.panes.values()].filter((pane) => pane.task === task.id);
+  return [...tagged, ...(await untaggedPanes(task, server))];
+}
+
+/**
+ * tmux-resurrect brings a window back with its name and folders, and without the tag that makes it a task's.
+ * A window whose tag names no task, as after the state folder was deleted, is known in the same way.
+ */
+async function untaggedPanes(task: Task, server: Server): Promise<Pane[]> {
+  const worktree = realPath(task.directory);
+  const inWorktree = [...(await foldersInWindows(server.socket, task.name))]
+    .filter(([, folder]) => isWithin(folder, worktree))
+    .map(([id]) => server.panes.get(id)?.window);
+  const panes = [...server.panes.values()].filter(
+    (pane) => inWorktree.includes(pane.window) && pane.task !== task.id,
+  );
+  const taken = panes.length > 0 ? loadTasks(() => {}).map(({ id }) => id) : [];
+  return panes.filter((pane) => !taken.includes(pane.task));
+}
 
 /** Opens a window for the task and starts an agent in it. */
 export async function openTaskWindow(

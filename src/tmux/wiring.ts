@@ -1,7 +1,7 @@
 import { asCommandWord, asFormat } from './escape.ts';
 import { POPUP_FLAGS } from './focus.ts';
 import { readOption } from './options.ts';
-import { type Command, type Socket, tmux } from './run.ts';
+import { type Command, type Socket, tmux, tryTmux } from './run.ts';
 
 export interface Keys {
   pick: string;
@@ -13,13 +13,13 @@ export interface Wiring {
   keys: { key: string; command: keyof Keys; bound: boolean }[];
 }
 
-export const SEGMENT = '#{?@ad_status,#{@ad_status} ,}';
+const SEGMENT = '#{?@ad_status,#{@ad_status} ,}';
 const SHOWS_SEGMENT = /^status-.*@ad_status/m;
 export const SEGMENT_COLUMNS = 90;
 /** Holds `status-right-length` as it was before the segment came. */
-export const LENGTH_BEFORE = '@ad_length_before';
+const LENGTH_BEFORE = '@ad_length_before';
 /** A fixed index makes setting a hook repeatable, and keeps the user's own. */
-export const SEEN_HOOKS = [
+const SEEN_HOOKS = [
   'session-window-changed',
   'window-pane-changed',
   'client-session-changed',
@@ -79,7 +79,7 @@ export async function prefixBindings(socket: Socket): Promise<{ key: string; our
   );
 }
 
-export function lengthened(length: number): number {
+function lengthened(length: number): number {
   return Math.min(length + SEGMENT_COLUMNS, 32_767);
 }
 
@@ -95,4 +95,60 @@ async function segmentCommands(socket: Socket): Promise<Command[]> {
     ['set-option', '-g', LENGTH_BEFORE, String(before)],
     ['set-option', '-g', 'status-right-length', String(lengthened(before))],
   ];
+}
+
+/** `@ad_task` is not among them: it makes a window its task's, and goes when the window does. */
+const MARKS = { '@ad_icon': ['-w', '#{window_id}'], '@ad_unread': ['-p', '#{pane_id}'] } as const;
+
+/** The commands that take all of ours out of a running server. None if it has nothing of ours. */
+export async function unwiringCommands(socket: Socket): Promise<Command[]> {
+  const options = (await tmux(socket, [['show-options', '-g']])).match(/^@ad_\w+/gm) ?? [];
+  const keys = (await prefixBindings(socket)).filter(({ ours }) => ours);
+  return [
+    ...(await segmentRemoval(socket)),
+    ...keys.map(({ key }) => ['unbind-key', '--', key]),
+    ...(await hookCommands(socket)),
+    ...(await markCommands(socket)),
+    ...options.map((name) => ['set-option', '-gu', name]),
+  ];
+}
+
+export async function unwireServer(socket: Socket): Promise<void> {
+  for (const command of await unwiringCommands(socket)) await tmux(socket, [command]);
+}
+
+async function segmentRemoval(socket: Socket): Promise<Command[]> {
+  const right = await readOption(socket, 'status-right');
+  const length = Number(await readOption(socket, 'status-right-length'));
+  const hasSegment = right.includes(SEGMENT);
+  // Release 0.1.0 did not note the length that it found.
+  const before =
+    (await readOption(socket, LENGTH_BEFORE)) || (hasSegment ? String(length - SEGMENT_COLUMNS) : '');
+  const isOurLength = /^\d+$/.test(before) && lengthened(Number(before)) === length;
+  return [
+    ...(hasSegment ? [['set-option', '-g', 'status-right', right.replaceAll(SEGMENT, '')]] : []),
+    ...(isOurLength ? [['set-option', '-g', 'status-right-length', before]] : []),
+  ];
+}
+
+async function hookCommands(socket: Socket): Promise<Command[]> {
+  const hooks = await Promise.all(SEEN_HOOKS.map((hook) => readOption(socket, hook)));
+  return SEEN_HOOKS.filter((_, at) => hooks[at]?.includes('@ad_launcher')).map((hook) => [
+    'set-hook',
+    '-gu',
+    hook,
+  ]);
+}
+
+/** A format cannot tell a mark that is empty from one that is not set, so each window and pane is asked. */
+async function markCommands(socket: Socket): Promise<Command[]> {
+  const commands: Command[] = [];
+  for (const [name, [scope, id]] of Object.entries(MARKS)) {
+    const { stdout } = await tryTmux(socket, [['list-panes', '-a', '-F', id]]);
+    for (const target of new Set(stdout.split('\n').filter(Boolean))) {
+      const shown = await tryTmux(socket, [['show-options', '-q', scope, '-t', target, name]]);
+      if (shown.stdout) commands.push(['set-option', '-qu', scope, '-t', target, name]);
+    }
+  }
+  return commands;
 }

@@ -3,7 +3,7 @@ import type { Sessions } from '../sessions/fold.ts';
 import type { Delivery } from '../sessions/inbox/inbox.ts';
 import { paneOf, type Servers, serverOf } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
-import { pinningOf } from '../tasks/pull-requests/pins.ts';
+import { pinningOf } from '../tasks/pull-requests/known.ts';
 import type { Task } from '../tasks/record.ts';
 
 // What no hook tells of a session, and tmux, git or its task knows.

@@ -5,7 +5,7 @@ import { messageOf } from '../errors.ts';
 import { gatherEvidence } from '../sessions/evidence/gather.ts';
 import { fold } from '../sessions/fold.ts';
 import { appendHistory } from '../sessions/history.ts';
-import { followClockBack } from '../sessions/inbox/clock.ts';
+import { followClockBack } from '../sessions/inbox/batch.ts';
 import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/inbox.ts';
 import { isUnsettled, type Servers, socketsOf } from '../sessions/panes.ts';
 import { isAlive, isFinishing, type Session } from '../sessions/record.ts';
@@ -24,15 +24,15 @@ import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
 import { ServerWatch } from './server-watch.ts';
 import { SessionStore } from './session-store.ts';
-import { sweepWhenDue } from './sweep/schedule.ts';
+import { sweepWhenDue } from './sweep-timer.ts';
 import { releaseHooks } from './waiting-hooks.ts';
 
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
 const EVENTS_PER_ROUND = 500;
 const ROUND_MS = 1000;
 /** For the first seconds in which a turn's end awaits its evidence. */
-const HURRIED_ROUND_MS = 100;
-const HURRY_MS = 3000;
+const FAST_ROUND_MS = 100;
+const FAST_FOR_MS = 3000;
 /** Well within the lease. */
 const RESTING_ROUND_MS = 3000;
 
@@ -57,9 +57,9 @@ export class Loop {
   private hasBacklog = false;
   private readonly serverWatch: ServerWatch;
 
-  /** `hurry` asks for the next inspection at once. */
-  constructor(hurry: () => void) {
-    this.serverWatch = new ServerWatch(hurry);
+  /** `inspectNow` asks for the next inspection at once. */
+  constructor(inspectNow: () => void) {
+    this.serverWatch = new ServerWatch(inspectNow);
   }
 
   get hasWork(): boolean {
@@ -70,8 +70,8 @@ export class Loop {
 
   get intervalMs(): number {
     const isAboutToEnd = (session: Session) =>
-      isFinishing(session) && Date.now() - Date.parse(session.updated_at) < HURRY_MS;
-    if (this.sessions.some(isAboutToEnd)) return HURRIED_ROUND_MS;
+      isFinishing(session) && Date.now() - Date.parse(session.updated_at) < FAST_FOR_MS;
+    if (this.sessions.some(isAboutToEnd)) return FAST_ROUND_MS;
     return this.serverWatch.isAtRest ? RESTING_ROUND_MS : ROUND_MS;
   }
 

@@ -7,7 +7,7 @@ import { type Group, MEANING, priorityOf, shownState } from '../sessions/states.
 import { type OptionChange, writeOptions } from '../tmux/options.ts';
 import { silentSockets } from '../tmux/silence.ts';
 
-export interface Picture {
+interface Picture {
   rows: Row[];
   sessions: Session[];
   servers: Servers;

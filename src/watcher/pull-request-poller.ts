@@ -4,8 +4,7 @@ import { findPullRequest, viewPullRequest } from '../github/calls.ts';
 import type { PullRequest } from '../github/pull-request.ts';
 import { type Delivery, post } from '../sessions/inbox/inbox.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
-import { lookUpPullRequest, recordPullRequest } from '../tasks/pull-requests/known.ts';
-import { PIN_OF } from '../tasks/pull-requests/pins.ts';
+import { lookUpPullRequest, PIN_OF, recordPullRequest } from '../tasks/pull-requests/known.ts';
 import type { Task } from '../tasks/record.ts';
 import { log } from './log.ts';
 

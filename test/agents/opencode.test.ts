@@ -1,9 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { obey } from '../../adapters/opencode/orders.ts';
 import { Tracker } from '../../adapters/opencode/tracker.ts';
-import { configWithPlugin } from '../../src/agents/opencode/config.ts';
+import { configWithPlugin } from '../../src/agents/opencode/adapter.ts';
+import { isBlankStart, readScreen } from '../../src/agents/opencode/control.ts';
 import { readHook } from '../../src/agents/opencode/hooks.ts';
-import { isBlankStart, readScreen } from '../../src/agents/opencode/screen.ts';
 import { blankSession } from '../../src/sessions/record.ts';
 import { transition } from '../../src/sessions/transition.ts';
 import { recordedScreen, recording } from '../support/recordings.ts';

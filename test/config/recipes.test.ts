@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { inferCommand } from '../../src/config/recipes.ts';
+import { inferCommand } from '../../src/config/commands.ts';
 
 const TESTED = '{"scripts":{"test":"vitest"}}';
 

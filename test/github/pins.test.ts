@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { adapterNamed } from '../../src/agents/registry.ts';
 import { transition } from '../../src/sessions/transition.ts';
-import { pinningOf } from '../../src/tasks/pull-requests/pins.ts';
+import { pinningOf } from '../../src/tasks/pull-requests/known.ts';
 import { NOW, session } from '../support/board.ts';
 
 test.each([

@@ -5,8 +5,8 @@ import { expect, test } from 'vitest';
 import { buildRows } from '../../src/board/rows.ts';
 import { draw } from '../../src/picker/draw.ts';
 import { press } from '../../src/picker/keys.ts';
-import { previewLines } from '../../src/picker/preview.ts';
 import { initialState, withRows } from '../../src/picker/state.ts';
+import { previewLines } from '../../src/picker/tabs.ts';
 import { widthOf, wrap } from '../../src/text/columns.ts';
 import { NOW, session, task } from '../support/board.ts';
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { adapterNamed } from '../../src/agents/registry.ts';
-import { progressIn } from '../../src/sessions/peek/progress.ts';
+import { progressIn } from '../../src/sessions/peek/activity.ts';
 import { peekAt } from '../../src/sessions/peek/snapshot.ts';
 import { linesBackwards } from '../../src/sessions/transcripts/lines.ts';
 import { maskSecrets } from '../../src/text/secrets.ts';

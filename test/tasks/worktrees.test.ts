@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inferCommand } from '../../src/config/recipes.ts';
+import { inferCommand } from '../../src/config/commands.ts';
 import { onGitHub } from '../support/github.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, installStandIn, standInOf } from '../support/stand-in.ts';

@@ -16,16 +16,16 @@ if [ ! -x "$ad" ] || [ ! -d "$state/inbox" ]; then
 fi
 
 # Agents show a hook that exits 1, and go on. 127 means that ad was uninstalled.
-consult() { "$ad" hook "$agent" 2>&3 || [ $? = 127 ] || return 1; }
+ask_gates() { "$ad" hook "$agent" 2>&3 || [ $? = 127 ] || return 1; }
 
 if [ "$mode" = advise ]; then
-  consult
+  ask_gates
   exit
 fi
 
 # Fails if a gate might care about the command in its input. It may be wrong that way, never the other.
 # shellcheck disable=SC2016
-sieve='
+prefilter='
 { text = text $0 }
 END {
   if (!match(text, /"command" *: *"/)) exit 0
@@ -78,9 +78,9 @@ might_matter() {
       *) return 1 ;;
     esac
   fi
-  ! LC_ALL=C awk "$sieve" <"$file.part"
+  ! LC_ALL=C awk "$prefilter" <"$file.part"
 }
-if [ "$mode" = gate ] && might_matter; then printf '%s\n' "$payload" | consult || code=1; fi
+if [ "$mode" = gate ] && might_matter; then printf '%s\n' "$payload" | ask_gates || code=1; fi
 
 # On a full or read-only disk the event is lost, and evidence makes up for it.
 if [ -z "$written" ]; then

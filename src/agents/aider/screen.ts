@@ -1,4 +1,4 @@
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { bottomLines } from '../screens.ts';
 
 /** As in "> ", "architect> " and "diff multi> ". */
@@ -8,7 +8,7 @@ const RULE = /^─{10,}$/;
 const TURN_OUTCOME = /^(litellm\.\w+|Tokens: |\^C )/;
 const LINES_READ = 100;
 
-export interface Prompt {
+interface Prompt {
   draft: string;
   /** Enter adds a line, and Alt-Enter submits. */
   multiline: boolean;
@@ -29,7 +29,7 @@ export function findPrompt(screen: string): Prompt | undefined {
   };
 }
 
-export function readScreen(screen: string): Sighting | undefined {
+export function readScreen(screen: string): Evidence | undefined {
   const lines = bottomLines(screen, LINES_READ);
   const question = CONFIRMATION.exec(lines.at(-1) ?? '')?.[1];
   if (question) return { state: 'permission', reason: withSubject(question, lines.at(-2)) };
@@ -44,7 +44,7 @@ function withSubject(question: string, above: string | undefined): string {
     : question;
 }
 
-function readLastTurn(lines: string[]): Sighting {
+function readLastTurn(lines: string[]): Evidence {
   const turn = lines.slice(lines.findLastIndex((line) => PROMPT.test(line)) + 1);
   const outcome = turn.findLast((line) => TURN_OUTCOME.test(line)) ?? '';
   if (outcome.startsWith('litellm.')) return { state: 'error', reason: outcome.slice('litellm.'.length) };

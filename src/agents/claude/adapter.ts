@@ -1,17 +1,29 @@
+import { join } from 'node:path';
 import { caller } from '../../host/caller.ts';
+import { readText } from '../../host/files.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
 import { evidence } from './evidence.ts';
-import { gatekeeper } from './gate.ts';
+import { describeRequest, gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { draftOn } from './input-box.ts';
-import { plugin } from './plugin.ts';
-import { describeRequest } from './request.ts';
 import { asText } from './send.ts';
-import { pluginForbiddenBy, warnings } from './settings.ts';
+import { configFolder, pluginForbiddenBy, warnings } from './settings.ts';
 import { reader } from './transcript.ts';
+
+export const plugin: LinkedPlugin = {
+  folder: 'claude-code',
+  caveat: 'OpenCode also reads that folder, and will see the workflow skills in it.',
+  // A folder among the skills that has a manifest is loaded as a whole plugin.
+  link: () => join(configFolder(), 'skills', PLUGIN_NAME),
+  // One from a marketplace would be loaded in place of the link.
+  isInstalledByHand: () =>
+    readText(join(configFolder(), 'plugins', 'installed_plugins.json'))?.includes(`"${PLUGIN_NAME}@`) ??
+    false,
+};
 
 const PLUGIN = 'claude-code';
 const NO_AGENT_VIEW = 'CLAUDE_CODE_DISABLE_AGENT_VIEW';

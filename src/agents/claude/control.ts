@@ -6,10 +6,10 @@ import type { Control, OpenDialog, PaneHandle } from '../control.ts';
 import { answerWithKeys, escapeTurn } from '../keys.ts';
 import { draftInTheWay, leftToUser } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
+import { readStatusFile } from './evidence.ts';
 import { asksForLine } from './input-box.ts';
 import { AUTO_MODE_REASON, readScreen, TRUST_REASON } from './screen.ts';
 import { currentDraft, requireKeys, send } from './send.ts';
-import { readStatusFile } from './status-file.ts';
 
 const REDRAW_MS = 3000;
 

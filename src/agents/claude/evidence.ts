@@ -1,6 +1,35 @@
-import type { Observer } from '../adapter.ts';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { loadRecord } from '../../store/read.ts';
+import type { Observer, Whereabouts } from '../adapter.ts';
+import type { Evidence } from '../events.ts';
 import { readScreen } from './screen.ts';
-import { readStatusFile, UNNAMED_DIALOG } from './status-file.ts';
+import { configFolderOf } from './settings.ts';
+
+const statusSchema = z.object({
+  sessionId: z.string(),
+  status: z.string(),
+  waitingFor: z.nullish(z.string()),
+  statusUpdatedAt: z.optional(z.number()),
+});
+
+/** All that the file says of a dialog that is Claude Code's own, and no tool's. */
+const UNNAMED_DIALOG = 'dialog open';
+
+/** Claude Code keeps a file per process, which knows what no hook tells: Esc, a rejection, an approval. */
+export function readStatusFile({ session_id, pid, conversation }: Whereabouts): Evidence | undefined {
+  if (!pid || !conversation) return undefined;
+  const path = join(configFolderOf(conversation), 'sessions', `${pid}.json`);
+  // The file is Claude Code's own business: caught half written, it is just no evidence.
+  const file = loadRecord(path, statusSchema, () => {});
+  if (file?.sessionId !== session_id) return undefined;
+  const changedAt = file.statusUpdatedAt;
+  if (file.status === 'busy') return { state: 'running', changedAt };
+  if (file.status === 'idle') return { state: 'idle_prompt', changedAt };
+  if (file.status !== 'waiting') return undefined;
+  const state = file.waitingFor === 'input needed' ? 'question' : 'permission';
+  return { state, reason: file.waitingFor ?? undefined, changedAt };
+}
 
 /** The status file leads. Where it knows only that some dialog is open, the screen may say which. */
 export const evidence: Pick<Observer, 'statusFile' | 'screen' | 'mayGoOn'> = {

@@ -1,4 +1,4 @@
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { bottomLines } from '../screens.ts';
 import { asksForLine, findInputBox } from './input-box.ts';
 
@@ -9,7 +9,7 @@ export const AUTO_MODE_REASON = 'make auto mode your default?';
 const ENTRY = /^([^\s─]| {2}⎿)/;
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
-export function readScreen(screen: string): Sighting | undefined {
+export function readScreen(screen: string): Evidence | undefined {
   const lines = bottomLines(screen, 40);
   const box = findInputBox(lines);
   if (!box) return asksForLine(screen) ? readPlainDialog(lines) : readDialog(lines);
@@ -25,7 +25,7 @@ export function readScreen(screen: string): Sighting | undefined {
     : { state: 'idle_prompt' };
 }
 
-function readDialog(lines: string[]): Sighting | undefined {
+function readDialog(lines: string[]): Evidence | undefined {
   if (!/esc to\s+(cancel|decline)/i.test(lines.slice(-2).join(' '))) return undefined;
   const top = lines.findLastIndex((line) => /^ *─{10,}/.test(line));
   if (top < 0) return undefined;
@@ -36,7 +36,7 @@ function readDialog(lines: string[]): Sighting | undefined {
   return { state: 'permission', reason: lines[top + 1]?.trim() };
 }
 
-function readPlainDialog(lines: string[]): Sighting {
+function readPlainDialog(lines: string[]): Evidence {
   const top = lines.findLastIndex((line) => /^(Permission Required|Question): /.test(line));
   const [heading = '', first = ''] = top < 0 ? [] : lines.slice(top);
   if (heading.startsWith('Question')) return { state: 'question', reason: first.replace(/^> /, '') };
@@ -44,7 +44,7 @@ function readPlainDialog(lines: string[]): Sighting {
   return knownDialog(dialog) ?? { state: 'permission', reason: heading.replace(/^.*?: /, '') || undefined };
 }
 
-function knownDialog(dialog: string): Sighting | undefined {
+function knownDialog(dialog: string): Evidence | undefined {
   if (/Yes, I trust this/.test(dialog)) return { state: 'permission', reason: TRUST_REASON };
   if (/^( +|Permission Required: )Make auto mode your default/.test(dialog))
     return { state: 'permission', reason: AUTO_MODE_REASON };

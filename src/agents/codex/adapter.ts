@@ -6,9 +6,8 @@ import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
 import { plugin } from './plugin.ts';
 import { isMidTurn, readEnding } from './rollout.ts';
-import { readDraft, readScreen } from './screen.ts';
+import { readActivity, readDraft, readScreen, readThreadTitle } from './screen.ts';
 import { invokeSkill } from './skills.ts';
-import { readActivity, readThreadTitle } from './title.ts';
 import { reader } from './transcript.ts';
 
 export const codex: Adapter = {
@@ -33,10 +32,10 @@ export const codex: Adapter = {
     // The title also spins while Codex starts, which is before any hook.
     pane: (pane, session) => (session?.pid === null ? undefined : readActivity(pane)),
     screen(screen, _pane, session) {
-      const sighting = readScreen(screen);
+      const evidence = readScreen(screen);
       const onlyLooksIdle =
-        sighting?.state === 'idle_prompt' && session?.state === 'running' && isMidTurn(session);
-      return onlyLooksIdle ? { state: 'running' } : sighting;
+        evidence?.state === 'idle_prompt' && session?.state === 'running' && isMidTurn(session);
+      return onlyLooksIdle ? { state: 'running' } : evidence;
     },
     draft: readDraft,
     title: readThreadTitle,

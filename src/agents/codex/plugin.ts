@@ -9,8 +9,7 @@ import { readText, realPath } from '../../host/files.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import type { ManagedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
-import { configFile } from './skills.ts';
-import { skillLeftovers } from './unlink-skills.ts';
+import { configFile, skillLeftovers } from './skills.ts';
 
 const ID = `${PLUGIN_NAME}@${PLUGIN_NAME}`;
 /** Our tables, each with its settings and the empty line before it. The last kind holds the review of a hook. */

@@ -2,7 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { parseJson } from '../../text/json.ts';
 import type { Whereabouts } from '../adapter.ts';
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { loose, text } from '../payloads.ts';
 
 const TAIL_BYTES = 256 * 1024;
@@ -36,7 +36,7 @@ interface Turn {
 const lastRead = new Map<string, { size: number; turn: Turn }>();
 
 /** The end of a turn is written once every Stop hook has let it end. An API error ends one with no hook. */
-export function readEnding(session: Whereabouts): Sighting | undefined {
+export function readEnding(session: Whereabouts): Evidence | undefined {
   const turn = lastTurnOf(session);
   if (turn?.error) return { state: 'error', reason: turn.error };
   // Between turns, only the screen tells of a dialog.

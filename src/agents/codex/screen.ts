@@ -1,6 +1,22 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { bottomLines } from '../screens.ts';
+
+/** The terminal's title is `[spinner or alert] [thread |] folder`. */
+const SPINNER = /^[\u2800-\u28ff] (?!\|)/;
+const ALERT = /^\[ . \] Action Required( \| )?/;
+
+/** Only the spinner settles anything: a title that looks idle or alert needs the screen to say more. */
+export function readActivity({ title }: { title: string }): Evidence | undefined {
+  return SPINNER.test(title) ? { state: 'running' } : undefined;
+}
+
+export function readThreadTitle({ title }: { title: string }): string | undefined {
+  const parts = title.replace(SPINNER, '').replace(ALERT, '').split(' | ');
+  const thread = parts.slice(0, -1).join(' | ');
+  // A spinner stands in for a title that is still being written.
+  return thread && !/[\u2800-\u28ff]/.test(thread) ? thread : undefined;
+}
 
 /** It may carry a label, such as how many lines have scrolled away. */
 const RULE = /^─{10,}|^─{2,} .+ ─{2,}/;
@@ -13,7 +29,7 @@ const SPARKLES = /[\u2800-\u28ff]/g;
 const FOOTER_LINES = 4;
 
 /** Goes by the frame at the bottom of the screen, which the model's prose cannot draw. */
-export function readScreen(screen: string): Sighting | undefined {
+export function readScreen(screen: string): Evidence | undefined {
   const lines = screen.replace(SPARKLES, ' ').trimEnd().split('\n');
   const box = findInputBox(lines);
   if (!box) return readDialog(bottomLines(screen, 60));
@@ -71,7 +87,7 @@ function withoutDimText(coloured: string): string {
   return kept;
 }
 
-function readDialog(lines: string[]): Sighting | undefined {
+function readDialog(lines: string[]): Evidence | undefined {
   const hints = lines.slice(-2).join(' ');
   const selected = lines.findLastIndex((line) => SELECTED.test(line));
   if (selected < 0 || !/\benter\b| to confirm/i.test(hints)) return undefined;

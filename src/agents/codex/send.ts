@@ -16,8 +16,7 @@ import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { boundKeys, codexHome, loadConfig } from './config.ts';
 import { isMidTurn } from './rollout.ts';
-import { isStartingUp, readDraft, readScreen } from './screen.ts';
-import { readActivity } from './title.ts';
+import { isStartingUp, readActivity, readDraft, readScreen } from './screen.ts';
 
 const QUEUE_MS = 30_000;
 /** For the time in which no key may be pressed to ask it. */

@@ -3,7 +3,7 @@ import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Adapter } from '../adapter.ts';
 import type { OpenDialog, PaneHandle } from '../control.ts';
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { answerWithKeys } from '../keys.ts';
 import { requireNoDialog, unexpectedScreen } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
@@ -20,8 +20,8 @@ export function customAdapter(
   { command = name, resume, screen = {}, keys = {} }: AgentSettings,
 ): Adapter {
   /** Of the patterns that match, the one lowest on the screen is the newest. */
-  function readScreen(text: string): Sighting | undefined {
-    const patterns = Object.entries(screen) as [Sighting['state'], string][];
+  function readScreen(text: string): Evidence | undefined {
+    const patterns = Object.entries(screen) as [Evidence['state'], string][];
     for (const line of bottomLines(text, LINES_READ).reverse()) {
       const [state] = patterns.find(([, pattern]) => new RegExp(pattern).test(line)) ?? [];
       if (state) return { state, reason: state === 'running' || state === 'idle_prompt' ? undefined : line };
@@ -30,7 +30,7 @@ export function customAdapter(
   }
 
   /** With no pattern for its prompt, a window that is still is taken for one. */
-  function guess(activity = 0): Sighting | undefined {
+  function guess(activity = 0): Evidence | undefined {
     if (screen.idle_prompt) return undefined;
     if (Date.now() / 1000 - activity > STILL_SECONDS) return { state: 'idle_prompt' };
     return screen.running ? undefined : { state: 'running' };

@@ -1,14 +1,34 @@
+import { join } from 'node:path';
+import { caller, homeFolder } from '../../host/caller.ts';
+import { namesIn } from '../../host/files.ts';
 import { withoutColours } from '../../text/columns.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import type { LinkedPlugin } from '../plugin.ts';
+import { PLUGIN_NAME } from '../skills.ts';
 import { control } from './control.ts';
-import { conversationToResume } from './conversations.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { findInputBox } from './layout.ts';
-import { plugin } from './plugin.ts';
 import { readScreen } from './screen.ts';
-import { mayRetryTurns, warnings } from './settings.ts';
+import { geminiFolder, mayRetryTurns, warnings } from './settings.ts';
 import { reader } from './transcript.ts';
+
+export const plugin: LinkedPlugin = {
+  folder: 'gemini',
+  link: () => join(geminiFolder(), 'extensions', PLUGIN_NAME),
+};
+
+const ID_IN_NAME = 8;
+
+/** Without hooks, a session never learns Gemini's id for it. The folder's latest conversation is then the one. */
+function conversationToResume(sessionId: string): string {
+  const projects = join(caller().env.GEMINI_CLI_HOME || homeFolder(), '.gemini', 'tmp');
+  const ending = `-${sessionId.slice(0, ID_IN_NAME)}.json`;
+  const isKnown = namesIn(projects).some((project) =>
+    namesIn(join(projects, project, 'chats')).some((name) => name.includes(ending)),
+  );
+  return isKnown ? sessionId : 'latest';
+}
 
 /** No flag injects hooks. They come from the extension in `adapters/gemini`, if the user has linked it. */
 export const gemini: Adapter = {

@@ -1,4 +1,4 @@
-import type { Sighting } from '../events.ts';
+import type { Evidence } from '../events.ts';
 import { choicesOf, findDialog, findInputBox } from './layout.ts';
 
 const WORKING_TITLE = /^[✦⏲] /;
@@ -11,7 +11,7 @@ const BUSY = /^ [⠀-⣿] |\(esc to cancel, \d[\dhms ]*\)( {2,}.*)?$/;
 const ENTRY = /^( ?[>*] |✦ |╭─|✕ |ℹ Request cancelled)/;
 
 /** The title alone will not do: it says "Ready" behind the trust dialog and after an API error. */
-export function readScreen(screen: string, pane?: { title: string }): Sighting | undefined {
+export function readScreen(screen: string, pane?: { title: string }): Evidence | undefined {
   const dialog = findDialog(screen);
   if (dialog) return readDialog(dialog);
   if (WORKING_TITLE.test(pane?.title ?? '')) return { state: 'running' };
@@ -36,7 +36,7 @@ function describeError(line: string): string {
   return message ? `API Error: ${message}` : line.replace(/^✕ \[|\]$/g, '');
 }
 
-function readDialog(dialog: string[]): Sighting {
+function readDialog(dialog: string[]): Evidence {
   const [heading = ''] = dialog;
   const labels = choicesOf(dialog).map(({ label }) => label);
   if (heading.startsWith('Answer Questions'))

@@ -75,11 +75,11 @@ async function queue(handle: PaneHandle): Promise<boolean> {
 
 async function look(handle: PaneHandle): Promise<View> {
   const [screen, pane] = await Promise.all([handle.screen(), handle.pane()]);
-  const sighting = readScreen(screen, pane);
-  requireNoDialog(sighting);
+  const evidence = readScreen(screen, pane);
+  requireNoDialog(evidence);
   return {
     box: findInputBox(screen),
-    working: sighting?.state !== 'idle_prompt' && sighting?.state !== 'error',
+    working: evidence?.state !== 'idle_prompt' && evidence?.state !== 'error',
   };
 }
 

@@ -1,14 +1,41 @@
+import { pathToFileURL } from 'node:url';
+import * as z from 'zod/mini';
+import { Failure } from '../../errors.ts';
 import { caller } from '../../host/caller.ts';
+import { configHome } from '../../host/home.ts';
+import { assetPath } from '../../store/installed-assets.ts';
 import { withoutColours } from '../../text/columns.ts';
+import { parseJsonWithComments } from '../../text/json.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { withoutQuitting } from '../input-box.ts';
-import { configWithPlugin } from './config.ts';
-import { control } from './control.ts';
+import type { LinkedPlugin } from '../plugin.ts';
+import { PLUGIN_NAME } from '../skills.ts';
+import { control, readDraft, readScreen } from './control.ts';
 import { readHook } from './hooks.ts';
-import { plugin } from './plugin.ts';
-import { readDraft, readScreen } from './screen.ts';
 import { warnings } from './settings.ts';
+
+export const plugin: LinkedPlugin = {
+  folder: 'opencode',
+  entry: 'index.ts',
+  link: () => configHome('opencode', 'plugins', `${PLUGIN_NAME}.ts`),
+};
+
+const configSchema = z.lazy(() => z.looseObject({ plugin: z.optional(z.array(z.unknown())) }));
+
+/** The user's own inline configuration, which may be JSONC, with our plugin added. */
+export function configWithPlugin(own: string | undefined): string {
+  const plugin = pathToFileURL(assetPath('adapters', 'opencode', 'index.ts')).href;
+  try {
+    const config = configSchema.parse(parseJsonWithComments(own ?? ''));
+    return JSON.stringify({ ...config, plugin: [...new Set([...(config.plugin ?? []), plugin])] });
+  } catch (cause) {
+    throw new Failure("OPENCODE_CONFIG_CONTENT cannot be read, so ad's plugin cannot be added to it.", {
+      hint: 'Make it a JSON object, or start OpenCode unmodified with AD_NO_AGENT_HOOK=1',
+      cause,
+    });
+  }
+}
 
 export const opencode: Adapter = {
   name: 'opencode',

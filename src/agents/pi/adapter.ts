@@ -1,11 +1,22 @@
+import { resolve } from 'node:path';
+import { caller, homeFolder } from '../../host/caller.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
 import { extensionGate } from '../extension-gate.ts';
-import { control } from './control.ts';
+import type { LinkedPlugin } from '../plugin.ts';
+import { PLUGIN_NAME } from '../skills.ts';
+import { control, readScreen } from './control.ts';
 import { readHook } from './hooks.ts';
-import { plugin } from './plugin.ts';
-import { readScreen } from './screen.ts';
 import { reader } from './transcript.ts';
+
+/** pi expands a leading tilde itself. */
+const home = (): string =>
+  (caller().env.PI_CODING_AGENT_DIR || '~/.pi/agent').replace(/^~(?=\/|$)/, () => homeFolder());
+
+export const plugin: LinkedPlugin = {
+  folder: 'pi',
+  link: () => resolve(home(), 'extensions', PLUGIN_NAME),
+};
 
 const CHOOSES_SESSION = /^(-c|-r|--continue|--resume|--session|--session-id|--fork|--no-session)(=|$)/;
 

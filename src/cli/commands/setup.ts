@@ -11,7 +11,7 @@ import { canAsk, commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
 import { note, print, printJson, report, warn } from '../output.ts';
 
-const STANDING: Record<SetupState, string> = {
+const STATE_WORDS: Record<SetupState, string> = {
   'in-place': 'in place',
   'by-hand': 'you have seen to this yourself, so it is left alone',
   outdated: 'outdated',
@@ -32,7 +32,7 @@ export const setupCommand = define(
     for (const change of await loadChanges(warn)) {
       const { id, title, path, status } = change;
       const actions = isPending(change) ? change.apply.actions : [];
-      if (!options.json) show(`${title}: ${STANDING[status]}`, isPending(change) ? linesOf(change) : []);
+      if (!options.json) show(`${title}: ${STATE_WORDS[status]}`, isPending(change) ? linesOf(change) : []);
       const isAgreed =
         isPending(change) && mayChange && (await confirm(commandContext(options), 'Make this change?'));
       const error = isAgreed ? await attempt(() => applyChange(change)) : null;

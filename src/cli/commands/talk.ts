@@ -1,5 +1,5 @@
 import { approve, reject, send, stop, wait } from '../../app/talk.ts';
-import { describeOutcome, worstExitCode } from '../../sessions/control/outcome.ts';
+import { describeOutcome, worstExitCode } from '../../sessions/control/follow.ts';
 import { canAsk, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF, REF_OR_HERE } from '../define.ts';
 import { readInput, seconds } from '../input.ts';

@@ -1,6 +1,6 @@
 import type { Completion } from './sources.ts';
 
-export interface TypedLine {
+interface TypedLine {
   /** Without their quotes. The last is the one under the cursor, and may be empty. */
   words: string[];
   /** The quote that is still open. */

@@ -9,12 +9,12 @@ export async function budget([ids = '', ...sockets]: string[]): Promise<void> {
 
 /** `ad sweep`, which the watcher runs once a day. */
 export async function sweep(): Promise<void> {
-  await (await import('../../watcher/sweep/sweep.ts')).sweep();
+  await (await import('../../watcher/sweep.ts')).sweep();
 }
 
 /** `ad whereabouts`, which `ad doctor` calls through the launcher. */
 export async function whereabouts(): Promise<void> {
-  process.stdout.write((await import('../../doctor/checks/launcher.ts')).whereabouts());
+  process.stdout.write((await import('../../doctor/checks/installation.ts')).whereabouts());
 }
 
 /** `ad seen <pane>`, called by tmux when the user turns to a pane that is unread. */

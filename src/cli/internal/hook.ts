@@ -7,8 +7,8 @@ export async function hook([agent = '']: string[]): Promise<void> {
   const gatekeeper = adapterNamed(agent)?.gate;
   const question = gatekeeper?.read(JSON.parse(readFileSync(0, 'utf8')));
   if (!gatekeeper || !question) return;
-  const ruling = await checkCommand(question, gatekeeper);
+  const answer = await checkCommand(question, gatekeeper);
   // Saying nothing leaves the command to the agent's own permission rules.
-  if (Object.values(ruling).some(Boolean))
-    process.stdout.write(`${JSON.stringify(gatekeeper.answer(ruling))}\n`);
+  if (Object.values(answer).some(Boolean))
+    process.stdout.write(`${JSON.stringify(gatekeeper.answer(answer))}\n`);
 }

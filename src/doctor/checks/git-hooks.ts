@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { loadProject, type Project } from '../../config/load.ts';
-import { carryHooksInto } from '../../gates/git-hooks/carry.ts';
 import { ensureGitHooks, neededHooks } from '../../gates/git-hooks/install.ts';
+import { carryHooksInto } from '../../gates/git-hooks/keep.ts';
 import { runnerPath } from '../../gates/git-hooks/layout.ts';
 import { canBeProbed, probeHook } from '../../gates/git-hooks/probe.ts';
 import { everyoneMarker, isTaskWorktree, markTaskWorktree } from '../../gates/scope.ts';

@@ -2,12 +2,11 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../host/files.ts';
 import { judgeMainCommit } from '../rules/main-commit.ts';
-import { isKnown, UNKNOWN } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
+import { isKnown, pathFrom, UNKNOWN } from '../shell/call.ts';
 import { storedMessage } from '../stored-message.ts';
 import type { Verdict } from '../verdict.ts';
+import type { JudgedCall } from './facts.ts';
 import type { GitCall } from './git-call.ts';
-import type { JudgedCall } from './step.ts';
 
 export function makesCommit(git: GitCall): boolean {
   if (git.verb === 'commit') return !git.has('dry-run', 'short', 'long', 'porcelain', 'null');

@@ -4,9 +4,8 @@ import { askGit } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { homeFolder } from '../../host/caller.ts';
 import { isWithin, realPath } from '../../host/files.ts';
-import { UNKNOWN } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
-import type { JudgedCall } from './step.ts';
+import { pathFrom, UNKNOWN } from '../shell/call.ts';
+import type { JudgedCall } from './facts.ts';
 
 /** Names that only tools use, wherever they are. */
 const GENERATED =
@@ -33,8 +32,8 @@ function isOutputName(name: string): boolean {
   return GENERATED.test(name) || USUAL_OUTPUT.test(name);
 }
 
-async function isBuildOutput(target: string, { world, call }: JudgedCall): Promise<boolean> {
-  const top = (await world.placeOf(target))?.checkout.directory;
+async function isBuildOutput(target: string, { repositories, call }: JudgedCall): Promise<boolean> {
+  const top = (await repositories.placeOf(target))?.checkout.directory;
   if (!top) {
     const project = call.directory !== homeFolder() && call.directory !== '/' ? call.directory : undefined;
     const inside = project && isWithin(target, project) ? relative(project, target).split('/') : [];

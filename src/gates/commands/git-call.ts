@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { type Call, UNKNOWN } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
+import { type Call, pathFrom, UNKNOWN } from '../shell/call.ts';
 import { type OptionSpec, type Parsed, parseOptions } from './options.ts';
 
 const MERGING = 'strategy|s= strategy-option|X= gpg-sign|S? cleanup= no-verify';

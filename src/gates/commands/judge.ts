@@ -11,10 +11,10 @@ import { type Call, isKnown } from '../shell/call.ts';
 import { readCommand } from '../shell/read.ts';
 import type { Verdict } from '../verdict.ts';
 import { judgeCommitBranch, judgeCommitMessage } from './commits.ts';
+import type { JudgedCall } from './facts.ts';
+import { type CheckoutFacts, RepositoryFacts } from './facts.ts';
 import { type GitCall, isFollowedVerb, readGitCall } from './git-call.ts';
 import { judgeMerge } from './merges.ts';
-import type { JudgedCall } from './step.ts';
-import { type CheckoutFacts, RepositoryFacts } from './world.ts';
 
 const COMMAND_LIMIT = 1024 * 1024;
 /** Each may cost a call to git, and a hook that times out lets the command through. */
@@ -31,13 +31,13 @@ const RULES = [
   judgeCodexWrite,
 ];
 
-export interface CommandRequest {
+interface CommandRequest {
   command: string;
   directory: string;
   pullRequest: JudgedCall['pullRequest'];
 }
 
-export interface Judgement {
+interface Judgement {
   verdicts: Verdict[];
   /** The gated checkouts in which the command would run git's hooks. */
   places: Set<CheckoutFacts>;
@@ -53,7 +53,7 @@ export async function judgeCommand(request: CommandRequest): Promise<Judgement> 
 class Judge {
   readonly verdicts = new Map<string, Verdict>();
   readonly places = new Set<CheckoutFacts>();
-  private readonly world = new RepositoryFacts((problem) =>
+  private readonly repositories = new RepositoryFacts((problem) =>
     this.warn(`The gates are using their defaults. ${problem}`),
   );
   private home: CheckoutFacts | undefined;
@@ -64,7 +64,7 @@ class Judge {
 
   async run(): Promise<void> {
     const { command, directory } = this.request;
-    this.home = await this.world.placeOf(directory);
+    this.home = await this.repositories.placeOf(directory);
     if (Buffer.byteLength(command) <= COMMAND_LIMIT) return this.follow(command, directory, 0);
     if (!isGated(this.home)) return;
     const hint = 'Write long text to a file with your file tool, and name the file in the command.';
@@ -114,14 +114,14 @@ class Judge {
   }
 
   private async judge(call: Call, git: GitCall | undefined, depth: number): Promise<void> {
-    const { world, home, isFirst } = this;
-    const place = await world.placeOf(git ? git.directory : call.directory);
+    const { repositories, home, isFirst } = this;
+    const place = await repositories.placeOf(git ? git.directory : call.directory);
     if (git && !isFollowedVerb(git.verb)) {
       const expanded = depth < ALIAS_DEPTH && (await expandAlias(git, place));
       return expanded ? this.follow(expanded, git.directory, depth + 1, call) : undefined;
     }
     if (isGated(place) || isGated(home)) {
-      const settings = (place ?? home)?.project.settings ?? world.userSettings();
+      const settings = (place ?? home)?.project.settings ?? repositories.userSettings();
       // Another repository's branches and messages are its own affair, unless it is gated too.
       const own = isGated(place) ? place : undefined;
       const step = {
@@ -130,14 +130,14 @@ class Judge {
         place: own,
         home,
         settings,
-        world,
+        repositories,
         isFirst,
         pullRequest: this.request.pullRequest,
       };
       for (const rule of RULES) await this.guarded(async () => this.add(await rule(step)));
       if (own && ['commit', 'merge', 'push'].includes(git?.verb ?? '')) this.places.add(own);
     }
-    if (git) await world.apply(git);
+    if (git) await repositories.apply(git);
   }
 }
 

@@ -5,10 +5,9 @@ import { isProtected } from '../protected.ts';
 import { judgeTests, testsRunOn } from '../rules/test.ts';
 import { isKnown } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
+import type { CheckoutFacts, JudgedCall } from './facts.ts';
 import { readPullRequestCall } from './gh-call.ts';
 import type { GitCall } from './git-call.ts';
-import type { JudgedCall } from './step.ts';
-import type { CheckoutFacts } from './world.ts';
 
 /** The tree that a merge would give; without one if that cannot be known. */
 type Merge = { tree: string | undefined };

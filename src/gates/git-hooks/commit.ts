@@ -2,15 +2,43 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Project } from '../../config/load.ts';
 import { currentBranch } from '../../git/branches.ts';
-import { git } from '../../git/run.ts';
+import { askGit, entries, git } from '../../git/run.ts';
+import { workingTree } from '../../git/snapshot.ts';
 import { caller } from '../../host/caller.ts';
 import { readText } from '../../host/files.ts';
-import { isProtected } from '../protected.ts';
+import { abridge } from '../../text/plain.ts';
+import { holdAll, isProtected, upstreamTips } from '../protected.ts';
 import { judgeMainCommit } from '../rules/main-commit.ts';
-import { testsRunOn } from '../rules/test.ts';
-import { holdAll, upstreamTips } from '../upstream.ts';
+import { judgeTests, testsRunOn } from '../rules/test.ts';
 import type { Verdict } from '../verdict.ts';
-import { judgeTree } from './tree.ts';
+
+/** The test gate inside a git hook. The tests run there and then, if the checkout holds exactly that tree. */
+export function judgeTree(
+  project: Project,
+  directory: string,
+  tree: string,
+  hint: string,
+): Promise<Verdict | undefined> {
+  const otherwise = async (command: string): Promise<Verdict | undefined> => {
+    const hasFiles = (await askGit(directory, ['rev-parse', '--is-inside-work-tree'])) === 'true';
+    const held = hasFiles ? await workingTree(directory) : undefined;
+    if (held === tree) {
+      const { runTests } = await import('../tests/run.ts');
+      process.stderr.write(`ad: running the tests: ${command}\n`);
+      return runTests(project, command, tree, { directory, echo: process.stderr });
+    }
+    const differing = held ? await git(directory, ['diff-tree', '-r', '-z', '--name-only', tree, held]) : '';
+    return {
+      gate: 'test',
+      decision: 'deny',
+      message:
+        'This tree has not passed the tests, and they cannot run here, where the files differ from it.',
+      details: abridge(entries(differing)),
+      hint,
+    };
+  };
+  return judgeTests(project, { tree, worktree: directory, otherwise });
+}
 
 const COMMIT_HINT =
   'Stage the rest, or put it aside with "git stash --keep-index --include-untracked". Then run: ad test';

@@ -18,7 +18,7 @@ import { commonHooks, hooksPaths, isDispatcher, runnerPath } from './layout.ts';
 import { GATE_HOOKS } from './names.ts';
 import { linkNeighbours, placeShim, removeShims } from './shims.ts';
 
-export type Installation = 'installed' | 'restored' | 'unchanged';
+type Installation = 'installed' | 'restored' | 'unchanged';
 
 /** Makes git run the gates, beside whatever hooks the user has. Safe to repeat, and edits no tracked file. */
 export function ensureGitHooks(project: Project): Promise<Installation> {

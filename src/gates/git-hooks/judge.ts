@@ -9,11 +9,9 @@ import { judgeMove } from '../rules/strict.ts';
 import { testsRunOn } from '../rules/test.ts';
 import { gatesApply } from '../scope.ts';
 import { enforce, type Verdict } from '../verdict.ts';
-import { callerArguments } from './caller.ts';
-import { judgeCommit, mergeHeads } from './commit.ts';
-import { readMessage } from './message.ts';
+import { judgeCommit, judgeTree, mergeHeads } from './commit.ts';
+import { callerArguments, readMessage } from './message.ts';
 import { PROBE_ANSWER } from './names.ts';
-import { judgeTree } from './tree.ts';
 
 interface Call {
   project: Project;

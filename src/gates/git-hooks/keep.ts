@@ -1,13 +1,22 @@
-import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { PROJECT_FILE, type Project } from '../../config/load.ts';
 import type { Repository } from '../../git/repository.ts';
+import { tryGit } from '../../git/run.ts';
+import { listWorktrees } from '../../git/worktrees.ts';
 import { caller, homeFolder } from '../../host/caller.ts';
 import { readText, stampOf } from '../../host/files.ts';
 import { configHome } from '../../host/home.ts';
 import { shipped } from '../../host/installation.ts';
 import { statePath } from '../../store/paths.ts';
-import { checkedPath, commonHooks, dispatcherFolder, runnerPath } from './layout.ts';
+import {
+  checkedPath,
+  commonHooks,
+  dispatcherFolder,
+  hooksPaths,
+  isDispatcher,
+  runnerPath,
+} from './layout.ts';
 import { GATE_HOOKS } from './names.ts';
 
 export function hasGitHooks(repository: Repository): boolean {
@@ -41,4 +50,16 @@ export async function keepGitHooks(project: Project): Promise<void> {
   const { ensureGitHooks } = await import('./install.ts');
   await ensureGitHooks(project);
   if (hooksStamp(repository) === stamp) writeFileSync(checkedPath(repository), stamp);
+}
+
+/** husky generates its hooks into an ignored folder, so in a new worktree it would silently run nothing. */
+export async function carryHooksInto(repository: Repository, worktree: string): Promise<void> {
+  const path = (await hooksPaths(repository.commonDir)).findLast((each) => !isDispatcher(each));
+  if (!path || isAbsolute(path) || existsSync(join(worktree, path)) || !existsSync(worktree)) return;
+  // A task's set-up may have been the first to install it.
+  const source = (await listWorktrees(repository)).find(({ directory }) => existsSync(join(directory, path)));
+  if (!source) return;
+  const isIgnored = ['check-ignore', '--quiet', '--no-index', '--', join(path, 'pre-commit')];
+  if ((await tryGit(source.directory, isIgnored)).code !== 0) return;
+  cpSync(join(source.directory, path), join(worktree, path), { recursive: true, verbatimSymlinks: true });
 }

@@ -1,11 +1,10 @@
 import type { Settings } from '../../config/schema.ts';
 import { findProgram } from '../../host/programs.ts';
+import type { CheckoutFacts, JudgedCall } from '../commands/facts.ts';
 import { parseOptions } from '../commands/options.ts';
-import type { JudgedCall } from '../commands/step.ts';
-import type { CheckoutFacts } from '../commands/world.ts';
 import { isTaskWorktree } from '../scope.ts';
 import type { Call } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
+import { pathFrom } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 
 const COMPANION = /(^|\/)codex-companion(\.mjs)?$/;
@@ -20,12 +19,17 @@ export function companionArguments({ program, args }: Call): string[] | undefine
 }
 
 /** Work handed to Codex in a worktree must be able to write there. */
-export async function judgeCodexWrite({ call, world, settings }: JudgedCall): Promise<Verdict | undefined> {
+export async function judgeCodexWrite({
+  call,
+  repositories,
+  settings,
+}: JudgedCall): Promise<Verdict | undefined> {
   const args = companionArguments(call);
   if (!args || settings.gates?.codex_write === false) return undefined;
   const { operands, has, values } = parseOptions(args, 'write cwd|C= model|m= effort= prompt-file=');
   if (operands[0] !== 'task' || has('write', 'help')) return undefined;
-  const checkout = (await world.placeOf(pathFrom(call.directory, values('cwd').at(-1) ?? '.')))?.checkout;
+  const checkout = (await repositories.placeOf(pathFrom(call.directory, values('cwd').at(-1) ?? '.')))
+    ?.checkout;
   if (!checkout || checkout.gitDir === checkout.repository.commonDir) return undefined;
   return {
     gate: 'codex-write',

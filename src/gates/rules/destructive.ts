@@ -1,13 +1,11 @@
 import { isWithin, realPath } from '../../host/files.ts';
 import { oneLine } from '../../text/plain.ts';
 import { isDisposable } from '../commands/disposable.ts';
+import type { CheckoutFacts, JudgedCall } from '../commands/facts.ts';
 import type { GitCall } from '../commands/git-call.ts';
 import { parseOptions } from '../commands/options.ts';
-import type { JudgedCall } from '../commands/step.ts';
-import type { CheckoutFacts } from '../commands/world.ts';
 import { isProtected } from '../protected.ts';
-import { UNKNOWN } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
+import { pathFrom, UNKNOWN } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** What a call would destroy, and a way to the same end that destroys nothing. */

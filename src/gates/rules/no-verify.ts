@@ -1,6 +1,6 @@
 import { makesCommit } from '../commands/commits.ts';
+import type { JudgedCall } from '../commands/facts.ts';
 import type { GitCall } from '../commands/git-call.ts';
-import type { JudgedCall } from '../commands/step.ts';
 import type { Call } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 

@@ -1,6 +1,6 @@
 import { askGitHub } from '../../github/calls.ts';
+import type { JudgedCall } from '../commands/facts.ts';
 import { readPullRequestCall } from '../commands/gh-call.ts';
-import type { JudgedCall } from '../commands/step.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** Pull requests are opened through `ad pr` or the `pr` skill, which lint and test first. */

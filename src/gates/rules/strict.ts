@@ -1,8 +1,7 @@
 import type { Project } from '../../config/load.ts';
 import { headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
-import { isProtected } from '../protected.ts';
-import { holdAll, upstreamTips } from '../upstream.ts';
+import { holdAll, isProtected, upstreamTips } from '../protected.ts';
 import type { Verdict } from '../verdict.ts';
 import { judgeTests, testsRunOn } from './test.ts';
 

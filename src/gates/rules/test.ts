@@ -8,7 +8,7 @@ import type { Verdict } from '../verdict.ts';
 
 export const NAME_A_COMMAND = 'Name one in .ad.toml: [test] command = "…"';
 
-export interface TestFacts {
+interface TestFacts {
   /** The tree that must have passed; nothing if it cannot be known beforehand. */
   tree: string | undefined;
   /** Where to look for a test command if the primary checkout suggests none. */

@@ -1,6 +1,5 @@
 import { homeFolder } from '../../host/caller.ts';
-import { type Call, type Scope, UNKNOWN } from './call.ts';
-import { pathFrom } from './paths.ts';
+import { type Call, pathFrom, type Scope, UNKNOWN } from './call.ts';
 
 /** Applies what a builtin does to the shell that runs it. */
 export function applyBuiltin({ program, args }: Call, scope: Scope): void {

@@ -1,3 +1,5 @@
+import { isAbsolute, resolve } from 'node:path';
+
 /** Stands in a word for whatever cannot be known without running something. No real argument can hold it. */
 export const UNKNOWN = '\0';
 
@@ -30,4 +32,10 @@ export interface Scope {
 
 export function fork(scope: Scope): Scope {
   return { ...scope, stack: [...scope.stack], variables: new Map(scope.variables) };
+}
+
+/** Where a path leads from a directory, if both are known well enough to say. */
+export function pathFrom(directory: string | undefined, path: string | undefined): string | undefined {
+  if (!isKnown(path)) return undefined;
+  return isAbsolute(path) ? resolve(path) : directory && resolve(directory, path);
 }

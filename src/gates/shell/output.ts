@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Call, UNKNOWN } from './call.ts';
-import { pathFrom } from './paths.ts';
+import { type Call, pathFrom, UNKNOWN } from './call.ts';
 
 /** What a call prints, for the few programs that agents use to build messages and paths. */
 export function outputOf(call: Call): string {

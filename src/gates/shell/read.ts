@@ -11,13 +11,12 @@ import {
   type SyntaxNode,
 } from 'unbash';
 import { applyBuiltin } from './builtins.ts';
-import { type Call, fork, type Scope, UNKNOWN } from './call.ts';
+import { type Call, fork, pathFrom, type Scope, UNKNOWN } from './call.ts';
 import { outputOf } from './output.ts';
-import { pathFrom } from './paths.ts';
 import { type Expander, expandHereDoc, expandValue, expandWord } from './words.ts';
 import { scriptOfShell, unwrap, withWords } from './wrappers.ts';
 
-export interface ParsedCommand {
+interface ParsedCommand {
   /** In the order in which they would run, taking every branch. */
   calls: Call[];
   /** Why some of the command could not be followed. */

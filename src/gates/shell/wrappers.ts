@@ -1,6 +1,5 @@
-import { type Call, UNKNOWN } from './call.ts';
+import { type Call, pathFrom, UNKNOWN } from './call.ts';
 import { namesFound } from './output.ts';
-import { pathFrom } from './paths.ts';
 
 interface Wrapper {
   /** Its options that take the next word as their value. */

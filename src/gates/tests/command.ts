@@ -17,7 +17,7 @@ export interface CommandOptions {
   keep?: (text: string) => void;
 }
 
-export interface CommandResult {
+interface CommandResult {
   /** Nothing if it succeeded; else how it failed, to follow the command in a sentence. */
   fault: string | undefined;
   /** The last lines of its output. */

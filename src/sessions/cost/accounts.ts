@@ -24,7 +24,7 @@ const accountSchema = z.object({
 
 /** What a session and its subagents have used. It outlives the session, its task and its transcripts. */
 export type Account = z.infer<typeof accountSchema>;
-export type TaskNames = Map<string, { name: string; repository: { name: string } }>;
+type TaskNames = Map<string, { name: string; repository: { name: string } }>;
 
 export function loadAccounts(warn: Warn): Account[] {
   return loadRecords(statePath('costs'), accountSchema, warn);

@@ -4,11 +4,9 @@ import { shipped } from '../../host/installation.ts';
 import { widthOf } from '../../text/columns.ts';
 import { plain } from '../../text/plain.ts';
 import { linesOf } from './blocks.ts';
-import { hasBridge } from './bridges.ts';
 import type { Diagram } from './collect.ts';
 import { sketchFlowchart } from './flowchart.ts';
-import type { Sketch } from './sketch.ts';
-import { sketchStatements } from './statements.ts';
+import { type Sketch, sketchStatements } from './statements.ts';
 
 /** The renderer's search for paths can run on for minutes in a tangled graph. */
 const RENDER_LIMIT_MS = 3000;
@@ -71,4 +69,31 @@ export function drawAll(diagrams: Diagram[], columns: number): string {
     return `${diagram.number}. ${diagram.title} (${diagram.kind})\n${body}`;
   });
   return shown.join('\n\n') || 'No diagrams in this conversation.';
+}
+
+/** A line that joins two parallel arrows, in a drawing that runs down and in one that runs right. */
+const DOWN = /├[─┄━┬┴┼]+┤/g;
+const RIGHT = /┬[│┆┃├┤┼]+┴/g;
+
+function joins(rows: string[], bridge: RegExp, arrow: RegExp): boolean {
+  return rows.some((row, index) => {
+    const leadsToHead = (at: number) =>
+      arrow.test(
+        rows
+          .slice(index + 1)
+          .map((next) => next[at] ?? ' ')
+          .join(''),
+      );
+    return [...row.matchAll(bridge)].some(
+      (match) => leadsToHead(match.index) && leadsToHead(match.index + match[0].length - 1),
+    );
+  });
+}
+
+/** Whether two arrows are joined, so that each source seems to reach both targets. */
+function hasBridge(drawing: string): boolean {
+  const rows = drawing.split('\n');
+  const length = Math.max(...rows.map((row) => row.length));
+  const columns = Array.from({ length }, (_, at) => rows.map((row) => row[at] ?? ' ').join(''));
+  return joins(rows, DOWN, /^[│┆┃]*▼/) || joins(columns, RIGHT, /^[─┄━]*►/);
 }

@@ -1,4 +1,4 @@
-import { DECORATION, labelLines, type Sketch } from './sketch.ts';
+import { DECORATION, labelLines, type Sketch } from './statements.ts';
 
 const STATEMENT = /(?:"[^"]*"|\[[^\]\n]*\]|\|[^|\n]*\||[^;\n])+/g;
 const ID = /^\w+(?:-\w+)*/;

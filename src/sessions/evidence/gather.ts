@@ -1,16 +1,14 @@
 import type { Observer } from '../../agents/adapter.ts';
-import type { Facts, SessionEvent, Sighting } from '../../agents/events.ts';
+import type { Evidence, Facts, SessionEvent } from '../../agents/events.ts';
 import { ADAPTERS } from '../../agents/registry.ts';
-import { isShell } from '../../agents/shell/adapter.ts';
-import type { Pane } from '../../tmux/panes.ts';
-import type { Look } from '../../tmux/quiet.ts';
-import { screensOf } from '../../tmux/screens.ts';
+import { isShell, scriptRunBy } from '../../agents/shell/adapter.ts';
+import { commandLineOf, foregroundCommands, isRunning } from '../../host/processes.ts';
+import { capturePane, type Pane } from '../../tmux/panes.ts';
+import { type Look, screensOf, unlessQuiet } from '../../tmux/screens.ts';
 import { adapterOf } from '../adapter-of.ts';
 import type { Delivery } from '../inbox/inbox.ts';
-import { paneOf, type Servers, serverOf, socketsOf } from '../panes.ts';
-import { isAlive, type Session, type Source } from '../record.ts';
-import { endOf } from './endings.ts';
-import { scriptsIn } from './scripts.ts';
+import { loadServers, mayBeCutOff, paneOf, type Servers, serverOf, socketsOf } from '../panes.ts';
+import { isAlive, SERVER_GONE, type Session, type Source } from '../record.ts';
 
 type Finding = [Source, SessionEvent, Facts?];
 
@@ -27,7 +25,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     const end = await endOf(session, servers);
     if (end) deliver(session, ['process', end]);
     else if (isAlive(session)) {
-      const finding = glance(session, pane);
+      const finding = fromFileOrPane(session, pane);
       if (pane && session.quiet && isShell(pane.command)) shells.push(session);
       else if (finding) deliver(session, finding);
       else if (pane && (observerOf(session).screen || mayGreet(session, at))) undecided.push(session);
@@ -43,7 +41,7 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     if (finding) deliver(session, finding);
   }
   for (const [session, pane, script] of await lookInto(shells, servers, scriptsIn)) {
-    const finding = glance(session, { ...pane, command: script || pane.command });
+    const finding = fromFileOrPane(session, { ...pane, command: script || pane.command });
     if (finding) deliver(session, finding);
   }
   return deliveries;
@@ -73,7 +71,7 @@ async function lookInto(
   return found;
 }
 
-export function observerOf(session: Session): Observer {
+function observerOf(session: Session): Observer {
   const adapter = adapterOf(session);
   // A script is run by a shell too, which must not pass for one at its prompt.
   return adapter?.plain && !session.quiet ? { title: adapter.observe?.title } : (adapter?.observe ?? {});
@@ -95,16 +93,16 @@ function readScreen(
 ): Finding | undefined {
   const greeter = mayGreet(session, at) && ADAPTERS.find(({ greeting }) => greeting?.test(screen));
   if (greeter) return ['screen', { type: 'detected' }, { agent: greeter.name }];
-  const sighting = observerOf(session).screen?.(screen, pane, session);
-  return sighting && sighted('screen', sighting);
+  const evidence = observerOf(session).screen?.(screen, pane, session);
+  return evidence && sighted('screen', evidence);
 }
 
-function sighted(source: Source, sighting: Sighting): Finding {
-  return [source, { type: 'sighted', ...sighting }];
+function sighted(source: Source, evidence: Evidence): Finding {
+  return [source, { type: 'sighted', ...evidence }];
 }
 
 /** The evidence that costs no call to tmux. */
-function glance(session: Session, pane: Pane | undefined): Finding | undefined {
+function fromFileOrPane(session: Session, pane: Pane | undefined): Finding | undefined {
   const observer = observerOf(session);
   const fromFile = observer.statusFile?.(session);
   if (fromFile) return sighted('status-file', fromFile);
@@ -116,4 +114,52 @@ function titleOf(session: Session, pane: Pane): Facts['title'] {
   const text = observerOf(session).title?.(pane);
   const plain = adapterOf(session)?.plain;
   return text ? { text, source: plain ? 'terminal' : 'agent' } : undefined;
+}
+
+/** The script that each pane's shell has started, or the empty string. tmux names only its interpreter. */
+const scriptsIn = unlessQuiet(async (_socket, panes) => {
+  const commands = await foregroundCommands(panes.map(({ pid }) => pid));
+  return new Map(panes.map(({ id, pid }) => [id, scriptRunBy(commands.get(pid) ?? []) ?? '']));
+});
+
+/** An end that the session has not reported, or that had another cause than it said. */
+async function endOf(session: Session, servers: Servers): Promise<SessionEvent | undefined> {
+  if (!isAlive(session) && !mayBeCutOff(session)) return undefined;
+  if (await hasLostServer(session, servers)) return { type: 'ended', how: 'crash', reason: SERVER_GONE };
+  if (!isAlive(session)) return undefined;
+  if (serverOf(session, servers)) {
+    const pane = paneOf(session, servers);
+    if (!pane) return { type: 'ended', how: 'hangup', reason: 'its pane was closed' };
+    if (pane.dead) return { type: 'ended', how: 'crash', reason: 'its pane died' };
+  }
+  // A pane that we opened reports the exit itself, with its code.
+  const vanished = session.pid !== null && session.launch_id === null && !isRunning(session.pid);
+  return vanished ? { type: 'ended', how: 'crash', reason: 'its process is gone' } : undefined;
+}
+
+async function hasLostServer(session: Session, servers: Servers): Promise<boolean> {
+  const known = session.tmux_server;
+  if (!known || !servers.has(known.socket) || serverOf(session, servers)) return false;
+  if (!isRunning(known.pid) || servers.get(known.socket)?.pid === known.pid) return true;
+  // A cleaner of /tmp can take a server's socket, and its panes live on.
+  return !/^\S*tmux\b(?!.*<defunct>)/.test(await commandLineOf(known.pid));
+}
+
+/** What each source of evidence says just now, in the order in which they count. */
+export async function surveyEvidence(session: Session): Promise<{ source: string; says: string }[]> {
+  const observer = isAlive(session) ? observerOf(session) : {};
+  const pane = paneOf(session, await loadServers(socketsOf([session])));
+  const screen = pane && observer.screen && (await capturePane(session.tmux_server?.socket, pane.id));
+  const told = (evidence: Evidence | undefined) =>
+    evidence
+      ? `${evidence.state}${evidence.reason ? `: ${evidence.reason}` : ''}`
+      : 'nothing that ad recognises';
+  const sources = {
+    process: session.pid && `${session.pid} is ${isRunning(session.pid) ? 'running' : 'gone'}`,
+    tmux: session.tmux_pane_id && `${session.tmux_pane_id} ${pane ? `runs ${pane.command}` : 'is gone'}`,
+    'status-file': observer.statusFile && told(observer.statusFile(session)),
+    pane: pane && observer.pane && told(observer.pane(pane, session)),
+    screen: screen && told(observer.screen?.(screen, pane, session)),
+  };
+  return Object.entries(sources).flatMap(([source, says]) => (says ? { source, says } : []));
 }

@@ -1,5 +1,8 @@
+import type { Entry } from '../../agents/transcript.ts';
 import { age } from '../../text/age.ts';
-import type { TodoProgress } from './progress.ts';
+import { entriesBackwards, type Transcript } from '../transcripts/open.ts';
+import type { TodoProgress } from './activity.ts';
+import { safeLine, safeText } from './safe.ts';
 import type { Snapshot } from './snapshot.ts';
 
 const LABEL_WIDTH = 10;
@@ -46,4 +49,25 @@ export function describeSnapshot(snapshot: Snapshot, stateWord: string): string 
 function describeProgress({ source, done, total, text }: TodoProgress): string {
   if (source === 'statement') return `"${text}"`;
   return `${done} of ${total} checked${text ? `; next: ${text}` : ''}`;
+}
+
+const ENTRIES_SHOWN = 40;
+const TEXT_LIMIT = 8000;
+
+/** The end of a conversation as plain, masked text, oldest first. */
+export function recentConversation(transcript: Transcript): string {
+  const shown: string[] = [];
+  for (const entry of entriesBackwards(transcript)) {
+    const text = describeEntry(entry);
+    if (text && shown.unshift(text) === ENTRIES_SHOWN) break;
+  }
+  return shown.join('\n').trimStart();
+}
+
+function describeEntry(entry: Entry): string | undefined {
+  if (entry.type === 'prompt') return `\n${labelled('User', safeText(entry.text, TEXT_LIMIT))}`;
+  if (entry.type === 'reply') return labelled('Agent', safeText(entry.text, TEXT_LIMIT));
+  if (entry.type === 'plan') return labelled('Plan', safeText(entry.text, TEXT_LIMIT));
+  if (entry.type === 'call') return labelled('Tool', safeLine(`${entry.tool} ${entry.subject ?? ''}`));
+  return undefined;
 }

@@ -5,7 +5,7 @@ const CHUNK_BYTES = 1024 * 1024;
 const LINE_LIMIT = 8 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
-export interface Line {
+interface Line {
   /** Valid only until the next line is asked for. */
   bytes: Buffer;
   /** The offset just past it, from which a later read can go on. */

@@ -2,8 +2,8 @@ import type { Agent } from '../../agents/choose.ts';
 import type { Kind } from '../../config/kinds.ts';
 import type { Project } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
-import { carryHooksInto } from '../../gates/git-hooks/carry.ts';
 import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
+import { carryHooksInto } from '../../gates/git-hooks/keep.ts';
 import { markTaskWorktree } from '../../gates/scope.ts';
 import { setUpstream } from '../../git/remotes.ts';
 import { git } from '../../git/run.ts';
@@ -25,7 +25,7 @@ import { type Existing, requireIdleBranch } from './existing.ts';
 import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import { startSetup } from './setup.ts';
 
-export interface TaskRequest {
+interface TaskRequest {
   kind: Kind;
   name: string;
   base: Base;

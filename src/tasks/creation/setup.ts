@@ -1,12 +1,19 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Report } from '../../agents/events.ts';
+import { FALLBACK } from '../../agents/registry.ts';
 import { describeCommand, type ProjectCommand, paneCommands, setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { untrusted } from '../../config/trust.ts';
+import { inheritedEnvironment } from '../../sessions/launching/environment.ts';
+import { setupFailureId } from '../../sessions/setup-failure.ts';
+import { assetPath } from '../../store/installed-assets.ts';
+import { statePath } from '../../store/paths.ts';
 import type { Warn } from '../../store/read.ts';
-import type { OpenedWindow } from '../../tmux/windows.ts';
-import type { Task } from '../record.ts';
-import { openSetupPane } from './setup-pane.ts';
+import { writeAtomically } from '../../store/write.ts';
+import { exportLines, shellLine, shellWord } from '../../text/shell.ts';
+import { type OpenedWindow, splitBelow } from '../../tmux/windows.ts';
+import { type Task, taskVariables } from '../record.ts';
 
 /** All of the commands, or nothing, with a note, if the user has not accepted one of them. */
 export function ifTrusted(project: Project, commands: ProjectCommand[], note: Warn): string[] | undefined {
@@ -38,4 +45,43 @@ export async function startSetup(
 export async function setupSteps(project: Project, worktree: string): Promise<string[]> {
   const commands = await setupCommands(project, worktree);
   return [...submoduleSteps(worktree), ...commands.map(({ command }) => command)];
+}
+
+interface SetupPlan {
+  steps: string[];
+  /** Commands that each get a pane once every step has succeeded. */
+  panes: string[];
+}
+
+/** Runs the set-up in a pane below the agent, which need not wait for it. */
+async function openSetupPane(task: Task, window: OpenedWindow, plan: SetupPlan): Promise<void> {
+  const session = setupFailureId();
+  const file = statePath('launches', `${session}.sh`);
+  writeAtomically(file, launchScript(task, session, plan), { fsync: false });
+  try {
+    const command = ['/bin/sh', assetPath('shell', 'setup.sh'), file];
+    await splitBelow(window.socket, window.pane, task.directory, command);
+  } catch (error) {
+    rmSync(file, { force: true });
+    throw error;
+  }
+}
+
+/** What `shell/setup.sh` reads. */
+function launchScript(task: Task, session: string, { steps, panes }: SetupPlan): string {
+  // The pane is a session only while it has a failure to show: one at work would make the task look busy.
+  const opening: Report = {
+    session,
+    event: { type: 'launched', withPrompt: false, plain: true },
+    facts: { agent: FALLBACK.name, name: 'set-up', directory: task.directory, quiet: true },
+  };
+  const calls = (name: string, commands: string[]) =>
+    [':', ...commands.map((command) => shellLine([name, command]))].join(' && ');
+  return [
+    ...exportLines({ ...inheritedEnvironment(), ...taskVariables(task) }),
+    `ad_session=${session}`,
+    `ad_opening=${shellWord(JSON.stringify(opening))}`,
+    `ad_steps() { ${calls('run_step', steps)}; }`,
+    `ad_panes() { ${calls('open_pane', panes)}; }\n`,
+  ].join('\n');
 }

@@ -1,17 +1,19 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setupCommands } from '../../config/commands.ts';
+import * as z from 'zod/mini';
+import { type ProjectCommand, setupCommands } from '../../config/commands.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { testsRunOn } from '../../gates/rules/test.ts';
 import { type CommandOptions, runCommand } from '../../gates/tests/command.ts';
 import { timeoutOf } from '../../gates/tests/run.ts';
 import type { Repository } from '../../git/repository.ts';
-import { type GitOptions, git } from '../../git/run.ts';
+import { entries, type GitOptions, git } from '../../git/run.ts';
 import { listWorktrees, operationInProgress } from '../../git/worktrees.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
-import type { Warn } from '../../store/read.ts';
+import { loadRecord, type Warn } from '../../store/read.ts';
+import { saveRecord } from '../../store/write.ts';
 import { requirePass, runTaskTests } from '../checks.ts';
 import { ifTrusted, submoduleSteps } from '../creation/setup.ts';
 import { copyIncluded, ignoredFilesIn } from '../included.ts';
@@ -19,7 +21,6 @@ import { tidyAbove, withWorktreesLock, worktreesFolder } from '../places.ts';
 import type { Progress, StepReport } from '../progress.ts';
 import { type Task, taskVariables } from '../record.ts';
 import { eraseWorktree, isAnothers } from '../rollback.ts';
-import { unlessInstalled } from './installed.ts';
 
 type Where = Pick<CommandOptions, 'directory' | 'env'>;
 
@@ -139,4 +140,36 @@ export async function testMerge(
     );
     return runTaskTests(project, task, tests, { directory, show: report.output });
   });
+}
+
+/** What decides an install besides the lock file. As a pathspec, each matches in any folder. */
+const MANIFESTS = ['*package.json', '*.npmrc', '*.yarnrc.yml', '*pyproject.toml', '*Cargo.toml', '*go.mod'];
+
+const installSchema = z.object({
+  schema_version: z.literal(1),
+  inputs: z.string(),
+  /** The untracked files and folders that the checkout had afterwards. */
+  outputs: z.array(z.string()),
+});
+
+/** Calls `install` unless the checkout still holds what the same recipe made from the same files. */
+async function unlessInstalled(
+  checkout: string,
+  recipe: ProjectCommand | undefined,
+  install: () => Promise<void>,
+): Promise<void> {
+  // In the checkout's own git folder, the record goes when the checkout does.
+  const path = join(await git(checkout, ['rev-parse', '--absolute-git-dir']), 'ad-installed.json');
+  const inputs =
+    recipe?.file &&
+    digest(recipe.command, await git(checkout, ['ls-files', '--stage', '--', recipe.file, ...MANIFESTS]));
+  const last = loadRecord(path, installSchema, () => {});
+  if (last && last.inputs === inputs && last.outputs.every((name) => existsSync(join(checkout, name))))
+    return;
+  rmSync(path, { force: true });
+  await install();
+  if (!inputs) return;
+  const outputs = entries(await git(checkout, ['ls-files', '-z', '--others', '--directory']));
+  const record: z.infer<typeof installSchema> = { schema_version: 1, inputs, outputs };
+  saveRecord(path, record);
 }

@@ -1,19 +1,23 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { loadProject } from '../../config/load.ts';
+import { join } from 'node:path';
+import { testCommand } from '../../config/commands.ts';
+import { loadProject, type Project } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
+import { hasPassed } from '../../gates/tests/passes.ts';
 import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
+import { operationInProgress } from '../../git/worktrees.ts';
 import { caller, stopIfCancelled } from '../../host/caller.ts';
-import type { Session } from '../../sessions/record.ts';
+import { isAlive, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
+import { busySession } from '../busy.ts';
 import type { Task } from '../record.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
-import { obstacleTo } from './readiness.ts';
 import { mergeOf, readBranches, readWork, type Side, type Survey, type Work } from './work.ts';
 
-export interface Conflict {
+interface Conflict {
   /** The base branch, or a sibling task's name. */
   with: string;
   files: string[];
@@ -128,4 +132,31 @@ async function fewAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promi
     for (const item of queue) if (!caller().signal.aborted) await work(item);
   };
   await Promise.all(Array.from({ length: Math.min(8, availableParallelism() + 1) }, worker));
+}
+
+/** Why a task is not ready to land; nothing if it is. */
+async function obstacleTo(
+  work: Work,
+  project: Project,
+  sessions: Session[],
+  survey: Survey,
+): Promise<string | undefined> {
+  const { task, tip, base } = work;
+  const hasFailed = (each: Session) => each.task_id === task.id && isAlive(each) && each.state === 'error';
+  if (busySession(task, sessions)) return 'its agent is not idle';
+  if (sessions.some(hasFailed)) return 'its last turn failed';
+  if (work.operation) return `a ${work.operation} is in progress`;
+  if (work.dirty) return 'it has uncommitted work';
+  if (!tip) return `its worktree is not on ${task.branch}`;
+  if (work.ahead === 0) return 'it has no commits to land';
+  const result = work.behind > 0 ? await mergeOf(base, work, survey) : { tree: tip.tree, conflicts: [] };
+  if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
+  if (result.tree === base.tree) return `${task.base} has all its changes`;
+  const present = existsSync(join(task.directory, '.git'));
+  const test = await testCommand(project, present ? task.directory : undefined);
+  if (!test) return 'there is no test command for it to pass';
+  if (![tip.tree, result.tree].some((tree) => hasPassed(task.repository, tree, test.command)))
+    return 'its tree has no recorded pass, which "ad test" would give it';
+  const operation = present ? await operationInProgress(task.directory) : undefined;
+  return operation && `a ${operation} is in progress`;
 }

@@ -13,7 +13,7 @@ import type { Task } from '../record.ts';
 import type { Cache } from './cache.ts';
 import { type ChangedPaths, changedPathsOf } from './changed-paths.ts';
 
-export interface Tip {
+interface Tip {
   commit: string;
   tree: string;
 }

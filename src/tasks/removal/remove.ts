@@ -1,5 +1,10 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { teardownCommands } from '../../config/commands.ts';
+import { loadProject } from '../../config/load.ts';
+import { Failure, messageOf } from '../../errors.ts';
+import { runCommand } from '../../gates/tests/command.ts';
+import { timeoutOf } from '../../gates/tests/run.ts';
 import { deleteBranch, headsRef, resolveCommit } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
@@ -13,18 +18,19 @@ import type { Warn } from '../../store/read.ts';
 import { abridge } from '../../text/plain.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import { closePaneAfterExit } from '../../tmux/windows.ts';
+import { ifTrusted } from '../creation/setup.ts';
 import { ignoredFilesIn } from '../included.ts';
 import { begin, end } from '../journal.ts';
 import { logEvent } from '../log.ts';
 import { tidyAbove, withWorktreesLock } from '../places.ts';
-import { forgetTask, reloadTask, type Task } from '../record.ts';
+import { forgetTask, reloadTask, type Task, taskVariables } from '../record.ts';
 import { unregisterWorktree } from '../rollback.ts';
 import { closeOtherPanes } from '../window.ts';
+import { worktreeStateOf } from '../worktree-state.ts';
 import { discardOldRemovedTasks, discardRemovedTask, saveRemovedTask } from './removed.ts';
-import { tearDown } from './teardown.ts';
 import { requireRemovable } from './unsaved-work.ts';
 
-export interface RemoveOptions {
+interface RemoveOptions {
   /** Every session there is; those of the task are stopped. */
   sessions: Session[];
   force?: boolean;
@@ -133,4 +139,37 @@ async function forget(task: Task): Promise<void> {
   // The status line must drop the task even if no session has anything to report.
   post({ session: task.id, event: { type: 'noted' } });
   wakeWatcher();
+}
+
+/** Runs `worktrees.teardown`. A failure keeps the task, which may be the only clue to what is still up. */
+async function tearDown(task: Task, { force, note }: { force?: boolean; note: Warn }): Promise<void> {
+  try {
+    await runTeardown(task, note);
+  } catch (error) {
+    if (!force || !(error instanceof Failure)) throw error;
+    note(messageOf(error));
+  }
+}
+
+async function runTeardown(task: Task, note: Warn): Promise<void> {
+  const project = await loadProject(task.repository, () => {});
+  const commands = ifTrusted(project, teardownCommands(project), note) ?? [];
+  if (commands.length === 0) return;
+  if (task.fork) return note("Skipped the teardown, which could run the fork's code.");
+  if (!(await worktreeStateOf(task)).present)
+    return note('Skipped the teardown, since the worktree is gone.');
+  for (const command of commands) {
+    const { fault, tail } = await runCommand(command, {
+      directory: task.directory,
+      timeoutSeconds: timeoutOf(project),
+      env: taskVariables(task),
+    });
+    if (!fault) continue;
+    throw new Failure(`The teardown of ${task.name} failed: "${command}" ${fault}.`, {
+      code: 'teardown_failed',
+      fault: 'machine',
+      details: tail,
+      hint: `Its worktree and branch are kept. Try again, or go ahead with: ad rm --force ${task.name}`,
+    });
+  }
 }

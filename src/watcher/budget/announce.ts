@@ -7,7 +7,7 @@ import { oneLine } from '../../text/plain.ts';
 import { log } from '../log.ts';
 import type { Notice } from '../notifications/notice.ts';
 import { notify } from '../notifications/notify.ts';
-import { budgetOf } from './limits.ts';
+import { budgetOf } from './checker.ts';
 
 /** Tells the user of each budget that these sessions have newly passed. */
 export async function announceOverruns(ids: string[], sockets: string[]): Promise<void> {

@@ -1,11 +1,22 @@
+import type { Settings } from '../../config/schema.ts';
 import { messageOf } from '../../errors.ts';
 import { shipped } from '../../host/installation.ts';
 import { capture } from '../../host/run.ts';
 import type { Delivery } from '../../sessions/inbox/inbox.ts';
 import type { Session } from '../../sessions/record.ts';
 import { log } from '../log.ts';
-import type { Surroundings } from '../notifications/notify.ts';
-import { budgetOf } from './limits.ts';
+import { projectOf, type Surroundings } from '../notifications/notify.ts';
+
+/** The budget that a session is under, if any: the user's, overridden by its task's repository. */
+export async function budgetOf(
+  session: Session,
+  { tasks, settings }: Surroundings,
+): Promise<Settings['budget']> {
+  const task = tasks.find(({ id }) => id === session.task_id);
+  const project = await projectOf(task);
+  const { budget } = project ? project.settings : settings;
+  return budget?.session_usd || budget?.day_usd ? budget : undefined;
+}
 
 const TIMEOUT_MS = 5 * 60_000;
 

@@ -5,7 +5,7 @@ import { alertClients } from '../../tmux/alert.ts';
 import { log } from '../log.ts';
 import type { Notice } from './notice.ts';
 
-export interface Means {
+interface Means {
   command: string | undefined;
   sound: boolean;
   directory: string | undefined;

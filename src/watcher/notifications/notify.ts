@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { buildRows } from '../../board/rows.ts';
 import { notificationCommand } from '../../config/commands.ts';
+import { loadProject, type Project } from '../../config/load.ts';
 import type { Settings } from '../../config/schema.ts';
 import { untrusted } from '../../config/trust.ts';
 import { messageOf } from '../../errors.ts';
 import type { Session } from '../../sessions/record.ts';
 import type { Task } from '../../tasks/record.ts';
 import { log } from '../log.ts';
-import { projectOf } from '../project.ts';
 import { deliver } from './deliver.ts';
 import { noticeOf } from './notice.ts';
 
@@ -42,4 +42,9 @@ async function preferences(
   if (!project) return user.notifications ?? {};
   const isTrusted = untrusted(project.repository, notificationCommand(project)).length === 0;
   return { ...project.settings.notifications, ...(!isTrusted && { command: user.notifications?.command }) };
+}
+
+/** Nothing where there is no task or its settings are broken, and then the user's own stand. */
+export async function projectOf(task: Task | undefined): Promise<Project | undefined> {
+  return task && loadProject(task.repository, log).catch((error) => void log(messageOf(error)));
 }

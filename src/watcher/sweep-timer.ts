@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { statSync, writeFileSync } from 'node:fs';
-import { shipped } from '../../host/installation.ts';
-import { statePath } from '../../store/paths.ts';
-import { DAY_MS } from '../../text/age.ts';
+import { shipped } from '../host/installation.ts';
+import { statePath } from '../store/paths.ts';
+import { DAY_MS } from '../text/age.ts';
 
 /** Its time is that of the last sweep. */
 const sweptFile = (): string => statePath('watcher.swept');

@@ -8,8 +8,7 @@ import { type Checkout, findCheckout } from '../../git/repository.ts';
 import { askGit } from '../../git/run.ts';
 import { isWithin } from '../../host/files.ts';
 import type { Warn } from '../../store/read.ts';
-import { isKnown } from '../shell/call.ts';
-import { pathFrom } from '../shell/paths.ts';
+import { type Call, isKnown, pathFrom } from '../shell/call.ts';
 import type { GitCall } from './git-call.ts';
 
 /** A checkout as it will be when a call runs in it. */
@@ -128,4 +127,25 @@ async function branchAfter(
   const isFile =
     verb === 'checkout' && (await askGit(git.directory ?? place.directory, ['ls-files', '--', first]));
   return isFile ? undefined : { branch: first };
+}
+
+/** What the gates need to know of the session, which they cannot look up themselves. */
+export interface PullRequestFacts {
+  skillActive: boolean;
+  url: string | undefined;
+}
+
+/** One call of an agent's command, with all that a gate may ask about it. */
+export interface JudgedCall {
+  call: Call;
+  git: GitCall | undefined;
+  /** The checkout that it acts in, if any. */
+  place: CheckoutFacts | undefined;
+  /** The checkout that the agent is in. */
+  home: CheckoutFacts | undefined;
+  settings: Settings;
+  repositories: RepositoryFacts;
+  /** Nothing before it in the command can have changed a file. */
+  isFirst: boolean;
+  pullRequest(): Promise<PullRequestFacts>;
 }

@@ -1,4 +1,4 @@
-import type { Sighting } from '../../agents/events.ts';
+import type { Evidence } from '../../agents/events.ts';
 import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { brief, failing, resting, type SessionChange, working } from './change.ts';
@@ -13,26 +13,26 @@ const SUBMITTING = 'submitting its prompt';
 const PAUSED = 'between steps';
 
 /** Hooks lead, and evidence corrects what they miss. */
-export function onSighted(session: Session, sighting: Sighting, at: number, source: Source): SessionChange {
-  const isCertain = sighting.certain ?? source === 'status-file';
-  const isOver = sighting.state === 'idle_prompt' && (isCertain || sighting.interrupted);
+export function onSighted(session: Session, evidence: Evidence, at: number, source: Source): SessionChange {
+  const isCertain = evidence.certain ?? source === 'status-file';
+  const isOver = evidence.state === 'idle_prompt' && (isCertain || evidence.interrupted);
   if (isOver && isFinishing(session)) {
     // After a short turn, the screen may not yet have shown that it began.
     if (source !== 'status-file' && Math.abs(at - Date.parse(session.updated_at)) <= 2 * SETTLE_MS) return {};
-    return resting(session, sighting.interrupted ? 'interrupted' : 'finished');
+    return resting(session, evidence.interrupted ? 'interrupted' : 'finished');
   }
 
   const since = Date.parse(session.since);
   const age = Math.abs(at - since);
   // A spinner can outlast the hook that ends the turn, and a new turn would have a hook of its own.
-  const windsDown = sighting.state === 'running' && session.state === 'idle_prompt';
-  const predatesHook = sighting.changedAt !== undefined && sighting.changedAt < since;
+  const windsDown = evidence.state === 'running' && session.state === 'idle_prompt';
+  const predatesHook = evidence.changedAt !== undefined && evidence.changedAt < since;
   if (session.source === 'hook' && age <= (predatesHook || windsDown ? OUTDATED_MS : SETTLE_MS)) return {};
 
-  const reason = sighting.reason ? brief(sighting.reason) : null;
+  const reason = evidence.reason ? brief(evidence.reason) : null;
   // Hooks that name the turn were ignored once it ended; if it has not, they count again.
   const reopened: SessionChange = { turn: null, phase: phaseAtWork(session) };
-  switch (sighting.state) {
+  switch (evidence.state) {
     case 'running':
       if (session.state !== 'running') return { ...working(reason), ...reopened };
       return session.pid === null || session.reason === PAUSED ? { ...working(reason), ...reopened } : {};
@@ -42,12 +42,12 @@ export function onSighted(session: Session, sighting: Sighting, at: number, sour
       if (!isOver && session.pid !== null && session.phase === 'in_turn')
         return isDialog(session.state) ? working() : {};
       // A screen that would show an interruption, and shows none, is only ahead of the hook that ends the turn.
-      if (session.state === 'running' && session.phase === 'in_turn' && sighting.interrupted === false) {
+      if (session.state === 'running' && session.phase === 'in_turn' && evidence.interrupted === false) {
         if (session.reason !== PAUSED) return { reason: PAUSED };
         if (Math.abs(at - Date.parse(session.updated_at)) <= OUTDATED_MS) return {};
       }
       if (session.phase !== 'awaiting_prompt')
-        return { ...resting(session, outcomeUnannounced(session, sighting)), turn: null };
+        return { ...resting(session, outcomeUnannounced(session, evidence)), turn: null };
       if (session.state !== 'running') return working('starting');
       // The wait counts from the first sight of its prompt, however long it took to start.
       if (session.reason !== SUBMITTING) return { reason: SUBMITTING };
@@ -56,10 +56,10 @@ export function onSighted(session: Session, sighting: Sighting, at: number, sour
       return session.state === 'error' ? {} : failing(reason ?? 'error');
     default:
       // A hook knows better which dialog it is.
-      if (isDialog(session.state) && session.dialogs.length > 0 && !sighting.replaces) return {};
+      if (isDialog(session.state) && session.dialogs.length > 0 && !evidence.replaces) return {};
       // One dialog can follow another between two looks.
-      if (session.state === sighting.state && (reason === null || reason === session.reason)) return {};
-      return { state: sighting.state, reason, dialogs: [], unread: false, turn: null };
+      if (session.state === evidence.state && (reason === null || reason === session.reason)) return {};
+      return { state: evidence.state, reason, dialogs: [], unread: false, turn: null };
   }
 }
 
@@ -69,10 +69,10 @@ function phaseAtWork({ phase, pid }: Session): Session['phase'] {
 }
 
 /** Agents announce the end of a turn that finishes, so one that just stops was interrupted, unless the evidence says otherwise. */
-function outcomeUnannounced({ phase, state, outcome }: Session, sighting: Sighting): Session['outcome'] {
+function outcomeUnannounced({ phase, state, outcome }: Session, evidence: Evidence): Session['outcome'] {
   if (phase === 'starting') return null;
   // A dialog of the agent's own may have come between the hook that ended the turn and this.
-  if (phase === 'in_turn') return outcome ?? (sighting.interrupted === false ? 'finished' : 'interrupted');
-  if (sighting.interrupted) return 'interrupted';
+  if (phase === 'in_turn') return outcome ?? (evidence.interrupted === false ? 'finished' : 'interrupted');
+  if (evidence.interrupted) return 'interrupted';
   return state === 'running' ? 'finished' : outcome;
 }

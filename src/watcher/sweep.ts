@@ -1,15 +1,15 @@
 import { basename } from 'node:path';
-import { countUsage } from '../../board/cost.ts';
-import { loadBoard } from '../../board/load.ts';
-import { removeOlderThan } from '../../host/files.ts';
-import { isRunning } from '../../host/processes.ts';
-import { paneSocketName } from '../../sessions/launching/pane-socket.ts';
-import { longDead, pruneSessions } from '../../sessions/prune.ts';
-import { isAlive } from '../../sessions/record.ts';
-import { removeAbandonedLocks } from '../../store/lock.ts';
-import { statePath } from '../../store/paths.ts';
-import { DAY_MS } from '../../text/age.ts';
-import { log } from '../log.ts';
+import { countUsage } from '../board/cost.ts';
+import { loadBoard } from '../board/load.ts';
+import { removeOlderThan } from '../host/files.ts';
+import { isRunning } from '../host/processes.ts';
+import { paneSocketName } from '../sessions/launching/pane-socket.ts';
+import { longDead, pruneSessions } from '../sessions/prune.ts';
+import { isAlive } from '../sessions/record.ts';
+import { removeAbandonedLocks } from '../store/lock.ts';
+import { statePath } from '../store/paths.ts';
+import { DAY_MS } from '../text/age.ts';
+import { log } from './log.ts';
 
 /** So that a month can be compared with the same one a year before. */
 const COSTS_KEPT_MS = 400 * DAY_MS;
