@@ -27,6 +27,7 @@ interface CommandResult {
 const TAIL_CHARACTERS = 16_000;
 const TAIL_LINES = 40;
 const GRACE_MS = 2000;
+const WHEN_TOLD = 'read -r _ && exec /bin/sh -c "$1" </dev/null';
 const END_GROUP = `kill -TERM "-$1" && sleep ${GRACE_MS / 1000} && kill -KILL "-$1"`;
 
 /** The gates must not take git commands that the project's own tests run for the agent's, or for a landing. */
@@ -40,18 +41,18 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   );
   // An editor's PATH may lack Node and npm.
   const PATH = [caller().env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
-  const child = execa('/bin/sh', ['-c', command], {
+  const child = execa('/bin/sh', ['-c', WHEN_TOLD, 'ad-command', command], {
     cwd: options.directory,
     env: { ...Object.fromEntries(inherited), PATH, PWD: options.directory, ...options.env },
     extendEnv: false,
-    stdin: 'ignore',
     all: true,
     buffer: false,
     detached: true,
     reject: false,
   });
-  // A command that was killed can end nothing itself.
+  // An `ad` that was killed can end nothing itself, so the command starts only once a guard stands.
   const standDown = ifWeDie(END_GROUP, [String(child.pid ?? '')], () => {});
+  child.stdin.end('\n');
   let output = '';
   child.all.setEncoding('utf8').on('data', (text: string) => {
     output = (output + text).slice(-TAIL_CHARACTERS);
