@@ -8,7 +8,13 @@ import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
-import { type Manner, planRelaunch, type Relaunch, vacantPane } from '../sessions/launching/relaunch.ts';
+import {
+  keepPaneForRestart,
+  type Manner,
+  planRelaunch,
+  type Relaunch,
+  vacantPane,
+} from '../sessions/launching/relaunch.ts';
 import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { withLock } from '../store/lock.ts';
@@ -106,6 +112,7 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
     if (isCurrentPane(session.tmux_server, session.tmux_pane_id)) {
       throw new Failure('A session cannot restart itself.', { hint: 'Run this from another pane.' });
     }
+    await keepPaneForRestart(session);
     announceStop([session]);
     await endProcesses([session], warn);
   }

@@ -78,10 +78,16 @@ async function placeFor(sessionName: string): Promise<{ create: Command; started
   return { create: ['new-session', '-s', name, '-x', '160', '-y', '48'], startedServer: code !== 0 };
 }
 
+/** Keeps a pane open when its command ends, until `reusePane` starts another. */
+export async function holdPane(socket: string, pane: string): Promise<void> {
+  await tryTmux(socket, [['set-option', '-p', '-t', pane, 'remain-on-exit', 'on']]);
+}
+
 /** Starts a command in place of whatever a pane runs. */
 export async function reusePane(socket: string, pane: string, command: string[]): Promise<OpenedWindow> {
   const window = await tmux(socket, [
     ['respawn-pane', '-k', '-t', pane, '--', ...command],
+    ['set-option', '-p', '-u', '-t', pane, 'remain-on-exit'],
     ['display-message', '-p', '-t', pane, '#{window_id}'],
   ]);
   return { socket, window, pane, startedServer: false };

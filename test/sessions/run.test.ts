@@ -42,6 +42,19 @@ test('a command is restarted as itself, and resumed as a shell in the same folde
   expect(await box.rows('--all')).toHaveLength(1);
 });
 
+test('a restarted shell keeps its pane, which still closes when the shell is left', async () => {
+  const box = await workplace();
+  await run(box, 'it', 'sh');
+  await box.ad('send', 'it', 'true');
+  const { pane } = await box.row('it');
+  for (let round = 0; round < 3; round++) {
+    expect(JSON.parse(await box.ad('restart', 'it', '--json'))).toMatchObject({ pane });
+    await box.ad('send', 'it', 'true');
+  }
+  await box.tmux('send-keys', '-t', pane, 'exit', 'Enter');
+  await expect.poll(() => box.windows()).not.toContain('it');
+});
+
 test.each(['sh', 'bash'])('a draft at the prompt of %s is neither submitted nor lost', async (shell) => {
   const box = await workplace();
   await run(box, 'it', shell);

@@ -12,13 +12,17 @@ import {
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
+import { list } from '../../src/app/list.ts';
+import { rowAsJson } from '../../src/board/json.ts';
 import { ifPresent, readText } from '../../src/host/files.ts';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
 import { findProgram } from '../../src/host/programs.ts';
+import { contextIn } from './context.ts';
 
 export const ROOT = resolve(import.meta.dirname, '../..');
+const OWN_ENTRY = join(ROOT, 'bin/ad.cjs');
 /** Set AD_TEST_ENTRY to test a build other than this checkout's. */
-export const ENTRY = process.env.AD_TEST_ENTRY ?? join(ROOT, 'bin/ad.cjs');
+export const ENTRY = process.env.AD_TEST_ENTRY ?? OWN_ENTRY;
 
 /** A throwaway HOME, repository and tmux server, with an environment built from nothing. */
 export class Sandbox {
@@ -168,8 +172,12 @@ export class Sandbox {
     [this.env.TMUX, this.env.TMUX_PANE] = created.split(' ');
   }
 
+  /** What `ad ls --json` prints. Tests ask for it all the time, so it takes a process only where that could matter. */
   async rows(...flags) {
-    return JSON.parse(await this.ad('ls', '--json', ...flags));
+    const isOwn = !this.user && !this.env.NODE_OPTIONS && realpathSync(join(this.bin, 'ad')) === OWN_ENTRY;
+    if (!isOwn || flags.includes('--git')) return JSON.parse(await this.ad('ls', '--json', ...flags));
+    const rows = await list(contextIn(this), { all: flags.includes('--all') });
+    return JSON.parse(JSON.stringify(rows.map(rowAsJson)));
   }
 
   async row(name) {

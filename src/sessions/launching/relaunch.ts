@@ -10,6 +10,7 @@ import { childrenOf, until } from '../../host/processes.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import type { Pane } from '../../tmux/panes.ts';
+import { holdPane } from '../../tmux/windows.ts';
 import { adapterOf } from '../adapter-of.ts';
 import { loadServers, paneOf } from '../panes.ts';
 import type { Session } from '../record.ts';
@@ -58,6 +59,14 @@ export function planRelaunch(session: Session, manner: Manner, settings: Setting
 function currentValues(names: string[] = []): Record<string, string> {
   const { env } = caller();
   return Object.fromEntries(names.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+/** A shell's pane would close with it, and perhaps take the window and the server along. */
+export async function keepPaneForRestart(session: Session): Promise<void> {
+  const { tmux_server: server, quiet, launch_id } = session;
+  if (!server || !quiet || !launch_id) return;
+  const pane = paneOf(session, await loadServers([server.socket]));
+  if (pane) await holdPane(server.socket, pane.id);
 }
 
 /** The pane that we opened for a session, if all that is left in it is an idle shell. */
