@@ -12,15 +12,15 @@ import { busySession, sessionsNow } from '../tasks/busy.ts';
 import { lintMessages } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { begin, end } from '../tasks/journal.ts';
+import { testMerge, withMergeLock } from '../tasks/landing/clean-checkout.ts';
 import {
   buildResult,
   type Candidate,
+  fastForward,
   requireBaseCommit,
   requireCandidate,
   squashMessage,
-} from '../tasks/landing/build.ts';
-import { testMerge, withMergeLock } from '../tasks/landing/clean-checkout.ts';
-import { fastForward } from '../tasks/landing/fast-forward.ts';
+} from '../tasks/landing/git-merge.ts';
 import { logEvent } from '../tasks/log.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
 import { type Progress, step } from '../tasks/progress.ts';

@@ -9,7 +9,7 @@ import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
 import { entrySchema, type JournalEntry } from './journal.ts';
-import { fastForward, untilQuiet } from './landing/fast-forward.ts';
+import { fastForward, untilQuiet } from './landing/git-merge.ts';
 import { withTaskLock } from './lock.ts';
 import { logEvent } from './log.ts';
 import type { Progress } from './progress.ts';

@@ -1,10 +1,13 @@
 import type { UseCase } from '../../app/context.ts';
-import type { Row } from '../../board/rows.ts';
+import { focus } from '../../board/focus.ts';
 import { Misuse } from '../../errors.ts';
 import { pick } from '../../picker/pick.ts';
+import { ensureLauncher } from '../../store/launcher.ts';
+import { closePopup, showPopup } from '../../tmux/focus.ts';
 import { currentServer } from '../../tmux/here.ts';
 import { carefully, commandContext } from '../context.ts';
 import { define } from '../define.ts';
+import { jump } from '../jump.ts';
 import { print, report } from '../output.ts';
 
 export const pickCommand = define(
@@ -18,30 +21,19 @@ export const pickCommand = define(
     const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
     // A terminal inside tmux that is no pane is a popup already, and popups do not nest.
     const inPopup = hasTerminal && !process.env.TMUX_PANE;
-    if (currentServer() && !inline && !inPopup && (await openPopup())) return;
+    const wantsPopup = currentServer() && !inline && !inPopup;
+    if (wantsPopup && (await showPopup([ensureLauncher(), 'pick', '--inline']))) return;
     if (!hasTerminal) throw new Misuse('The picker needs a terminal.', { hint: 'For a list, run: ad ls' });
     // A terminal that has gone can no longer be reset.
     process.stdin.on('error', () => {});
     const { chosen, finished } = await pick({ context: commandContext(), inTerminal });
-    if (chosen) await (await import('../jump.ts')).jump(() => goTo(chosen));
+    if (chosen) await jump(() => focus(chosen).then(() => undefined));
     // What a key has begun is finished behind the user's back. What is only being read is dropped.
-    if (finished && inPopup) await (await import('../../tmux/focus.ts')).closePopup();
+    if (finished && inPopup) await closePopup();
     await finished;
     process.exit();
   });
 
-async function goTo(row: Row): Promise<undefined> {
-  await (await import('../../board/focus.ts')).focus(row);
-}
-
 async function inTerminal(work: UseCase<object, string>): Promise<void> {
   await carefully(work, {}, {}).then(print, report);
-}
-
-async function openPopup(): Promise<boolean> {
-  const [{ showPopup }, { ensureLauncher }] = await Promise.all([
-    import('../../tmux/focus.ts'),
-    import('../../store/launcher.ts'),
-  ]);
-  return showPopup([ensureLauncher(), 'pick', '--inline']);
 }
