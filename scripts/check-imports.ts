@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import ts from 'typescript';
+import manifest from '../package.json';
 
 /** A folder of src/ may import only from those after it. */
 const LAYERS = [
@@ -30,12 +31,24 @@ const LAYERS = [
 const source = process.argv[2] ?? 'src';
 const rank = (path: string): number => LAYERS.indexOf(path.split(sep)[0] ?? '');
 
+function importsOf(file: string): string[] {
+  const { importedFiles } = ts.preProcessFile(readFileSync(join(source, file), 'utf8'));
+  return importedFiles.map(({ fileName }) => fileName);
+}
+
+/** A library is bundled wherever it is listed, but an audit of the package sees only `dependencies`. */
+function unlistedIn(file: string): string[] {
+  return importsOf(file)
+    .flatMap((name) => /^(?!node:)(@[^/]+\/)?\w[^/]*/.exec(name)?.[0] ?? [])
+    .filter((name) => !(name in manifest.dependencies))
+    .map((name) => `${file} imports ${name}, which is not among the dependencies`);
+}
+
 function faultsIn(file: string): string[] {
   if (rank(file) < 0) return [`${file} is in no known layer`];
-  return ts
-    .preProcessFile(readFileSync(join(source, file), 'utf8'), true, true)
-    .importedFiles.filter(({ fileName }) => fileName.startsWith('.') && fileName.endsWith('.ts'))
-    .map(({ fileName }) => relative(source, join(source, dirname(file), fileName)))
+  return importsOf(file)
+    .filter((name) => name.startsWith('.') && name.endsWith('.ts'))
+    .map((name) => relative(source, join(source, dirname(file), name)))
     .filter((target) => !target.startsWith('..') && rank(target) < rank(file))
     .map((target) => `${file} imports ${target}, which is above it`);
 }
@@ -54,7 +67,7 @@ const files = readdirSync(source, { recursive: true, encoding: 'utf8' }).filter(
 );
 const faults =
   files.length > 0
-    ? [...files.flatMap(faultsIn), ...files.flatMap(processReadsIn)]
+    ? [faultsIn, processReadsIn, unlistedIn].flatMap((check) => files.flatMap(check))
     : [`${source} holds no source`];
 console.log(faults.join('\n') || `Imports point downwards in all ${files.length} files.`);
 process.exitCode = faults.length > 0 ? 1 : 0;

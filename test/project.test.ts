@@ -12,7 +12,7 @@ test.each(Object.entries(await generatedFiles()))('%s is what `npm run gen` writ
 
 test('the check of imports catches one that points upwards', async () => {
   const box = emptySandbox();
-  box.write('git/run.ts', "await import('../cli/main.ts'); process.env.HOME;");
+  box.write('git/run.ts', "await import('../cli/main.ts'); process.env.HOME; import 'vitest/node';");
   const result = await box.run(join(ROOT, 'node_modules/.bin/tsx'), [
     join(ROOT, 'scripts/check-imports.ts'),
     box.repo,
@@ -21,6 +21,7 @@ test('the check of imports catches one that points upwards', async () => {
   expect(result.stdout.split('\n')).toEqual([
     'git/run.ts imports cli/main.ts, which is above it',
     'git/run.ts uses process.env, and must ask caller()',
+    'git/run.ts imports vitest, which is not among the dependencies',
   ]);
 });
 
