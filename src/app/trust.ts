@@ -1,7 +1,12 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { allCommands, describeCommand, type ProjectCommand } from '../config/commands.ts';
+import {
+  allCommands,
+  describeCommand,
+  type ProjectCommand,
+  projectCommandSchema,
+} from '../config/commands.ts';
 import { PROJECT_FILE } from '../config/load.ts';
 import { starterFile } from '../config/starter.ts';
 import { grantTrust, untrusted } from '../config/trust.ts';
@@ -26,18 +31,20 @@ export async function offerTrust(
   if (await confirm(context, question)) grantTrust(repository, unseen);
 }
 
+const listed = z.array(projectCommandSchema);
+
 /** Accepts the commands of the caller's repository. `accepted` are those that were new. */
 export const trust = useCase(
-  { input: z.object({}), result: z.object({ commands: z.array(z.string()), accepted: z.array(z.string()) }) },
+  { input: z.object({}), result: z.object({ commands: listed, accepted: listed }) },
   async (context) => {
     const { project, worktree } = await findProject(context);
-    const commands = [...(await allCommands(project)), ...(await allCommands(project, worktree))];
-    const linesOf = (some: ProjectCommand[]) => [...new Set(some.map(describeCommand))];
+    const both = [...(await allCommands(project)), ...(await allCommands(project, worktree))];
+    const commands = [...new Map(both.map((each) => [describeCommand(each), each])).values()];
     const unseen = untrusted(project.repository, commands);
-    const question = `Let ad run them?\n${linesOf(commands).join('\n')}`;
+    const question = `Let ad run them?\n${commands.map(describeCommand).join('\n')}`;
     if (unseen.length > 0 && context.prompts && !(await confirm(context, question))) throw new Cancelled();
     if (unseen.length > 0) grantTrust(project.repository, unseen);
-    return { commands: linesOf(commands), accepted: linesOf(unseen) };
+    return { commands, accepted: unseen };
   },
 );
 

@@ -54,12 +54,13 @@ function hasScript(manifest: string | undefined, name: string): boolean {
 }
 
 /** A shell command that `ad` would run for a project. */
-export interface ProjectCommand {
-  purpose: 'test' | 'set-up' | 'pane' | 'teardown' | 'agent' | 'notification';
-  command: string;
+export const projectCommandSchema = z.object({
+  purpose: z.enum(['test', 'set-up', 'pane', 'teardown', 'agent', 'notification']),
+  command: z.string(),
   /** The repository's file that it comes from. The user's own settings need no trust, and have none. */
-  file?: string;
-}
+  file: z.optional(z.string()),
+});
+export type ProjectCommand = z.infer<typeof projectCommandSchema>;
 
 /** `worktree` is consulted last, for the task that brings a project its first tests. */
 export async function testCommand(project: Project, worktree?: string): Promise<ProjectCommand | undefined> {

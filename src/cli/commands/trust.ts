@@ -1,4 +1,5 @@
 import { init, trust } from '../../app/trust.ts';
+import { describeCommand } from '../../config/commands.ts';
 import { plain } from '../../text/plain.ts';
 import { commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
@@ -20,7 +21,7 @@ export const trustCommand = define(
   .option('--json', 'print the commands as JSON')
   .action(async (options: SharedOptions) => {
     const result = await trust(commandContext(options), {});
-    printResult(options, result, ({ commands }) => commands.map(plain));
+    printResult(options, result, ({ commands }) => commands.map(describeCommand).map(plain));
     if (result.accepted.length > 0) note('Accepted. You are asked again if one changes.');
     else note(result.commands.length > 0 ? 'Nothing new to accept.' : 'This repository names no commands.');
   });
