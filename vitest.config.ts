@@ -1,8 +1,18 @@
 import { defineConfig } from 'vitest/config';
+import { retries } from './test/support/retries.ts';
+
+/** Each tries one thing at every step, size or set-up that there is. */
+const MATRICES = [
+  'test/completions/shells',
+  'test/doctor/*',
+  'test/gates/coexistence',
+  'test/install/{git-url,tarball}',
+  'test/setup/tmux-themes',
+  'test/tasks/kills',
+  'test/watcher/{faults,load,takeover}',
+].map((name) => `${name}.test.ts`);
 
 const patient = {
-  // Real terminals and agents lose a race now and then on a crowded machine.
-  retry: process.env.CI ? 2 : 0,
   testTimeout: 120_000,
   hookTimeout: 60_000,
   expect: { poll: { timeout: 20_000, interval: 50 } },
@@ -10,17 +20,32 @@ const patient = {
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    reporters: ['default', retries],
     projects: [
       {
         test: {
           ...patient,
           name: 'product',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/real-agents/**'],
+          exclude: ['test/real-agents/**', ...MATRICES],
+          // Most of a test's time is spent waiting for a terminal.
+          maxWorkers: 5,
         },
       },
-      { test: { ...patient, name: 'agents', include: ['test/real-agents/*.test.ts'] } },
+      {
+        test: { ...patient, name: 'matrices', include: MATRICES, maxWorkers: 3, sequence: { groupOrder: 1 } },
+      },
+      {
+        test: {
+          ...patient,
+          name: 'agents',
+          include: ['test/real-agents/*.test.ts'],
+          maxWorkers: 2,
+          sequence: { groupOrder: 2 },
+          // An agent is another's program, with races of its own.
+          retry: process.env.CI ? 2 : 0,
+        },
+      },
     ],
   },
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { isRunning } from '../../src/host/processes.ts';
 import { onGitHub } from '../support/github.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
@@ -109,4 +110,30 @@ test('p opens a pull request from the popup, and the row follows', async () => {
   await when(terminal, /pull\/1 +#1 open[\s\S]*Press any key/, 'Space');
   await expect.poll(terminal.screen).toMatch(/login +pr .*#1 open/);
   expect(github.pulls()).toMatchObject([{ title: 'feat: add login' }]);
+});
+
+test('Ctrl-C stops a merge that the picker runs in its own process, and the picker goes on', async () => {
+  const box = await workplace();
+  box.settings('test.command = "echo $PPID >$HOME/parent; sleep 600"');
+  await box.commit(await shellTask(box, 'login'), { login: '1' }, 'feat: add login');
+  const terminal = await openPopup(box, 100, 30);
+  await when(terminal, /login +idle/, 'm', 'y');
+  const parent = join(box.home, 'parent');
+  await expect.poll(() => box.read(parent)).toMatch(/\d\n/);
+  expect(await box.must('ps', ['-o', 'args=', '-p', box.read(parent).trim()])).toMatch(/ pick\b/);
+  await when(terminal, /Test the result/, 'C-c');
+  await when(terminal, /Cancelled[\s\S]*Press any key/, 'Space');
+  await expect.poll(terminal.screen).toMatch(/login +idle/);
+  expect(await box.git('log', '--format=%s', 'main')).toBe('chore: start');
+});
+
+test('what a key has begun is finished after the popup has closed', async () => {
+  const box = await workplace();
+  await box.ad('run', '-d', '--name', 'job', 'sh', '-c', 'trap "" HUP; echo $$ >$HOME/pid; exec sleep 600');
+  await expect.poll(() => box.read(join(box.home, 'pid'))).toMatch(/\d\n/);
+  const pid = Number(box.read(join(box.home, 'pid')));
+  const terminal = await openPopup(box, 100, 30);
+  await when(terminal, /job +running/, 's', 'y', 'q');
+  await expect.poll(terminal.screen).not.toContain('Stop');
+  await expect.poll(() => isRunning(pid)).toBe(false);
 });
