@@ -14,7 +14,7 @@ export interface Action {
   confirm?: string;
   /** Text to ask for first, which goes into the input. */
   ask?: { label: string; optional?: boolean };
-  /** It may prompt or take long, so it gets the terminal. */
+  /** It may prompt, take long or print an agent's unsent draft, so it gets the terminal. */
   foreground?: boolean;
   directory?: string;
 }
@@ -81,8 +81,10 @@ function onSession(key: string, { session, label }: Row): Action | string {
   // The use case refuses if this is no longer the dialog that is open.
   const dialog = dialogId(session) ?? undefined;
   const input = { ref: agentRef(session), dialog };
-  if (key === 's')
-    return { verb: 'stop', input, doing: `Stopping ${label}`, confirm: `Stop the agent of ${label}?` };
+  if (key === 's') {
+    const confirm = `Stop the agent of ${label}?`;
+    return { verb: 'stop', input, doing: `Stopping ${label}`, confirm, foreground: true };
+  }
   const send = { verb: 'send', input, doing: `Sending to ${label}` } as const;
   if (key === 'r') {
     return dialog && state !== 'question'

@@ -158,13 +158,10 @@ class Picker {
       return this.open();
     }
     this.tell(`${action.doing}…`);
-    const warnings: string[] = [];
-    const progress = notesOnly(
-      () => {},
-      (warning) => warnings.push(warning),
-    );
+    const said: string[] = [];
+    const progress = notesOnly((text) => said.push(text));
     const ending = await this.toItsEnd(work({ ...context, progress }).catch(describeError));
-    this.tell([ending, ...warnings].join(' '));
+    this.tell([ending, ...said].join(' '));
   }
 
   private toItsEnd<T>(work: Promise<T>): Promise<T> {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { emitKeypressEvents, type Interface, type Key as ReadlineKey } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { plain } from '../text/plain.ts';
 import type { Key } from './keys.ts';
 
@@ -8,6 +9,7 @@ const ENTER = '\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h';
 const LEAVE = '\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l';
 /** How long Esc waits to see whether it starts a longer sequence. */
 const ESCAPE_MS = 25;
+const TYPED_AHEAD_MS = 50;
 
 export interface Screen {
   /** Rewrites only the lines that changed, so nothing flickers. */
@@ -56,8 +58,11 @@ export function openScreen(onKey: (key: Key) => void, onResize: () => void): Scr
 
 /** Lets the user read what a command has printed. */
 export async function waitForKey(): Promise<void> {
+  // Keys that were pressed meanwhile are dropped, or they would hide it unread.
+  process.stdin.setRawMode(true).resume();
+  await sleep(TYPED_AHEAD_MS);
   process.stdout.write('\nPress any key to go back.');
-  await once(process.stdin.setRawMode(true).resume(), 'data');
+  await once(process.stdin, 'data');
   process.stdin.setRawMode(false).pause();
   process.stdout.write('\r\x1b[2K');
 }

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { isRunning } from '../../src/host/processes.ts';
 import { onGitHub } from '../support/github.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
@@ -129,11 +128,25 @@ test('Ctrl-C stops a merge that the picker runs in its own process, and the pick
 
 test('what a key has begun is finished after the popup has closed', async () => {
   const box = await workplace();
-  await box.ad('run', '-d', '--name', 'job', 'sh', '-c', 'trap "" HUP; echo $$ >$HOME/pid; exec sleep 600');
-  await expect.poll(() => box.read(join(box.home, 'pid'))).toMatch(/\d\n/);
-  const pid = Number(box.read(join(box.home, 'pid')));
+  await box.ad('run', '-d', '--name', 'job', 'true');
+  await box.ad('wait', 'job');
   const terminal = await openPopup(box, 100, 30);
-  await when(terminal, /job +running/, 's', 'y', 'q');
-  await expect.poll(terminal.screen).not.toContain('Stop');
-  await expect.poll(() => isRunning(pid)).toBe(false);
+  await when(terminal, /No tasks yet/, 'e');
+  await when(terminal, /job +done/, 'R', 'q');
+  await expect.poll(terminal.screen).not.toContain('R resume');
+  await expect.poll(() => box.row('job')).toMatchObject({ alive: true });
+});
+
+test('the draft of an agent that is stopped is shown', async () => {
+  const box = await workplace();
+  const agent = await agentTask(box, 'login');
+  const rule = '─'.repeat(60);
+  box.write(
+    await box.tmux('display', '-p', '-t', agent.pane, '#{pane_tty}'),
+    `${rule}\n❯ half a thought\n${rule}\n`,
+  );
+  const terminal = await openPopup(box, 100, 30);
+  await when(terminal, /login +idle/, 's', 'y');
+  await when(terminal, /not sent:[\s\S]*half a thought[\s\S]*Press any key/, 'Space');
+  await expect.poll(terminal.screen).toMatch(/login +done/);
 });
