@@ -6,6 +6,7 @@ import type { Row } from '../board/rows.ts';
 import { loadProject, loadUserSettings } from '../config/load.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
+import { stopIfCancelled } from '../host/caller.ts';
 import { announceStop, endProcesses } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
 import {
@@ -59,6 +60,7 @@ export const restore = useCase(
       const { warn } = context.progress;
       const result = { restored: [] as z.infer<typeof started>[], failed: [] as z.infer<typeof failed>[] };
       for (const lost of await lostRows((await loadBoard(warn, { inspect: true })).rows)) {
+        stopIfCancelled();
         try {
           result.restored.push(await withRow(context, lost.key, 'restore', (row) => restoreRow(row, warn)));
         } catch (error) {

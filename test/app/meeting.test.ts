@@ -74,6 +74,20 @@ test.each([
   expect(await landed()).toEqual(commits);
 });
 
+test.each(['stop', 'restart'])('Ctrl-C in ad %s leaves no program running unseen', async (verb) => {
+  const { box, began } = await withTasks('', 'a');
+  const stubborn = 'trap "touch $HOME/began" HUP; echo $$ >>$HOME/pids; while :; do sleep 0.05; done';
+  await box.ad('run', '-d', '--name', 'job', 'sh', '-c', stubborn);
+  const pids = () => box.read(join(box.home, 'pids'));
+  await expect.poll(pids).toMatch(/\n$/);
+  const first = Number(pids());
+  const command = start(box, verb, 'job');
+  await began();
+  command.kill('SIGINT');
+  await command;
+  expect(isRunning(first)).toBe(false);
+});
+
 test('a caller that gives up ends the tests, and nothing lands', async () => {
   const { box, began, landed } = await withTasks(`test.command = '${HELD}'`, 'a');
   const controller = new AbortController();

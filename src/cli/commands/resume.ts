@@ -2,7 +2,7 @@ import { restart, restore, resume } from '../../app/resume.ts';
 import { offerWiring } from '../../app/wiring.ts';
 import { Failure } from '../../errors.ts';
 import { showPane } from '../../tmux/focus.ts';
-import { canAsk, commandContext, type SharedOptions } from '../context.ts';
+import { canAsk, carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { note, printResult, report } from '../output.ts';
 
@@ -16,7 +16,7 @@ export const restartCommand = define(
   .option('--fresh', 'start a new conversation')
   .option('--json', 'print the result as JSON')
   .action(async (ref: string | undefined, options: SharedOptions & { fresh?: boolean }) => {
-    const result = await restart(commandContext(options), { ...options, ref });
+    const result = await carefully(restart, { ...options, ref }, options);
     printResult(options, result, ({ label, pane }) => `${label} restarted in pane ${pane}`);
     await offerWiring(commandContext(options), result);
   });
@@ -31,7 +31,7 @@ export const resumeCommand = define(
   .option('-d, --detach', 'do not go to its pane')
   .option('--json', 'print the result as JSON')
   .action(async (ref: string | undefined, options: SharedOptions & { detach?: boolean }) => {
-    const result = await resume(commandContext(options), { ref });
+    const result = await carefully(resume, { ref }, options);
     printResult(options, result, ({ label, pane }) => `${label} resumed in pane ${pane}`);
     await offerWiring(commandContext(options), result);
     if (!options.detach && canAsk()) await showPane(result.socket, result.pane);
@@ -44,7 +44,7 @@ export const restoreCommand = define(
 )
   .option('--json', 'print the result as JSON')
   .action(async (options: SharedOptions) => {
-    const result = await restore(commandContext(options), {});
+    const result = await carefully(restore, {}, options);
     const { restored, failed } = result;
     printResult(options, result, () => restored.map(({ label, pane }) => `${label} is back in pane ${pane}`));
     if (restored.length + failed.length === 0) note('No task was lost.');

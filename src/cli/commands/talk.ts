@@ -1,6 +1,6 @@
 import { approve, reject, send, stop, wait } from '../../app/talk.ts';
 import { describeOutcome, worstExitCode } from '../../sessions/control/follow.ts';
-import { canAsk, commandContext, type SharedOptions } from '../context.ts';
+import { canAsk, carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF, REF_OR_HERE } from '../define.ts';
 import { readInput, seconds } from '../input.ts';
 import { printResult } from '../output.ts';
@@ -31,7 +31,7 @@ export const sendCommand = define(
   .action(async (ref: string, words: string[], options: Options) => {
     const typed = words.length > 0 || options.skill ? words.join(' ') : undefined;
     const text = typed ?? (canAsk() ? undefined : await readInput('-'));
-    const result = await send(commandContext(options), { ...options, ref, text });
+    const result = await carefully(send, { ...options, ref, text }, options);
     printResult(options, result, () => (options.wait ? describeOutcome(result) : []));
     if (options.wait) process.exitCode = worstExitCode([result.outcome]);
   });
@@ -45,7 +45,7 @@ export const approveCommand = define(
   .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
   .option('--json', 'print the result as JSON')
   .action(async (ref: string | undefined, options: SharedOptions & { dialog?: string }) => {
-    const result = await approve(commandContext(options), { ...options, ref });
+    const result = await carefully(approve, { ...options, ref }, options);
     printResult(options, result, ({ label, answered }) => `${label} approved: ${answered}`);
   });
 
@@ -60,7 +60,7 @@ export const rejectCommand = define(
   .option('--dialog <id>', 'only if this dialog is still open: "dialog" in "ad ls --json"')
   .option('--json', 'print the result as JSON')
   .action(async (ref: string | undefined, words: string[], options: SharedOptions & { dialog?: string }) => {
-    const result = await reject(commandContext(options), { ...options, ref, reason: words.join(' ') });
+    const result = await carefully(reject, { ...options, ref, reason: words.join(' ') }, options);
     printResult(options, result, ({ label, answered }) => `${label} rejected: ${answered}`);
   });
 
@@ -91,5 +91,5 @@ export const stopCommand = define(
   .option('--turn', 'only interrupt what it is doing')
   .option('--json', 'print the result as JSON')
   .action(async (ref: string | undefined, options: SharedOptions & { turn?: boolean }) =>
-    printResult(options, await stop(commandContext(options), { ...options, ref }), () => []),
+    printResult(options, await carefully(stop, { ...options, ref }, options), () => []),
   );
