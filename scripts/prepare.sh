@@ -13,8 +13,9 @@ esac
 sh scripts/ready.sh --no-tmux
 
 # For `npm install -g <git URL>`, npm starts a second npm in its clone. That one inherits -g, and
-# replaces the package's folder, dependencies and all, with a link to the clone. The first npm then
-# unpacks through the link, deletes the clone and reports success. So put the folder back in between.
+# replaces the package's folder with a link to the clone. The first npm then unpacks through the link,
+# deletes the clone and reports success. So put the folder back in between. Nothing else writes there
+# meanwhile, since the dependencies come inside the package.
 installed=${npm_config_global_prefix:-}/lib/node_modules/${npm_package_name:-}
 is_clone() { case $PWD in */_cacache/tmp/git-clone*) ;; *) return 1 ;; esac; }
 is_first_npm() { [ -z "${_PACOTE_NO_PREPARE_:-}" ]; }
@@ -23,7 +24,4 @@ is_first_npm() { [ -z "${_PACOTE_NO_PREPARE_:-}" ]; }
 if is_clone && is_first_npm && [ -L "$installed" ] && [ "$installed" -ef . ]; then
   rm "$installed"
   mkdir "$installed"
-  cp package.json package-lock.json "$installed"
-  npm ci --prefix "$installed" --global=false --location=project --omit=dev --ignore-scripts --no-audit </dev/null
-  rm "$installed/package.json" "$installed/package-lock.json"
 fi

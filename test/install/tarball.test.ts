@@ -40,9 +40,11 @@ describe('the tarball', () => {
     const paths = (await packer.must('tar', ['-tzf', tarball])).split('\n');
     const tops = new Set(paths.map((path) => path.split('/')[1]));
     expect([...tops].sort().join(' ')).toBe(
-      '.agents .claude-plugin LICENSE README.md adapters bin dist docs package.json schema shell worktrees',
+      '.agents .claude-plugin LICENSE README.md adapters bin dist docs node_modules package.json schema shell worktrees',
     );
-    expect(paths.filter((path) => /skills-src|adapters\/shared|\.map$/.test(path))).toEqual([]);
+    expect(
+      paths.filter((path) => /skills-src|adapters\/shared|^package\/dist.*\.map$|\/vitest\//.test(path)),
+    ).toEqual([]);
   });
 
   test('carries the licences of what it bundles, however indirectly', async () => {
