@@ -23,14 +23,14 @@ see_through() {
 
 cd "$ad_directory" || exit
 report "$ad_opening"
-# ad waits for this file to go, and it may hold secrets.
-rm -f "$ad_file"
 
 # A plain command may report on its socket at once, and the watcher may only just be starting.
 while [ "$ad_waits" -gt 0 ] && [ ! -S "$AD_SOCKET" ]; do
   sleep 0.05
   ad_waits=$((ad_waits - 1))
 done
+# ad waits for this file to go, and may then stop the program, so nothing slow comes between. It may hold secrets.
+rm -f "$ad_file"
 
 # Job control makes tmux see the program as the pane's command; the trap survives its Ctrl-C.
 set -m

@@ -30,7 +30,7 @@ function withDoubt(session: Session, delivery: Delivery): Delivery {
   return mayGoOn ? { ...delivery, event: { ...event, unconfirmed: true } } : delivery;
 }
 
-function recipientOf(sessions: Sessions, { session, event }: Delivery): Session | undefined {
+export function recipientOf(sessions: Sessions, { session, event }: Delivery): Session | undefined {
   const named = sessions.get(session);
   const byLaunch =
     event.type === 'exited' || (event.type === 'reported' && (!named || named.ended === 'replaced'));

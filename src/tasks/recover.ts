@@ -4,6 +4,7 @@ import { loadProject } from '../config/load.ts';
 import { asFailure } from '../errors.ts';
 import { headsRef, isAncestor } from '../git/branches.ts';
 import { withLock } from '../store/lock.ts';
+import { readLog } from '../store/log.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
@@ -85,9 +86,10 @@ async function settleMerge(
   await untilQuiet(task);
   const hasLanded = () => isAncestor(task.repository.commonDir, to, headsRef(task.base));
   // A task that has been removed since is not wanted any more.
-  if (!(await hasLanded()) && reloadTask(task) && (await fastForward(task, from, to)))
-    logEvent(task, { type: 'landed', commit: to });
+  if (!(await hasLanded()) && reloadTask(task)) await fastForward(task, from, to);
   if (!(await hasLanded())) return 'nothing has landed';
+  if (!readLog().some(({ type, commit }) => type === 'landed' && commit === to))
+    logEvent(task, { type: 'landed', commit: to });
   const sessions = await sessionsNow();
   if (!keep && reloadTask(task) && !busySession(task, sessions)) {
     await removeTask(task, { sessions, landed: tip, note: progress.note });

@@ -3,7 +3,7 @@ import { serversFolder, wiredSockets } from '../board/servers.ts';
 import { loadUserSettings } from '../config/load.ts';
 import { messageOf } from '../errors.ts';
 import { gatherEvidence } from '../sessions/evidence/gather.ts';
-import { fold } from '../sessions/fold.ts';
+import { fold, recipientOf } from '../sessions/fold.ts';
 import { appendHistory } from '../sessions/history.ts';
 import { followClockBack } from '../sessions/inbox/batch.ts';
 import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/inbox.ts';
@@ -144,7 +144,7 @@ export class Loop {
   }
 
   private apply(delivery: Delivery): void {
-    const before = this.store.sessions.get(delivery.session);
+    const before = recipientOf(this.store.sessions, delivery);
     const after = fold(this.store.sessions, delivery, this.tasks);
     if (!after) return;
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');

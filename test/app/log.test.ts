@@ -54,6 +54,21 @@ test("a task's whole life is told in order, also once it is gone, and a follower
   expect((await box.tryAd('log', 'nothing')).exitCode).toBe(1);
 });
 
+test('a session that was started again, and so has a launch of another id, ends once', async () => {
+  const box = await workplace();
+  await box.ad('run', '-d', '--name', 'job', 'sleep', '600');
+  expect((await box.tryAd('restart', 'job')).stderr).toContain('job was at work, and is stopped.');
+  await box.ad('stop', 'job');
+  const { pane } = await box.row('job');
+  // The shell comes after the report of the exit, and a later event after all before it.
+  await expect.poll(() => box.screen(pane)).toMatch(/[$#]$/m);
+  await box.ad('run', '-d', '--name', 'last', 'sleep', '600');
+  const { session_id } = await box.row('last');
+  await expect.poll(() => box.ad('log', '--json')).toContain(session_id);
+  const states = parsed(await box.ad('log', 'job', '--json')).flatMap(({ state }) => state ?? []);
+  expect(states).toEqual(['running', 'done', 'running', 'done']);
+});
+
 test('writers that meet, over several files, lose and repeat nothing', async () => {
   const box = emptySandbox();
   const script = `import { appendToLog } from '${ROOT}/src/store/log.ts';
