@@ -6,8 +6,8 @@ import type { Row } from '../board/rows.ts';
 import { loadProject, loadUserSettings } from '../config/load.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
-import { stopIfCancelled } from '../host/caller.ts';
-import { announceStop, endProcesses } from '../sessions/control/stop.ts';
+import { stopIfCancelled, uninterrupted } from '../host/caller.ts';
+import { stopSessions } from '../sessions/control/stop.ts';
 import { launchSession } from '../sessions/launching/launch.ts';
 import {
   keepPaneForRestart,
@@ -17,7 +17,7 @@ import {
   vacantPane,
 } from '../sessions/launching/relaunch.ts';
 import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
-import { isAlive, type Session } from '../sessions/record.ts';
+import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
 import { withTaskLock } from '../tasks/lock.ts';
@@ -60,7 +60,6 @@ export const restore = useCase(
       const { warn } = context.progress;
       const result = { restored: [] as z.infer<typeof started>[], failed: [] as z.infer<typeof failed>[] };
       for (const lost of await lostRows((await loadBoard(warn, { inspect: true })).rows)) {
-        stopIfCancelled();
         try {
           result.restored.push(await withRow(context, lost.key, 'restore', (row) => restoreRow(row, warn)));
         } catch (error) {
@@ -87,7 +86,8 @@ async function withRow(
   const found = await findRow(context, ref);
   return withTaskLock({ id: found.key, name: found.label }, command, async () => {
     const row = await findRow(context, ref ?? found.key);
-    return { ...namesOf(row), ...describeWindow(await start(row)) };
+    stopIfCancelled();
+    return { ...namesOf(row), ...describeWindow(await uninterrupted(() => start(row))) };
   });
 }
 
@@ -114,9 +114,9 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
     if (isCurrentPane(session.tmux_server, session.tmux_pane_id)) {
       throw new Failure('A session cannot restart itself.', { hint: 'Run this from another pane.' });
     }
+    if (isBusy(session)) warn(`${row.label} was at work, and is stopped.`);
     await keepPaneForRestart(session);
-    announceStop([session]);
-    await endProcesses([session], warn);
+    await stopSessions([session], warn);
   }
   const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
   if (task) return openTaskWindow(task, request);

@@ -11,7 +11,7 @@ import {
   submit,
 } from '../sessions/control/control.ts';
 import { follow, hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/follow.ts';
-import { announceStop, endProcesses } from '../sessions/control/stop.ts';
+import { stopSessions } from '../sessions/control/stop.ts';
 import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { STATES } from '../sessions/states.ts';
@@ -145,9 +145,9 @@ export const stop = useCase(
     else if (!stopped) note(`${label} is not at work, so there was nothing to interrupt.`);
     else if (turn) await interrupt(session);
     else {
-      announceStop([session]);
-      if (session.pid || session.launch_id) await endProcesses([session], note);
-      else note(`${label} is off the board. ad does not know its process, which may still be running.`);
+      await stopSessions([session], note);
+      if (!session.pid && !session.launch_id)
+        note(`${label} is off the board. ad does not know its process, which may still be running.`);
     }
     return { ...namesOf(row), stopped };
   },

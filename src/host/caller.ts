@@ -10,6 +10,8 @@ export interface Caller {
   directory: string | undefined;
   /** Aborts when the caller gives up. */
   signal: AbortSignal;
+  /** The programs that it runs are out of Ctrl-C's reach. */
+  shielded?: boolean;
 }
 
 /** The signals with which a user or a closing terminal asks a program to end. */
@@ -53,6 +55,11 @@ export async function untilInterrupted<T>(work: () => Promise<T>): Promise<T> {
   } finally {
     for (const name of INTERRUPTS) process.off(name, abort);
   }
+}
+
+/** For a short stretch that would do harm if left half done. Ctrl-C takes effect after it. */
+export function uninterrupted<T>(work: () => T): T {
+  return onBehalfOf({ ...caller(), signal: new AbortController().signal, shielded: true }, work);
 }
 
 /** Called wherever work can stop and leave nothing half done. */

@@ -35,6 +35,7 @@ export function capture(
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
       ...options,
+      detached: options.detached ?? caller().shielded,
       env: options.env ?? caller().env,
       // The caller's own may have gone with a task.
       cwd: options.cwd ?? [currentDirectory()].find(existsSync) ?? '/',

@@ -4,9 +4,9 @@ import { FALLBACK } from '../agents/registry.ts';
 import { isWithin, realPath } from '../host/files.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
 import { holdsNothing } from '../sessions/launching/relaunch.ts';
-import { isCurrentPane } from '../tmux/here.ts';
+import { currentPane, currentServer, isCurrentPane } from '../tmux/here.ts';
 import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
-import { closePane, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
+import { closePane, closePaneAfterExit, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
 import { loadTasks, type Task, taskVariables } from './record.ts';
 import { updateTask } from './update.ts';
 import { worktreeGone } from './worktree-state.ts';
@@ -72,13 +72,29 @@ async function adoptWindow(task: Task): Promise<SessionRequest['into']> {
   return { socket, pane: await splitAbove(socket, first.id) };
 }
 
-/** Closes the task's panes, except the one this command runs in, which it returns. */
-export async function closeOtherPanes(task: Task): Promise<string | undefined> {
+/**
+ * A popup ends with its tmux session. Where the task's panes are all that a session has,
+ * this adds an empty one that stays until the caller exits, and returns it.
+ */
+export async function sparePopup(task: Task): Promise<string | undefined> {
+  const server = currentServer() && !currentPane() && (await loadServer(undefined));
+  if (!server) return undefined;
+  const closing = await panesOfTask(task, server);
+  const sessionOf = ({ target }: Pane) => target.slice(0, target.lastIndexOf(':'));
+  const staying = [...server.panes.values()].filter((pane) => !closing.includes(pane)).map(sessionOf);
+  const last = closing.find((pane) => !staying.includes(sessionOf(pane)));
+  const empty = last && (await splitAbove(server.socket, last.id));
+  if (empty) await closePaneAfterExit(empty);
+  return empty;
+}
+
+/** Closes the task's panes, except `spared` and the one this command runs in, which it returns. */
+export async function closeOtherPanes(task: Task, spared?: string): Promise<string | undefined> {
   // A command that was cut off may have opened the window and not yet said where.
   const server = await loadServer(task.tmux_socket ?? undefined);
   if (!server) return undefined;
   const panes = await panesOfTask(task, server);
   const own = panes.find((pane) => isCurrentPane(server, pane.id));
-  for (const pane of panes) if (pane !== own) await closePane(server.socket, pane.id);
+  for (const pane of panes) if (pane !== own && pane.id !== spared) await closePane(server.socket, pane.id);
   return own?.id;
 }

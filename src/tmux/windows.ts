@@ -115,7 +115,7 @@ export async function closePane(socket: Socket, pane: string): Promise<void> {
   await tryTmux(socket, [['kill-pane', '-t', pane]]);
 }
 
-/** Closes the caller's own pane once the caller has exited. */
+/** Closes a pane of the caller's server once the caller has exited. */
 export async function closePaneAfterExit(pane: string): Promise<void> {
   const wait = `while kill -0 ${process.pid} 2>/dev/null; do sleep 0.1; done; sleep 0.3`;
   await tryTmux(undefined, [['if-shell', '-b', wait, `kill-pane -t ${pane}`]]);

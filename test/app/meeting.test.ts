@@ -88,6 +88,46 @@ test.each(['stop', 'restart'])('Ctrl-C in ad %s leaves no program running unseen
   expect(isRunning(first)).toBe(false);
 });
 
+/** Holds git up just after it has changed that branch. */
+function holdBranch(box, branch) {
+  const script = `#!/bin/sh\n[ $1 = committed ] && grep -q refs/heads/${branch}$ || exit 0\n${HELD}\n`;
+  box.write('.git/hooks/reference-transaction', script);
+}
+
+test('Ctrl-C once the worktree has gone lets ad rm finish', async () => {
+  const { box, began, letGo } = await withTasks('', 'a');
+  holdBranch(box, 'feat/a');
+  const command = box.run('ad', ['rm', '--force', 'a'], { detached: true });
+  await began();
+  signal(-command.pid, 'SIGINT');
+  letGo();
+  expect(await command).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('Removed a.') });
+});
+
+test('a merge that is killed as the base moves is in the log once', async () => {
+  const { box, began, letGo } = await withTasks('', 'a');
+  holdBranch(box, 'main');
+  const command = start(box, 'merge', 'a');
+  await began();
+  command.kill('SIGKILL');
+  await command;
+  letGo();
+  expect((await box.ad('log', 'a')).match(/ landed /g)).toHaveLength(1);
+});
+
+test('Ctrl-Z on a merge gives the shell its cursor, and fg overwrites nothing', async () => {
+  const { box, began, letGo } = await withTasks(`test.command = '${HELD}'`, 'a');
+  const terminal = await openTerminal(box, ['bash', '--norc']);
+  await terminal.press('ad merge a', 'Enter');
+  await began();
+  await terminal.press('C-z');
+  await expect.poll(terminal.screen).toContain('Stopped');
+  await expect.poll(() => terminal.tmux('display', '-p', '#{cursor_flag}')).toBe('1');
+  await terminal.press('echo mean$()while; fg', 'Enter');
+  letGo();
+  await expect.poll(terminal.screen).toMatch(/^meanwhile$[\s\S]*a landed on main/m);
+});
+
 test('a caller that gives up ends the tests, and nothing lands', async () => {
   const { box, began, landed } = await withTasks(`test.command = '${HELD}'`, 'a');
   const controller = new AbortController();

@@ -150,3 +150,16 @@ test('the draft of an agent that is stopped is shown', async () => {
   await when(terminal, /not sent:[\s\S]*half a thought[\s\S]*Press any key/, 'Space');
   await expect.poll(terminal.screen).toMatch(/login +done/);
 });
+
+test("the popup outlives the last window of its tmux session, until it has told of the task's end", async () => {
+  const box = await workplace();
+  await box.commit(await shellTask(box, 'login'), { login: '1' }, 'feat: add login');
+  await box.ad('tmux');
+  await box.tmux('kill-pane', '-t', box.env.TMUX_PANE);
+  const terminal = await attach(box);
+  await terminal.press('C-b', 'a');
+  await when(terminal, /login +idle/, 'm', 'y');
+  await when(terminal, /login landed[\s\S]*Press any key/, 'Space');
+  await when(terminal, /No tasks yet/, 'q');
+  await expect.poll(terminal.screen).toContain('[exited]');
+});

@@ -66,6 +66,10 @@ test('folder trust shows as a permission, and is left to the user', async () => 
   const { box } = await withCodex({}, { trusted: false });
   const { pane } = await start(box, 'one', '--no-skill', '-p', 'hello');
   await becomes(box, { state: 'permission', reason: 'trust this folder?' });
+  expect(await box.tryAd('stop', 'one', '--turn')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('No turn has begun'),
+  });
   await box.tmux('send-keys', '-t', pane, 'Enter');
   await becomes(box, FINISHED);
 });

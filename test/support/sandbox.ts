@@ -172,10 +172,16 @@ export class Sandbox {
     [this.env.TMUX, this.env.TMUX_PANE] = created.split(' ');
   }
 
+  /** Whether its `ad` is this code, with the same user, clock and disks. */
+  get isLikeThisProcess() {
+    const isOwn = ifPresent(() => realpathSync(join(this.bin, 'ad'))) === OWN_ENTRY;
+    return isOwn && !this.user && !this.env.NODE_OPTIONS && this.state.startsWith(this.root);
+  }
+
   /** What `ad ls --json` prints. Tests ask for it all the time, so it takes a process only where that could matter. */
   async rows(...flags) {
-    const isOwn = !this.user && !this.env.NODE_OPTIONS && realpathSync(join(this.bin, 'ad')) === OWN_ENTRY;
-    if (!isOwn || flags.includes('--git')) return JSON.parse(await this.ad('ls', '--json', ...flags));
+    if (!this.isLikeThisProcess || flags.includes('--git'))
+      return JSON.parse(await this.ad('ls', '--json', ...flags));
     const rows = await list(contextIn(this), { all: flags.includes('--all') });
     return JSON.parse(JSON.stringify(rows.map(rowAsJson)));
   }

@@ -1,6 +1,7 @@
 import type { Control, OpenDialog, PaneHandle, Receipt } from '../../agents/control.ts';
 import { leftToUser, unexpectedScreen } from '../../agents/refusals.ts';
 import { Failure } from '../../errors.ts';
+import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { plain } from '../../text/plain.ts';
@@ -58,8 +59,13 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
       throw new Failure('That session has ended.', { code: 'ended', hint: 'Reopen it with: ad resume' });
     const control = adapterOf(session)?.control;
     if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
-    return action(session, control, paneHandleFor(session));
+    stopIfCancelled();
+    return uninterrupted(() => action(session, control, paneHandleFor(session)));
   });
+}
+
+async function onceStarted(session: Session): Promise<Session> {
+  return isStarting(session) ? follow(session, (now) => !isStarting(now), START_MS) : session;
 }
 
 function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined {
@@ -119,8 +125,7 @@ export async function submit(given: Session, typed: string, shown?: string): Pro
   // An escape in the text could end the paste and go on as keys.
   const text = plain(typed.replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Failure('There is no text to send.');
-  const ready = isStarting(given) ? await follow(given, (now) => !isStarting(now), START_MS) : given;
-  return withControl(ready, async (session, control, handle) => {
+  return withControl(await onceStarted(given), async (session, control, handle) => {
     if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
     const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
     if (!dialog) return requireTurn(session, await control.send(handle, text));
@@ -187,9 +192,12 @@ export async function rejectDialog(
   });
 }
 
-export function interrupt(given: Session): Promise<Session> {
-  return withControl(given, async (session, control, handle) => {
+export async function interrupt(given: Session): Promise<Session> {
+  return withControl(await onceStarted(given), async (session, control, handle) => {
     if (!isBusy(session)) return session;
+    // Here the key that stops a turn would answer the dialog, and so quit the agent or set it to work.
+    if (isDialog(session.state) && ['starting', 'awaiting_prompt'].includes(session.phase))
+      throw leftToUser('No turn has begun: the agent is asking something before it starts.');
     await control.interrupt(handle);
     return requireInterrupted(session);
   });

@@ -1,3 +1,4 @@
+import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { childrenOf, isRunning, signal, until } from '../../host/processes.ts';
 import type { Warn } from '../../store/read.ts';
 import { capturePane } from '../../tmux/panes.ts';
@@ -19,16 +20,21 @@ export function announceStop(sessions: Session[]): void {
 }
 
 /** Ends the agents' processes as closing their terminal would, and by force if they linger. Drafts go to `note`. */
-export async function endProcesses(sessions: Session[], note: Warn): Promise<void> {
-  const live = sessions.filter(isAlive);
-  const servers = await loadServers(socketsOf(live));
-  for (const session of live) await tellDraft(session, servers, note);
-  const targets = (await Promise.all(live.map((session) => processesOf(session, servers)))).flat();
-  const haveEnded = () => !targets.some((target) => isRunning(Math.abs(target)));
-  for (const name of ['SIGHUP', 'SIGKILL'] as const) {
-    for (const target of targets) signal(target, name);
-    if (await until(haveEnded, GRACE_MS)) return;
-  }
+export function stopSessions(sessions: Session[], note: Warn): Promise<void> {
+  stopIfCancelled();
+  return uninterrupted(async () => {
+    const live = sessions.filter(isAlive);
+    const servers = await loadServers(socketsOf(live));
+    for (const session of live) await tellDraft(session, servers, note);
+    const targets = (await Promise.all(live.map((session) => processesOf(session, servers)))).flat();
+    const haveEnded = () => !targets.some((target) => isRunning(Math.abs(target)));
+    // As late as can be: a command that is killed after this leaves an agent that is shown as ended.
+    announceStop(sessions);
+    for (const name of ['SIGHUP', 'SIGKILL'] as const) {
+      for (const target of targets) signal(target, name);
+      if (await until(haveEnded, GRACE_MS)) return;
+    }
+  });
 }
 
 /** Nothing else would be left of it. */

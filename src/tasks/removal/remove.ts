@@ -8,8 +8,8 @@ import { timeoutOf } from '../../gates/tests/run.ts';
 import { deleteBranch, headsRef, resolveCommit } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
-import { stopIfCancelled } from '../../host/caller.ts';
-import { announceStop, endProcesses } from '../../sessions/control/stop.ts';
+import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
+import { announceStop, stopSessions } from '../../sessions/control/stop.ts';
 import { post } from '../../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { isBusy, type Session } from '../../sessions/record.ts';
@@ -25,7 +25,7 @@ import { logEvent } from '../log.ts';
 import { tidyAbove, withWorktreesLock } from '../places.ts';
 import { forgetTask, reloadTask, type Task, taskVariables } from '../record.ts';
 import { unregisterWorktree } from '../rollback.ts';
-import { closeOtherPanes } from '../window.ts';
+import { closeOtherPanes, sparePopup } from '../window.ts';
 import { worktreeStateOf } from '../worktree-state.ts';
 import { discardOldRemovedTasks, discardRemovedTask, saveRemovedTask } from './removed.ts';
 import { requireRemovable } from './unsaved-work.ts';
@@ -52,9 +52,9 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   const others = sessions.filter((session) => !isCaller(session));
   stopIfCancelled();
   if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
-  announceStop(others);
-  await endProcesses(others, options.note);
-  const ownPane = await closeOtherPanes(task);
+  const spared = await sparePopup(task);
+  await stopSessions(others, options.note);
+  const ownPane = await closeOtherPanes(task, spared);
 
   if (hasRepository) {
     await tearDown(task, options);
@@ -62,12 +62,14 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   } else {
     options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
   }
-  await forget(task);
-  if (ownPane) {
-    announceStop(sessions.filter(isCaller));
-    await closePaneAfterExit(ownPane);
-  }
-  await discardOldRemovedTasks();
+  await uninterrupted(async () => {
+    await forget(task);
+    if (ownPane) {
+      announceStop(sessions.filter(isCaller));
+      await closePaneAfterExit(ownPane);
+    }
+    await discardOldRemovedTasks();
+  });
 }
 
 /** No task's name can start with an underscore. */
@@ -107,7 +109,7 @@ async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
     end('rm', task);
     throw error;
   }
-  await finishRemoval(task, intent, note);
+  await uninterrupted(() => finishRemoval(task, intent, note));
   end('rm', task);
 }
 
