@@ -118,6 +118,8 @@ function watcherRemoval(warn: Warn): Removal {
     async run() {
       retireLauncher();
       await stopWatcher();
+      // Until it ended, it could write the launcher anew.
+      retireLauncher();
       for (const socket of wiredSockets(warn)) forgetWiringChoice(socket);
     },
   };
