@@ -21,6 +21,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// A key's popup or job has no pane. It may yet inherit one, if its server was started from another tmux.
+if (process.env.AD_CLIENT) delete process.env.TMUX_PANE;
+
 async function main(args: string[]): Promise<void> {
   const internal = INTERNAL.get(args[0] ?? '');
   if (internal) await (await internal())(args.slice(1));

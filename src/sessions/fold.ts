@@ -14,6 +14,7 @@ export function fold(
   tasks: () => ClaimableTask[],
 ): Session | undefined {
   const known = recipientOf(sessions, delivery);
+  if (known && isLeftBehind(known, delivery)) return known;
   const arrives = isArrival(known, delivery);
   const session = arrives ? claim(sessions, known, delivery, tasks()) : known;
   const next = session && transition(session, withDoubt(session, delivery));
@@ -38,6 +39,12 @@ export function recipientOf(sessions: Sessions, { session, event }: Delivery): S
   // A pane knows only its launch, in which one conversation may have followed another.
   const ofLaunch = [...sessions.values()].filter((each) => each.launch_id === session);
   return ofLaunch.find((each) => each.ended !== 'replaced');
+}
+
+/** A conversation can be open in two panes. That it ends in the one which no longer has it changes nothing. */
+function isLeftBehind({ pid, tmux_pane_id }: Session, { event, source, origin }: Delivery): boolean {
+  const isAnother = pid !== null && origin?.pid !== pid && origin?.pane !== tmux_pane_id;
+  return event.type === 'ended' && source === 'hook' && isAnother && isRunning(pid);
 }
 
 /** Whether this is the first word from the process that now runs the session. */

@@ -163,3 +163,14 @@ test("the popup outlives the last window of its tmux session, until it has told 
   await when(terminal, /No tasks yet/, 'q');
   await expect.poll(terminal.screen).toContain('[exited]');
 });
+
+test('a popup is not taken for the pane that its server has inherited from another tmux', async () => {
+  const box = await workplace();
+  const agent = await agentTask(box, 'login');
+  await box.commit(box.worktree('login'), { login: '1' }, 'feat: add login');
+  await agent.askFor('ls');
+  await box.tmux('set-environment', '-g', 'TMUX_PANE', agent.pane);
+  const terminal = await openPopup(box, 100, 30);
+  await when(terminal, /login +permission/, 'm', 'y');
+  await expect.poll(terminal.screen).toContain('The agent of login is busy');
+});

@@ -15,6 +15,16 @@ test('a session started by hand claims its pane, and the task whose worktree it 
   expect(await box.rows()).toMatchObject([{ name: 'login', session_id: 'mine', pane: box.env.TMUX_PANE }]);
 });
 
+test('a conversation that is open in two panes does not end with the one that had it first', async () => {
+  const box = await workplace();
+  const first = await agentTask(box, 'login');
+  await byHand(box, first.id, box.worktree('login'));
+  await first.fire('SessionEnd');
+  expect(await box.row('login')).toMatchObject({ alive: true, pane: box.env.TMUX_PANE });
+  await byHand(box, first.id, box.worktree('login'), {}, 'SessionEnd');
+  expect(await box.row('login')).toMatchObject({ alive: false });
+});
+
 test('with no state folder yet, a hook finds ad on PATH; outside tmux it claims no pane', async () => {
   const box = await workplace();
   await byHand(box, 'bare', box.repo, { TMUX: '', TMUX_PANE: '' });
