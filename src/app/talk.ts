@@ -27,7 +27,6 @@ const current = {
   state: z.enum(STATES),
   reason: z.nullable(z.string()),
 };
-/** `outcome` is how a wait for it would end now. */
 const waited = z.object({ ...current, outcome: z.enum(OUTCOME_NAMES) });
 const answered = z.object({ ...current, answered: z.string() });
 
@@ -47,7 +46,7 @@ export const send = useCase(
       wait: flagSchema,
       timeout,
     }),
-    result: waited,
+    result: z.extend(waited, { outcome: z.nullable(waited.shape.outcome) }),
   },
   async (context, { ref, skill, ...options }) => {
     const row = await findSession(context, ref);
@@ -63,7 +62,8 @@ export const send = useCase(
       context.progress.warn(
         `That has opened a menu, and nothing more can be sent until it is closed: ad open ${row.name}`,
       );
-    return describe(row, options.wait ? await follow(sent, hasSettled, options.timeout * 1000) : sent);
+    if (!options.wait) return { ...describe(row, sent), outcome: null };
+    return describe(row, await follow(sent, hasSettled, options.timeout * 1000));
   },
 );
 

@@ -20,7 +20,7 @@ test('the commands that set a repository and a pane up print what they did', asy
   expect(await box.rows()).toMatchObject([{ session_id, state: 'question' }]);
 });
 
-test('the commands that find a task print where it is and what it changed', async () => {
+test('the commands that find a task print where it is, what it changed and how it stands', async () => {
   const box = await workplace();
   const json = asJson(box);
   await attach(box);
@@ -30,6 +30,8 @@ test('the commands that find a task print where it is and what it changed', asyn
   const { pane } = await box.row('docs');
   expect(await json('open', 'docs')).toMatchObject({ name: 'docs', repo: 'app', socket: box.socket, pane });
   expect(await json('next')).toBe(null);
+  expect(await json('send', 'docs', 'true')).toMatchObject({ name: 'docs', outcome: null });
+  expect(await json('wait', 'docs')).toMatchObject([{ name: 'docs', outcome: 'finished' }]);
   await (await agentTask(box, 'login')).askFor('ls');
   expect(await json('next')).toMatchObject({ name: 'login' });
 });

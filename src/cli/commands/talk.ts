@@ -32,8 +32,9 @@ export const sendCommand = define(
     const typed = words.length > 0 || options.skill ? words.join(' ') : undefined;
     const text = typed ?? (canAsk() ? undefined : await readInput('-'));
     const result = await carefully(send, { ...options, ref, text }, options);
-    printResult(options, result, () => (options.wait ? describeOutcome(result) : []));
-    if (options.wait) process.exitCode = worstExitCode([result.outcome]);
+    const { outcome } = result;
+    printResult(options, result, () => (outcome ? describeOutcome({ ...result, outcome }) : []));
+    if (outcome) process.exitCode = worstExitCode([outcome]);
   });
 
 export const approveCommand = define(
