@@ -43,8 +43,9 @@ export async function openWindow(request: WindowRequest): Promise<OpenedWindow> 
   return { socket, window, pane, startedServer };
 }
 
+/** A window whose command has ended already is no error. */
 export async function tagWindow(socket: Socket, window: string, task: string): Promise<void> {
-  await tmux(socket, [['set-option', '-w', '-t', window, '@ad_task', task]]);
+  await tmux(socket, [['set-option', '-q', '-w', '-t', window, '@ad_task', task]]);
 }
 
 /** The folder of each pane in the windows of this name, by pane id. */
