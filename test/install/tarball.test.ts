@@ -1,6 +1,7 @@
-import { copyFileSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { namesIn } from '../../src/host/files.ts';
 import { isRunning, signal } from '../../src/host/processes.ts';
 import { refusedBy } from '../gates/gits.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -27,7 +28,7 @@ async function installWithNode(box, version) {
   await install(box, tarball, prefix);
   // Some builds of Node find their shared libraries by a relative path.
   const libraries = join(process.execPath, '../../lib');
-  for (const name of readdirSync(libraries).filter((name) => name.includes('.so')))
+  for (const name of namesIn(libraries).filter((name) => name.includes('.so')))
     symlinkSync(join(libraries, name), join(prefix, 'lib', name));
   // What an old PATH leads to once that folder is gone.
   box.write(join(box.home, 'elsewhere/node'), '#!/bin/sh\necho "This Node is too old." >&2\nexit 1\n');

@@ -1,7 +1,7 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isRunning, signal } from '../../src/host/processes.ts';
+import { childrenOf, isRunning, signal } from '../../src/host/processes.ts';
 import { workplace } from '../support/setup.ts';
 import { agentTask, standInOf } from '../support/stand-in.ts';
 import { watchersOf } from '../support/watchers.ts';
@@ -88,6 +88,22 @@ test('a killed watcher is replaced, though no hook comes', async () => {
     await expect.poll(segment(box)).toMatch(left);
   }
   await expect.poll(() => watchersOf(box)).toEqual([]);
+});
+
+test('after a reboot, starting tmux is enough to be told what was cut off', async () => {
+  const box = await workplace();
+  await box.ad('tmux');
+  await working(box, 'login');
+  box.write(join(box.home, '.tmux.conf'), `run-shell -b '${box.state}/bin/ad tmux >/dev/null 2>&1'\n`);
+  const { watcherPid } = box;
+  const all = [watcherPid, ...(await childrenOf(watcherPid)), serverPid(box), ...(await box.paneProcesses())];
+  for (const name of ['SIGSTOP', 'SIGKILL']) for (const pid of all) signal(pid, name);
+  // No machine is back before the watcher's lease has run out.
+  utimesSync(join(box.state, 'watcher.pid'), 0, 0);
+  await expect.poll(() => box.tmux('list-sessions').catch(String)).toContain('no server running');
+  Object.assign(box.env, { TMUX: undefined, TMUX_PANE: undefined });
+  await box.enterTmux();
+  await expect.poll(segment(box)).toContain('login error: its tmux server is gone (ad restore)');
 });
 
 test('a server whose socket was deleted is not taken for gone', async () => {
