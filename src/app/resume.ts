@@ -118,6 +118,8 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
     await keepPaneForRestart(session);
     await stopSessions([session], warn);
   }
+  if (manner !== 'fresh' && !session.conversed && session.title_source === 'prompt')
+    warn(`${row.label} never got its first prompt, so send that again: ${session.title}`);
   const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
   if (task) return openTaskWindow(task, request);
   return launchSession({

@@ -4,6 +4,8 @@ import { FALLBACK } from '../agents/registry.ts';
 import { isWithin, realPath } from '../host/files.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
 import { holdsNothing } from '../sessions/launching/relaunch.ts';
+import { paneOf } from '../sessions/panes.ts';
+import { isAlive, type Session } from '../sessions/record.ts';
 import { currentPane, currentServer, isCurrentPane } from '../tmux/here.ts';
 import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
 import { closePane, closePaneAfterExit, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
@@ -88,13 +90,26 @@ export async function sparePopup(task: Task): Promise<string | undefined> {
   return empty;
 }
 
-/** Closes the task's panes, except `spared` and the one this command runs in, which it returns. */
-export async function closeOtherPanes(task: Task, spared?: string): Promise<string | undefined> {
+/**
+ * Closes the task's panes, except the one this command runs in, which it returns.
+ * `spared` stays too, as does any that holds a live session which is not the task's.
+ */
+export async function closeOtherPanes(
+  task: Task,
+  sessions: Session[],
+  spared?: string,
+): Promise<string | undefined> {
   // A command that was cut off may have opened the window and not yet said where.
   const server = await loadServer(task.tmux_socket ?? undefined);
   if (!server) return undefined;
   const panes = await panesOfTask(task, server);
   const own = panes.find((pane) => isCurrentPane(server, pane.id));
-  for (const pane of panes) if (pane !== own && pane.id !== spared) await closePane(server.socket, pane.id);
+  const guests = sessions.filter((each) => isAlive(each) && each.task_id !== task.id);
+  const staying = [
+    own?.id,
+    spared,
+    ...guests.map((each) => paneOf(each, new Map([[server.socket, server]]))?.id),
+  ];
+  for (const { id } of panes) if (!staying.includes(id)) await closePane(server.socket, id);
   return own?.id;
 }

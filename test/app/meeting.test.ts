@@ -198,6 +198,22 @@ test("a task's name means its agent, not a server that runs in its worktree", as
   expect(await send(contextIn(box), { ref: 'server', text: 'hello' })).toMatchObject({ state: 'running' });
 });
 
+test("removing a task leaves another task's agent that shares its window", async () => {
+  const box = await workplace();
+  const [guest, host] = [await agentTask(box, 'guest'), await agentTask(box, 'host')];
+  await box.tmux('join-pane', '-s', guest.pane, '-t', host.pane);
+  await remove(contextIn(box), { ref: 'host' });
+  const panes = (await box.tmux('list-panes', '-a', '-F', '#{pane_id}')).split('\n');
+  expect(panes).toEqual([box.env.TMUX_PANE, guest.pane]);
+  expect(await box.row('guest')).toMatchObject({ alive: true });
+});
+
+test('a restart tells of a first prompt that never arrived', async () => {
+  const box = await workplace();
+  await agentTask(box, 'x', '-p', 'Add a form');
+  expect((await box.tryAd('restart', 'x')).stderr).toContain('send that again: Add a form');
+});
+
 test('an agent with a question open is busy', async () => {
   const box = await workplace();
   const agent = await agentTask(box, 'x');

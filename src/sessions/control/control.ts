@@ -21,7 +21,7 @@ export function paneHandleFor(session: Session): PaneHandle {
       hint: 'Use it where it runs. If it is gone, take it off the board: ad stop',
     });
   };
-  const gone = () => new Failure('Its pane has closed.');
+  const gone = () => new Failure('Its pane has closed, or its tmux server does not answer.');
   return {
     session,
     program: launch?.lead.length ? undefined : launch?.program,

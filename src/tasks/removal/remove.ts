@@ -54,7 +54,7 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
   const spared = await sparePopup(task);
   await stopSessions(others, options.note);
-  const ownPane = await closeOtherPanes(task, spared);
+  const ownPane = await closeOtherPanes(task, options.sessions, spared);
 
   if (hasRepository) {
     await tearDown(task, options);
