@@ -24,6 +24,17 @@ test('/clear keeps the task and the pane, and a dialog quoted in a reply raises 
   expect(await box.ad('explain', 'one')).toMatch(/screen +idle_prompt/);
 });
 
+test('a prompt that a stop has put back in the box can be sent again', async () => {
+  const { box, model } = await withClaude();
+  const { pane } = await start(box);
+  await box.ad('send', 'one', '@@hang');
+  await expect.poll(model.heard).toContain('@@hang');
+  await box.ad('stop', 'one', '--turn');
+  await expect.poll(() => box.screen(pane)).toMatch(/─\n❯\s@@hang/);
+  await box.ad('send', 'one', '@@hang');
+  expect(await box.row('one')).toMatchObject({ state: 'running' });
+});
+
 test('with no hooks, its screen gives the state and keys answer its dialogs', async () => {
   const { box } = await withClaude({}, { trusted: false });
   box.env.AD_NO_AGENT_HOOK = '1';

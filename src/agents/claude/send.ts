@@ -51,7 +51,9 @@ export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
 
   // A stashed draft takes its place, whoever stashed it.
   const pasted = gist(await draft());
-  const isGone = async () => gist(await draft()) !== pasted;
+  // After an early stop, the draft is the prompt that was stopped, which may well be this one.
+  const isTwin = Boolean(theirs) && gist(theirs) === pasted;
+  const isGone = async () => gist(await draft()) !== pasted || (isTwin && !(await hasStash(handle)));
   const wasCleaned = async () => CLEANED.test(bottomLines(await handle.screen(), 40).join('\n'));
   await submitDraft(handle, keys, async () => (await isGone()) || wasCleaned());
   if (!(await isGone())) await submitDraft(handle, keys, isGone);
@@ -74,9 +76,13 @@ async function forQueue(handle: PaneHandle, text: string): Promise<string> {
   return isCommand ? asText(text) : `\\${text.trimStart()}`;
 }
 
+async function hasStash(handle: PaneHandle): Promise<boolean> {
+  return /draft stashed/.test(bottomLines(await handle.screen(), 12).join('\n'));
+}
+
 /** Claude Code puts a stashed draft back after the next prompt. It has room for one. */
 async function stashDraft(handle: PaneHandle): Promise<void> {
-  if (/draft stashed/.test(bottomLines(await handle.screen(), 12).join('\n'))) throw draftInTheWay();
+  if (await hasStash(handle)) throw draftInTheWay();
   await handle.press(...requireKeys(handle, 'stash'));
   await requireEmptied(handle);
 }
