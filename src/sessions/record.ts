@@ -107,8 +107,12 @@ export function wentUnheard({ ended, exit_code }: Session): boolean {
 export const SERVER_GONE = 'its tmux server is gone';
 
 /** Launched, and not yet at its prompt or at work on the one it was given. */
-export function isStarting({ state, phase, ended }: Session): boolean {
-  return ended === null && state === 'running' && (phase === 'starting' || phase === 'awaiting_prompt');
+export function isStarting(session: Session): boolean {
+  return isAlive(session) && session.state === 'running' && isBeforeFirstTurn(session);
+}
+
+export function isBeforeFirstTurn({ phase }: Session): boolean {
+  return phase === 'starting' || phase === 'awaiting_prompt';
 }
 
 /** It has announced the end of its turn, and may yet be sent back to work. */

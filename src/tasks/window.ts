@@ -105,11 +105,8 @@ export async function closeOtherPanes(
   const panes = await panesOfTask(task, server);
   const own = panes.find((pane) => isCurrentPane(server, pane.id));
   const guests = sessions.filter((each) => isAlive(each) && each.task_id !== task.id);
-  const staying = [
-    own?.id,
-    spared,
-    ...guests.map((each) => paneOf(each, new Map([[server.socket, server]]))?.id),
-  ];
+  const servers = new Map([[server.socket, server]]);
+  const staying = [own?.id, spared, ...guests.map((each) => paneOf(each, servers)?.id)];
   for (const { id } of panes) if (!staying.includes(id)) await closePane(server.socket, id);
   return own?.id;
 }

@@ -9,7 +9,7 @@ import { pasteText, pressKeys } from '../../tmux/keyboard.ts';
 import { capturePane } from '../../tmux/panes.ts';
 import { adapterOf } from '../adapter-of.ts';
 import { loadServers, paneOf } from '../panes.ts';
-import { dialogId, isAlive, isBusy, isStarting, type Session } from '../record.ts';
+import { dialogId, isAlive, isBeforeFirstTurn, isBusy, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { follow, refresh } from './follow.ts';
 
@@ -196,7 +196,7 @@ export async function interrupt(given: Session): Promise<Session> {
   return withControl(await onceStarted(given), async (session, control, handle) => {
     if (!isBusy(session)) return session;
     // Here the key that stops a turn would answer the dialog, and so quit the agent or set it to work.
-    if (isDialog(session.state) && ['starting', 'awaiting_prompt'].includes(session.phase))
+    if (isDialog(session.state) && isBeforeFirstTurn(session))
       throw leftToUser('No turn has begun: the agent is asking something before it starts.');
     await control.interrupt(handle);
     return requireInterrupted(session);
