@@ -43,9 +43,9 @@ describe('the tarball', () => {
     expect([...tops].sort().join(' ')).toBe(
       '.agents .claude-plugin LICENSE README.md adapters bin dist docs node_modules package.json schema shell worktrees',
     );
-    expect(
-      paths.filter((path) => /skills-src|adapters\/shared|^package\/dist.*\.map$|\/vitest\//.test(path)),
-    ).toEqual([]);
+    const own = paths.filter((path) => !path.startsWith('package/node_modules/'));
+    expect(own.filter((path) => /\.map$/.test(path))).toEqual([]);
+    expect(paths.filter((path) => /skills-src|adapters\/shared|\/vitest\//.test(path))).toEqual([]);
   });
 
   test('carries the licences of what it bundles, however indirectly', async () => {
