@@ -16,6 +16,8 @@ const LAYERS = [
   'tasks',
   'sessions',
   'gates',
+  'checks',
+  'checkouts',
   'agents',
   'config',
   'github',

@@ -1,31 +1,25 @@
 import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
 import { requireTask } from '../board/resolve.ts';
-import { setupCommands, testCommand } from '../config/commands.ts';
+import { withMergeLock } from '../checks/clean-checkout.ts';
 import { DEFAULTS } from '../config/defaults.ts';
-import { loadProject, type Project } from '../config/load.ts';
+import { loadProject } from '../config/load.ts';
 import { STRATEGIES } from '../config/schema.ts';
-import { asFailure, Cancelled, Failure } from '../errors.ts';
+import { asFailure, Failure } from '../errors.ts';
+import type { Move } from '../git/half-moved.ts';
 import { findCheckout } from '../git/repository.ts';
-import { currentDirectory } from '../host/caller.ts';
-import { busySession, sessionsNow } from '../tasks/busy.ts';
-import { lintMessages } from '../tasks/checks.ts';
+import { currentDirectory, uninterrupted } from '../host/caller.ts';
+import { sessionsNow } from '../tasks/busy.ts';
+import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { begin, end } from '../tasks/journal.ts';
-import { testMerge, withMergeLock } from '../tasks/landing/clean-checkout.ts';
-import {
-  buildResult,
-  type Candidate,
-  fastForward,
-  requireBaseCommit,
-  requireCandidate,
-  squashMessage,
-} from '../tasks/landing/git-merge.ts';
+import { buildResult, fastForward, requireFinished } from '../tasks/landing/git-merge.ts';
 import { logEvent } from '../tasks/log.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
-import { type Progress, step } from '../tasks/progress.ts';
+import { step } from '../tasks/progress.ts';
 import type { Task } from '../tasks/record.ts';
-import { removeTask } from '../tasks/removal/remove.ts';
+import { removeLanded } from '../tasks/removal/prune.ts';
+import { updateTask } from '../tasks/update.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
 import { findTask, requireRow, withTask } from './refs.ts';
 import { offerTrust } from './trust.ts';
@@ -53,14 +47,10 @@ const ATTEMPTS = 5;
 export const merge = useCase({ input, result: landed }, async (context, options) => {
   const { progress } = context;
   const found = await findTask(context, options.ref);
-  const { name, repository, directory, base } = found;
-  const project = await loadProject(repository, progress.warn);
-  const test = project.settings.gates?.test !== false && (await testCommand(project, directory));
-  if (test) await offerTrust(context, repository, [...(await setupCommands(project, directory)), test]);
-
+  const { name, repository, base } = found;
   const waiting = () => progress.note(`Waiting for another merge in ${repository.name}.`);
   const landing = await withTask(found, 'merge', (task) =>
-    withMergeLock(repository, () => land(project, task, options, progress), waiting),
+    withMergeLock(repository, () => land(context, task, options), waiting),
   );
   return { name, repo: repository.name, base, landed: !options.dryRun, ...landing };
 });
@@ -80,78 +70,75 @@ export async function* tasksToMerge(context: Context, refs: string[], ready = fa
   yield* ready ? readyTasks([...tasks], note, warn) : tasks;
 }
 
-/** The steps, from the build on, run again if the base moves meanwhile. */
+/** Starts again if the base moves meanwhile, since that may also have changed the gates. */
 async function land(
-  project: Project,
+  context: Context,
   task: Task,
-  { dryRun, keep = false, ...options }: LandOptions,
-  progress: Progress,
+  options: LandOptions,
 ): Promise<{ commit: string; removed: boolean }> {
-  const { name, base } = task;
-  const strategy = options.strategy ?? project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
-  await restoreHooks(project, progress.note);
-  let hasLanded = false;
-
-  const check = step(`Check ${name}`, async () => requireCandidate(task, await sessionsNow(), strategy));
-  const lint = step('Lint the commits', () => lintMessages(project, task, messagesOf(check.result)));
-  const build = step(`Build the result on ${base} (${strategy})`, async () => {
-    const from = await requireBaseCommit(task);
-    return { from, to: await buildResult(project, check.result, from) };
-  });
-  const test = step('Test the result', (report) =>
-    testMerge(project, task, build.result.to, report, progress),
-  );
-  const forward = step(`Fast-forward ${base}`, async ({ skip }) => {
-    hasLanded = await moveBase({ task, ...build.result, tip: check.result.tip, keep });
-    if (!hasLanded) skip(`${base} moved during the tests, so they run again.`);
-  });
-  const remove = step(`Remove ${name}`, async ({ skip }) =>
-    hasLanded ? removeLanded(check.result, progress) : skip('It has not landed yet.'),
-  );
-  const landing = [build, test, ...(dryRun ? [] : [forward]), ...(dryRun || keep ? [] : [remove])];
-
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    await progress.steps(attempt === 0 ? [check, lint, ...landing] : landing).catch((error) => {
-      // Once the work has landed, a task that cannot be removed is no failure of the merge.
-      if (!hasLanded || !(error instanceof Failure || error instanceof Cancelled)) throw error;
-      const { message, details } = asFailure(error);
-      progress.warn([`${name} has landed, and is kept.`, message, ...details].join(' '));
-    });
-    if (hasLanded) end('merge', task);
-    if (hasLanded || dryRun) return { commit: build.result.to, removed: remove.result ?? false };
+    const landing = await tryLanding(context, task, options);
+    if (landing) return landing;
   }
-  throw new Failure(`${base} moved during each of ${ATTEMPTS} test runs.`, {
+  throw new Failure(`${task.base} moved during each of ${ATTEMPTS} test runs.`, {
     hint: 'Try again when it is quieter.',
   });
 }
 
-function messagesOf({ commits, strategy }: Candidate): string[] {
-  return strategy === 'squash' ? [squashMessage(commits)] : commits.map(({ message }) => message);
+async function tryLanding(
+  context: Context,
+  task: Task,
+  { dryRun, keep = false, ...options }: LandOptions,
+): Promise<{ commit: string; removed: boolean } | undefined> {
+  const { progress } = context;
+  const { name, base, repository } = task;
+  const project = await loadProject(repository, progress.warn, base);
+  const strategy = options.strategy ?? project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
+  await restoreHooks(project, progress.note);
+
+  const check = step(`Check ${name}`, async () => requireFinished(task, await sessionsNow()));
+  const build = step(`Build the result on ${base} (${strategy})`, () =>
+    buildResult(project, task, { tip: check.result, strategy }, progress),
+  );
+  const lint = step('Lint the commits', () => lintMessages(project, task, build.result.messages));
+  await progress.steps([check, build, lint]);
+
+  const [tip, { from, to }] = [check.result, build.result];
+  const tests = await planMergeCheck(project, from, to, tip);
+  await offerTrust(context, repository, tests.commands);
+
+  let hasLanded = false;
+  const test = step('Test the result', (report) => testMerge(task, tests, report));
+  const forward = step(`Fast-forward ${base}`, async ({ skip }) => {
+    hasLanded = await moveBase({ task, from, to, tip, keep, started_at: Date.now() });
+    if (!hasLanded) skip(`${base} moved during the tests, so they run again.`);
+    // So that a task which is kept never conflicts with its own landed work.
+    else await uninterrupted(() => updateTask(task, () => ({ landed: { tip, commit: to } })));
+  });
+  const remove = step(`Remove ${name}`, async ({ skip }) =>
+    hasLanded ? removeLanded(task, { tip, commit: to }, progress.note) : skip('It has not landed yet.'),
+  );
+  await progress
+    .steps([test, ...(dryRun ? [] : [forward]), ...(dryRun || keep ? [] : [remove])])
+    .catch((error) => {
+      // Once the work has landed, a task that cannot be removed is no failure of the merge.
+      if (!hasLanded) throw error;
+      const { message, details } = asFailure(error);
+      progress.warn([`${name} has landed, and is kept.`, message, ...details].join(' '));
+    });
+  if (hasLanded) end('merge', task);
+  return hasLanded || dryRun ? { commit: to, removed: remove.result ?? false } : undefined;
 }
 
 /** False if the base is no longer at `from`. The journal has the next command finish this if it is cut off. */
-async function moveBase(move: {
-  task: Task;
-  from: string;
-  to: string;
-  tip: string;
-  keep: boolean;
-}): Promise<boolean> {
-  const { task, from, to } = move;
+async function moveBase(move: Move & { task: Task; tip: string; keep: boolean }): Promise<boolean> {
+  const { task, to } = move;
   begin({ operation: 'merge', ...move });
-  let hasMoved = false;
-  try {
-    hasMoved = await fastForward(task, from, to);
-    if (hasMoved) logEvent(task, { type: 'landed', commit: to });
-    return hasMoved;
-  } finally {
-    if (!hasMoved) end('merge', task);
-  }
-}
-
-async function removeLanded({ task, tip }: Candidate, { note }: Progress): Promise<true> {
-  const sessions = await sessionsNow();
-  if (busySession(task, sessions)) throw new Failure('Its agent has started on something new.');
-  await removeTask(task, { sessions, landed: tip, note });
-  return true;
+  const hasMoved = await uninterrupted(() => fastForward(task, move)).catch((error) => {
+    if (asFailure(error).code !== 'base_half_moved') end('merge', task);
+    throw error;
+  });
+  if (hasMoved) logEvent(task, { type: 'landed', commit: to });
+  else end('merge', task);
+  return hasMoved;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { ProjectCommand } from '../config/commands.ts';
 import { testCommand } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Misuse } from '../errors.ts';
@@ -31,13 +32,16 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
     throw new Misuse('The title is empty.', { hint: 'Give one, or leave out --title.' });
   const { progress } = context;
   const found = await findTask(context, options.ref);
-  const project = await loadProject(found.repository, progress.warn);
+  const project = await loadProject(found.repository, progress.warn, found.base);
   const test = project.settings.gates?.test !== false && (await testCommand(project, found.directory));
-  if (test) await offerTrust(context, found.repository, [test]);
+  const offer = (commands: ProjectCommand[]) => offerTrust(context, found.repository, commands);
+  if (test) await offer([test]);
 
   return withTask(found, 'pr', async (task) => {
     const proposed = await proposeTask(project, task, options, progress);
-    const now = options.merge ? await mergeOnGitHub(project, task, proposed, progress) : proposed.pullRequest;
+    const now = options.merge
+      ? await mergeOnGitHub(project, task, proposed, progress, offer)
+      : proposed.pullRequest;
     return { ...now, ...proposed, name: task.name, failed_checks: now.failedChecks };
   }).finally(() => {
     // A watcher that is just ending for want of work looks only at its inbox once more.

@@ -9,7 +9,7 @@ import { requireCheckout } from '../git/repository.ts';
 import { requireCurrentDirectory } from '../host/caller.ts';
 import type { Session } from '../sessions/record.ts';
 import { withTaskLock } from '../tasks/lock.ts';
-import { reloadTask, type Task } from '../tasks/record.ts';
+import { loadTasks, reloadTask, type Task } from '../tasks/record.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import type { Context } from './context.ts';
 
@@ -74,7 +74,8 @@ export async function findProject({
   progress,
 }: Context): Promise<{ project: Project; worktree: string | undefined }> {
   const { repository, directory } = await requireCheckout(requireCurrentDirectory());
-  return { project: await loadProject(repository, progress.warn), worktree: directory };
+  const task = loadTasks(() => {}).find((each) => each.directory === directory);
+  return { project: await loadProject(repository, progress.warn, task?.base), worktree: directory };
 }
 
 /** Where a result says that something was started. */

@@ -1,18 +1,14 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
-import { loadProject } from '../config/load.ts';
 import { Cancelled, Failure } from '../errors.ts';
 import { stopIfCancelled } from '../host/caller.ts';
 import { pruneSessions } from '../sessions/prune.ts';
 import { busySession, sessionsNow } from '../tasks/busy.ts';
-import { setupSteps } from '../tasks/creation/setup.ts';
-import { withTaskLock } from '../tasks/lock.ts';
-import { hasLandedWork, pruneTask } from '../tasks/removal/prune.ts';
+import { pruneTask } from '../tasks/removal/prune.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
-import { loadRemovedTasks, type RemovedTask } from '../tasks/removal/removed.ts';
-import { restoreTask } from '../tasks/removal/undo.ts';
 import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
+import { hasLandedWork } from '../tasks/worktree-state.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
 import { findTask, named, namesOf, withTask } from './refs.ts';
 
@@ -63,37 +59,5 @@ export const prune = useCase(
     }
     const sessions = pruneSessions(board.sessions, new Set(board.tasks.map(({ id }) => id)), { dryRun });
     return { ...result, sessions };
-  },
-);
-
-const removed = z.object({ ...task, branch: z.string(), directory: z.string(), removed_at: z.string() });
-
-function describeRemoved({
-  task: { name, repository, branch, directory },
-  removed_at,
-}: RemovedTask): z.infer<typeof removed> {
-  return { name, repo: repository.name, branch, directory, removed_at };
-}
-
-export const listRemoved = useCase({ input: z.object({}), result: z.array(removed) }, async ({ progress }) =>
-  loadRemovedTasks(progress.warn).map(describeRemoved),
-);
-
-/** Brings back a removed task, by default the last. `setup` is what would make again what was not kept. */
-export const undo = useCase(
-  { input: z.object({ name: refSchema }), result: z.extend(removed, { setup: z.array(z.string()) }) },
-  async ({ progress }, { name }) => {
-    const kept = loadRemovedTasks(progress.warn).find(({ task: each }) =>
-      [undefined, each.name, `${each.repository.name}/${each.name}`].includes(name),
-    );
-    if (!kept) {
-      throw new Failure(name ? `No removed task is called "${name}".` : 'No removed task is kept.', {
-        code: 'not_found',
-        hint: 'See what is kept with: ad undo --list',
-      });
-    }
-    const project = await loadProject(kept.task.repository, progress.warn);
-    const back = await withTaskLock(kept.task, 'undo', () => restoreTask(project, kept, progress));
-    return { ...describeRemoved(kept), setup: back.fork ? [] : await setupSteps(project, back.directory) };
   },
 );

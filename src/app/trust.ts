@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { withChangeIn } from '../config/changed.ts';
 import {
   allCommands,
   describeCommand,
@@ -38,7 +39,10 @@ export const trust = useCase(
   { input: z.object({}), result: z.object({ commands: listed, accepted: listed }) },
   async (context) => {
     const { project, worktree } = await findProject(context);
-    const both = [...(await allCommands(project)), ...(await allCommands(project, worktree))];
+    const both = [
+      ...(await allCommands(project)),
+      ...(await allCommands(await withChangeIn(project, worktree), worktree)),
+    ];
     const commands = [...new Map(both.map((each) => [describeCommand(each), each])).values()];
     const unseen = untrusted(project.repository, commands);
     const question = `Let ad run them?\n${commands.map(describeCommand).join('\n')}`;

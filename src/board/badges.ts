@@ -1,15 +1,17 @@
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import type { Colours } from '../text/colours.ts';
 import { abridge, oneLine } from '../text/plain.ts';
+import type { Row } from './rows.ts';
 
 const FILES_SHOWN = 5;
 
 /** A task's standing in a few columns, with what matters most first. */
-export function badgesOf(
-  { ahead, behind, dirty, rebasing, ready, conflicts }: MergeStatus,
-  colours: Colours,
-): string {
+export function badgesOf({ mergeStatus, tests }: Row, colours: Colours): string {
+  const failure = (mergeStatus ?? { tests }).tests === 'failed' ? colours.red('tests failed') : '';
+  if (!mergeStatus) return failure;
+  const { ahead, behind, dirty, rebasing, ready, conflicts } = mergeStatus;
   return [
+    failure,
     conflicts.length > 0 && colours.red('conflict'),
     rebasing && colours.red('rebasing'),
     ready && colours.green('ready'),

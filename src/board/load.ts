@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { latestRunsOf, passedOrFailed } from '../checks/records.ts';
+import { messageOf } from '../errors.ts';
 import { loadSessions } from '../sessions/current.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import type { Session } from '../sessions/record.ts';
@@ -12,9 +15,17 @@ export interface Board {
 }
 
 export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?: boolean }): Promise<Board> {
-  const tasks = loadTasks(warn);
+  let tasks = loadTasks(warn);
+  if (![...new Set(tasks.map(({ repository }) => repository.commonDir))].every(existsSync)) {
+    const { followMovedRepositories } = await import('../tasks/moved.ts');
+    const hasFollowed = await followMovedRepositories(warn).catch((error) => warn(messageOf(error)));
+    if (hasFollowed !== false) tasks = loadTasks(() => {});
+  }
   const sessions = await loadSessions(tasks, warn, options);
   // After a restart of the machine there may be no session whose hook would start it.
   if (tasks.some((task) => task.pull_request?.state === 'open')) wakeWatcher();
-  return { tasks, sessions, rows: buildRows(tasks, sessions, options) };
+  const rows = buildRows(tasks, sessions, options);
+  const runs = latestRunsOf(tasks);
+  for (const row of rows) row.tests = passedOrFailed(runs.get(row.key));
+  return { tasks, sessions, rows };
 }

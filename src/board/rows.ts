@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { FALLBACK } from '../agents/registry.ts';
+import type { TestsOutcome } from '../checks/records.ts';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
 import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
@@ -28,6 +29,8 @@ export interface Row {
   dormant: boolean;
   /** It was asked for by its session, and not by its task. */
   isOneSession?: boolean;
+  /** How its last run of the tests ended, whatever has changed since. */
+  tests?: TestsOutcome;
   /** Only where git has been asked. */
   mergeStatus?: MergeStatus;
   /** In dollars, only where the transcripts have been read. */

@@ -53,7 +53,7 @@ export function rowLine(row: Row, layout: Layout, colours: Colours, now: number)
     Boolean,
   );
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
-  const marks = row.mergeStatus && badgesOf(row.mergeStatus, colours);
+  const marks = badgesOf(row, colours);
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
     tint(fit(wordFor(row.state), STATE_COLUMNS)),

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import recipes from '../../worktrees/recipes.json';
-import { readText } from '../host/files.ts';
 import { shellLine } from '../text/shell.ts';
-import { PROJECT_FILE, type Project, readProjectFile } from './load.ts';
+import { PROJECT_FILE, type Project } from './load.ts';
+import type { ReadFile } from './project-files.ts';
+import { filesIn } from './project-files.ts';
 
 interface Recipe {
   /** It applies if one of these exists… */
@@ -21,7 +23,8 @@ interface Inferred {
   file: string;
 }
 
-type ReadFile = (name: string) => Promise<string | undefined>;
+/** A worktree's path, or the files of a commit. */
+type Files = string | ReadFile;
 
 const packageSchema = z.object({ scripts: z.record(z.string(), z.string()) });
 
@@ -63,22 +66,31 @@ export const projectCommandSchema = z.object({
 export type ProjectCommand = z.infer<typeof projectCommandSchema>;
 
 /** `worktree` is consulted last, for the task that brings a project its first tests. */
-export async function testCommand(project: Project, worktree?: string): Promise<ProjectCommand | undefined> {
-  const { settings, own, repository } = project;
+export async function testCommand(project: Project, worktree?: Files): Promise<ProjectCommand | undefined> {
+  const { settings, own, read } = project;
   const command = settings.test?.command;
   if (command) return { purpose: 'test', command, file: own.test?.command ? PROJECT_FILE : undefined };
   const inferred =
-    (await inferCommand('test', (name) => readProjectFile(repository, name))) ??
+    (await inferCommand('test', read)) ??
     (worktree ? await inferCommand('test', readerIn(worktree)) : undefined);
   return inferred && { purpose: 'test', ...inferred };
 }
 
-export async function setupCommands(project: Project, worktree?: string): Promise<ProjectCommand[]> {
-  const { settings, repository } = project;
-  if (settings.worktrees?.setup) return listedCommands(project, 'setup', 'set-up');
-  const read = worktree ? readerIn(worktree) : (name: string) => readProjectFile(repository, name);
-  const inferred = await inferCommand('setup', read);
+export async function setupCommands(project: Project, worktree?: Files): Promise<ProjectCommand[]> {
+  if (project.settings.worktrees?.setup) return listedCommands(project, 'setup', 'set-up');
+  const inferred = await inferCommand('setup', worktree ? readerIn(worktree) : project.read);
   return inferred ? [{ purpose: 'set-up', ...inferred }] : [];
+}
+
+/** What a clean checkout runs to reach a verdict: nothing without tests, else the set-up and then they. */
+export async function checkCommands(project: Project, worktree?: Files): Promise<ProjectCommand[]> {
+  const test = await testCommand(project, worktree);
+  return test ? [...(await setupCommands(project, worktree)), test] : [];
+}
+
+/** It needs no trust: the command is ours, and git runs nothing that `.gitmodules` names. */
+export function submoduleSteps(worktree: string): string[] {
+  return existsSync(join(worktree, '.gitmodules')) ? ['git submodule update --init --recursive'] : [];
 }
 
 export function paneCommands(project: Project): ProjectCommand[] {
@@ -133,6 +145,6 @@ export function describeCommand({ purpose, command, file }: ProjectCommand): str
   return `${purpose}: ${command}${file ? `  (from ${file})` : ''}`;
 }
 
-function readerIn(directory: string): (name: string) => Promise<string | undefined> {
-  return async (name) => readText(join(directory, name));
+function readerIn(files: Files): ReadFile {
+  return typeof files === 'string' ? filesIn(files) : files;
 }

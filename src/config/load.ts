@@ -1,12 +1,13 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure, hasCode } from '../errors.ts';
-import { headsRef, knownDefaultBranch } from '../git/branches.ts';
+import { Failure } from '../errors.ts';
+import { readBranchNames } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
-import { askGit } from '../git/run.ts';
-import { readText } from '../host/files.ts';
 import { statePath } from '../store/paths.ts';
 import type { Warn } from '../store/read.ts';
 import { parseSettings } from './parse.ts';
+import type { ReadFile } from './project-files.ts';
+import { filesOfBase, readFile } from './project-files.ts';
 import type { Settings } from './schema.ts';
 import { isTable } from './values.ts';
 
@@ -23,6 +24,10 @@ export interface Project {
   settings: Settings;
   /** The project's alone. Commands in them need the user's trust. */
   own: Settings;
+  /** The branch whose files these are. */
+  base: string | undefined;
+  defaultBranch: string | undefined;
+  read: ReadFile;
 }
 
 export function loadUserSettings(warn: Warn): Settings {
@@ -30,52 +35,57 @@ export function loadUserSettings(warn: Warn): Settings {
   return parseSettings(readFile(file) ?? '', file, warn);
 }
 
-export async function loadProject(repository: Repository, warn: Warn): Promise<Project> {
+/** The project as a base has it; left out, the branch on which new tasks land. */
+export async function loadProject(repository: Repository, warn: Warn, wanted?: string): Promise<Project> {
+  if (!existsSync(repository.commonDir)) {
+    throw new Failure(`The repository ${repository.root} is gone.`, {
+      code: 'not_found',
+      hint: 'If it has moved, run this again from inside it.',
+    });
+  }
+  const branches = await readBranchNames(repository);
+  const { local, defaultBranch } = branches;
   const user = loadUserSettings(warn);
-  const text = await readProjectFile(repository, PROJECT_FILE);
   const file = projectFileName(repository, PROJECT_FILE);
-  const own = parseSettings(text ?? '', file, warn);
+  const usual = filesOfBase(repository, branches);
+  const load = async (base: string | undefined, tell: Warn): Promise<Project> => {
+    const read = base ? filesOfBase(repository, branches, base) : usual;
+    // A release branch may be older than the file.
+    const fallback =
+      base && defaultBranch && base !== defaultBranch && filesOfBase(repository, branches, defaultBranch);
+    const text = (await read(PROJECT_FILE)) ?? (fallback ? await fallback(PROJECT_FILE) : undefined);
+    const own = parseSettings(text ?? '', file, tell);
+    return {
+      repository,
+      own,
+      settings: overlay(user, own) as Settings,
+      base: base ?? defaultBranch,
+      defaultBranch,
+      read,
+    };
+  };
+  const isLocal = (name: string | undefined) => name !== undefined && local.includes(name);
+  const first = await load(isLocal(wanted) ? wanted : undefined, warn);
+  const configured = first.settings.worktrees?.base;
+  const project =
+    !wanted && isLocal(configured) && configured !== defaultBranch ? await load(configured, () => {}) : first;
   for (const [name, reason] of Object.entries(USERS_ONLY)) {
-    if (name in own)
+    if (name in project.own)
       warn(`${file}: [${name}] is ignored, since ${reason}. It goes in ${statePath('settings.toml')}.`);
   }
-  return { repository, own, settings: overlay(user, own) as Settings };
+  return project;
 }
 
-/** Never read from a task's worktree, where an agent could switch off its own gates. */
 export async function readProjectFile(repository: Repository, name: string): Promise<string | undefined> {
-  if (!repository.bare) return readFile(join(repository.root, name));
-  const branch = await knownDefaultBranch(repository);
-  const input = `${branch ? headsRef(branch) : 'HEAD'}:${name}\n`;
-  const answer = await askGit(
-    repository.commonDir,
-    ['cat-file', '--batch=%(objecttype)', '--follow-symlinks'],
-    { input },
-  );
-  if (answer?.startsWith('tree\n')) throw folderInPlaceOf(projectFileName(repository, name));
-  return answer?.startsWith('blob\n') ? answer.slice('blob\n'.length) : undefined;
+  return filesOfBase(repository, await readBranchNames(repository))(name);
 }
 
-/** Where `readProjectFile` looks, for messages. */
+/** What to call one of a project's files in messages. */
 export function projectFileName({ bare, root, name: repository }: Repository, name: string): string {
   return bare ? `${name} on the default branch of ${repository}` : join(root, name);
 }
 
-function readFile(path: string): string | undefined {
-  try {
-    return readText(path);
-  } catch (error) {
-    throw hasCode(error, 'EISDIR') ? folderInPlaceOf(path) : error;
-  }
-}
-
-function folderInPlaceOf(file: string): Failure {
-  return new Failure(`${file} is a folder, where a file is expected.`, {
-    hint: 'Move it away, then try again.',
-  });
-}
-
-function overlay(under: unknown, over: unknown): unknown {
+export function overlay(under: unknown, over: unknown): unknown {
   if (!isTable(under) || !isTable(over)) return over ?? under;
   const keys = Object.keys({ ...under, ...over });
   return Object.fromEntries(keys.map((key) => [key, overlay(under[key], over[key])]));

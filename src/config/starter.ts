@@ -7,7 +7,7 @@ export function starterFile(commands: ProjectCommand[]): string {
       .filter((each) => each.purpose === purpose && each.file)
       .map(({ command }) => JSON.stringify(command));
   const [setup, [test]] = [inferred('set-up'), inferred('test')];
-  return `# Settings for ad. They are read from the primary checkout, never from a task's worktree.
+  return `# Settings for ad. They are read from the base branch, never from a task's worktree.
 # Every key is in docs/settings.md of the agent-dashboard package, with a schema for editors.
 
 [worktrees]

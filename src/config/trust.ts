@@ -1,9 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import type { Repository } from '../git/repository.ts';
 import { digest } from '../store/digest.ts';
 import { statePath } from '../store/paths.ts';
+import { loadRecords } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import type { ProjectCommand } from './commands.ts';
+import { projectCommandSchema } from './commands.ts';
 
 function trustPath(repository: Repository, { purpose, command }: ProjectCommand): string {
   return statePath('trust', `${digest(repository.commonDir, purpose, command)}.json`);
@@ -19,4 +22,18 @@ export function grantTrust(repository: Repository, commands: ProjectCommand[]): 
     const record = { schema_version: 1, repository: repository.commonDir, ...command };
     saveRecord(trustPath(repository, command), record);
   }
+}
+
+/** For a repository whose folder has moved. */
+export function moveTrust(from: Repository, to: Repository): void {
+  const granted = loadRecords(
+    statePath('trust'),
+    z.extend(projectCommandSchema, { repository: z.string() }),
+    () => {},
+  );
+  const commands = granted
+    .filter(({ repository }) => repository === from.commonDir)
+    .map((each) => projectCommandSchema.parse(each));
+  grantTrust(to, commands);
+  for (const command of commands) rmSync(trustPath(from, command), { force: true });
 }

@@ -1,17 +1,17 @@
 import type { Project } from '../config/load.ts';
-import { headsRef, knownDefaultBranch } from '../git/branches.ts';
+import { headsRef } from '../git/branches.ts';
 import { git } from '../git/run.ts';
 
 const ALWAYS = ['main', 'master'];
 
 /** In the setting, `*` stands for any run of characters. */
 export async function isProtected(
-  { settings, repository }: Project,
+  { settings, defaultBranch }: Project,
   branch: string | undefined,
 ): Promise<boolean> {
   if (branch === undefined) return false;
   const patterns = settings.gates?.protected;
-  if (!patterns) return ALWAYS.includes(branch) || branch === (await knownDefaultBranch(repository));
+  if (!patterns) return ALWAYS.includes(branch) || branch === defaultBranch;
   const asExpression = (pattern: string) =>
     pattern.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replaceAll('*', '.*');
   return patterns.some((pattern) => new RegExp(`^${asExpression(pattern)}$`).test(branch));

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { readText } from '../host/files.ts';
 import { type Repository, repositoryPath } from './repository.ts';
+import type { GitOptions } from './run.ts';
 import { askGit, entries, git, tryGit } from './run.ts';
 
 const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
@@ -33,33 +34,48 @@ export async function remoteBranches(cwd: string): Promise<string[]> {
   return names.split('\n').filter((name) => name && !name.endsWith('/HEAD'));
 }
 
-export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
-  return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant])).code === 0;
+export async function isAncestor(
+  cwd: string,
+  ancestor: string,
+  descendant: string,
+  { env }: GitOptions = {},
+): Promise<boolean> {
+  return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant], { env })).code === 0;
 }
 
 export async function isValidBranchName(cwd: string, branch: string): Promise<boolean> {
   return !branch.startsWith('-') && (await tryGit(cwd, ['check-ref-format', headsRef(branch)])).code === 0;
 }
 
-/** The default branch where something says which it is: the remote, an earlier run, or its name. */
-export async function knownDefaultBranch(repository: Repository): Promise<string | undefined> {
+export interface Branches {
+  local: string[];
+  /** The one that the primary checkout shows. */
+  current: string | undefined;
+  /** Where something says which it is: the remote, an earlier run, or its name. */
+  defaultBranch: string | undefined;
+}
+
+export async function readBranchNames(repository: Repository): Promise<Branches> {
+  const format = '--format=%(HEAD)%(refname) %(symref:lstrip=3)';
   const refs = await git(repository.commonDir, [
     'for-each-ref',
-    '--format=%(refname) %(symref:lstrip=3)',
+    format,
     'refs/heads',
     'refs/remotes/origin/HEAD',
   ]);
-  const lines = refs.split('\n');
-  const ofRemote = lines.find((line) => line.startsWith('refs/remotes/'))?.split(' ')[1];
+  const local = [...refs.matchAll(/^.refs\/heads\/(.+) $/gm)].map(([, name = '']) => name);
+  const ofRemote = /^.refs\/remotes\/.+ (.+)$/m.exec(refs)?.[1];
   const remembered = readText(repositoryPath(repository, 'default-branch'))?.trim();
-  return [ofRemote, remembered, ...USUAL_DEFAULTS].find(
-    (name) => name && lines.includes(`${headsRef(name)} `),
-  );
+  return {
+    local,
+    current: /^\*refs\/heads\/(.+) $/m.exec(refs)?.[1],
+    defaultBranch: [ofRemote, remembered, ...USUAL_DEFAULTS].find((name) => name && local.includes(name)),
+  };
 }
 
 /** Failing all else it is the branch first seen checked out, remembered so that a later switch does not move it. */
 export async function settleDefaultBranch(repository: Repository): Promise<string | undefined> {
-  const known = await knownDefaultBranch(repository);
+  const known = (await readBranchNames(repository)).defaultBranch;
   if (known) return known;
   const current = await currentBranch(repository.commonDir);
   if (!current || !(await resolveCommit(repository.commonDir, headsRef(current)))) return undefined;

@@ -1,5 +1,5 @@
 import { Failure } from '../errors.ts';
-import { entries, tryGit } from './run.ts';
+import { tryGit } from './run.ts';
 import type { Scratch } from './snapshot.ts';
 
 export interface DryMerge {
@@ -7,19 +7,42 @@ export interface DryMerge {
   conflicts: string[];
 }
 
-/** What merging two commits would give. It is written to the scratch store, if there is one. */
+export type CommitPair = [ours: string, theirs: string];
+
+/** What merging each pair of commits would give. It is written to the scratch store, if there is one. */
+export async function dryMerges(cwd: string, pairs: CommitPair[], scratch?: Scratch): Promise<DryMerge[]> {
+  if (pairs.length === 0) return [];
+  const { code, stdout, stderr } = await tryGit(
+    cwd,
+    ['merge-tree', '--write-tree', '--stdin', '--name-only', '--no-messages'],
+    { env: scratch?.env, input: pairs.map((pair) => `${pair.join(' ')}\n`).join('') },
+  );
+  const answers = stdout.split('\0\0').slice(0, -1);
+  if (code !== 0 || answers.length !== pairs.length)
+    throw new Failure(`git merge-tree failed: ${stderr.trim()}`, { code: 'git_failed', fault: 'machine' });
+  return answers.map((answer, index) => {
+    const [isClean, tree = '', ...paths] = answer.split('\0');
+    // git moves a file out of a folder's way by adding the commit to its name.
+    const suffix = new RegExp(`~(${pairs[index]?.join('|')})$`);
+    const conflicts = [...new Set(paths.map((path) => path.replace(suffix, '')))];
+    // A folder that was renamed to several places is a conflict of no one file.
+    return { tree, conflicts: isClean === '0' && conflicts.length === 0 ? ['.'] : conflicts };
+  });
+}
+
 export async function dryMerge(
   cwd: string,
   ours: string,
   theirs: string,
   scratch?: Scratch,
 ): Promise<DryMerge> {
-  const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
-  const { code, stdout, stderr } = await tryGit(cwd, args, { env: scratch?.env });
-  const [tree, ...paths] = entries(stdout);
-  if (!tree) throw new Failure(`git merge-tree failed: ${stderr.trim()}`);
-  // git moves a file out of a folder's way by adding the commit to its name.
-  const conflicts = [...new Set(paths.map((path) => path.replace(new RegExp(`~(${ours}|${theirs})$`), '')))];
-  // A folder that was renamed to several places is a conflict of no one file.
-  return { tree, conflicts: code !== 0 && conflicts.length === 0 ? ['.'] : conflicts };
+  return (await dryMerges(cwd, [[ours, theirs]], scratch))[0] as DryMerge;
+}
+
+/** The tree that merging two commits would give; nothing if they conflict. */
+export async function mergedTree(cwd: string, ours: string, theirs: string): Promise<string | undefined> {
+  const result = await dryMerge(cwd, ours, theirs).catch((error) => {
+    if (!(error instanceof Failure)) throw error;
+  });
+  return result?.conflicts.length === 0 ? result.tree : undefined;
 }

@@ -1,28 +1,114 @@
-import { Failure } from '../errors.ts';
 import { isAncestor, treeOf } from './branches.ts';
-import { dryMerge } from './dry-merge.ts';
-import { askGit, git } from './run.ts';
-import { scratchCommit } from './snapshot.ts';
+import { type CommitPair, type DryMerge, dryMerge, dryMerges } from './dry-merge.ts';
+import { askGit, entries, git } from './run.ts';
+import { type Scratch, scratchCommit } from './snapshot.ts';
 
-/** The tree that merging two commits would give; nothing if they conflict. Touches no checkout. */
-export async function mergedTree(cwd: string, ours: string, theirs: string): Promise<string | undefined> {
-  const result = await dryMerge(cwd, ours, theirs).catch((error) => {
-    if (!(error instanceof Failure)) throw error;
-  });
-  return result?.conflicts.length === 0 ? result.tree : undefined;
+/** The work up to `tip` went onto the base as `commit`. */
+export interface Landing {
+  tip: string;
+  commit: string;
 }
 
-/** Whether `base` holds the work of `tip`: merged, rebased or squashed. Each test catches what the others miss. */
-export async function hasLanded(cwd: string, tip: string, base: string): Promise<boolean> {
-  if (await isAncestor(cwd, tip, base)) return true;
+export interface WorkMerge extends DryMerge {
+  /** The commits that this lacks are the ones that have not landed. */
+  upstream: string;
+}
+
+const MOST_TRIES = 500;
+const MOST_PATHS = 100;
+
+/**
+ * What merging `tip` into `base` would give. Work that the base got by a squash, a rebase or a cherry-pick
+ * counts as merged, so that it cannot conflict with itself.
+ */
+export async function mergeWork(
+  cwd: string,
+  base: string,
+  tip: string,
+  { earlier, scratch }: { earlier?: Landing; scratch?: Scratch } = {},
+): Promise<WorkMerge> {
+  const mergeAfter = async (landed: string | undefined): Promise<WorkMerge> => {
+    const upstream = landed
+      ? await scratchCommit(cwd, `${base}^{tree}`, [base, landed], 'as if merged', scratch?.env)
+      : base;
+    return { ...(await dryMerge(cwd, upstream, tip, scratch)), upstream };
+  };
+  const stillCounts =
+    earlier &&
+    (await isAncestor(cwd, earlier.tip, tip, scratch)) &&
+    (await isAncestor(cwd, earlier.commit, base));
+  const known = stillCounts ? earlier.tip : undefined;
+  // With nothing new, a merge that still changes the base shows that the landing was reverted.
+  const merge = await mergeAfter(known === tip ? undefined : known);
+  if (merge.conflicts.length === 0) return merge;
+  const landed = known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, scratch);
+  return landed ? mergeAfter(landed) : merge;
+}
+
+/** Whether `base` holds the work of `tip`. The proof is by content: patch ids overlook white space. */
+export async function hasLanded(cwd: string, tip: string, base: string, earlier?: Landing): Promise<boolean> {
   const fork = await askGit(cwd, ['merge-base', base, tip]);
-  if (!fork) return false;
-  const tree = await treeOf(cwd, tip);
+  if (!fork || fork === tip) return fork === tip;
+  const [own, ofFork, ofBase] = (
+    await git(cwd, ['rev-parse', ...[tip, fork, base].map((each) => `${each}^{tree}`)])
+  ).split('\n');
   // Commits that cancel out would pass for landed below, though the base never had them.
-  if (tree === (await treeOf(cwd, fork))) return false;
-  if ((await mergedTree(cwd, base, tip)) === (await treeOf(cwd, base))) return true;
-  const holdsEach = async (commit: string) => !/^\+/m.test(await git(cwd, ['cherry', base, commit]));
-  const hasMerges = Boolean(await git(cwd, ['rev-list', '--merges', '-1', `${base}..${tip}`]));
-  if (!hasMerges && (await holdsEach(tip))) return true;
-  return holdsEach(await scratchCommit(cwd, tree, [fork], 'squashed'));
+  if (own === ofFork && earlier?.tip !== tip) return false;
+  const { tree, conflicts } = await mergeWork(cwd, base, tip, { earlier });
+  return conflicts.length === 0 && tree === ofBase;
+}
+
+/** The newest commit of `tip` to which the base, at some point, had nothing to add. */
+async function lastCommitHeld(
+  cwd: string,
+  base: string,
+  tip: string,
+  conflicts: string[],
+  scratch: Scratch | undefined,
+): Promise<string | undefined> {
+  const [own, ofBase, baseTree] = await Promise.all([
+    changesIn(cwd, `${base}..${tip}`, [], scratch),
+    changesIn(cwd, `${tip}..${base}`, conflicts.slice(0, MOST_PATHS), scratch),
+    treeOf(cwd, base),
+  ]);
+  const ownPaths = new Set(own.flatMap(({ paths }) => paths));
+  // A commit that landed some of the work changed nothing else.
+  const landings = ofBase.filter(({ paths }) => paths.every((path) => ownPaths.has(path)));
+  const tries = own
+    .flatMap(({ hash, paths }) =>
+      [{ hash: base, tree: baseTree, paths }, ...landings]
+        .filter((landing) => landing.paths.some((path) => paths.includes(path)))
+        .map((landing) => ({ commit: hash, landing })),
+    )
+    .slice(0, MOST_TRIES);
+  const pairs = tries.map(({ commit, landing }): CommitPair => [landing.hash, commit]);
+  const merges = await dryMerges(cwd, pairs, scratch);
+  return tries.find(
+    ({ landing }, at) => merges[at]?.conflicts.length === 0 && merges[at].tree === landing.tree,
+  )?.commit;
+}
+
+/** The commits of a range that touch one of the paths, newest first, each with all the paths that it changes. */
+async function changesIn(
+  cwd: string,
+  range: string,
+  paths: string[],
+  scratch: Scratch | undefined,
+): Promise<{ hash: string; tree: string; paths: string[] }[]> {
+  const output = await git(
+    cwd,
+    [
+      ...['--literal-pathspecs', '-c', 'log.follow=false', 'log', '-z', '--no-merges', '--no-show-signature'],
+      ...['--no-renames', '--name-only', '--full-diff', '--format=%x00%x00%H %T', range, '--', ...paths],
+    ],
+    { env: scratch?.env },
+  );
+  return output
+    .split(/\0{2,}/)
+    .filter(Boolean)
+    .map((block) => {
+      const [ids = '', ...changed] = entries(block.replace('\0\n', '\0'));
+      const [hash = '', tree = ''] = ids.split(' ');
+      return { hash, tree, paths: changed };
+    });
 }

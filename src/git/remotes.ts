@@ -2,7 +2,7 @@ import { simpleGit } from 'simple-git';
 import { Failure, messageOf } from '../errors.ts';
 import { caller, stopIfCancelled } from '../host/caller.ts';
 import { headsRef } from './branches.ts';
-import { askGit, git, withoutRepositoryVariables } from './run.ts';
+import { askGit, git, variablesFor } from './run.ts';
 
 /** A branch of another repository. `remote` is a remote's name or a URL. */
 export interface RemoteBranch {
@@ -36,8 +36,8 @@ export async function gitOnRemote(
   flags: string[],
   refs: string[],
 ): Promise<string> {
-  const { env, signal } = caller();
-  const given = { ...withoutRepositoryVariables(env), GIT_TERMINAL_PROMPT: '0' };
+  const { signal } = caller();
+  const given = { ...variablesFor(cwd), GIT_TERMINAL_PROMPT: '0' };
   try {
     return await simpleGit({
       baseDir: cwd,

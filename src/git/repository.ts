@@ -26,7 +26,9 @@ const LOCATE = ['rev-parse', '--path-format=absolute', '--git-common-dir', '--gi
 export async function findCheckout(cwd: string): Promise<Checkout | undefined> {
   if (!existsSync(cwd)) return undefined;
   // Where there is no worktree git fails at the last question, having answered the others.
-  const { stdout, stderr } = await tryGit(cwd, LOCATE, { env: { LC_ALL: 'C' } });
+  // Whether a git folder that it comes upon may be used is for the user's settings to say.
+  const env = { LC_ALL: 'C', ...(basename(cwd) === '.git' ? {} : { GIT_CONFIG_PARAMETERS: undefined }) };
+  const { stdout, stderr } = await tryGit(cwd, LOCATE, { env });
   const [common, gitDir, directory] = stdout.split('\n');
   if (!common || !gitDir) {
     if (stderr.includes('not a git repository')) return undefined;

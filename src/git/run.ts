@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { Cancelled, Failure } from '../errors.ts';
 import { caller } from '../host/caller.ts';
 import { capture, INTERRUPTED, type Result, type RunOptions } from '../host/run.ts';
@@ -12,6 +14,16 @@ export function withoutRepositoryVariables(env: NodeJS.ProcessEnv): NodeJS.Proce
 
 export type GitOptions = Omit<RunOptions, 'cwd' | 'timeout'>;
 
+/** The user's hooks are for what they do themselves. */
+export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+
+/** With `safe.bareRepository=explicit`, git will not start in a git folder, which is where much of our work is done. */
+export function variablesFor(cwd: string): NodeJS.ProcessEnv {
+  const inherited = withoutRepositoryVariables(caller().env);
+  const isGitFolder = existsSync(join(cwd, 'objects')) && existsSync(join(cwd, 'HEAD'));
+  return isGitFolder ? { ...inherited, GIT_CONFIG_PARAMETERS: "'safe.bareRepository=all'" } : inherited;
+}
+
 /** For questions that git answers with its exit code. */
 export async function tryGit(
   cwd: string,
@@ -19,7 +31,7 @@ export async function tryGit(
   { env, ...options }: GitOptions = {},
 ): Promise<Result> {
   // Optional locks would make our reads collide with an agent's own git commands.
-  const inherited = { ...withoutRepositoryVariables(caller().env), GIT_OPTIONAL_LOCKS: '0' };
+  const inherited = { ...variablesFor(cwd), GIT_OPTIONAL_LOCKS: '0' };
   const result = await capture('git', args, { ...options, cwd, env: { ...inherited, ...env } });
   // That is no answer, and must not pass for "no".
   if (result.code === INTERRUPTED) throw new Cancelled();

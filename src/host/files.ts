@@ -1,4 +1,14 @@
-import { lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { hasCode } from '../errors.ts';
 
@@ -53,4 +63,27 @@ export function removeOlderThan(folder: string, ms: number, mayGo = (_name: stri
 export function stampOf(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return stats ? `${stats.ino} ${stats.mtimeMs} ${stats.size} ${stats.mode}` : '';
+}
+
+/** Also a link that leads nowhere. */
+export function isThere(path: string): boolean {
+  return ifPresent(() => lstatSync(path)) !== undefined;
+}
+
+/** Visits what lies under a folder, by its path from `root`. A folder is entered unless `visit` says false. */
+export function walk(root: string, folder: string, visit: (path: string, stats: Stats) => unknown): void {
+  const stats = ifPresent(() => lstatSync(join(root, folder)));
+  if (!stats || visit(folder, stats) === false || !stats.isDirectory()) return;
+  for (const name of namesIn(join(root, folder))) walk(root, join(folder, name), visit);
+}
+
+/** Like `rm -rf`, which folders without write permission would stop. Go and Bazel make those. */
+export function eraseAll(path: string): void {
+  const erase = () => ifPresent(() => rmSync(path, { recursive: true, force: true, maxRetries: 10 }));
+  try {
+    erase();
+  } catch {
+    walk(path, '.', (each, stats) => stats.isDirectory() && chmodSync(join(path, each), 0o700));
+    erase();
+  }
 }

@@ -1,5 +1,7 @@
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
+import { isWithin, namesIn } from './files.ts';
 import { capture } from './run.ts';
 
 /** Signals a process of ours, or a group when `pid` is negative. False if there is none. */
@@ -69,5 +71,51 @@ export async function foregroundCommands(pids: number[]): Promise<Map<number, st
       const leader = byPid.get(pid)?.leader ?? pid;
       return [pid, (leader !== pid && byPid.get(leader)?.words) || []];
     }),
+  );
+}
+
+export interface RunningProcess {
+  pid: number;
+  command: string;
+}
+
+/** Those at work in a folder, or with this `NAME=value` in their environment. The caller's own jobs are left out. */
+export async function processesIn(folder: string, variable: string): Promise<RunningProcess[]> {
+  const pids = existsSync('/proc/self/cwd') ? pidsFromProc(folder, variable) : await pidsFromLsof(folder);
+  if (pids.every((pid) => pid === process.pid)) return [];
+  const [{ stdout }, ancestors] = await Promise.all([
+    capture('ps', ['-A', '-ww', '-o', 'pid=', '-o', 'pgid=', '-o', 'args=']),
+    ownAncestors(),
+  ]);
+  const all = [...stdout.matchAll(/^ *(\d+) +(\d+) (.*)$/gm)].map(([, pid, group, command = '']) => ({
+    pid: Number(pid),
+    group,
+    command,
+  }));
+  const ownGroups = all
+    .filter(({ pid }) => pid === process.pid || ancestors.has(pid))
+    .map(({ group }) => group);
+  return all.filter(({ pid, group }) => pids.includes(pid) && !ownGroups.includes(group));
+}
+
+function pidsFromProc(folder: string, variable: string): number[] {
+  const matches = (pid: number) => {
+    try {
+      const environment = () => readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
+      return isWithin(readlinkSync(`/proc/${pid}/cwd`), folder) || environment().includes(variable);
+    } catch {
+      // It has ended, or is another user's.
+      return false;
+    }
+  };
+  return namesIn('/proc')
+    .map(Number)
+    .filter((pid) => pid > 0 && matches(pid));
+}
+
+async function pidsFromLsof(folder: string): Promise<number[]> {
+  const listed = await capture('lsof', ['-w', '-d', 'cwd', '-Fpn']).catch(() => undefined);
+  return [...(listed?.stdout ?? '').matchAll(/^p(\d+)\n(?:f.*\n)?n(.*)$/gm)].flatMap(([, pid, path = '']) =>
+    isWithin(path, folder) ? Number(pid) : [],
   );
 }

@@ -13,6 +13,8 @@ export interface RunOptions {
   detached?: boolean;
   /** Output past about this many characters is dropped. */
   limit?: number;
+  /** `latin1` gives one character for each byte of the output. */
+  encoding?: 'utf8' | 'latin1';
 }
 
 export interface Result {
@@ -30,7 +32,7 @@ export const INTERRUPTED = 130;
 export function capture(
   program: string,
   args: string[],
-  { input, timeout, limit = Number.POSITIVE_INFINITY, ...options }: RunOptions = {},
+  { input, timeout, limit = Number.POSITIVE_INFINITY, encoding = 'utf8', ...options }: RunOptions = {},
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
     const child = spawn(program, args, {
@@ -43,7 +45,7 @@ export function capture(
     });
     const result = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
-      child[stream]?.setEncoding('utf8').on('data', (text: string) => {
+      child[stream]?.setEncoding(encoding).on('data', (text: string) => {
         if (result[stream].length < limit) result[stream] += text;
       });
     }

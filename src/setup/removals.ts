@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { ADAPTERS } from '../agents/registry.ts';
 import { forgetWiringChoice, wiredSockets } from '../board/servers.ts';
+import { findCleanCheckout, removeCleanCheckout } from '../checks/clean-checkout.ts';
 import { changedPaths } from '../config/install-manifest.ts';
 import { forgetRepository, rememberedRepositories } from '../config/repositories.ts';
 import { messageOf } from '../errors.ts';
@@ -16,7 +17,6 @@ import { isStarting } from '../sessions/inbox/wake.ts';
 import { socketsOf } from '../sessions/panes.ts';
 import { launcherPath } from '../store/launcher.ts';
 import type { Warn } from '../store/read.ts';
-import { findCleanCheckout, removeCleanCheckout } from '../tasks/landing/clean-checkout.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { loadRemovedTasks } from '../tasks/removal/removed.ts';
 import { runningSocket } from '../tmux/server.ts';

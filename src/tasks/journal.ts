@@ -27,6 +27,7 @@ export const entrySchema = z.discriminatedUnion('operation', [
     to: z.string(),
     tip: z.string(),
     keep: z.boolean(),
+    started_at: z.optional(z.number()),
   }),
 ]);
 

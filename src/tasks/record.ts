@@ -25,6 +25,8 @@ export const taskSchema = z.looseObject({
   /** The tmux server that its window was opened on. */
   tmux_socket: z.nullable(z.string()),
   created_at: z.string(),
+  /** Its work up to `tip` has landed as `commit`, and the task was kept. */
+  landed: z.optional(z.object({ tip: z.string(), commit: z.string() })),
   /** As GitHub last described it. */
   pull_request: z.optional(pullRequestSchema),
   /** Where its commits go, if it took up a pull request from a fork. */

@@ -10,14 +10,17 @@ import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
 import { entrySchema, type JournalEntry } from './journal.ts';
-import { fastForward, untilQuiet } from './landing/git-merge.ts';
+import { fastForward, putBack, untilQuiet } from './landing/git-merge.ts';
 import { withTaskLock } from './lock.ts';
 import { logEvent } from './log.ts';
 import type { Progress } from './progress.ts';
 import { reloadTask, type Task } from './record.ts';
-import { finishRemoval, removeTask } from './removal/remove.ts';
-import { discardRemovedTask } from './removal/removed.ts';
+import { removeLanded } from './removal/prune.ts';
+import { abandonRemoval, finishRemoval } from './removal/remove.ts';
+import { keptWorktree } from './removal/removed.ts';
+import { finishUndo, isMovedBack } from './removal/undo.ts';
 import { rollBack } from './rollback.ts';
+import { updateTask } from './update.ts';
 import { worktreeStateOf } from './worktree-state.ts';
 
 /** Finishes, or takes back, whatever killed commands had begun. */
@@ -58,18 +61,20 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
   const { task } = entry;
   switch (entry.operation) {
     case 'new':
-    case 'undo':
+    case 'undo': {
+      const isUndo = entry.operation === 'undo';
       // Once the worktree is whole, someone may have begun to work in it.
-      if (!entry.whole && !(entry.operation === 'new' && (await isCheckedOut(task)))) {
+      if (!entry.whole && !(isUndo ? isMovedBack(task) : await isCheckedOut(task))) {
         await rollBack(task, entry.made_at);
         return 'has been taken back';
       }
-      await prepareWorktree(await loadProject(task.repository, progress.warn), task, progress);
-      if (entry.operation === 'undo') await discardRemovedTask(task);
+      const project = await loadProject(task.repository, progress.warn, task.base);
+      await (isUndo ? finishUndo : prepareWorktree)(project, task, progress);
       return `the task is ready. If its agent is not running: ad restart ${task.name}`;
+    }
     case 'rm':
-      if (entry.git_dir && existsSync(join(task.directory, '.git'))) {
-        await discardRemovedTask(task);
+      if (entry.git_dir && !keptWorktree(task) && existsSync(join(task.directory, '.git'))) {
+        await abandonRemoval(task, entry);
         return 'the task is as it was';
       }
       await finishRemoval(task, entry, progress.note);
@@ -80,19 +85,20 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
 }
 
 async function settleMerge(
-  { task, from, to, tip, keep }: Extract<JournalEntry, { operation: 'merge' }>,
+  { task, from, to, tip, keep, started_at = Date.now() }: Extract<JournalEntry, { operation: 'merge' }>,
   progress: Progress,
 ): Promise<string> {
   await untilQuiet(task);
-  const hasLanded = () => isAncestor(task.repository.commonDir, to, headsRef(task.base));
-  // A task that has been removed since is not wanted any more.
-  if (!(await hasLanded()) && reloadTask(task)) await fastForward(task, from, to);
-  if (!(await hasLanded())) return 'nothing has landed';
+  if (!(await isAncestor(task.repository.commonDir, to, headsRef(task.base)))) {
+    await putBack(task, { from, to, started_at });
+    // A task that has been removed since is not wanted any more.
+    if (!reloadTask(task) || !(await fastForward(task, { from, to, started_at })))
+      return 'nothing has landed';
+  }
   if (!readLog().some(({ type, commit }) => type === 'landed' && commit === to))
     logEvent(task, { type: 'landed', commit: to });
-  const sessions = await sessionsNow();
-  if (!keep && reloadTask(task) && !busySession(task, sessions)) {
-    await removeTask(task, { sessions, landed: tip, note: progress.note });
-  }
+  await updateTask(task, () => ({ landed: { tip, commit: to } }));
+  if (!keep && reloadTask(task) && !busySession(task, await sessionsNow()))
+    await removeLanded(task, { tip, commit: to }, progress.note);
   return 'the work has landed';
 }

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../errors.ts';
+import { lastCommitMadeOn } from '../git/authored.ts';
 import { headsRef, resolveCommit } from '../git/branches.ts';
 import { hasLanded } from '../git/landed.ts';
+import { git } from '../git/run.ts';
 import { readStatus } from '../git/status.ts';
 import { listWorktrees, operationInProgress } from '../git/worktrees.ts';
 import { abridge } from '../text/plain.ts';
@@ -22,14 +24,18 @@ export interface WorktreeState {
 
 export async function worktreeStateOf({ repository, directory, branch }: Task): Promise<WorktreeState> {
   // The first is the primary checkout, which is never a task's to remove.
-  const [, ...linked] = await listWorktrees(repository);
+  const [[, ...linked], tip] = await Promise.all([
+    listWorktrees(repository),
+    resolveCommit(repository.commonDir, headsRef(branch)),
+  ]);
   const worktree = linked.find((each) => each.directory === directory);
   return {
     present: worktree !== undefined && existsSync(join(directory, '.git')),
     locked: worktree?.locked ?? false,
-    head: worktree?.head && (await resolveCommit(repository.commonDir, worktree.head)),
+    // A branch with no commit is listed as all zeros.
+    head: /[^0]/.test(worktree?.head ?? '') ? worktree?.head : undefined,
     checkedOut: worktree?.branch,
-    tip: await resolveCommit(repository.commonDir, headsRef(branch)),
+    tip,
   };
 }
 
@@ -71,6 +77,26 @@ export async function baseTips({ repository, base }: Task): Promise<string[]> {
   return tips.filter((tip) => tip !== undefined);
 }
 
-export async function hasLandedOnAny(cwd: string, commit: string, bases: string[]): Promise<boolean> {
-  return (await Promise.all(bases.map((base) => hasLanded(cwd, commit, base)))).includes(true);
+export async function hasLandedOnAny(
+  { repository, landed }: Task,
+  commit: string,
+  bases: string[],
+): Promise<boolean> {
+  for (const base of new Set(bases))
+    if (await hasLanded(repository.commonDir, commit, base, landed)) return true;
+  return false;
+}
+
+/** Whether a task has commits of its own, and its base or the base's upstream holds them. */
+export async function hasLandedWork(task: Task): Promise<boolean> {
+  const cwd = task.repository.commonDir;
+  if (!existsSync(cwd)) throw new Failure('Its repository is gone.');
+  const [tip, bases] = await Promise.all([resolveCommit(cwd, headsRef(task.branch)), baseTips(task)]);
+  const isHeld = (commit: string) => hasLandedOnAny(task, commit, bases);
+  if (!tip || !(await isHeld(tip))) return false;
+  if (await git(cwd, ['rev-list', '-1', '--no-merges', tip, '--not', ...bases])) return true;
+  // From here the graph looks the same whether the base caught up with the task or the task with the base.
+  if (task.landed || task.pull_request?.state === 'merged') return true;
+  const own = await lastCommitMadeOn(cwd, task.branch);
+  return own !== undefined && isHeld(own);
 }

@@ -1,9 +1,10 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { describeCopy, ignoredFilesIn } from '../../src/checkouts/included.ts';
 import { readInput } from '../../src/cli/input.ts';
+import { filesIn } from '../../src/config/project-files.ts';
 import { findCheckout } from '../../src/git/repository.ts';
-import { describeCopy, ignoredFilesIn } from '../../src/tasks/included.ts';
 import { emptySandbox, shellTask, workplace } from '../support/setup.ts';
 import { installStandIn, standInOf } from '../support/stand-in.ts';
 
@@ -94,14 +95,14 @@ test('a folder in place of settings.toml is named, and so is [tmux] in a reposit
   expect((await box.tryAd('trust')).stderr).toContain('settings.toml is a folder');
 });
 
-test('rm removes nothing while it cannot read which ignored files to keep', async () => {
+test('rm keeps ignored files without reading which to include', async () => {
   const box = await workplace({ '.gitignore': '.env\n' });
   const secret = box.write(join(await shellTask(box, 'one'), '.env'), 'KEY=1');
   box.write('.worktreeinclude', UTF16);
-  expect((await box.tryAd('rm', 'one')).stderr).toContain('is not UTF-8');
-  expect(box.read(secret)).toBe('KEY=1');
-  rmSync(join(box.repo, '.worktreeinclude'));
   await box.ad('rm', 'one');
+  rmSync(join(box.repo, '.worktreeinclude'));
+  await box.ad('undo');
+  expect(box.read(secret)).toBe('KEY=1');
 });
 
 test('a line of .worktreeinclude matches as it was meant, or is named with the cause', async () => {
@@ -128,7 +129,7 @@ test('a line of .worktreeinclude matches as it was meant, or is named with the c
   ]) {
     box.write('.worktreeinclude', text);
     const notes = [];
-    const ignored = await ignoredFilesIn(repository, box.repo);
+    const ignored = await ignoredFilesIn({ repository, read: filesIn(box.repo) }, box.repo);
     describeCopy(ignored, (note) => notes.push(note));
     expect([ignored.included, notes.filter((note) => note.startsWith('.worktreeinclude'))], text).toEqual([
       included,

@@ -11,15 +11,16 @@ const settings = (on = 'merge') => `[test]\ncommand = "echo testing; ! grep -q b
 const FILES = { state: 'good\n' };
 const namesAdTest = { exitCode: 1, stderr: expect.stringContaining('ad test') };
 
-test('ad test records a pass for the working tree, which a merge then uses', async () => {
+test('ad test records a pass for the working tree, and a merge still tests in a clean checkout', async () => {
   const box = await workplace(FILES);
   box.settings('[test]\ncommand = "echo testing $AD_TASK; echo run >>~/runs"');
   const task = await shellTask(box, 'login');
   box.write(join(task, 'new'), 'untracked');
   expect(await box.ad('test', 'login')).toMatch(/^testing login\nThe tests passed/);
   await box.commit(task, {}, 'feat: add login');
+  expect(await box.rows('--git')).toMatchObject([{ ready: true, tests: 'passed' }]);
   await box.ad('merge', 'login');
-  expect(box.read(join(box.home, 'runs'))).toBe('run\n');
+  expect(box.read(join(box.home, 'runs'))).toBe('run\nrun\n');
 });
 
 test('ad test needs no state folder, temporary folder or tmux', async () => {

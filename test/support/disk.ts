@@ -25,7 +25,7 @@ export async function workplaceOnSmallDisk() {
   await once(holder.stdout, 'data');
   const outside = box.run.bind(box);
   box.run = (program, args, options) => {
-    const there = ['sh', '-c', 'cd "$0"; exec "$@"', options?.cwd ?? box.home, program, ...args];
+    const there = ['sh', '-c', 'cd "$0" 2>/dev/null; exec "$@"', options?.cwd ?? box.repo, program, ...args];
     return outside('nsenter', ['--target', String(holder.pid), ...ENTER, ...there], options);
   };
   box.state = `/proc/${holder.pid}/root${disk}`;

@@ -159,6 +159,11 @@ test('tasks made at once all succeed, with ports of their own', async () => {
   expect((await box.windows()).sort()).toEqual(['a', 'b', 'c', 'd', 'e', 'f']);
 });
 
+async function breakFilter(box) {
+  box.write('.git/info/attributes', '* filter=broken\n');
+  await box.git('config', 'filter.broken.required', 'true');
+}
+
 describe('bad input gets one message and leaves nothing', () => {
   const breakTmux = async (box) => {
     const real = await box.must('readlink', [join(box.bin, 'tmux')]);
@@ -189,13 +194,7 @@ describe('bad input gets one message and leaves nothing', () => {
       'ad trust',
     ],
     ['a failing tmux', breakTmux, ['x'], 1, 'no room'],
-    [
-      'a failing git hook',
-      (box) => box.write('.git/hooks/post-checkout', '#!/bin/sh\nexit 1'),
-      ['x'],
-      1,
-      'git worktree failed',
-    ],
+    ['a failing filter', breakFilter, ['x'], 1, 'git reset failed'],
     ['no name', () => {}, ['feature'], 2, 'needs a name'],
     ['an unknown kind', () => {}, ['featur', 'x'], 2, '"featur" is not a kind'],
     ['a name with no letter', () => {}, ['#;'], 2, 'no letter or digit'],

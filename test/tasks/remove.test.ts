@@ -64,9 +64,8 @@ test('a forced removal can be undone, even after git gc', async () => {
   await box.commit(task, { committed: 'c' }, 'feat: a');
   box.write(`${task}/README.md`, 'staged');
   await box.git('-C', task, 'add', '.');
-  const files = { 'README.md': 'unstaged', untracked: 'u', '.env': 'SECRET=1' };
-  for (const [path, text] of Object.entries({ ...files, 'build/out': '' }))
-    box.write(`${task}/${path}`, text);
+  const files = { 'README.md': 'unstaged', untracked: 'u', '.env': 'SECRET=1', 'build/out': 'o' };
+  for (const [path, text] of Object.entries(files)) box.write(`${task}/${path}`, text);
   const picture = () =>
     Promise.all(
       [
@@ -77,7 +76,7 @@ test('a forced removal can be undone, even after git gc', async () => {
     );
   const before = await picture();
 
-  expect((await box.tryAd('rm', '--force', 'login')).stderr).toContain('not kept: build/');
+  expect((await box.tryAd('rm', '--force', 'login')).stderr).toContain('kept for 30 days: .env, build/');
   expect(existsSync(task)).toBe(false);
   expect(await box.git('log', '--all', '-p')).not.toContain('SECRET');
   await box.git('gc', '-q', '--prune=now');

@@ -1,11 +1,15 @@
 import { chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { cannotMount, workplaceOnSmallDisk } from '../support/disk.ts';
+import { sh } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 
 /** Every file's kind, mode and bytes, and all that git says of the worktree. */
 const PICTURE = `find . -name .git -prune -o ! -type d -print | sort | while IFS= read -r f; do ls -ld "$f" | cut -c1-10; cksum "$f" 2>&1; done
 git status -sb; git status | grep rebas; git ls-files -sv; git rev-parse HEAD`;
+
+const removals = async (box) => JSON.parse(await box.ad('undo', '--list', '--json'));
 
 async function expectUndoable(box, task) {
   const picture = () => box.must('sh', ['-c', PICTURE], { cwd: task });
@@ -74,7 +78,13 @@ test('a submodule with its own commit counts as work, and comes back with it', a
   await box.git('-C', task, 'submodule', '-q', 'update', '--init');
   await box.commit(join(task, 'lib'), { mine: 'm' }, 'feat: only here');
   await expectUndoable(box, task);
-  expect(await box.git('-C', join(task, 'lib'), 'log', '-1', '--format=%s')).toBe('feat: only here');
+  await box.ad('rm', '-f', 'login');
+  await shellTask(box, 'login', '--no-setup');
+  const { directory } = JSON.parse(await box.ad('undo', (await removals(box))[0].id, '--json'));
+  const lib = join(directory, 'lib');
+  expect(await sh(box, lib, 'git log -1 --format=%s; git rev-parse --show-toplevel')).toBe(
+    `feat: only here\n${lib}`,
+  );
 });
 
 test('a detached commit, and a repository inside the worktree, come back', async () => {
@@ -96,4 +106,85 @@ test('undo never takes the place of a newer task, and a locked worktree is not r
   expect([existsSync(task), existsSync(join(task, 'old'))]).toEqual([true, false]);
   await box.git('worktree', 'lock', task);
   expect((await box.tryAd('rm', '-f', 'login')).stderr).toContain('git worktree unlock');
+});
+
+test('all comes back but what can be rebuilt, and what git holds takes no room meanwhile', async () => {
+  const box = await workplace({
+    '.gitignore': 'vendor/\nnode_modules/\n*.local\n',
+    big: 'x'.repeat(2e6),
+    tool: '#!/bin/sh',
+  });
+  const task = await shellTask(box, 'login');
+  await box.initRepo({ 'node_modules/tracked': '' }, join(task, 'vendor/clone'));
+  await sh(
+    box,
+    task,
+    `mkdir -p empty node_modules vendor/node_modules; cp big node_modules; cp big vendor/node_modules
+    echo bytes >"$(printf 'caf\\351.local')"; mkfifo pipe.local; touch -t 200101010000 tool; chmod 710 tool
+    git commit --allow-empty -m "feat: given up"; git reset HEAD~`,
+  );
+  const picture = () =>
+    sh(
+      box,
+      task,
+      `find . ! -path './node_modules*' ! -path './vendor/node_modules*' | LC_ALL=C sort | od -c; ls -l tool; cksum big; git log -1 --format=%s HEAD@{1}`,
+    );
+  const before = await picture();
+  expect((await box.tryAd('rm', 'login')).stderr).toMatch(/in no commit.*vendor\//);
+  const [{ bytes, landed }] = await removals(box);
+  expect([bytes > 0, bytes < 1e6, landed]).toEqual([true, true, false]);
+  await box.git('gc', '-q', '--prune=now');
+  await box.ad('undo');
+  expect(await picture()).toBe(before);
+  expect(existsSync(join(task, 'node_modules'))).toBe(false);
+});
+
+test('each removal of a name can be reached, and erased', async () => {
+  const box = await workplace();
+  await box.commit(await shellTask(box, 'x'), { old: '' }, 'feat: old');
+  await box.ad('rm', '-f', 'x');
+  await box.commit(await shellTask(box, 'x'), { new: '' }, 'feat: new');
+  await box.ad('merge', 'x');
+  const [newer, older] = await removals(box);
+  expect([newer.landed, older.landed]).toEqual([true, false]);
+  expect(await box.ad('undo', '--list')).toMatch(new RegExp(`app/x .* kB +not landed +${older.id}$`));
+  expect((await box.tryAd('undo', '--purge', 'x', '--yes')).stderr).toContain('by its id');
+
+  await box.ad('undo', 'x');
+  expect((await box.tryAd('undo', 'x')).stderr).toContain(`ad undo ${older.id}`);
+  await box.ad('undo', older.id);
+  expect(await sh(box, box.worktree('x-2'), 'git status -sb; ls')).toBe('## feat/x-2\nREADME.md\nold');
+
+  await box.ad('rm', '-f', 'x-2');
+  expect(await box.tryAd('undo', '--purge')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('Not landed: x-2'),
+  });
+  await box.ad('undo', '--purge', '--yes');
+  expect([await removals(box), await box.git('for-each-ref', 'refs/ad')]).toEqual([[], '']);
+  expect(await sh(box, box.state, 'ls removed')).toBe('');
+});
+
+test.skipIf(cannotMount)('a worktree on another disk than the state folder is kept on its own', async () => {
+  const { box } = await workplaceOnSmallDisk();
+  const task = await shellTask(box, 'login');
+  box.write(join(task, 'large'), 'x'.repeat(8e6));
+  await expectUndoable(box, task);
+});
+
+test('tasks, removed ones too, follow a repository that is renamed', async () => {
+  const box = await workplace({ '.ad.toml': '[test]\ncommand = "true"' });
+  await box.ad('trust');
+  for (const name of ['kept', 'removed'])
+    await box.commit(await shellTask(box, name), { [name]: '' }, 'feat: add');
+  await box.ad('rm', '-f', 'removed');
+  const removed = box.worktree('removed');
+  await sh(box, box.home, 'mv app shop');
+  expect((await box.tryAd('merge', 'kept')).stderr).toContain('If it has moved');
+  box.repo = join(box.home, 'shop');
+  await box.ad('merge', 'kept');
+  await box.ad('undo', 'removed');
+  await sh(box, removed, 'git commit --allow-empty -m "feat: more"');
+  await box.ad('merge', 'removed');
+  expect(await box.git('ls-files')).toContain('kept\nremoved');
 });

@@ -1,5 +1,8 @@
-import { listRemoved, prune, remove, undo } from '../../app/remove.ts';
+import { Option } from 'commander';
+import { prune, remove } from '../../app/remove.ts';
+import { listRemoved, purge, undo } from '../../app/undo.ts';
 import { age } from '../../text/age.ts';
+import { fit, widthOf } from '../../text/columns.ts';
 import { count, oneLine, plain } from '../../text/plain.ts';
 import { carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
@@ -28,17 +31,30 @@ export const undoCommand = define(
   'ad undo',
   'ad undo login',
   'ad undo --list',
+  'ad undo --purge login',
 )
-  .argument('[name]', 'a task or repo/task; left out, the last one removed')
+  .argument('[name]', 'a task, repo/task, or an id from --list; left out, the last one removed')
   .option('--list', 'only list the removed tasks, which are kept for 30 days')
+  .addOption(
+    new Option('--purge', 'erase the named one for good, or with no name all of them').conflicts('list'),
+  )
   .option('--json', 'print the task, or the list, as JSON')
-  .action(async (name: string | undefined, options: SharedOptions & { list?: boolean }) => {
+  .action(async (name: string | undefined, options: SharedOptions & { list?: boolean; purge?: boolean }) => {
     if (options.list) return listKept(options);
+    if (options.purge) {
+      const erased = await carefully(purge, { name }, options);
+      const bytes = erased.reduce((sum, each) => sum + each.bytes, 0);
+      return printResult(
+        options,
+        erased,
+        () => `Erased ${count(erased.length, 'removed task')}, and freed ${sizeOf(bytes)}.`,
+      );
+    }
     const task = await carefully(undo, { name }, options);
     printResult(options, task, () => `${task.name} is back in ${task.directory}`);
     if (task.setup.length > 0)
       note(
-        `What the set-up made was not kept. To make it again, run there: ${plain(task.setup.join(' && '))}`,
+        `Installed dependencies were not kept. To get them again, run there: ${plain(task.setup.join(' && '))}`,
       );
     note(`To open it with its agent: ad resume ${task.name}`);
   });
@@ -46,11 +62,24 @@ export const undoCommand = define(
 async function listKept(options: SharedOptions): Promise<void> {
   const kept = await listRemoved(commandContext(options), {});
   if (kept.length === 0 && !options.json) note('No removed task is kept.');
+  const labels = kept.map(({ repo, name }) => `${oneLine(repo)}/${name}`);
+  const width = Math.max(0, ...labels.map(widthOf));
   printResult(options, kept, () =>
-    kept.map(
-      ({ repo, name, removed_at }) => `${oneLine(repo)}/${name}  removed ${age(removed_at, Date.now())} ago`,
+    kept.map(({ id, removed_at, bytes, landed }, at) =>
+      [
+        fit(labels[at] ?? '', width),
+        `removed ${age(removed_at, Date.now()).padStart(3)} ago`,
+        sizeOf(bytes).padStart(8),
+        landed ? 'landed    ' : 'not landed',
+        id,
+      ].join('  '),
     ),
   );
+}
+
+function sizeOf(bytes: number): string {
+  const power = Math.min(3, Math.max(1, Math.floor(Math.log10(bytes) / 3)));
+  return `${(bytes / 1000 ** power).toFixed(power > 1 ? 1 : 0)} ${' kMG'[power]}B`;
 }
 
 export const pruneCommand = define(

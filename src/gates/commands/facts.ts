@@ -1,9 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { loadProject, loadUserSettings, type Project } from '../../config/load.ts';
+import { filesIn } from '../../config/project-files.ts';
 import type { Settings } from '../../config/schema.ts';
 import { messageOf } from '../../errors.ts';
-import { currentBranch, localBranches, resolveCommit } from '../../git/branches.ts';
+import { currentBranch, localBranches, readBranchNames, resolveCommit } from '../../git/branches.ts';
 import { type Checkout, findCheckout } from '../../git/repository.ts';
 import { askGit } from '../../git/run.ts';
 import { isWithin } from '../../host/files.ts';
@@ -54,9 +55,11 @@ export class RepositoryFacts {
     const [checkout, branch] = await Promise.all([findCheckout(directory), currentBranch(directory)]);
     if (!checkout) return undefined;
     const { repository, gitDir } = checkout;
-    const project = await loadProject(repository, () => {}).catch((error): Project => {
+    const project = await loadProject(repository, () => {}).catch(async (error): Promise<Project> => {
       this.warn(messageOf(error));
-      return { repository, settings: this.userSettings(), own: {} };
+      const read = filesIn(repository.root);
+      const { defaultBranch } = await readBranchNames(repository);
+      return { repository, settings: this.userSettings(), own: {}, base: defaultBranch, defaultBranch, read };
     });
     const place = this.byGitDir.get(gitDir) ?? { checkout, project, directory, branch };
     this.byGitDir.set(gitDir, place);

@@ -1,5 +1,5 @@
 import { headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
-import { mergedTree } from '../../git/landed.ts';
+import { mergedTree } from '../../git/dry-merge.ts';
 import { askGitHub } from '../../github/calls.ts';
 import { isProtected } from '../protected.ts';
 import { judgeTests, testsRunOn } from '../rules/test.ts';
@@ -26,7 +26,12 @@ export async function judgeMerge({ call, git, place }: JudgedCall): Promise<Verd
     message: 'What this would merge has no recorded pass of the tests.',
     hint: 'On the branch, bring it up to date with its base, run "ad test", then merge again. "ad merge" does all three.',
   });
-  return judgeTests(place.project, { tree: merge.tree, worktree: place.checkout.directory, otherwise });
+  return judgeTests(place.project, {
+    tree: merge.tree,
+    worktree: place.checkout.directory,
+    lands: true,
+    otherwise,
+  });
 }
 
 async function mergeByGit(

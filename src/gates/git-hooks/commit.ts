@@ -8,25 +8,22 @@ import { caller } from '../../host/caller.ts';
 import { readText } from '../../host/files.ts';
 import { abridge } from '../../text/plain.ts';
 import { holdAll, isProtected, upstreamTips } from '../protected.ts';
-import { judgeMainCommit } from '../rules/main-commit.ts';
+import { isUsersSettings, judgeMainCommit } from '../rules/main-commit.ts';
 import { judgeTests, testsRunOn } from '../rules/test.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** The test gate inside a git hook. The tests run there and then, if the checkout holds exactly that tree. */
 export function judgeTree(
-  project: Project,
+  given: Project,
   directory: string,
   tree: string,
-  hint: string,
+  { hint, lands }: { hint: string; lands?: boolean },
 ): Promise<Verdict | undefined> {
-  const otherwise = async (command: string): Promise<Verdict | undefined> => {
+  const otherwise = async (command: string, project: Project): Promise<Verdict | undefined> => {
     const hasFiles = (await askGit(directory, ['rev-parse', '--is-inside-work-tree'])) === 'true';
     const held = hasFiles ? await workingTree(directory) : undefined;
-    if (held === tree) {
-      const { runTests } = await import('../tests/run.ts');
-      process.stderr.write(`ad: running the tests: ${command}\n`);
-      return runTests(project, command, tree, { directory, echo: process.stderr });
-    }
+    if (held === tree)
+      return (await import('./tests.ts')).testInHook(project, directory, { command, tree, lands });
     const differing = held ? await git(directory, ['diff-tree', '-r', '-z', '--name-only', tree, held]) : '';
     return {
       gate: 'test',
@@ -37,7 +34,7 @@ export function judgeTree(
       hint,
     };
   };
-  return judgeTests(project, { tree, worktree: directory, otherwise });
+  return judgeTests(given, { tree, worktree: directory, lands, otherwise });
 }
 
 const COMMIT_HINT =
@@ -61,14 +58,17 @@ export async function judgeCommit(
   const heads = mergeHeads(gitDir);
   if (heads.length === 0) {
     const refusal = await judgeMainCommit(project, branch);
-    if (refusal) return refusal;
+    if (refusal && !(await isUsersSettings(cwd, 'HEAD', await stagedTree(cwd)))) return refusal;
   } else if (branch && (await holdAll(cwd, await upstreamTips(cwd, branch), heads))) return undefined;
 
   const merges = heads.length > 0 || existsSync(join(gitDir, 'SQUASH_MSG'));
   const lands = merges && testsRunOn(project, 'merge') && (await isProtected(project, branch));
   if (!lands && !testsRunOn(project, 'commit')) return undefined;
   const mergeHint = `Run "git merge --abort", put them aside and merge again. Or merge ${branch ?? 'this commit'} into the other branch, and there run: ad test`;
-  return judgeTree(project, cwd, await stagedTree(cwd), heads.length > 0 ? mergeHint : COMMIT_HINT);
+  return judgeTree(project, cwd, await stagedTree(cwd), {
+    hint: heads.length > 0 ? mergeHint : COMMIT_HINT,
+    lands,
+  });
 }
 
 /** `commit -a` and `commit <path>` stage into an index of their own. */

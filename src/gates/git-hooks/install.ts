@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync } from 'node:fs';
+import { passesFolder } from '../../checks/records.ts';
 import type { Project } from '../../config/load.ts';
 import { rememberRepository } from '../../config/repositories.ts';
-import { knownDefaultBranch } from '../../git/branches.ts';
 import { gitIsAtLeast } from '../../git/config.ts';
 import type { Repository } from '../../git/repository.ts';
 import { readText } from '../../host/files.ts';
@@ -11,7 +11,6 @@ import { withLock } from '../../store/lock.ts';
 import { fillScript } from '../../store/template.ts';
 import { writeAtomically } from '../../store/write.ts';
 import { testsRunOn } from '../rules/test.ts';
-import { passesFolder } from '../tests/passes.ts';
 import { declareHooks } from './config-hooks.ts';
 import { placeDispatcher, removeDispatcher } from './dispatcher.ts';
 import { commonHooks, hooksPaths, isDispatcher, runnerPath } from './layout.ts';
@@ -30,7 +29,7 @@ export function ensureGitHooks(project: Project): Promise<Installation> {
     if (wasInstalled && before === undefined) return 'unchanged';
     rememberRepository(repository);
     const hooks = neededHooks(project);
-    const guarded = settings.gates?.strict ? await guardedPatterns(project) : [];
+    const guarded = settings.gates?.strict ? guardedPatterns(project) : [];
     const runner = fillScript('git-hook.sh', {
       LAUNCHER: ensureLauncher(),
       GATED: hooks.join(' '),
@@ -74,6 +73,6 @@ export function neededHooks(project: Project): string[] {
 }
 
 /** The branches for which the script starts Node, which then decides whether they are protected. */
-async function guardedPatterns({ settings, repository }: Project): Promise<string[]> {
-  return settings.gates?.protected ?? ['main', 'master', (await knownDefaultBranch(repository)) ?? ''];
+function guardedPatterns({ settings, defaultBranch }: Project): string[] {
+  return settings.gates?.protected ?? ['main', 'master', defaultBranch ?? ''];
 }

@@ -69,7 +69,7 @@ async function* push({ project, cwd }: Call): ReturnType<Judge> {
   for (const [source, tip = '', target] of inputLines()) {
     if (!target?.startsWith('refs/heads/') || isNothing(tip)) continue;
     const hint = `Check out ${source?.replace('refs/heads/', '')} with nothing uncommitted, and run: ad test`;
-    yield judgeTree(project, cwd, await treeOf(cwd, tip), hint);
+    yield judgeTree(project, cwd, await treeOf(cwd, tip), { hint });
   }
 }
 

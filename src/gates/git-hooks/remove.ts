@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { passesFolder } from '../../checks/records.ts';
 import { Failure } from '../../errors.ts';
 import { readConfig } from '../../git/config.ts';
 import { type Repository, repositoryPath } from '../../git/repository.ts';
@@ -8,7 +9,6 @@ import { namesIn, removeIfEmpty } from '../../host/files.ts';
 import { homeWord } from '../../host/home.ts';
 import type { Warn } from '../../store/read.ts';
 import { everyoneMarker } from '../scope.ts';
-import { passesFolder } from '../tests/passes.ts';
 import { declareHooks } from './config-hooks.ts';
 import { removeDispatcher } from './dispatcher.ts';
 import { withHooksLock } from './install.ts';

@@ -3,6 +3,7 @@ import { headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.
 import { git } from '../../git/run.ts';
 import { holdAll, isProtected, upstreamTips } from '../protected.ts';
 import type { Verdict } from '../verdict.ts';
+import { isUsersSettings } from './main-commit.ts';
 import { judgeTests, testsRunOn } from './test.ts';
 
 interface Move {
@@ -32,6 +33,7 @@ export async function judgeMove(
   } satisfies Partial<Verdict>;
   if (!(await isMerge(move))) {
     if (gates.main_commit === false) return undefined;
+    if ((await isAncestor(cwd, from, to)) && (await isUsersSettings(cwd, from, to))) return undefined;
     return {
       ...refusal,
       message: `${branch} moves only by a merge or a pull.`,
@@ -45,7 +47,7 @@ export async function judgeMove(
     message: `${branch} would move to a tree that has not passed the tests.`,
     hint: `Merge ${branch} into the other branch, and there run: ad test`,
   });
-  return judgeTests(project, { tree: await treeOf(cwd, to), worktree: cwd, otherwise });
+  return judgeTests(project, { tree: await treeOf(cwd, to), worktree: cwd, lands: true, otherwise });
 }
 
 /** A move to what a remote has, or a pull that merges or replays the branch's own commits and adds no others. */

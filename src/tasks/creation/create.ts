@@ -1,21 +1,23 @@
 import type { Agent } from '../../agents/choose.ts';
+import { copyIncluded, describeCopy } from '../../checkouts/included.ts';
+import { withWorktreesLock } from '../../checkouts/places.ts';
 import type { Kind } from '../../config/kinds.ts';
 import type { Project } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
 import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
 import { carryHooksInto } from '../../gates/git-hooks/keep.ts';
 import { markTaskWorktree } from '../../gates/scope.ts';
+import { resolveCommit } from '../../git/branches.ts';
 import { setUpstream } from '../../git/remotes.ts';
 import { git } from '../../git/run.ts';
-import { addWorktree } from '../../git/worktrees.ts';
+import { addWorktree, runPostCheckout } from '../../git/worktrees.ts';
 import type { LaunchedSession } from '../../sessions/launching/launch.ts';
 import { withLock } from '../../store/lock.ts';
+import { oneLine } from '../../text/plain.ts';
 import { RESTORED } from '../hooks.ts';
-import { copyIncluded, describeCopy } from '../included.ts';
 import { begin, end } from '../journal.ts';
 import { withTaskLock } from '../lock.ts';
 import { logEvent } from '../log.ts';
-import { withWorktreesLock } from '../places.ts';
 import { type Progress, step } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
 import { rollBack } from '../rollback.ts';
@@ -64,11 +66,20 @@ async function create(
     await withWorktreesLock(repository, async () => {
       if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
       if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
-      await addWorktree(repository, task.directory, task.branch);
+      await addWorktree(repository, task.directory, [task.branch]);
     });
     begin({ operation: 'new', task, made_at: start ?? null, whole: true });
   });
-  const prepare = step('Prepare the worktree', () => prepareWorktree(project, task, progress));
+  const prepare = step('Prepare the worktree', async () => {
+    await prepareWorktree(project, task, progress);
+    // The hook may be the fork's own, or run its code.
+    const head = !task.fork && (start ?? (await resolveCommit(task.directory, 'HEAD')));
+    const said = head && (await runPostCheckout(task.directory, head));
+    if (said)
+      progress.warn(
+        `The post-checkout hook failed, perhaps for want of the set-up: ${oneLine(said.join(' '), 400)}`,
+      );
+  });
   const launch = step(`Start ${agent.adapter.name}`, () =>
     openTaskWindow(task, {
       agent,
@@ -124,7 +135,7 @@ export async function prepareWorktree(project: Project, task: Task, progress: Pr
   const { repository } = project;
   const [gitDir, ignored, hooks] = await Promise.all([
     git(task.directory, ['rev-parse', '--absolute-git-dir']),
-    task.fork ? undefined : copyIncluded(repository, task.directory),
+    task.fork ? undefined : copyIncluded(project, task.directory),
     ensureGitHooks(project),
   ]);
   markTaskWorktree(gitDir, task.id);

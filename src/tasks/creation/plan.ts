@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { worktreesFolder } from '../../checkouts/places.ts';
 import type { Kind } from '../../config/kinds.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
@@ -16,7 +17,6 @@ import type { Repository } from '../../git/repository.ts';
 import { currentDirectory } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
-import { worktreesFolder } from '../places.ts';
 import type { Task } from '../record.ts';
 
 const FIRST_PORT = 20_000;

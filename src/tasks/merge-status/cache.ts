@@ -10,6 +10,9 @@ const cacheSchema = z.object({ schema_version: z.literal(1), answers: z.record(z
 export interface Cache {
   /** The key must name all that the answer depends on, since nothing expires. */
   remember<T>(key: string[], schema: z.ZodMiniType<T>, compute: () => Promise<T>): Promise<T>;
+  /** The two halves of `remember`, for answers that are computed many at a time. */
+  recall<T>(key: string[], schema: z.ZodMiniType<T>): T | undefined;
+  keep(key: string[], answer: unknown): void;
   /** Keeps only what was asked for, so that the file does not grow. */
   save(): void;
 }
@@ -19,15 +22,20 @@ export function openCache({ commonDir }: Repository): Cache {
   const stored = loadRecord(path, cacheSchema, () => {})?.answers ?? {};
   const answers: Record<string, unknown> = {};
   let changed = false;
+  const recall: Cache['recall'] = (key, schema) => {
+    const id = digest(...key);
+    answers[id] ??= stored[id];
+    return answers[id] === undefined ? undefined : schema.safeParse(answers[id]).data;
+  };
+  const keep = <T>(key: string[], answer: T): T => {
+    changed = true;
+    answers[digest(...key)] = answer;
+    return answer;
+  };
   return {
-    async remember(key, schema, compute) {
-      const id = digest(...key);
-      const known = schema.safeParse(answers[id] ?? stored[id]);
-      const answer = known.success ? known.data : await compute();
-      changed ||= !known.success;
-      answers[id] = answer;
-      return answer;
-    },
+    recall,
+    keep,
+    remember: async (key, schema, compute) => recall(key, schema) ?? keep(key, await compute()),
     save() {
       const record = { schema_version: 1, answers };
       try {

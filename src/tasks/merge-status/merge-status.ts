@@ -1,21 +1,31 @@
 import { existsSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import type { TestsOutcome } from '../../checks/records.ts';
+import { latestRun, latestRunsOf, passedOrFailed } from '../../checks/records.ts';
+import { withAcceptedChangeIn } from '../../config/changed.ts';
 import { testCommand } from '../../config/commands.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
-import { hasPassed } from '../../gates/tests/passes.ts';
 import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
-import { caller, stopIfCancelled } from '../../host/caller.ts';
+import { stopIfCancelled } from '../../host/caller.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { busySession } from '../busy.ts';
 import type { Task } from '../record.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
-import { mergeOf, readBranches, readWork, type Side, type Survey, type Work } from './work.ts';
+import { conflictsAmong } from './siblings.ts';
+import {
+  fewAtOnce,
+  mergeWithBase,
+  readBranches,
+  readWork,
+  type Survey,
+  treeOfWork,
+  type Work,
+} from './work.ts';
 
 interface Conflict {
   /** The base branch, or a sibling task's name. */
@@ -32,6 +42,8 @@ export interface MergeStatus {
   ready: boolean;
   not_ready_because: string | null;
   conflicts: Conflict[];
+  /** Nothing if its files have changed since the last run. */
+  tests: TestsOutcome;
 }
 
 /** By task id. A task that git cannot answer for is left out with a warning. */
@@ -66,77 +78,58 @@ function mergeStatusesIn(
 ): Promise<Map<string, MergeStatus>> {
   return withScratch(repository, async (scratch) => {
     const cwd = repository.commonDir;
-    const [project, branches] = await Promise.all([loadProject(repository, warn), readBranches(cwd)]);
-    const survey = { cwd, branches, scratch, cache: openCache(repository) };
-    const complain = (name: string) => (error: unknown) => warn(`Cannot judge ${name}: ${messageOf(error)}`);
-    const judged: [Work, MergeStatus][] = [];
+    const survey = { cwd, branches: await readBranches(cwd), scratch, cache: openCache(repository) };
+    const projects = new Map<string, Project>();
+    for (const { base } of tasks)
+      if (!projects.has(base))
+        projects.set(base, await loadProject(repository, projects.size > 0 ? () => {} : warn, base));
+    const runs = latestRunsOf(tasks);
+    const judged = new Map<Work, MergeStatus>();
     const judge = async (task: Task) => {
       const work = await readWork(task, survey);
-      const { ahead, behind, dirty } = work;
-      const files = await conflictsBetween(work.base, work, survey);
+      const { ahead, behind, dirty, changedPaths, base } = work;
+      const files = overlap(changedPaths, base.changedPaths)
+        ? (await mergeWithBase(work, survey)).conflicts
+        : [];
       const conflicts = files.length > 0 ? [{ with: task.base, files }] : [];
-      const obstacle = (await obstacleTo(work, project, sessions, survey)) ?? null;
-      judged.push([
-        work,
-        {
-          ahead,
-          behind,
-          dirty,
-          rebasing: work.operation === 'rebase',
-          ready: !obstacle,
-          not_ready_because: obstacle,
-          conflicts,
-        },
-      ]);
+      const run = runs.get(task.id);
+      const tests = run && run.task_tree === (await treeOfWork(work, survey)) ? passedOrFailed(run) : null;
+      const obstacle =
+        (await obstacleTo(work, tests, projects.get(task.base) as Project, sessions, survey)) ?? null;
+      const rebasing = work.operation === 'rebase';
+      judged.set(work, {
+        ahead,
+        behind,
+        dirty,
+        rebasing,
+        ready: !obstacle,
+        not_ready_because: obstacle,
+        conflicts,
+        tests,
+      });
     };
+    const complain = (what: string) => (error: unknown) =>
+      void warn(`Cannot judge ${what}: ${messageOf(error)}`);
     await fewAtOnce(tasks, (task) => judge(task).catch(complain(task.name)));
 
-    const pairs = judged.flatMap((a, index) => judged.slice(index + 1).map((b) => [a, b] as const));
-    await fewAtOnce(pairs, ([a, b]) =>
-      compareSiblings(a, b, survey).catch(complain(`${a[0].task.name} against ${b[0].task.name}`)),
-    );
-    survey.cache.save();
-    for (const [{ task }, { conflicts }] of judged) {
-      const rank = (conflict: Conflict) => (conflict.with === task.base ? '' : conflict.with);
-      conflicts.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+    const works = [...judged.keys()].sort((a, b) => (a.task.name < b.task.name ? -1 : 1));
+    const clashes = await conflictsAmong(works, survey).catch(complain('the tasks against each other'));
+    for (const {
+      pair: [a, b],
+      files,
+    } of clashes ?? []) {
+      judged.get(a)?.conflicts.push({ with: b.task.name, files });
+      judged.get(b)?.conflicts.push({ with: a.task.name, files });
     }
-    return new Map(judged.map(([{ task }, mergeStatus]) => [task.id, mergeStatus]));
+    survey.cache.save();
+    return new Map([...judged].map(([{ task }, mergeStatus]) => [task.id, mergeStatus]));
   });
-}
-
-async function conflictsBetween(a: Side, b: Side, survey: Survey): Promise<string[]> {
-  return overlap(a.changedPaths, b.changedPaths) ? (await mergeOf(a, b, survey)).conflicts : [];
-}
-
-async function compareSiblings(
-  [a, ofA]: [Work, MergeStatus],
-  [b, ofB]: [Work, MergeStatus],
-  survey: Survey,
-): Promise<void> {
-  if (a.task.base !== b.task.base) return;
-  // The newer task carries commits of the base, and a clash with those is none of its doing.
-  const isWithBase = (file: string, { conflicts }: MergeStatus, other: Work) =>
-    !other.changedPaths.paths.has(file) &&
-    conflicts.some((conflict) => conflict.with === a.task.base && conflict.files.includes(file));
-  const files = (await conflictsBetween(a, b, survey)).filter(
-    (file) => !isWithBase(file, ofA, b) && !isWithBase(file, ofB, a),
-  );
-  if (files.length === 0) return;
-  ofA.conflicts.push({ with: b.task.name, files });
-  ofB.conflicts.push({ with: a.task.name, files });
-}
-
-async function fewAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
-  const queue = items.values();
-  const worker = async () => {
-    for (const item of queue) if (!caller().signal.aborted) await work(item);
-  };
-  await Promise.all(Array.from({ length: Math.min(8, availableParallelism() + 1) }, worker));
 }
 
 /** Why a task is not ready to land; nothing if it is. */
 async function obstacleTo(
   work: Work,
+  tests: TestsOutcome,
   project: Project,
   sessions: Session[],
   survey: Survey,
@@ -149,14 +142,17 @@ async function obstacleTo(
   if (work.dirty) return 'it has uncommitted work';
   if (!tip) return `its worktree is not on ${task.branch}`;
   if (work.ahead === 0) return 'it has no commits to land';
-  const result = work.behind > 0 ? await mergeOf(base, work, survey) : { tree: tip.tree, conflicts: [] };
+  const result = work.behind > 0 ? await mergeWithBase(work, survey) : { tree: tip.tree, conflicts: [] };
   if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
   if (result.tree === base.tree) return `${task.base} has all its changes`;
-  const present = existsSync(join(task.directory, '.git'));
-  const test = await testCommand(project, present ? task.directory : undefined);
+  const worktree = existsSync(join(task.directory, '.git')) ? task.directory : undefined;
+  const test = await testCommand(await withAcceptedChangeIn(project, worktree), worktree);
   if (!test) return 'there is no test command for it to pass';
-  if (![tip.tree, result.tree].some((tree) => hasPassed(task.repository, tree, test.command)))
-    return 'its tree has no recorded pass, which "ad test" would give it';
-  const operation = present ? await operationInProgress(task.directory) : undefined;
+  const run =
+    latestRun(task.repository, result.tree, test.command) ??
+    latestRun(task.repository, tip.tree, test.command);
+  if (tests === 'failed' || run?.passed === false) return 'its tests failed';
+  if (!run) return 'its tree has no recorded pass, which "ad test" would give it';
+  const operation = worktree && (await operationInProgress(worktree));
   return operation && `a ${operation} is in progress`;
 }

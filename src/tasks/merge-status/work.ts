@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
-import { type DryMerge, dryMerge } from '../../git/dry-merge.ts';
+import type { DryMerge } from '../../git/dry-merge.ts';
+import { mergeWork } from '../../git/landed.ts';
 import { git } from '../../git/run.ts';
 import { type Scratch, scratchCommit, workingTree } from '../../git/snapshot.ts';
 import { changesSinceFork, type GitStatus, readStatus } from '../../git/status.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
+import { caller } from '../../host/caller.ts';
 import { ifPresent } from '../../host/files.ts';
 import type { Task } from '../record.ts';
 import type { Cache } from './cache.ts';
@@ -26,17 +29,13 @@ export interface Survey {
   scratch: Scratch;
 }
 
-/** One side of a merge. */
-export interface Side {
-  /** Changes whenever its commit or its tree does. */
+/** All that a task has done, committed or not. */
+export interface Work {
+  /** Changes whenever its commit or its files do. */
   id: string;
   changedPaths: ChangedPaths;
-  /** With uncommitted work this is costly, and so is made only when a merge must be tried. */
+  /** With uncommitted work this is costly, and so is made only when it must be. */
   commit(): Promise<string>;
-}
-
-/** All that a task has done, committed or not. */
-export interface Work extends Side {
   task: Task;
   ahead: number;
   behind: number;
@@ -45,7 +44,9 @@ export interface Work extends Side {
   operation: string | undefined;
   /** The tip of its branch; nothing if that is gone, or the worktree is elsewhere. */
   tip: Tip | undefined;
-  base: Side & { tree: string };
+  base: Tip & { changedPaths: ChangedPaths };
+  /** Its merge with the base, whose tree lasts as long as the scratch store. */
+  merge(): Promise<DryMerge>;
 }
 
 const LARGEST_READ = 1024 * 1024;
@@ -82,7 +83,8 @@ export async function readWork(task: Task, { cwd, branches, cache, scratch }: Su
     const tree = await workingTree(directory, { scratch, unstaged: uncommitted.unstaged });
     return scratchCommit(cwd, tree, [head], 'uncommitted work', scratch.env);
   };
-  let commit: Promise<string> | undefined;
+  const commit = once(snapshot);
+  const present = status ? directory : cwd;
   return {
     task,
     ahead,
@@ -92,14 +94,17 @@ export async function readWork(task: Task, { cwd, branches, cache, scratch }: Su
     tip: tip?.commit === head ? tip : undefined,
     id: uncommitted ? fingerprint(directory, uncommitted) : head,
     changedPaths: changedPathsOf([...ours, ...(uncommitted?.changes ?? [])]),
-    commit: () => (commit ??= snapshot()),
-    base: {
-      id: base.commit,
-      tree: base.tree,
-      changedPaths: changedPathsOf(theirs),
-      commit: async () => base.commit,
-    },
+    commit,
+    base: { ...base, changedPaths: changedPathsOf(theirs) },
+    merge: once(async () =>
+      mergeWork(present, base.commit, await commit(), { earlier: task.landed, scratch }),
+    ),
   };
+}
+
+function once<T>(work: () => Promise<T>): () => Promise<T> {
+  let result: Promise<T> | undefined;
+  return () => (result ??= work());
 }
 
 async function divergence(
@@ -130,8 +135,23 @@ function fingerprint(directory: string, { head, changes }: GitStatus): string {
   return hash.digest('hex');
 }
 
-export function mergeOf(ours: Side, theirs: Side, { cwd, cache, scratch }: Survey): Promise<DryMerge> {
-  return cache.remember(['merge', ...[ours.id, theirs.id].sort()], mergeSchema, async () =>
-    dryMerge(cwd, await ours.commit(), await theirs.commit(), scratch),
+export function mergeWithBase(work: Work, { cache }: Survey): Promise<DryMerge> {
+  const key = ['merge', work.base.commit, work.id, work.task.landed?.commit ?? ''];
+  return cache.remember(key, mergeSchema, async () => mergeSchema.parse(await work.merge()));
+}
+
+/** The tree of its files as they are. */
+export async function treeOfWork(work: Work, { cwd, cache, scratch }: Survey): Promise<string> {
+  if (work.tip && !work.dirty) return work.tip.tree;
+  return cache.remember(['tree', work.id], z.string(), async () =>
+    git(cwd, ['rev-parse', `${await work.commit()}^{tree}`], { env: scratch.env }),
   );
+}
+
+export async function fewAtOnce<T>(items: T[], work: (item: T) => Promise<void>): Promise<void> {
+  const queue = items.values();
+  const worker = async () => {
+    for (const item of queue) if (!caller().signal.aborted) await work(item);
+  };
+  await Promise.all(Array.from({ length: Math.min(8, availableParallelism() + 1) }, worker));
 }

@@ -1,16 +1,17 @@
+import { withMergeLock } from '../../checks/clean-checkout.ts';
+import type { ProjectCommand } from '../../config/commands.ts';
 import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
 import { testsRunOn } from '../../gates/rules/test.ts';
-import { headsRef } from '../../git/branches.ts';
-import { mergedTree } from '../../git/landed.ts';
+import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { mergedTree } from '../../git/dry-merge.ts';
 import { fetchTip } from '../../git/remotes.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
 import { shellLine } from '../../text/shell.ts';
-import { lintMessages } from '../checks.ts';
-import { testMerge, withMergeLock } from '../landing/clean-checkout.ts';
+import { lintMessages, planMergeCheck, testMerge } from '../checks.ts';
 import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
@@ -23,6 +24,7 @@ export async function mergeOnGitHub(
   task: Task,
   { pullRequest, pushed }: Proposed,
   progress: Progress,
+  offerTrust: (commands: ProjectCommand[]) => Promise<void>,
 ): Promise<LivePullRequest> {
   const { url, number, base, head, state, draft } = pullRequest;
   const { directory, name } = task;
@@ -52,13 +54,17 @@ export async function mergeOnGitHub(
       hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
     });
   });
+  await progress.steps([fetch, build]);
+  const local = (await resolveCommit(directory, headsRef(task.base))) ?? fetch.result;
+  const tests = await planMergeCheck(project, local, build.result, tip);
+  await offerTrust(tests.commands);
   const test = step('Test the result', async (report) => {
-    await withMergeLock(task.repository, () => testMerge(project, task, build.result, report, progress));
+    await withMergeLock(task.repository, () => testMerge(task, tests, report));
     if (testsRunOn(project, 'merge') && (await fetchBase()) !== fetch.result)
       throw new Failure(`${base} moved during the tests.`, { hint: `Run again: ad pr --merge ${name}` });
   });
   const merge = step(`Merge #${number} (${strategy})`, () => mergePullRequest(directory, url, strategy, tip));
-  await progress.steps([fetch, build, test, merge]);
+  await progress.steps([test, merge]);
 
   const after = await viewPullRequest(directory, url);
   await recordPullRequest(task, after);

@@ -1,7 +1,9 @@
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
-import { type Commit, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
+import { enforce } from '../../gates/verdict.ts';
+import { type Commit, headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
 import {
   gitOnRemote,
   type RemoteBranch,
@@ -14,8 +16,9 @@ import { askGit } from '../../git/run.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, viewPullRequest } from '../../github/calls.ts';
 import { shellLine } from '../../text/shell.ts';
-import { lintMessages, requirePass, runTaskTests } from '../checks.ts';
+import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
+import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
@@ -67,17 +70,32 @@ export async function proposeTask(
   );
   await progress.steps([
     step('Lint the commits', () => lintMessages(project, task, messages)),
-    step(`Test ${branch}`, (report) =>
-      requirePass(project, task, tip, report, (tests) =>
-        runTaskTests(project, task, tests, { directory, show: report.output }),
-      ),
-    ),
+    step(`Test ${branch}`, (report) => requirePass(project, task, tip, report)),
     step(`Push to ${remote}`, () => pushTip(project, task, task.fork ?? { remote, branch }, tip)),
     ...(open ? [] : [create]),
   ]);
   const pullRequest = await viewPullRequest(directory, open?.url ?? create.result);
   await recordPullRequest(task, pullRequest);
   return { pullRequest, created: !open, pushed: true };
+}
+
+/** A push lands nothing, so a pass in the task's own worktree will do. */
+async function requirePass(
+  project: Project,
+  task: Task,
+  tip: string,
+  { skip, output }: StepReport,
+): Promise<void> {
+  if (project.settings.gates?.test === false) return skip('The test gate is off.');
+  const tree = await treeOf(task.directory, tip);
+  let hasRun = false;
+  const otherwise = async (command: string, own: Project) => {
+    hasRun = true;
+    return verdictOn(await testTask(own, task, { command, tree, show: output }));
+  };
+  const verdict = await judgeTests(project, { tree, worktree: task.directory, otherwise });
+  enforce(verdict, skip);
+  if (!verdict && !hasRun) skip('It has passed already.');
 }
 
 async function holdsBranch({ head }: LivePullRequest, { repository, branch }: Task): Promise<boolean> {

@@ -1,41 +1,56 @@
-import { existsSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { unregisterWorktree } from '../../checkouts/erase.ts';
+import { ignoredPaths } from '../../checkouts/included.ts';
+import { tidyAbove, withWorktreesLock } from '../../checkouts/places.ts';
+import { isRebuildable } from '../../checkouts/rebuildable.ts';
+import { runCommand, timeoutOf } from '../../checks/command.ts';
+import { isolatedIn } from '../../checks/environment.ts';
 import { teardownCommands } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
 import { Failure, messageOf } from '../../errors.ts';
-import { runCommand } from '../../gates/tests/command.ts';
-import { timeoutOf } from '../../gates/tests/run.ts';
-import { deleteBranch, headsRef, resolveCommit } from '../../git/branches.ts';
+import { deleteBranch, headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
-import { listWorktrees } from '../../git/worktrees.ts';
+import { scratchCommit } from '../../git/snapshot.ts';
+import { commitsInPlay, treeOfIndex } from '../../git/unsaved-work.ts';
+import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
+import { eraseAll, ifPresent, readText, walk } from '../../host/files.ts';
 import { announceStop, stopSessions } from '../../sessions/control/stop.ts';
 import { post } from '../../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { isBusy, type Session } from '../../sessions/record.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
+import { failureExcerpt } from '../../text/excerpt.ts';
 import { abridge } from '../../text/plain.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import { closePaneAfterExit } from '../../tmux/windows.ts';
 import { ifTrusted } from '../creation/setup.ts';
-import { ignoredFilesIn } from '../included.ts';
 import { begin, end } from '../journal.ts';
 import { logEvent } from '../log.ts';
-import { tidyAbove, withWorktreesLock } from '../places.ts';
-import { forgetTask, reloadTask, type Task, taskVariables } from '../record.ts';
-import { unregisterWorktree } from '../rollback.ts';
+import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
 import { closeOtherPanes, sparePopup } from '../window.ts';
-import { worktreeStateOf } from '../worktree-state.ts';
-import { discardOldRemovedTasks, discardRemovedTask, saveRemovedTask } from './removed.ts';
+import type { WorktreeState } from '../worktree-state.ts';
+import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
+import { mendSharedHooks, noteProcesses } from './leftovers.ts';
+import {
+  discardOldRemovedTasks,
+  discardRemovedTask,
+  keptGitFolder,
+  keptRef,
+  keptWorktree,
+  loadRemovedTask,
+  moveWorktreeAside,
+  saveRemovedTask,
+} from './removed.ts';
+import { eraseCommitted, eraseRebuildable } from './thin.ts';
 import { requireRemovable } from './unsaved-work.ts';
 
 interface RemoveOptions {
   /** Every session there is; those of the task are stopped. */
   sessions: Session[];
   force?: boolean;
-  /** A tip that has just landed, under whatever commit ids. */
-  landed?: string;
   note: Warn;
 }
 
@@ -68,44 +83,34 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
       announceStop(sessions.filter(isCaller));
       await closePaneAfterExit(ownPane);
     }
-    await discardOldRemovedTasks();
+    await discardOldRemovedTasks(options.note);
   });
 }
 
-/** No task's name can start with an underscore. */
-function binOf({ directory, id }: Task): string {
-  return join(dirname(directory), `_removing-${id}`);
-}
+/** Keeps `git worktree prune` from the git folder, for the moment in which that has no worktree. */
+const LOCK_REASON = 'being removed by ad\n';
 
 async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
-  const { repository, directory } = task;
+  const { directory } = task;
   const { note } = options;
   // The agent could write until it was stopped.
-  const { worktreeState, nested } = await requireRemovable(task, options);
-  const gitDir = worktreeState.present
-    ? await git(directory, ['rev-parse', '--absolute-git-dir'])
-    : undefined;
-  const ignored = gitDir ? await ignoredFilesIn(repository, directory) : { included: [], others: [] };
-  if (ignored.others.length > 0)
-    note(`These ignored files are not kept: ${abridge(ignored.others, 10).join(', ')}`);
+  const { worktreeState, isSafe } = await requireRemovable(task, options);
+  const gitDir = (worktreeState.present && gitFolderOf(directory)) || null;
   if (!gitDir && existsSync(directory))
     note(`${basename(directory)} is no longer a worktree, and was left as it is.`);
 
-  const intent = { git_dir: gitDir ?? null, tip: worktreeState.tip ?? null };
+  const intent = { git_dir: gitDir, tip: worktreeState.tip ?? null };
   // With no folder to move, the journal's entry is itself the point of no return, so it comes after the saving.
   if (gitDir) begin({ operation: 'rm', task, ...intent });
   try {
-    await saveRemovedTask(
-      task,
-      worktreeState,
-      gitDir ? { gitDir, included: ignored.included, nested } : undefined,
-    );
+    await save(task, worktreeState, gitDir, isSafe, note);
     stopIfCancelled();
-    // One step that cannot be half done: before it the task is whole, and after it the task is saved.
-    if (gitDir) renameSync(directory, binOf(task));
-    else begin({ operation: 'rm', task, ...intent });
+    if (gitDir) {
+      writeFileSync(join(gitDir, 'locked'), LOCK_REASON);
+      moveWorktreeAside(task);
+    } else begin({ operation: 'rm', task, ...intent });
   } catch (error) {
-    await discardRemovedTask(task);
+    await uninterrupted(() => abandonRemoval(task, intent));
     end('rm', task);
     throw error;
   }
@@ -113,24 +118,110 @@ async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
   end('rm', task);
 }
 
+/** Files are never listed or copied: all of them move. Only commits need saving, from `git gc`. */
+async function save(
+  task: Task,
+  { head, tip, checkedOut }: WorktreeState,
+  gitDir: string | null,
+  isSafe: boolean,
+  note: Warn,
+): Promise<void> {
+  const { directory, repository, name, branch } = task;
+  const cwd = repository.commonDir;
+  // On a branch with no commit yet, or with its branch deleted, a worktree still has files.
+  const at =
+    head ??
+    tip ??
+    (gitDir && (await scratchCommit(cwd, await git(cwd, ['mktree'], { input: '' }), [], 'empty')));
+  if (!at) return;
+  const [staged, inPlay, ignored, landed] = await Promise.all([
+    gitDir ? treeOfIndex(directory, gitDir) : treeOf(cwd, at),
+    gitDir ? commitsInPlay(directory, gitDir) : [],
+    gitDir ? ignoredPaths(directory) : [],
+    isSafe && (task.landed !== undefined || hasLandedWork(task)),
+  ]);
+  const parents = [...new Set([at, tip ?? at, ...inPlay])];
+  await git(cwd, [
+    'update-ref',
+    keptRef(task),
+    await scratchCommit(cwd, staged, parents, `removed: ${name}`),
+  ]);
+  saveRemovedTask({
+    schema_version: 2,
+    ...{ task, removed_at: new Date().toISOString(), head: at, tip: tip ?? null },
+    ...{ checked_out: gitDir || head ? (checkedOut ?? null) : branch, git_dir: gitDir, ignored, landed },
+  });
+  const own = ignored.filter(
+    (path) => !isRebuildable(directory, path) && !isCopyOf(repository.root, directory, path),
+  );
+  if (own.length > 0)
+    note(`These ignored files are in no commit, and are kept for 30 days: ${abridge(own, 10).join(', ')}`);
+}
+
+function isCopyOf(original: string, worktree: string, path: string): boolean {
+  let isSame = true;
+  walk(worktree, path, (file, stats) => {
+    const other = ifPresent(() => lstatSync(join(original, file)));
+    // Copies keep their times, to the millisecond.
+    isSame &&=
+      other !== undefined &&
+      (!stats.isFile() || (stats.size === other.size && Math.abs(stats.mtimeMs - other.mtimeMs) < 2));
+    return isSame;
+  });
+  return isSame;
+}
+
+/** For a removal that stopped before its worktree was moved. */
+export async function abandonRemoval(task: Task, { git_dir }: { git_dir: string | null }): Promise<void> {
+  if (git_dir && [LOCK_REASON, ''].includes(readText(join(git_dir, 'locked')) ?? 'none'))
+    rmSync(join(git_dir, 'locked'));
+  await discardRemovedTask(task);
+}
+
 /** What is left to do once a task is saved and its folder is out of the way. Safe to repeat. */
 export async function finishRemoval(task: Task, { tip }: { tip: string | null }, note: Warn): Promise<void> {
-  const { repository, directory, branch } = task;
+  const { repository, directory } = task;
+  const worktree = keptWorktree(task);
   await withWorktreesLock(repository, async () => {
-    if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
-    const now = await resolveCommit(repository.commonDir, headsRef(branch));
-    const inUse = (await listWorktrees(repository)).some((worktree) => worktree.branch === branch);
-    if (now && now === tip && task.owns_branch && branch !== task.base && !inUse)
-      await deleteBranch(repository.commonDir, branch, now);
-    else if (now) note(`The branch ${branch} is kept.`);
+    const gitDir = worktree && gitFolderOf(worktree, directory);
+    if (gitDir && existsSync(gitDir) && !existsSync(keptGitFolder(task))) {
+      mkdirSync(dirname(keptGitFolder(task)), { recursive: true });
+      renameSync(gitDir, keptGitFolder(task));
+    } else if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
+    await removeBranch(task, tip, note);
+    // Where release 0.2.0 put the folder that it had copied from.
+    eraseAll(join(dirname(directory), `_removing-${task.id}`));
+    tidyAbove(directory);
   });
   await forget(task);
+  const removed = loadRemovedTask(task);
+  if (!worktree || removed?.schema_version !== 2) return;
   try {
-    rmSync(binOf(task), { recursive: true, force: true, maxRetries: 3 });
-  } catch {
-    note(`Some of its files could not be deleted, and are in ${binOf(task)}`);
+    mendSharedHooks(task, note);
+    const isInUse = await noteProcesses(task, worktree, note);
+    eraseRebuildable(worktree, removed.ignored);
+    if (!isInUse) await eraseCommitted(task, worktree);
+  } catch (error) {
+    note(`${task.name} is removed, but takes more room than it need: ${messageOf(error)}`);
   }
-  await withWorktreesLock(repository, async () => tidyAbove(directory));
+}
+
+async function removeBranch(task: Task, tip: string | null, note: Warn): Promise<void> {
+  const { repository, branch } = task;
+  const [now, worktrees] = await Promise.all([
+    resolveCommit(repository.commonDir, headsRef(branch)),
+    listWorktrees(repository),
+  ]);
+  if (!now) return;
+  const children = loadTasks(() => {}).filter(
+    (other) => other.base === branch && other.repository.commonDir === repository.commonDir,
+  );
+  const inUse =
+    worktrees.some((worktree) => worktree.branch === branch) || (await operationOn(branch, worktrees));
+  if (children.length > 0)
+    note(`The branch ${branch} is kept, as the base of ${children.map(({ name }) => name).join(', ')}.`);
+  else if (now === tip && task.owns_branch && !inUse) await deleteBranch(repository.commonDir, branch, now);
+  else note(`The branch ${branch} is kept.`);
 }
 
 async function forget(task: Task): Promise<void> {
@@ -154,23 +245,23 @@ async function tearDown(task: Task, { force, note }: { force?: boolean; note: Wa
 }
 
 async function runTeardown(task: Task, note: Warn): Promise<void> {
-  const project = await loadProject(task.repository, () => {});
+  const project = await loadProject(task.repository, () => {}, task.base);
   const commands = ifTrusted(project, teardownCommands(project), note) ?? [];
   if (commands.length === 0) return;
   if (task.fork) return note("Skipped the teardown, which could run the fork's code.");
   if (!(await worktreeStateOf(task)).present)
     return note('Skipped the teardown, since the worktree is gone.');
   for (const command of commands) {
-    const { fault, tail } = await runCommand(command, {
+    const { fault, output } = await runCommand(command, {
       directory: task.directory,
       timeoutSeconds: timeoutOf(project),
-      env: taskVariables(task),
+      env: { ...(await isolatedIn(task.repository, task.directory)), ...taskVariables(task) },
     });
     if (!fault) continue;
     throw new Failure(`The teardown of ${task.name} failed: "${command}" ${fault}.`, {
       code: 'teardown_failed',
       fault: 'machine',
-      details: tail,
+      details: failureExcerpt(output),
       hint: `Its worktree and branch are kept. Try again, or go ahead with: ad rm --force ${task.name}`,
     });
   }

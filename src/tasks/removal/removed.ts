@@ -1,102 +1,86 @@
-import { existsSync, lstatSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { treeOf } from '../../git/branches.ts';
-import { git, tryGit } from '../../git/run.ts';
-import { scratchCommit } from '../../git/snapshot.ts';
-import { commitsInPlay, pathsUnlikeHead, treeOfIndex } from '../../git/unsaved-work.ts';
-import { ifPresent, namesIn } from '../../host/files.ts';
+import { tidyAbove, withWorktreesLock } from '../../checkouts/places.ts';
+import { hasCode, messageOf } from '../../errors.ts';
+import { repositoryPath } from '../../git/repository.ts';
+import { tryGit } from '../../git/run.ts';
+import { eraseAll, removeIfEmpty } from '../../host/files.ts';
+import { capture } from '../../host/run.ts';
 import { ensureStateFolder, statePath } from '../../store/paths.ts';
-import { loadRecords, type Warn } from '../../store/read.ts';
+import type { Warn } from '../../store/read.ts';
+import { loadRecord, loadRecords } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
-import { copyFiles } from '../included.ts';
-import { type Task, taskSchema } from '../record.ts';
-import type { WorktreeState } from '../worktree-state.ts';
+import { withTaskLock } from '../lock.ts';
+import type { Task } from '../record.ts';
+import { taskSchema } from '../record.ts';
 
 const KEPT_MS = 30 * DAY_MS;
-/** These tie a git folder to its place, or hold what `git gc` may have dropped by the time it is back. */
-const NOT_PORTABLE = /^(gitdir|commondir|locked|logs|.*\.lock)$/;
 
-const removedTaskSchema = z.object({
-  schema_version: z.literal(1),
+const common = {
   task: taskSchema,
   removed_at: z.string(),
   head: z.string(),
   checked_out: z.nullable(z.string()),
   tip: z.nullable(z.string()),
-  /** Where the worktree differed from a checkout of `head`: what it had, and what it lacked. */
-  files: z.array(z.string()),
-  deleted: z.array(z.string()),
-});
+};
+const removedTaskSchema = z.discriminatedUnion('schema_version', [
+  // Release 0.2.0 kept copies of where the worktree differed from a checkout of `head`, and a list of what it lacked.
+  z.object({
+    schema_version: z.literal(1),
+    ...common,
+    files: z.array(z.string()),
+    deleted: z.array(z.string()),
+  }),
+  z.object({
+    schema_version: z.literal(2),
+    ...common,
+    /** Where its git folder was; nothing if the worktree had gone already. */
+    git_dir: z.nullable(z.string()),
+    /** Its ignored paths, which are the only ones that may hold something rebuildable. */
+    ignored: z.array(z.string()),
+    /** It had commits of its own, and nothing that the base lacked. */
+    landed: z.boolean(),
+  }),
+]);
 
 /** All that `ad undo` needs to bring a removed task back. */
 export type RemovedTask = z.infer<typeof removedTaskSchema>;
 
-const refOf = (task: Task): string => `refs/ad/removed/${task.id}`;
-const recordPath = (task: Task): string => statePath('removed', `${task.id}.json`);
+/** Its tree is the index, and its parents are all the commits that the task could reach. It keeps them from `git gc`. */
+export const keptRef = ({ id }: Task): string => `refs/ad/removed/${id}`;
+export const keptPath = ({ id }: Task, ...path: string[]): string => statePath('removed', id, ...path);
+export const keptGitFolder = ({ repository, id }: Task): string => repositoryPath(repository, 'removed', id);
+const recordPath = ({ id }: Task): string => statePath('removed', `${id}.json`);
 
-/** Copies of its files, and of its own git folder with the index and any rebase in progress. */
-export function keptFolder(task: Task, part: 'files' | 'git'): string {
-  return statePath('removed', task.id, part);
+/** A folder cannot be renamed to another disk, and then stays beside its old place. No task's name starts so. */
+function placesForWorktree(task: Task): [string, string] {
+  return [keptPath(task, 'worktree'), join(dirname(task.directory), `_removed-${task.id}`)];
 }
 
-interface Extras {
-  gitDir: string;
-  /** Ignored files to keep. */
-  included: string[];
-  /** Repositories inside it that have work of their own. */
-  nested: string[];
+export function keptWorktree(task: Task): string | undefined {
+  return placesForWorktree(task).find(existsSync);
 }
 
-/** Files are kept as plain copies: that is exact whatever git's filters do, and puts no secret among its objects. */
-export async function saveRemovedTask(
-  task: Task,
-  worktreeState: WorktreeState,
-  extras: Extras | undefined,
-): Promise<void> {
-  const { directory, repository } = task;
-  const cwd = repository.commonDir;
-  const head = worktreeState.head ?? worktreeState.tip;
-  if (!head) return;
-  const staged = extras ? await treeOfIndex(directory, extras.gitDir) : await treeOf(cwd, head);
-  const commits = new Set([
-    head,
-    worktreeState.tip ?? head,
-    ...(extras ? await commitsInPlay(cwd, extras.gitDir) : []),
-  ]);
-  // The ref keeps all of it from `git gc`.
-  await git(cwd, [
-    'update-ref',
-    refOf(task),
-    await scratchCommit(cwd, staged, [...commits], `removed: ${task.name}`),
-  ]);
-
-  const paths = extras ? [...extras.nested, ...(await pathsUnlikeHead(directory)), ...extras.included] : [];
-  const isThere = (path: string) => ifPresent(() => lstatSync(join(directory, path))) !== undefined;
-  const removed: RemovedTask = {
-    schema_version: 1,
-    task,
-    removed_at: new Date().toISOString(),
-    head,
-    checked_out: worktreeState.head ? (worktreeState.checkedOut ?? null) : task.branch,
-    tip: worktreeState.tip ?? null,
-    files: paths.filter(isThere),
-    deleted: paths.filter((path) => !isThere(path)),
-  };
-  rmSync(statePath('removed', task.id), { recursive: true, force: true });
-  if (extras) {
-    // Submodules with no work of their own can be fetched again.
-    const isKept = (name: string) =>
-      !NOT_PORTABLE.test(name) && (name !== 'modules' || extras.nested.length > 0);
-    copyFiles(removed.files, directory, ensureStateFolder('removed', task.id, 'files'));
-    copyFiles(
-      namesIn(extras.gitDir).filter(isKept),
-      extras.gitDir,
-      ensureStateFolder('removed', task.id, 'git'),
-    );
+/** One step that cannot be half done: before it the task is whole, and after it the task is saved. */
+export function moveWorktreeAside(task: Task): void {
+  const [usual, beside] = placesForWorktree(task);
+  try {
+    renameSync(task.directory, usual);
+  } catch (error) {
+    if (!hasCode(error, 'EXDEV')) throw error;
+    renameSync(task.directory, beside);
   }
-  saveRecord(recordPath(task), removed);
+}
+
+export function saveRemovedTask(removed: RemovedTask): void {
+  ensureStateFolder('removed', removed.task.id);
+  saveRecord(recordPath(removed.task), removed);
+}
+
+export function loadRemovedTask(task: Task): RemovedTask | undefined {
+  return loadRecord(recordPath(task), removedTaskSchema, () => {});
 }
 
 /** Newest first. */
@@ -106,15 +90,36 @@ export function loadRemovedTasks(warn: Warn): RemovedTask[] {
   );
 }
 
-export async function discardRemovedTask(task: Task): Promise<void> {
-  rmSync(recordPath(task), { force: true });
-  rmSync(statePath('removed', task.id), { recursive: true, force: true });
-  const { commonDir } = task.repository;
-  if (existsSync(join(commonDir, 'HEAD'))) await tryGit(commonDir, ['update-ref', '-d', refOf(task)]);
+function foldersOf(task: Task): string[] {
+  return [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task)].filter(existsSync);
 }
 
-export async function discardOldRemovedTasks(): Promise<void> {
+/** The room that it takes on disk, git's objects aside. */
+export async function bytesKept(task: Task): Promise<number> {
+  const folders = foldersOf(task);
+  const { stdout } = folders.length > 0 ? await capture('du', ['-sk', ...folders]) : { stdout: '' };
+  return [...stdout.matchAll(/^\d+/gm)].reduce((sum, [kilobytes]) => sum + Number(kilobytes) * 1024, 0);
+}
+
+export async function discardRemovedTask(task: Task): Promise<void> {
+  const { repository, directory } = task;
+  const wasBeside = existsSync(placesForWorktree(task)[1]);
+  // The record goes first, so that nobody brings back half a task.
+  rmSync(recordPath(task), { force: true });
+  for (const folder of foldersOf(task)) eraseAll(folder);
+  if (!existsSync(join(repository.commonDir, 'HEAD'))) return;
+  await tryGit(repository.commonDir, ['update-ref', '-d', keptRef(task)]);
+  await withWorktreesLock(repository, async () => {
+    removeIfEmpty(dirname(keptGitFolder(task)));
+    if (wasBeside) tidyAbove(directory);
+  });
+}
+
+export async function discardOldRemovedTasks(warn: Warn): Promise<void> {
   for (const { task, removed_at } of loadRemovedTasks(() => {})) {
-    if (Date.now() - Date.parse(removed_at) > KEPT_MS) await discardRemovedTask(task);
+    if (Date.now() - Date.parse(removed_at) <= KEPT_MS) continue;
+    await withTaskLock(task, 'rm', () => discardRemovedTask(task), 0).catch((error) =>
+      warn(`Could not erase what was kept of ${task.name}: ${messageOf(error)}`),
+    );
   }
 }

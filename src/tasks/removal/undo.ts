@@ -1,86 +1,194 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { copyFiles } from '../../checkouts/included.ts';
+import { withWorktreesLock } from '../../checkouts/places.ts';
+import { reattachWorktree } from '../../checkouts/reattach.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import { headsRef, resolveCommit } from '../../git/branches.ts';
-import { git, tryGit } from '../../git/run.ts';
-import { addWorktree } from '../../git/worktrees.ts';
-import { ifPresent, namesIn } from '../../host/files.ts';
+import { currentBranch, headsRef, resolveCommit } from '../../git/branches.ts';
+import { askGit, git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
+import { addWorktree, listWorktrees } from '../../git/worktrees.ts';
+import { uninterrupted } from '../../host/caller.ts';
+import { eraseAll, namesIn, readText } from '../../host/files.ts';
 import { withLock } from '../../store/lock.ts';
+import type { Warn } from '../../store/read.ts';
 import { prepareWorktree } from '../creation/create.ts';
-import { freePort, requireFreeName } from '../creation/plan.ts';
-import { copyFiles } from '../included.ts';
+import { freePort, requireFreeBranch, requireFreeName } from '../creation/plan.ts';
 import { begin, end } from '../journal.ts';
 import { logEvent } from '../log.ts';
-import { withWorktreesLock } from '../places.ts';
 import type { Progress } from '../progress.ts';
-import { loadTasks, type Task } from '../record.ts';
+import type { Task } from '../record.ts';
+import { loadTasks } from '../record.ts';
 import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
-import { discardRemovedTask, keptFolder, type RemovedTask } from './removed.ts';
+import type { RemovedTask } from './removed.ts';
+import { discardRemovedTask, keptGitFolder, keptPath, keptWorktree, loadRemovedTask } from './removed.ts';
+import { restoreCommitted } from './thin.ts';
 
-/** Brings a removed task back as it was, without a window. What was kept is discarded only once all of it is back. */
-export async function restoreTask(project: Project, removed: RemovedTask, progress: Progress): Promise<Task> {
-  const made_at = await branchToMake(removed);
-  const task = await withLock('tasks', async () => {
+/**
+ * Brings a removed task back as it was, without a window. What was kept is discarded only once all of it is back.
+ * With `mayRename`, it takes another name, folder and branch if its own are in use.
+ */
+export async function restoreTask(
+  project: Project,
+  removed: RemovedTask,
+  { mayRename }: { mayRename: boolean },
+  progress: Progress,
+): Promise<Task> {
+  const worktree = keptWorktree(removed.task);
+  if (worktree) await restoreCommitted(removed.task, worktree);
+  else if (removed.schema_version === 2 && removed.git_dir)
+    throw new Failure(`The files of ${removed.task.name} are no longer where they were kept.`, {
+      hint: `Its commits are still there: git branch <name> ${removed.tip ?? removed.head}`,
+    });
+  const base = await baseNow(project, removed.task, progress.note);
+  const { task, made_at } = await withLock('tasks', async () => {
     const tasks = loadTasks(progress.warn);
-    requireFreeName(removed.task, tasks);
+    const found = await freePlace(removed, tasks, mayRename);
     const portTaken = tasks.some(({ port }) => port === removed.task.port);
-    const restored = {
-      ...removed.task,
+    const task = {
+      ...found.task,
+      base,
       port: portTaken ? freePort(tasks) : removed.task.port,
       tmux_socket: null,
     };
-    begin({ operation: 'undo', task: restored, made_at, whole: false });
-    saveTask(restored);
-    logEvent(restored, { type: 'restored' });
-    return restored;
+    begin({ operation: 'undo', task, made_at: found.made_at, whole: false });
+    saveTask(task);
+    logEvent(task, { type: 'restored' });
+    return { ...found, task };
   });
   try {
-    await withWorktreesLock(task.repository, () => restoreWorktree(removed, made_at));
+    await withWorktreesLock(task.repository, async () => {
+      if (made_at) await git(task.repository.commonDir, ['branch', '--no-track', task.branch, made_at]);
+      if (!worktree) return checkOutAgain(removed, task);
+      mkdirSync(dirname(task.directory), { recursive: true });
+      // One step that cannot be half done: before it nothing of the task is back, and after it there is no way but on.
+      renameSync(worktree, task.directory);
+    });
   } catch (error) {
-    await rollBack(task, made_at);
+    await uninterrupted(() => rollBack(task, made_at));
     end('undo', task);
     throw error;
   }
-  begin({ operation: 'undo', task, made_at, whole: true });
-  await prepareWorktree(project, task, progress);
-  await discardRemovedTask(task);
+  await uninterrupted(async () => {
+    if (!worktree) begin({ operation: 'undo', task, made_at, whole: true });
+    await finishUndo(project, task, progress);
+  });
   end('undo', task);
   return task;
 }
 
-/** Where the task's branch must be made again, if it must. */
-async function branchToMake({
-  task: { repository, branch, owns_branch },
-  tip,
-}: RemovedTask): Promise<string | null> {
-  const now = await resolveCommit(repository.commonDir, headsRef(branch));
-  if (!now) return tip;
-  if (now === tip || !owns_branch) return null;
-  throw new Failure(`The branch ${branch} is in use for other work now.`, {
-    hint: `Rename it, then try again: git branch -m ${branch} <new name>`,
-  });
+/** Whether an undo that was cut off had moved the worktree back. */
+export function isMovedBack(task: Task): boolean {
+  const removed = loadRemovedTask(task);
+  return (
+    !removed || (removed.schema_version === 2 && removed.git_dir !== null && !keptWorktree(removed.task))
+  );
 }
 
-async function restoreWorktree(
-  { task, head, checked_out, files, deleted }: RemovedTask,
-  madeAt: string | null,
-): Promise<void> {
-  const { repository, directory, branch } = task;
-  const cwd = repository.commonDir;
-  if (madeAt) await git(cwd, ['branch', '--no-track', branch, madeAt]);
-  // A branch that was kept may have moved on, and the saved changes belong where it was.
-  const canReturn = checked_out && (await resolveCommit(cwd, headsRef(checked_out))) === head;
-  await addWorktree(repository, directory, ...(canReturn ? [checked_out] : ['--detach', head]));
+/** What is left to do once the worktree is in its place. Safe to repeat. */
+export async function finishUndo(project: Project, task: Task, progress: Progress): Promise<void> {
+  const removed = loadRemovedTask(task);
+  if (removed?.schema_version === 2 && removed.git_dir) {
+    const before = { directory: removed.task.directory, gitDir: removed.git_dir };
+    await withWorktreesLock(task.repository, async () => {
+      const gitDir = await reattachWorktree(task.repository, task.directory, keptGitFolder(task), before);
+      await returnToBranch(removed, task, gitDir);
+    });
+    await tryGit(task.directory, ['update-index', '-q', '--refresh']);
+  }
+  await prepareWorktree(project, task, progress);
+  await discardRemovedTask(removed?.task ?? task);
+}
 
+/** The task under its own name, or the first like it that is free. `made_at` is where its branch must be made, if it must. */
+async function freePlace(
+  { task: old, tip }: RemovedTask,
+  tasks: Task[],
+  mayRename: boolean,
+): Promise<{ task: Task; made_at: string | null }> {
+  const { repository } = old;
+  for (let number = 1; ; number++) {
+    const end = number > 1 ? `-${number}` : '';
+    const task = { ...old, name: old.name + end, directory: old.directory + end, branch: old.branch + end };
+    try {
+      requireFreeName(task, tasks);
+      const now = await resolveCommit(repository.commonDir, headsRef(task.branch));
+      const isOwn =
+        now &&
+        number === 1 &&
+        (now === tip || !old.owns_branch) &&
+        !tasks.some(
+          (other) => other.branch === task.branch && other.repository.commonDir === repository.commonDir,
+        );
+      if (isOwn) return { task, made_at: null };
+      await requireFreeBranch(repository, task.branch);
+      return { task: { ...task, owns_branch: old.owns_branch || number > 1 }, made_at: tip };
+    } catch (error) {
+      if (!(error instanceof Failure) || number === MOST_NAMESAKES) throw error;
+      const hint = `To bring it back under another name: ad undo ${shortId(old)}`;
+      if (!mayRename) throw new Failure(error.message, { ...error, hint });
+    }
+  }
+}
+
+const MOST_NAMESAKES = 100;
+
+export const shortId = ({ id }: Task): string => id.slice(0, 8);
+
+/** The branch that it was to land on may have gone with another task. */
+async function baseNow(
+  { repository, base: usual }: Project,
+  { name, base }: Task,
+  note: Warn,
+): Promise<string> {
+  if (!usual || (await resolveCommit(repository.commonDir, headsRef(base)))) return base;
+  note(`${base} is gone, so ${name} will land on ${usual}.`);
+  return usual;
+}
+
+/** A branch that was kept may have moved on or be in use, and the saved changes belong where it was. */
+async function branchToShow(
+  { task: old, head, checked_out }: RemovedTask,
+  task: Task,
+): Promise<string | undefined> {
+  const branch = checked_out === old.branch ? task.branch : checked_out;
+  if (!branch) return undefined;
+  const others = (await listWorktrees(task.repository)).filter(
+    ({ directory }) => directory !== task.directory,
+  );
+  const now = await resolveCommit(task.repository.commonDir, headsRef(branch));
+  const isUnborn = !now && (await askGit(task.repository.commonDir, ['ls-tree', head])) === '';
+  return (now === head || isUnborn) && !others.some((other) => other.branch === branch) ? branch : undefined;
+}
+
+async function returnToBranch(removed: RemovedTask, task: Task, gitDir: string): Promise<void> {
+  const branch = await branchToShow(removed, task);
+  const move = branch
+    ? ['symbolic-ref', 'HEAD', headsRef(branch)]
+    : ['update-ref', '--no-deref', 'HEAD', removed.head];
+  if (branch !== (await currentBranch(task.directory)))
+    await git(task.directory, [...WITHOUT_HOOKS, ...move]);
+  // A stopped rebase ends by writing the branch that it began on.
+  for (const file of ['rebase-merge', 'rebase-apply'].map((folder) => join(gitDir, folder, 'head-name'))) {
+    if (readText(file)?.trim() === headsRef(removed.task.branch))
+      writeFileSync(file, `${headsRef(task.branch)}\n`);
+  }
+}
+
+/** For a task whose worktree had gone already, and for the copies that release 0.2.0 kept. */
+async function checkOutAgain(removed: RemovedTask, task: Task): Promise<void> {
+  const { repository, directory } = task;
+  const branch = await branchToShow(removed, task);
+  await addWorktree(repository, directory, branch ? [branch] : ['--detach', removed.head]);
+  if (removed.schema_version !== 1) return;
+  const { files, deleted } = removed;
   const gitDir = await git(directory, ['rev-parse', '--absolute-git-dir']);
-  const own = namesIn(keptFolder(task, 'git')).filter((name) => name !== 'HEAD');
-  const erase = (path: string) =>
-    ifPresent(() => rmSync(path.replace(/\/$/, ''), { recursive: true, force: true }));
-  for (const path of [...deleted, ...files]) erase(join(directory, path));
-  for (const name of own) erase(join(gitDir, name));
-  copyFiles(files, keptFolder(task, 'files'), directory);
-  copyFiles(own, keptFolder(task, 'git'), gitDir);
+  const own = namesIn(keptPath(task, 'git')).filter((name) => name !== 'HEAD');
+  for (const path of [...deleted, ...files]) eraseAll(join(directory, path.replace(/\/$/, '')));
+  for (const name of own) eraseAll(join(gitDir, name));
+  copyFiles(files, keptPath(task, 'files'), directory);
+  copyFiles(own, keptPath(task, 'git'), gitDir);
+  await returnToBranch(removed, task, gitDir);
   await tryGit(directory, ['update-index', '-q', '--refresh']);
 }

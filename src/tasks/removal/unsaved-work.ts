@@ -14,15 +14,14 @@ import {
   worktreeStateOf,
 } from '../worktree-state.ts';
 
-/** Commits that nothing would reach once the task is gone. `landed` is a tip known to have just landed. */
-async function unmergedWork(task: Task, worktreeState: WorktreeState, landed?: string): Promise<string[]> {
+/** Commits that nothing would reach once the task is gone. */
+async function unmergedWork(task: Task, worktreeState: WorktreeState): Promise<string[]> {
   const cwd = task.repository.commonDir;
   const bases = await baseTips(task);
   const doomed = [task.owns_branch && worktreeState.tip, !worktreeState.checkedOut && worktreeState.head];
   const lines = new Set<string>();
   for (const tip of new Set(doomed)) {
-    if (!tip || tip === landed) continue;
-    if (await hasLandedOnAny(cwd, tip, bases)) continue;
+    if (!tip || (await hasLandedOnAny(task, tip, bases))) continue;
     const commits = bases[0] ? await commitsBetween(cwd, bases[0], tip) : [];
     for (const { hash, subject } of commits) lines.add(`${hash.slice(0, 7)} ${subject}`);
     if (commits.length === 0) lines.add(`${tip.slice(0, 7)}, which ${task.base} does not have`);
@@ -53,11 +52,11 @@ async function nestedRepositories(directory: string): Promise<{ path: string; ha
   );
 }
 
-/** Refuses if removing the task would lose work. Otherwise says where it stands, and which nested repositories to save. */
+/** Refuses if removing the task would lose work. Otherwise says where it stands, and whether the base has all of it. */
 export async function requireRemovable(
   task: Task,
-  { force, landed }: { force?: boolean; landed?: string },
-): Promise<{ worktreeState: WorktreeState; nested: string[] }> {
+  { force }: { force?: boolean },
+): Promise<{ worktreeState: WorktreeState; isSafe: boolean }> {
   const { name, directory } = task;
   const worktreeState = await worktreeStateOf(task);
   if (worktreeState.locked) {
@@ -71,15 +70,19 @@ export async function requireRemovable(
       hint: 'Switch to another branch there, then try again.',
     });
   }
-  const repositories = worktreeState.present ? await nestedRepositories(directory) : [];
-  const nested = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
-  if (force) return { worktreeState, nested };
+  const [repositories, uncommitted, unmerged] = await Promise.all([
+    worktreeState.present ? nestedRepositories(directory) : [],
+    worktreeState.present ? uncommittedWork(directory) : [],
+    unmergedWork(task, worktreeState),
+  ]);
   const details = [
-    ...(worktreeState.present ? await uncommittedWork(directory) : []).map((line) => `uncommitted: ${line}`),
-    ...(await unmergedWork(task, worktreeState, landed)).map((line) => `unmerged: ${line}`),
-    ...nested.map((path) => `a repository with work of its own: ${path}`),
+    ...uncommitted.map((line) => `uncommitted: ${line}`),
+    ...unmerged.map((line) => `unmerged: ${line}`),
+    ...repositories
+      .filter(({ hasOwnWork }) => hasOwnWork)
+      .map(({ path }) => `a repository with work of its own: ${path}`),
   ];
-  if (details.length === 0) return { worktreeState, nested };
+  if (force || details.length === 0) return { worktreeState, isSafe: details.length === 0 };
   throw new Failure(`Removing ${name} would lose work:`, {
     code: 'would_lose_work',
     details,

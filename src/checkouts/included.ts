@@ -9,15 +9,16 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { projectFileName, readProjectFile } from '../config/load.ts';
-import { knownDefaultBranch } from '../git/branches.ts';
-import type { Repository } from '../git/repository.ts';
+import type { Project } from '../config/load.ts';
+import { projectFileName } from '../config/load.ts';
 import { entries, git } from '../git/run.ts';
 import { listWorktrees } from '../git/worktrees.ts';
+import { walk } from '../host/files.ts';
 import type { Warn } from '../store/read.ts';
 import { decodeUserText } from '../text/decode.ts';
 import { abridge } from '../text/plain.ts';
 import { type IncludeLine, matcherFor, reachesInto, readIncludeLines, whyIdle } from './include-patterns.ts';
+import { hasRebuildableName, isRebuildable } from './rebuildable.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const DEFAULT_PATTERNS = '.env*\n.claude/settings.local.json\nCLAUDE.local.md\n';
@@ -32,17 +33,14 @@ interface IgnoredFiles {
   withheld?: string[];
 }
 
-async function writtenLines(repository: Repository): Promise<IncludeLine[] | undefined> {
-  const text = await readProjectFile(repository, INCLUDE_FILE);
+async function writtenLines({ repository, read }: Project): Promise<IncludeLine[] | undefined> {
+  const text = await read(INCLUDE_FILE);
   if (text === undefined) return undefined;
   return readIncludeLines(decodeUserText(text, projectFileName(repository, INCLUDE_FILE)));
 }
 
-export async function ignoredFilesIn(repository: Repository, directory: string): Promise<IgnoredFiles> {
-  const [written, listing] = await Promise.all([
-    writtenLines(repository),
-    git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
-  ]);
+export async function ignoredFilesIn(project: Project, directory: string): Promise<IgnoredFiles> {
+  const [written, paths] = await Promise.all([writtenLines(project), ignoredPaths(directory)]);
   const lines = written ?? readIncludeLines(DEFAULT_PATTERNS);
   const wanted = matcherFor(lines.flatMap(({ patterns }) => patterns));
   const sorted: IgnoredFiles = { included: [], others: [], written };
@@ -55,12 +53,31 @@ export async function ignoredFilesIn(repository: Repository, directory: string):
       }
     } else sorted.others.push(path);
   };
-  const paths = entries(listing);
-  // git names a folder that merely holds nothing but ignored files, and then those files too.
-  for (const [index, path] of paths.entries()) {
-    if (!path.endsWith('/') || !paths[index + 1]?.startsWith(path)) sort(path);
-  }
+  for (const path of paths) sort(path);
   return sorted;
+}
+
+/** A folder that is ignored whole ends in a slash, and stands for all that is in it. */
+export async function ignoredPaths(directory: string): Promise<string[]> {
+  const paths = entries(
+    await git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+  );
+  // git names a folder that merely holds nothing but ignored files, and then those files too.
+  return paths.filter((path, index) => !path.endsWith('/') || !paths[index + 1]?.startsWith(path));
+}
+
+/** The ignored files that may be somebody's work: no clone has them, and no copy or set-up would bring them. */
+export async function strayFilesIn(project: Project, directory: string): Promise<string[]> {
+  return (await ignoredFilesIn(project, directory)).others.filter((path) => !isRebuildable(directory, path));
+}
+
+/** Changes whenever one of the files that `copyIncluded` would copy does. */
+export async function stampOfIncluded(project: Project): Promise<string> {
+  const source = await sourceOfIncluded(project);
+  const stamps: string[] = [];
+  for (const path of source ? (await ignoredFilesIn(project, source)).included : [])
+    walk(source ?? '', path, (file, { size, ctimeMs }) => stamps.push(`${file} ${size} ${ctimeMs}`));
+  return stamps.join('\n');
 }
 
 export function copyFiles(paths: string[], from: string, to: string): void {
@@ -81,10 +98,10 @@ function copyLink(source: string, copy: string): void {
 }
 
 /** Copies ignored files such as `.env` into a worktree, and returns what it took and what it left. */
-export async function copyIncluded(repository: Repository, worktree: string): Promise<IgnoredFiles> {
-  const source = await sourceOfIncluded(repository);
+export async function copyIncluded(project: Project, worktree: string): Promise<IgnoredFiles> {
+  const source = await sourceOfIncluded(project);
   if (!source) return { included: [], others: [] };
-  const ignored = await ignoredFilesIn(repository, source);
+  const ignored = await ignoredFilesIn(project, source);
   const fresh = ignored.included.filter(
     (path) => !lstatSync(join(worktree, path), { throwIfNoEntry: false }),
   );
@@ -105,9 +122,9 @@ async function committable(paths: string[], worktree: string): Promise<string[]>
 }
 
 /** The primary checkout, or in a bare layout the default branch's worktree. */
-async function sourceOfIncluded(repository: Repository): Promise<string | undefined> {
+async function sourceOfIncluded({ repository, defaultBranch: wanted }: Project): Promise<string | undefined> {
   if (!repository.bare) return repository.root;
-  const [wanted, worktrees] = await Promise.all([knownDefaultBranch(repository), listWorktrees(repository)]);
+  const worktrees = await listWorktrees(repository);
   return worktrees.find(({ branch, directory }) => branch && branch === wanted && existsSync(directory))
     ?.directory;
 }
@@ -125,7 +142,7 @@ export function describeCopy(
     );
   }
   // Nobody expects installed packages to be copied.
-  const missed = others.filter((path) => !/(^|\/)node_modules\/$/.test(path));
+  const missed = others.filter((path) => !hasRebuildableName(path));
   if (missed.length > 0)
     note(`Left behind ${abridge(missed, 3).join(', ')}. ${INCLUDE_FILE} says which ignored files to copy.`);
   const idle = written.flatMap((line) => {

@@ -1,31 +1,30 @@
 import { delimiter, dirname } from 'node:path';
 import { execa } from 'execa';
-import { Cancelled } from '../../errors.ts';
-import { withoutRepositoryVariables } from '../../git/run.ts';
-import { caller, stopIfCancelled } from '../../host/caller.ts';
-import { ifWeDie } from '../../host/guard.ts';
-import { signal } from '../../host/processes.ts';
-import { plain } from '../../text/plain.ts';
+import { DEFAULTS } from '../config/defaults.ts';
+import type { Project } from '../config/load.ts';
+import { Cancelled } from '../errors.ts';
+import { withoutRepositoryVariables } from '../git/run.ts';
+import { caller, stopIfCancelled } from '../host/caller.ts';
+import { ifWeDie } from '../host/guard.ts';
+import { signal } from '../host/processes.ts';
+import type { Changes } from './environment.ts';
 
 export interface CommandOptions {
   directory: string;
   timeoutSeconds: number;
-  env?: Record<string, string>;
+  env?: Changes;
   /** Gets the output as it comes. */
-  echo?: NodeJS.WritableStream;
-  /** Gets it too, to keep. */
-  keep?: (text: string) => void;
+  show?: (text: string) => void;
 }
 
 interface CommandResult {
   /** Nothing if it succeeded; else how it failed, to follow the command in a sentence. */
   fault: string | undefined;
-  /** The last lines of its output. */
-  tail: string[];
+  /** Of output that is too long, the start and the end. */
+  output: string;
 }
 
-const TAIL_CHARACTERS = 16_000;
-const TAIL_LINES = 40;
+const HALF_OF_OUTPUT = 2_000_000;
 const GRACE_MS = 2000;
 const WHEN_TOLD = 'read -r _ && exec /bin/sh -c "$1" </dev/null';
 const END_GROUP = `kill -TERM "-$1" && sleep ${GRACE_MS / 1000} && kill -KILL "-$1"`;
@@ -40,10 +39,12 @@ export async function runCommand(command: string, options: CommandOptions): Prom
     ([name]) => !OURS.test(name),
   );
   // An editor's PATH may lack Node and npm.
-  const PATH = [caller().env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  const PATH = [{ ...caller().env, ...options.env }.PATH, dirname(process.execPath)]
+    .filter(Boolean)
+    .join(delimiter);
   const child = execa('/bin/sh', ['-c', WHEN_TOLD, 'ad-command', command], {
     cwd: options.directory,
-    env: { ...Object.fromEntries(inherited), PATH, PWD: options.directory, ...options.env },
+    env: { ...Object.fromEntries(inherited), ...options.env, PATH, PWD: options.directory },
     extendEnv: false,
     all: true,
     buffer: false,
@@ -53,11 +54,11 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   // An `ad` that was killed can end nothing itself, so the command starts only once a guard stands.
   const standDown = ifWeDie(END_GROUP, [String(child.pid ?? '')], () => {});
   child.stdin.end('\n');
-  let output = '';
+  let [start, rest] = ['', ''];
   child.all.setEncoding('utf8').on('data', (text: string) => {
-    output = (output + text).slice(-TAIL_CHARACTERS);
-    options.echo?.write(text);
-    options.keep?.(text);
+    if (start.length < HALF_OF_OUTPUT) start += text;
+    else rest = rest.length < 2 * HALF_OF_OUTPUT ? rest + text : rest.slice(-HALF_OF_OUTPUT) + text;
+    options.show?.(text);
   });
 
   let stoppedBy: 'timeout' | 'user' | undefined;
@@ -91,8 +92,12 @@ export async function runCommand(command: string, options: CommandOptions): Prom
   standDown();
   if (stoppedBy === 'user') throw new Cancelled();
 
-  const tail = plain(output).split('\n').filter(Boolean).slice(-TAIL_LINES);
-  if (stoppedBy) return { fault: `did not finish in ${options.timeoutSeconds} seconds`, tail };
-  if (exitCode !== undefined) return { fault: exitCode ? `exited with code ${exitCode}` : undefined, tail };
-  return { fault: killedBy ? `was killed by ${killedBy}` : `could not start: ${originalMessage}`, tail };
+  const output = start + rest.slice(-HALF_OF_OUTPUT);
+  if (stoppedBy) return { fault: `did not finish in ${options.timeoutSeconds} seconds`, output };
+  if (exitCode !== undefined) return { fault: exitCode ? `exited with code ${exitCode}` : undefined, output };
+  return { fault: killedBy ? `was killed by ${killedBy}` : `could not start: ${originalMessage}`, output };
+}
+
+export function timeoutOf({ settings }: Project): number {
+  return settings.test?.timeout ?? DEFAULTS['test.timeout'];
 }

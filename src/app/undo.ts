@@ -1,0 +1,126 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { loadProject } from '../config/load.ts';
+import { Cancelled, Failure } from '../errors.ts';
+import { setupSteps } from '../tasks/creation/setup.ts';
+import { withTaskLock } from '../tasks/lock.ts';
+import { followMovedRepositories } from '../tasks/moved.ts';
+import type { Task } from '../tasks/record.ts';
+import { loadTasks, reloadTask } from '../tasks/record.ts';
+import type { RemovedTask } from '../tasks/removal/removed.ts';
+import {
+  bytesKept,
+  discardRemovedTask,
+  loadRemovedTask,
+  loadRemovedTasks,
+} from '../tasks/removal/removed.ts';
+import { restoreTask, shortId } from '../tasks/removal/undo.ts';
+import { baseTips, hasLandedOnAny } from '../tasks/worktree-state.ts';
+import { abridge, count } from '../text/plain.ts';
+import type { Context } from './context.ts';
+import { confirm, refSchema, useCase } from './context.ts';
+
+const removed = z.object({
+  ...{ id: z.string(), name: z.string(), repo: z.string() },
+  ...{ branch: z.string(), directory: z.string(), removed_at: z.string() },
+});
+const listed = z.extend(removed, { bytes: z.number(), landed: z.boolean() });
+
+function describe(task: Task, { removed_at }: RemovedTask): z.infer<typeof removed> {
+  const { name, repository, branch, directory } = task;
+  return { id: shortId(task), name, repo: repository.name, branch, directory, removed_at };
+}
+
+async function loadKept({ progress }: Context): Promise<RemovedTask[]> {
+  await followMovedRepositories(progress.note);
+  // One that is on its way out, or back, is still a task.
+  const live = new Set(loadTasks(() => {}).map(({ id }) => id));
+  return loadRemovedTasks(progress.warn).filter(({ task }) => !live.has(task.id));
+}
+
+async function withSizes(kept: RemovedTask[]): Promise<z.infer<typeof listed>[]> {
+  const rows = [];
+  for (const each of kept) {
+    const landed = each.schema_version === 2 ? each.landed : await copiesHaveLanded(each);
+    rows.push({ ...describe(each.task, each), bytes: await bytesKept(each.task), landed });
+  }
+  return rows;
+}
+
+/** Release 0.2.0 did not note it. */
+async function copiesHaveLanded({ task, head }: RemovedTask): Promise<boolean> {
+  return existsSync(task.repository.commonDir) && hasLandedOnAny(task, head, await baseTips(task));
+}
+
+/** Those that a name means, newest first; or the one that an id means. */
+function matching(
+  kept: RemovedTask[],
+  name: string | undefined,
+): { found: [RemovedTask, ...RemovedTask[]]; byId: boolean } {
+  const named = kept.filter(({ task }) =>
+    [undefined, task.name, `${task.repository.name}/${task.name}`].includes(name),
+  );
+  const [first, ...rest] =
+    named.length > 0 ? named : kept.filter(({ task }) => name === task.id || name === shortId(task));
+  if (first) return { found: [first, ...rest], byId: named.length === 0 };
+  throw new Failure(name ? `No removed task is called "${name}".` : 'No removed task is kept.', {
+    code: 'not_found',
+    hint: 'See what is kept with: ad undo --list',
+  });
+}
+
+/** Another command may have brought it back or erased it meanwhile. */
+function withRemoved<T>({ task }: RemovedTask, work: (current: RemovedTask) => Promise<T>): Promise<T> {
+  return withTaskLock(task, 'undo', () => {
+    const current = loadRemovedTask(task);
+    if (!current || reloadTask(task))
+      throw new Failure(`${task.name} is no longer among the removed tasks.`, { code: 'not_found' });
+    return work(current);
+  });
+}
+
+export const listRemoved = useCase({ input: z.object({}), result: z.array(listed) }, async (context) =>
+  withSizes(await loadKept(context)),
+);
+
+/** Brings back a removed task, by default the last. `setup` is what would make again what was not kept. */
+export const undo = useCase(
+  { input: z.object({ name: refSchema }), result: z.extend(removed, { setup: z.array(z.string()) }) },
+  async (context, { name }) => {
+    const { progress } = context;
+    const {
+      found: [kept],
+      byId,
+    } = matching(await loadKept(context), name);
+    const project = await loadProject(kept.task.repository, progress.warn, kept.task.base);
+    const back = await withRemoved(kept, (current) =>
+      restoreTask(project, current, { mayRename: byId }, progress),
+    );
+    return { ...describe(back, kept), setup: back.fork ? [] : await setupSteps(project, back.directory) };
+  },
+);
+
+/** Erases what is kept of one removed task, or of all. */
+export const purge = useCase(
+  { input: z.object({ name: refSchema }), result: z.array(listed) },
+  async (context, { name }) => {
+    const kept = await loadKept(context);
+    const doomed = name === undefined ? kept : matching(kept, name).found;
+    if (name !== undefined && doomed.length > 1) {
+      throw new Failure(`${doomed.length} removed tasks are called "${name}".`, {
+        code: 'ambiguous',
+        hint: 'Name one by its id, from: ad undo --list',
+      });
+    }
+    const rows = await withSizes(doomed);
+    const unlanded = rows.filter(({ landed }) => !landed).map((row) => row.name);
+    const what = `${name ?? count(rows.length, 'removed task')} for good`;
+    const warning = unlanded.length > 0 ? ` Not landed: ${abridge(unlanded, 10).join(', ')}.` : '';
+    if (rows.length > 0 && !(await confirm(context, `Erase ${what}?${warning}`))) {
+      if (context.prompts) throw new Cancelled();
+      throw new Failure(`This would erase ${what}.${warning}`, { hint: 'To go ahead, add: --yes' });
+    }
+    for (const each of doomed) await withRemoved(each, ({ task }) => discardRemovedTask(task));
+    return rows;
+  },
+);

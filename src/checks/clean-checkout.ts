@@ -1,0 +1,180 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { eraseWorktree, isAnothers } from '../checkouts/erase.ts';
+import { copyIncluded, stampOfIncluded } from '../checkouts/included.ts';
+import { tidyAbove, withWorktreesLock, worktreesFolder } from '../checkouts/places.ts';
+import type { ProjectCommand } from '../config/commands.ts';
+import { inferCommand, submoduleSteps } from '../config/commands.ts';
+import type { Project } from '../config/load.ts';
+import { filesIn } from '../config/project-files.ts';
+import { Failure } from '../errors.ts';
+import { treeOf } from '../git/branches.ts';
+import type { Repository } from '../git/repository.ts';
+import { entries, type GitOptions, git, WITHOUT_HOOKS } from '../git/run.ts';
+import { workingTree } from '../git/snapshot.ts';
+import { addWorktree, listWorktrees, operationInProgress, WHOLE } from '../git/worktrees.ts';
+import { isWithin, realPath } from '../host/files.ts';
+import { digest } from '../store/digest.ts';
+import { withLock } from '../store/lock.ts';
+import { statePath } from '../store/paths.ts';
+import { failureExcerpt } from '../text/excerpt.ts';
+import { shellWord } from '../text/shell.ts';
+import { runCommand, timeoutOf } from './command.ts';
+import { describeChanges, isolatedIn } from './environment.ts';
+import {
+  forgetInstall,
+  inputsOfInstall,
+  installedPaths,
+  recordInstall,
+  restoreInstall,
+} from './installed.ts';
+import { latestRun } from './records.ts';
+import type { TestRequest, TestResult } from './run.ts';
+import { openLog, runTests, whereIs } from './run.ts';
+
+/** Tells our own git hooks that the gates have been passed. */
+export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
+
+/** No task's name can start with an underscore. */
+const FOLDER_NAME = '_landing';
+
+/** A repository has one clean checkout, and one merge at a time. */
+export function withMergeLock<T>(
+  repository: Repository,
+  work: () => Promise<T>,
+  onWait?: () => void,
+): Promise<T> {
+  let isKnown = false;
+  const whileHeld = () => {
+    if (!isKnown) onWait?.();
+    isKnown = true;
+  };
+  return withLock(`merge-${digest(repository.commonDir)}`, work, { whileHeld });
+}
+
+/** Wherever the settings put it when it was made. */
+export async function findCleanCheckout(repository: Repository): Promise<string | undefined> {
+  const [, ...linked] = await listWorktrees(repository);
+  return linked.find(({ directory, branch }) => basename(directory).startsWith(FOLDER_NAME) && !branch)
+    ?.directory;
+}
+
+export function removeCleanCheckout(repository: Repository, checkout: string): Promise<void> {
+  return withMergeLock(repository, () =>
+    withWorktreesLock(repository, async () => {
+      eraseWorktree(repository, checkout);
+      tidyAbove(checkout);
+    }),
+  );
+}
+
+function placeOfCleanCheckout(project: Project): string {
+  const { repository } = project;
+  const usual = join(worktreesFolder(project), FOLDER_NAME);
+  // Node, Cargo and others look in the folders above for packages and settings.
+  if (!repository.bare && isWithin(usual, repository.root))
+    return realPath(statePath('checkouts', digest(repository.commonDir), FOLDER_NAME));
+  return isAnothers(repository, usual) ? `${usual}-${digest(repository.commonDir)}` : usual;
+}
+
+/** Makes the repository's one clean checkout hold all of a commit, and nothing else but installed dependencies. */
+export async function checkOutClean(project: Project, commit: string): Promise<string> {
+  const { repository } = project;
+  const checkout = placeOfCleanCheckout(project);
+  const settings = [...WHOLE, ...WITHOUT_HOOKS];
+  const reuse = async () => {
+    // Without this file git would act on whatever repository lies above.
+    if (!existsSync(join(checkout, '.git')) || (await operationInProgress(checkout))) return false;
+    const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
+    await git(checkout, [...settings, '-c', 'core.fileMode=true', 'checkout', ...flags, commit], LANDING);
+    await eraseUntracked(checkout, installedPaths(checkout));
+    // Any other mark is on a file that git was told to leave out or to overlook.
+    return entries(await git(checkout, ['ls-files', '-z', '-v'])).every((entry) => entry.startsWith('H'));
+  };
+  // A merge that was killed may have left it in any state, and nobody's work is in it.
+  if (await reuse().catch(() => false)) return checkout;
+  await withWorktreesLock(repository, async () => {
+    eraseWorktree(repository, checkout);
+    const elsewhere = await findCleanCheckout(repository);
+    if (elsewhere && !isAnothers(repository, elsewhere)) eraseWorktree(repository, elsewhere);
+    await addWorktree(repository, checkout, ['--detach', commit], settings);
+  });
+  return checkout;
+}
+
+async function eraseUntracked(checkout: string, keep: string[] = []): Promise<void> {
+  const kept = keep.map((path) => `--exclude=/${path.replace(/[\\*?[ ]/g, '\\$&')}`);
+  await git(checkout, ['clean', '--quiet', '-ffdx', ...kept]);
+}
+
+/**
+ * The verdict that a stranger would get on a commit: from a whole clone, with the included files and the set-up.
+ * The caller holds the merge lock, and has seen that the project's commands are trusted.
+ */
+export async function testInCleanCheckout(
+  project: Project,
+  commit: string,
+  commands: ProjectCommand[],
+  { mayReuse, ...request }: Omit<TestRequest, 'command' | 'tree'> & { mayReuse?: boolean },
+): Promise<TestResult | 'passed before'> {
+  const { repository } = project;
+  const steps = commands.map(({ command }) => command);
+  const command = steps.pop() ?? '';
+  const [tree, included] = await Promise.all([
+    treeOf(repository.commonDir, commit),
+    stampOfIncluded(project),
+  ]);
+  const inputs = digest(included, ...steps);
+  const last = latestRun(repository, tree, command);
+  if (mayReuse && last?.passed && last.place === 'clean' && last.inputs === inputs) return 'passed before';
+
+  const directory = await checkOutClean(project, commit);
+  const own = request.env && { ...request.env, AD_WORKTREE: directory };
+  // Poetry would keep one virtualenv for this folder, with whatever earlier merges put into it.
+  const env = { ...(await isolatedIn(repository, directory)), ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
+  await setUp(project, directory, tree, steps, { ...request, env });
+  const before = steps.length > 0 ? await workingTree(directory) : tree;
+  return runTests(project, directory, { ...request, env, command, tree }, { place: 'clean', inputs, before });
+}
+
+/** Gives the checkout what a task's worktree gets: the included files as they are now, submodules and the set-up. */
+async function setUp(
+  project: Project,
+  directory: string,
+  tree: string,
+  [first, ...later]: string[],
+  { env = {}, show }: Pick<TestRequest, 'env' | 'show'>,
+): Promise<void> {
+  const run = async (command: string) => {
+    const log = openLog('set-up', show);
+    const { fault, output } = await runCommand(command, {
+      directory,
+      env,
+      show: log.write,
+      timeoutSeconds: timeoutOf(project),
+    });
+    if (!fault) return;
+    throw new Failure(`The set-up for the tests failed: "${command}" ${fault}.`, {
+      code: 'setup_failed',
+      fault: 'machine',
+      details: [...failureExcerpt(output), ...describeChanges(env), ...whereIs(log)],
+      hint: `To look into it: cd ${shellWord(directory)}`,
+    });
+  };
+  // What any other command depends on is unknown.
+  const recipe = await inferCommand('setup', filesIn(directory));
+  const inputs = recipe && recipe.command === first && (await inputsOfInstall(directory, tree, recipe));
+  const isInstalled = inputs && (await restoreInstall(directory, inputs));
+  if (!isInstalled && installedPaths(directory).length > 0) {
+    forgetInstall(directory);
+    await eraseUntracked(directory);
+  }
+  await copyIncluded(project, directory);
+  // Earlier tests may have written to a submodule's files.
+  for (const step of submoduleSteps(directory))
+    await run(
+      `${step} --checkout --force && git submodule --quiet foreach --recursive git clean --quiet -ffdx`,
+    );
+  if (first && !isInstalled) await (inputs ? recordInstall(directory, inputs, () => run(first)) : run(first));
+  for (const command of later) await run(command);
+}

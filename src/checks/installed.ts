@@ -1,0 +1,130 @@
+import { existsSync, rmSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { entries, git, tryGit } from '../git/run.ts';
+import { gitFolderOf } from '../git/worktrees.ts';
+import { caller } from '../host/caller.ts';
+import { readText, walk } from '../host/files.ts';
+import { digest } from '../store/digest.ts';
+import { loadRecord } from '../store/read.ts';
+import { saveRecord, writeAtomically } from '../store/write.ts';
+
+// The clean checkout keeps what an install made, for as long as another install would make the same.
+
+/** What decides an install besides the lock file. As a pathspec, each matches in any folder. */
+const MANIFESTS = [
+  ...[
+    '*package.json',
+    '*.npmrc',
+    '*.yarnrc*',
+    '*pnpm-workspace.yaml',
+    '*.pnpmfile.cjs',
+    '*bunfig.toml',
+    '*.patch',
+  ],
+  ...['*pyproject.toml', '*uv.toml', '*poetry.toml', '*.python-version', '*setup.py', '*binding.gyp'],
+];
+
+const INSTALL_SCRIPT = /"(?:pre|post)?(?:install|prepare|prepublish)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
+/** These print something, or install git hooks. */
+const READS_NO_SOURCES =
+  /^\s*(npx )?(echo|printf|basename|pwd|true|exit|husky|lefthook|simple-git-hooks|only-allow)\b(?!.*(\$\(|[`<]))/;
+const BUILDS_PYTHON = /setuptools|maturin|scikit|meson|\.hooks|poetry\.build|^build *=|\bpath *=/m;
+
+const MOST_ADDITIONS = 500;
+
+const installSchema = z.object({
+  schema_version: z.literal(2),
+  inputs: z.string(),
+  /** The files and folders that it made. */
+  outputs: z.array(z.string()),
+});
+
+/** In the checkout's own git folder, the records go when the checkout does. */
+const recordPath = (checkout: string, name = 'ad-installed.json'): string =>
+  join(gitFolderOf(checkout) ?? checkout, name);
+const STAMPS = 'ad-installed.files';
+
+const lastInstall = (checkout: string): z.infer<typeof installSchema> | undefined =>
+  loadRecord(recordPath(checkout), installSchema, () => {});
+
+export function installedPaths(checkout: string): string[] {
+  return lastInstall(checkout)?.outputs ?? [];
+}
+
+export function forgetInstall(checkout: string): void {
+  rmSync(recordPath(checkout), { force: true });
+}
+
+/** Whether a manifest has the install build or copy the project's own files, so that it depends on all of them. */
+function usesSources(path: string, text: string, command: string): boolean {
+  if (path.endsWith('pyproject.toml')) return BUILDS_PYTHON.test(text);
+  if (!path.endsWith('package.json')) return /(setup\.py|binding\.gyp)$/.test(path);
+  const scripts = [...text.matchAll(INSTALL_SCRIPT)].flatMap(([, script = '']) => script.split(/&&|\|\|?|;/));
+  // npm links a package from a folder, and the others copy it.
+  const copies = !command.startsWith('npm ') && /"file:|"injected"/.test(text);
+  return copies || !scripts.every((script) => READS_NO_SOURCES.test(script));
+}
+
+/** A digest of all that an install with this command and lock file depends on. */
+export async function inputsOfInstall(
+  checkout: string,
+  tree: string,
+  recipe: { command: string; file: string },
+): Promise<string> {
+  const listed = await git(checkout, ['ls-files', '-z', '--stage', '--', recipe.file, ...MANIFESTS]);
+  const needsAll = entries(listed)
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
+    .some((path) => usesSources(path, readText(join(checkout, path)) ?? '', recipe.command));
+  return digest(recipe.command, listed, needsAll ? tree : '', process.version, caller().env.NODE_ENV ?? '');
+}
+
+/** Whether the checkout holds just what an install from these inputs made, once what tests added to it has gone. */
+export async function restoreInstall(checkout: string, inputs: string): Promise<boolean> {
+  const last = lastInstall(checkout);
+  if (last?.inputs !== inputs) return false;
+  const unseen = new Set(entries(readText(recordPath(checkout, STAMPS)) ?? 'lost'));
+  const added: string[] = [];
+  for (const output of last.outputs)
+    walk(checkout, output, (path, stats) => unseen.delete(stampOfFile(path, stats)) || !added.push(path));
+  if (unseen.size > 0 || added.length > MOST_ADDITIONS) return false;
+  const clean = ['--literal-pathspecs', 'clean', '--quiet', '-ffdx', '--', ...added];
+  return added.length === 0 || (await tryGit(checkout, clean)).code === 0;
+}
+
+/** Installs, and notes what that made. */
+export async function recordInstall(
+  checkout: string,
+  inputs: string,
+  install: () => Promise<void>,
+): Promise<void> {
+  const untracked = async () => entries(await git(checkout, ['ls-files', '-z', '--others', '--directory']));
+  const before = await untracked();
+  await install();
+  const outputs = (await untracked())
+    .filter((path) => !before.includes(path))
+    .map((path) => path.replace(/\/$/, ''));
+  // What it did to tracked files, or inside submodules, will be undone before the next merge.
+  const inSubmodules =
+    existsSync(join(checkout, '.gitmodules')) &&
+    (await git(checkout, [
+      'submodule',
+      '--quiet',
+      'foreach',
+      '--recursive',
+      'git ls-files --others --directory',
+    ]));
+  if (outputs.length === 0 || inSubmodules || (await tryGit(checkout, ['diff', '--quiet'])).code !== 0)
+    return;
+  const stamps: string[] = [];
+  for (const output of outputs)
+    walk(checkout, output, (path, stats) => stamps.push(stampOfFile(path, stats)));
+  writeAtomically(recordPath(checkout, STAMPS), stamps.join('\0'), { fsync: false });
+  const record: z.infer<typeof installSchema> = { schema_version: 2, inputs, outputs };
+  saveRecord(recordPath(checkout), record);
+}
+
+/** Not the change time, which moves when a package manager links the same file into another project. */
+function stampOfFile(path: string, stats: Stats): string {
+  return stats.isDirectory() ? path : `${path} ${stats.ino} ${stats.mode} ${stats.size} ${stats.mtimeMs}`;
+}

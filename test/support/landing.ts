@@ -1,0 +1,30 @@
+import { expect } from 'vitest';
+import { merge } from '../../src/app/merge.ts';
+import { describeError } from '../../src/errors.ts';
+import { contextIn } from './context.ts';
+import { shellTask, workplace } from './setup.ts';
+
+/** A trusted project whose tests are `command`, with the task `a`. */
+export async function testedProject(command, files = {}, more = '') {
+  const box = await workplace({ '.ad.toml': `[test]\ncommand = '''${command}'''\n${more}`, ...files });
+  await box.ad('trust');
+  return { box, a: await shellTask(box, 'a', '--no-setup') };
+}
+
+/** Merges in this process, and returns what was said meanwhile. */
+export async function land(box, ref, options = {}) {
+  const context = contextIn(box);
+  await merge(context, { ref, ...options });
+  return context.said.join('\n');
+}
+
+/** Tries a merge that must fail and move no branch, and returns all that it says of why. */
+export async function refusal(box, ref, options) {
+  const before = await box.git('for-each-ref', 'refs/heads');
+  const said = await land(box, ref, options).then(() => 'It landed.', describeError);
+  expect(await box.git('for-each-ref', 'refs/heads'), said).toBe(before);
+  return said;
+}
+
+export const sh = (box, cwd, script) =>
+  box.must('sh', ['-ec', script], { cwd, env: { AD_LANDING: '1', GIT_EDITOR: ':' } });

@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { addRemote } from '../gates/gits.ts';
+import { cannotMount, workplaceOnSmallDisk } from '../support/disk.ts';
+import { land, refusal, sh, testedProject } from '../support/landing.ts';
+import { shellTask } from '../support/setup.ts';
+
+const subjects = (box) => box.git('log', '--format=%s', 'main').then((log) => log.split('\n'));
+const pruned = async (box) => JSON.parse(await box.ad('prune', '--json')).removed.map(({ name }) => name);
+
+test.each([
+  ['a fix', { other: '' }],
+  ['the answer to a conflict', { f: 'main\n' }],
+])('%s that is in a merge commit lands', async (_, onMain) => {
+  const { box, a } = await testedProject('true', { f: 'old\n' });
+  await box.commit(a, { f: 'task\n' }, 'feat: one');
+  await box.commit(box.repo, onMain, 'feat: two');
+  await sh(box, a, 'git merge --no-commit main || true; echo settled >f; git commit -a --no-edit');
+  await box.commit(box.repo, { later: '' }, 'feat: three');
+  expect(await land(box, 'a')).toContain('they land as one');
+  expect([box.read('f'), await subjects(box)]).toEqual([
+    'settled\n',
+    ['feat: one', 'feat: three', 'feat: two', 'chore: start'],
+  ]);
+});
+
+test.each(['rebase', 'squash', 'merge'])('fixups are folded by the %s strategy', async (strategy) => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { f: '1' }, 'feat: one');
+  await box.commit(a, { g: '' }, 'feat: two');
+  await box.commit(a, { f: '2' }, 'fixup! feat: one');
+  await box.commit(a, { g: '2' }, 'squash! feat: two');
+  await land(box, 'a', { strategy, keep: true });
+  expect([box.read('f'), await box.git('log', '--format=%B')]).toEqual([
+    '2',
+    expect.not.stringContaining('!'),
+  ]);
+  await box.commit(a, { f: '3' }, 'fixup! feat: one');
+  expect(await refusal(box, 'a', { strategy })).toContain('names no commit');
+});
+
+test('a change of white space after a cherry-picked commit is work', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { 'f.py': 'if a:\n  b\nc\n' }, 'feat: one');
+  await sh(box, box.repo, 'git commit --allow-empty -m "chore: move"; git cherry-pick feat/a');
+  await box.commit(a, { 'f.py': 'if a:\n  b\n  c\n' }, 'fix: indent');
+  expect(await pruned(box)).toEqual([]);
+  expect(await box.rows('--git')).toMatchObject([{ conflicts: [] }]);
+  await land(box, 'a');
+  expect([box.read('f.py'), (await subjects(box))[0]]).toEqual(['if a:\n  b\n  c\n', 'fix: indent']);
+});
+
+test('a kept task goes on from what it landed, also to take some of that back', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { f: '1', g: '' }, 'feat: one');
+  await box.commit(a, { f: '2' }, 'feat: two');
+  await land(box, 'a', { strategy: 'squash', keep: true });
+  await box.commit(a, { f: '3' }, 'feat: three');
+  await land(box, 'a', { strategy: 'squash', keep: true });
+  await sh(box, a, 'git rm g; git commit -m "fix: drop it"');
+  expect(await pruned(box)).toEqual([]);
+  await land(box, 'a', { keep: true });
+  expect([box.read('f'), existsSync(join(box.repo, 'g'))]).toEqual(['3', false]);
+  expect(await subjects(box)).toEqual(['fix: drop it', 'feat: three', 'feat: one', 'chore: start']);
+  expect(await pruned(box)).toEqual(['a']);
+});
+
+test('work that was reverted on the base has not landed', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { f: '1' }, 'feat: one');
+  await land(box, 'a', { strategy: 'squash', keep: true });
+  await sh(box, box.repo, 'git commit --amend -m "feat: renamed"; git revert --no-edit HEAD');
+  expect(await pruned(box)).toEqual([]);
+});
+
+test("the repository's own way to merge a file counts", async () => {
+  const { box, a } = await testedProject('true', { '.gitattributes': 'NEWS merge=union\n', NEWS: '' });
+  await box.commit(a, { NEWS: 'task\n' }, 'docs: one');
+  await box.commit(box.repo, { NEWS: 'main\n' }, 'docs: two');
+  await land(box, 'a');
+  expect([box.read('NEWS'), await box.rows()]).toEqual(['main\ntask\n', []]);
+});
+
+test('work goes on top of a fetched upstream, and a divergence is said', async () => {
+  const { box, a } = await testedProject('test -e theirs');
+  const push = await addRemote(box);
+  await box.commit(a, { one: '' }, 'feat: one');
+  await push({ theirs: '' });
+  await box.git('fetch', '-q');
+  expect(await land(box, 'a', { keep: true })).toContain('behind origin/main');
+  expect(await box.git('status', '-sb')).toBe('## main...origin/main [ahead 1]');
+  await push({ more: '' });
+  await box.git('fetch', '-q');
+  await box.commit(a, { two: '' }, 'feat: two');
+  expect(await land(box, 'a')).toContain('main and origin/main have diverged');
+});
+
+test.each([
+  ['rebase', 'git rebase side || true'],
+  ['merge', 'git merge side || true'],
+  ['bisect', 'git bisect start HEAD HEAD~3'],
+])('the base does not move during a %s, even one that begins during the tests', async (operation, begin) => {
+  const { box, a } = await testedProject(`cd ~/app && ${begin}`);
+  await sh(box, box.repo, 'git switch -c side; echo 0 >f; git add f; git commit -m side; git switch main');
+  for (const f of ['1', '2', '3']) await box.commit(box.repo, { f }, 'feat: main');
+  await box.commit(a, { one: '' }, 'feat: one');
+  expect(await refusal(box, 'a')).toContain(`A ${operation} of main is under way`);
+});
+
+test('a branch stays for as long as it is the base of a task', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { one: '' }, 'feat: one');
+  await box.commit(await shellTask(box, 'b', '--base', 'feat/a'), { two: '' }, 'feat: two');
+  expect(await land(box, 'a')).toContain('feat/a is kept, as the base of b');
+  expect(await box.ad('diff', 'b', '--stat')).toContain('two');
+});
+
+test('siblings conflict only by their own changes', async () => {
+  const lines = (first, last) => ({ f: `${first}\n2\n3\n4\n5\n${last}\n` });
+  const { box, a } = await testedProject('true', lines(1, 6));
+  await box.commit(a, lines('a', 6), 'feat: a');
+  await box.commit(box.repo, lines('main', 6), 'feat: main');
+  await box.commit(await shellTask(box, 'b'), lines('main', 'b'), 'feat: b');
+  await box.commit(await shellTask(box, 'c'), lines('main', 'c'), 'feat: c');
+  const others = (await box.rows('--git')).map(({ name, conflicts }) => [
+    name,
+    conflicts.map((each) => each.with),
+  ]);
+  expect(Object.fromEntries(others)).toEqual({ a: ['main'], b: ['c'], c: ['b'] });
+});
+
+test.skipIf(cannotMount)(
+  'a disk that fills during the fast-forward leaves the primary checkout as it was',
+  async () => {
+    const { box } = await workplaceOnSmallDisk();
+    const small = join(box.repo, 'data');
+    await box.commit(box.repo, { 'data/old': 'old', 'data/gone': 'gone', mine: '' }, 'feat: data');
+    const a = await shellTask(box, 'a');
+    await sh(box, a, 'git rm data/gone');
+    await box.commit(
+      a,
+      { a: '', 'README.md': 'new', 'data/old': 'new', 'data/z/big': 'x'.repeat(200_000) },
+      'feat: big',
+    );
+    await box.must('mount', ['-t', 'tmpfs', '-o', 'size=64k', 'none', small]);
+    await sh(box, box.repo, 'git checkout data; echo edited >mine');
+    expect(await box.tryAd('merge', 'a')).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('as they were'),
+    });
+    expect(await box.git('status', '-s')).toBe(' M mine');
+    await box.must('mount', ['-o', 'remount,size=1m', small]);
+    await box.ad('merge', 'a');
+    expect([await box.git('status', '-s'), box.read('README.md')]).toEqual([' M mine', 'new']);
+    await box.must('umount', [small]);
+  },
+);
