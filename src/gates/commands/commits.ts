@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../host/files.ts';
 import { judgeMainCommit } from '../rules/main-commit.ts';
-import { isKnown, pathFrom, UNKNOWN } from '../shell/call.ts';
+import { isKnown, pathFrom, replaceUnknown } from '../shell/call.ts';
 import { storedMessage } from '../stored-message.ts';
 import type { Verdict } from '../verdict.ts';
 import type { JudgedCall } from './facts.ts';
@@ -31,7 +31,7 @@ export async function judgeCommitMessage(step: JudgedCall): Promise<Verdict | un
   const [header] = message.split('\n');
   if (!header || !isKnown(header)) return undefined;
   const { judgeMessage } = await import('../rules/commit-lint.ts');
-  const verdict = await judgeMessage(place.project, message.replaceAll(UNKNOWN, 'x'));
+  const verdict = await judgeMessage(place.project, replaceUnknown(message, 'x'));
   return verdict?.decision === 'deny' ? verdict : undefined;
 }
 

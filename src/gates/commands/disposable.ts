@@ -4,15 +4,15 @@ import { askGit } from '../../git/run.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { homeFolder } from '../../host/caller.ts';
 import { isWithin, realPath } from '../../host/files.ts';
-import { pathFrom, UNKNOWN } from '../shell/call.ts';
+import { pathFrom, replaceUnknown, UNKNOWN } from '../shell/call.ts';
 import type { JudgedCall } from './facts.ts';
 
 /** Names that only tools use, wherever they are. */
 const GENERATED =
-  /^(node_modules|__pycache__|\.(next|nuxt|turbo|vite|svelte-kit|parcel-cache|nyc_output|tox|nox|eslintcache|DS_Store|\w+_cache)|.*\.(egg-info|tsbuildinfo|pyc))$/;
+  /^(node_modules|__pycache__|\.(next|nuxt|turbo|vite|svelte-kit|parcel-cache|nyc_output|tox|nox|eslintcache|DS_Store|\w+_cache)|.*\.(egg-info|tsbuildinfo|py[co]))$/;
 /** Names that mean build output inside a project, unless git tracks something there. */
 const USUAL_OUTPUT =
-  /^(dist|build|_build|out|obj|target|coverage|htmlcov|te?mp|venv|test-results|playwright-report|storybook-static|cmake-build-.*|\.(cache|coverage|venv|gradle|te?mp|output|build|angular|astro|docusaurus)|.*\.(log|o|tmp))$/;
+  /^(dist|build|_build|out|obj|target|coverage|htmlcov|te?mp|venv|test-results|playwright-report|storybook-static|cmake-build-.*|\.(cache|coverage|venv|gradle|te?mp|output|build|angular|astro|docusaurus)|.*\.(log|o|tmp|class|orig|rej|bak|sw[op])|.*~)$/;
 
 const WILD = /[*?[]/;
 
@@ -21,7 +21,7 @@ export async function isDisposable(operand: string, step: JudgedCall): Promise<b
   // An unknown part is taken to match anything, as a glob does.
   const path = operand.startsWith(UNKNOWN)
     ? undefined
-    : pathFrom(step.call.directory, operand.replaceAll(UNKNOWN, '*'));
+    : pathFrom(step.call.directory, replaceUnknown(operand, '*'));
   if (!path) return isOutputName(basename(operand));
   // rm follows a link in the last place only when a slash comes after it.
   const target = operand.endsWith('/') ? realPath(path) : join(realPath(dirname(path)), basename(path));

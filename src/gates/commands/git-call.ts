@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { shellLine } from '../../text/shell.ts';
 import { type Call, pathFrom, UNKNOWN } from '../shell/call.ts';
 import { type OptionSpec, type Parsed, parseOptions } from './options.ts';
 
@@ -22,12 +23,16 @@ const SPECS = new Map<string, OptionSpec>(
     checkout: 'branch|b= reset-branch|B= orphan= detach|d force|f patch|p track|t? pathspec-from-file=',
     switch: 'create|c= force-create|C= orphan= detach|d force|f discard-changes track|t?',
     restore: 'source|s= staged|S worktree|W patch|p pathspec-from-file=',
-    rm: 'force|f cached dry-run|n',
+    rm: 'force|f cached dry-run|n pathspec-from-file=',
     branch: 'delete|d force-delete|D force|f move|m force-move|M remotes|r set-upstream-to|u= format= sort=',
     stash: 'message|m=',
     worktree: 'force|f branch|b= reset-branch|B= detach|d reason=',
     'update-ref': 'delete|d message|m=',
     config: 'file|f= type= get get-all unset unset-all remove-section',
+    submodule: '',
+    bisect: '',
+    'for-each-repo': 'config=',
+    difftool: 'extcmd|x=',
     init: 'initial-branch|b= template= separate-git-dir=',
     clone: 'branch|b= origin|o= depth= config|c= reference= filter= jobs|j=',
   }),
@@ -76,6 +81,23 @@ export function readGitCall({ program, args, env, ...call }: Call): GitCall | un
   return parsed.has('help')
     ? undefined
     : { ...parsed, verb, args: rest, globals: args.slice(0, index), directory, config };
+}
+
+/** The shell commands that git itself would run for a call, and where, if that is one known place. */
+export function commandsRunBy(git: GitCall): { commands: string[]; directory?: string } {
+  const { verb, args, operands, directory } = git;
+  const after = (index: number) => {
+    const start = args.findIndex((arg, at) => at > index && !arg.startsWith('-'));
+    return start < 0 ? [] : args.slice(start);
+  };
+  if (verb === 'rebase' || verb === 'difftool')
+    return { commands: [...git.values('exec'), ...git.values('extcmd')], directory };
+  if (verb === 'bisect' && operands[0] === 'run') return { commands: [shellLine(args.slice(1))], directory };
+  if (verb === 'for-each-repo')
+    return { commands: [shellLine(['git', ...after(args.indexOf('--config') + 1 || -1)])] };
+  if (verb !== 'submodule' || operands[0] !== 'foreach') return { commands: [] };
+  const [script = '', ...rest] = after(args.indexOf('foreach'));
+  return { commands: [`${script} ${shellLine(rest)}`] };
 }
 
 function checkoutOf(gitDir: string | undefined): string | undefined {

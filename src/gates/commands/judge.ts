@@ -13,13 +13,13 @@ import type { Verdict } from '../verdict.ts';
 import { judgeCommitBranch, judgeCommitMessage } from './commits.ts';
 import type { JudgedCall } from './facts.ts';
 import { type CheckoutFacts, RepositoryFacts } from './facts.ts';
-import { type GitCall, isFollowedVerb, readGitCall } from './git-call.ts';
+import { commandsRunBy, type GitCall, isFollowedVerb, readGitCall } from './git-call.ts';
 import { judgeMerge } from './merges.ts';
 
 const COMMAND_LIMIT = 1024 * 1024;
 /** Each may cost a call to git, and a hook that times out lets the command through. */
 const STEP_LIMIT = 300;
-const ALIAS_DEPTH = 5;
+const NESTING_LIMIT = 5;
 
 const RULES = [
   judgeNoVerify,
@@ -117,7 +117,7 @@ class Judge {
     const { repositories, home, isFirst } = this;
     const place = await repositories.placeOf(git ? git.directory : call.directory);
     if (git && !isFollowedVerb(git.verb)) {
-      const expanded = depth < ALIAS_DEPTH && (await expandAlias(git, place));
+      const expanded = depth < NESTING_LIMIT && (await expandAlias(git, place));
       return expanded ? this.follow(expanded, git.directory, depth + 1, call) : undefined;
     }
     if (isGated(place) || isGated(home)) {
@@ -137,7 +137,23 @@ class Judge {
       for (const rule of RULES) await this.guarded(async () => this.add(await rule(step)));
       if (own && ['commit', 'merge', 'push'].includes(git?.verb ?? '')) this.places.add(own);
     }
+    if (git && depth < NESTING_LIMIT) await this.followInside(git, place, depth, call);
     if (git) await repositories.apply(git);
+  }
+
+  private async followInside(
+    git: GitCall,
+    place: CheckoutFacts | undefined,
+    depth: number,
+    from: Call,
+  ): Promise<void> {
+    const { commands, directory } = commandsRunBy(git);
+    if (commands.length === 0) return;
+    // A rebase and a bisection run theirs on no branch.
+    const branch = place?.branch;
+    if (place) place.branch = undefined;
+    for (const command of commands) await this.follow(command, directory, depth + 1, from);
+    if (place) place.branch = branch;
   }
 }
 

@@ -5,13 +5,17 @@ import type { CheckoutFacts, JudgedCall } from '../commands/facts.ts';
 import type { GitCall } from '../commands/git-call.ts';
 import { parseOptions } from '../commands/options.ts';
 import { isProtected } from '../protected.ts';
-import { pathFrom, UNKNOWN } from '../shell/call.ts';
+import { CURRENT_BRANCH, isKnown, pathFrom, replaceUnknown, SOME_FILES, UNKNOWN } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** What a call would destroy, and a way to the same end that destroys nothing. */
 type Harm = [what: string, instead: string];
 
 const DISCARDS: Harm = ['This discards every uncommitted change.', 'git stash'];
+const DISCARDS_UNKNOWN: Harm = [
+  'This discards the uncommitted changes of files that cannot be known beforehand.',
+  'git stash, or name the files',
+];
 
 /** What cannot be taken back is for the user to allow. */
 export async function judgeDestructive(step: JudgedCall): Promise<Verdict | undefined> {
@@ -39,14 +43,13 @@ async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promis
       ]);
     case 'checkout':
     case 'switch':
-      return when(
-        namesWholeTree(git, place) || (git.has('force', 'discard-changes') && !git.paths?.length),
-        DISCARDS,
+      return (
+        when(git.has('force', 'discard-changes') && !git.paths?.length, DISCARDS) ?? harmToFiles(git, place)
       );
     case 'restore':
-      return when(namesWholeTree(git, place) && (git.has('worktree') || !git.has('staged')), DISCARDS);
+      return git.has('worktree') || !git.has('staged') ? harmToFiles(git, place) : undefined;
     case 'rm':
-      return when(namesWholeTree(git, place) && git.has('force') && !git.has('cached'), DISCARDS);
+      return git.has('force') && !git.has('cached') ? harmToFiles(git, place) : undefined;
     case 'branch':
     case 'update-ref':
       return when(deletesBranchByForce(git), [
@@ -69,9 +72,25 @@ async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promis
 }
 
 function deletesBranchByForce(git: GitCall): boolean {
+  const [ref = ''] = git.operands;
   if (git.verb === 'update-ref')
-    return git.has('delete') && git.operands[0]?.startsWith('refs/heads/') === true;
+    return git.has('delete') && (ref.startsWith('refs/heads/') || ref.startsWith(UNKNOWN));
   return !git.has('remotes') && (git.has('force-delete') || (git.has('delete') && git.has('force')));
+}
+
+function harmToFiles(git: GitCall, place: CheckoutFacts | undefined): Harm | undefined {
+  if (namesWholeTree(git, place)) return DISCARDS;
+  if (git.verb === 'switch') return undefined;
+  const { operands, paths } = git;
+  // The first word after `checkout` is a branch, unless it comes from a list of files.
+  const isBranch = git.verb === 'checkout' && (paths?.length || !operands[0]?.includes(SOME_FILES));
+  const pathspecs = [...operands.slice(isBranch ? 1 : 0), ...(paths ?? [])];
+  return git.has('pathspec-from-file') || pathspecs.some(mayBeAnything) ? DISCARDS_UNKNOWN : undefined;
+}
+
+/** `src/$name.ts` is no wider than `src`, but `$name` may be the whole tree. */
+function mayBeAnything(word: string): boolean {
+  return word.includes(SOME_FILES) || (!isKnown(word) && /^[./*]*$/.test(replaceUnknown(word, '')));
 }
 
 function namesWholeTree(
@@ -100,8 +119,14 @@ async function harmOfPush(git: GitCall, place: CheckoutFacts | undefined): Promi
     return ['This rewrites every branch on the remote.', 'push one branch'];
   for (const refspec of refspecs.length > 0 ? refspecs : ['HEAD']) {
     const target = refspec.slice(refspec.indexOf(':') + 1).replace(/^refs\/heads\//, '');
-    const branch = ['HEAD', '@', UNKNOWN].includes(target) ? place.branch : target;
     const deletes = git.has('delete') || refspec.startsWith(':');
+    // A lease on "$branch" is nearly always on the task's own.
+    const isCurrent = ['HEAD', '@', CURRENT_BRANCH].includes(target) || (target === UNKNOWN && !deletes);
+    const branch = isCurrent ? place.branch : target;
+    if ((leased || deletes) && !isCurrent && mayBeAnything(target)) {
+      const what = `This ${deletes ? 'deletes' : 'rewrites'} branches on the remote that cannot be known beforehand.`;
+      return [what, 'name the branches'];
+    }
     if ((leased || deletes) && (await isProtected(place.project, branch))) {
       return [`This ${deletes ? 'deletes' : 'rewrites'} ${branch} on the remote.`, 'git revert'];
     }
@@ -112,10 +137,14 @@ async function harmOfPush(git: GitCall, place: CheckoutFacts | undefined): Promi
 async function harmOfRm(step: JudgedCall): Promise<Harm | undefined> {
   if (step.call.program !== 'rm') return undefined;
   const { has, operands, paths = [] } = parseOptions(step.call.args, 'recursive|r tree|R');
-  if (!has('recursive', 'tree') || has('help')) return undefined;
+  if (has('help')) return undefined;
   for (const operand of new Set([...operands, ...paths])) {
-    if (operand === '' || (await isDisposable(operand, step))) continue;
-    const name = oneLine(operand.replaceAll(UNKNOWN, '…'), 80);
+    // Deleting each file of a list comes to the same as deleting their folder.
+    const isMany = has('recursive', 'tree') || operand.includes(SOME_FILES);
+    if (operand === '' || !isMany || (await isDisposable(operand, step))) continue;
+    const name = mayBeAnything(replaceUnknown(operand, UNKNOWN))
+      ? 'what cannot be known beforehand'
+      : oneLine(replaceUnknown(operand, '…'), 80);
     return [
       `This deletes ${name} for good, and it is not known to be build output or temporary.`,
       'git rm -r, for tracked files',

@@ -1,8 +1,8 @@
 import { homeFolder } from '../../host/caller.ts';
-import { type Call, pathFrom, type Scope, UNKNOWN } from './call.ts';
+import { type Call, isKnown, itemsOf, pathFrom, type Scope, UNKNOWN } from './call.ts';
 
 /** Applies what a builtin does to the shell that runs it. */
-export function applyBuiltin({ program, args }: Call, scope: Scope): void {
+export function applyBuiltin({ program, args, stdin }: Call, scope: Scope): void {
   const operands = args.filter((arg) => !/^-./.test(arg));
   const moveTo = (directory: string | undefined) => {
     scope.variables.set('OLDPWD', scope.directory ?? UNKNOWN);
@@ -24,9 +24,11 @@ export function applyBuiltin({ program, args }: Call, scope: Scope): void {
     case 'unset':
       for (const name of operands) scope.variables.set(name, '');
       break;
-    case 'read':
-      for (const name of operands) scope.variables.set(name, UNKNOWN);
+    case 'read': {
+      const item = itemsOf(stdin).find((each) => !isKnown(each)) ?? UNKNOWN;
+      for (const name of operands) scope.variables.set(name, item);
       break;
+    }
     case 'shift':
       scope.positional = scope.positional.slice(1);
       break;

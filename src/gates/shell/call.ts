@@ -3,6 +3,23 @@ import { isAbsolute, resolve } from 'node:path';
 /** Stands in a word for whatever cannot be known without running something. No real argument can hold it. */
 export const UNKNOWN = '\0';
 
+/** Unknown text of which the source says this much. `git checkout` harms with files, and not with a branch. */
+export const SOME_FILES = `${UNKNOWN}\x02`;
+export const SOME_REFS = `${UNKNOWN}\x03`;
+export const CURRENT_BRANCH = `${UNKNOWN}\x04`;
+
+const ANY_UNKNOWN = new RegExp([SOME_FILES, SOME_REFS, CURRENT_BRANCH, UNKNOWN].join('|'), 'g');
+
+export function replaceUnknown(text: string, replacement: string): string {
+  return text.replace(ANY_UNKNOWN, replacement);
+}
+
+/** What a program gets that takes its input item by item. A list from nowhere known is taken for files. */
+export function itemsOf(input: string | undefined): string[] {
+  const items = (input ?? UNKNOWN).split(/\s+/).filter(Boolean);
+  return items.map((item) => (item === UNKNOWN ? SOME_FILES : item));
+}
+
 export function isKnown(text: string | undefined): text is string {
   return text !== undefined && !text.includes(UNKNOWN);
 }

@@ -13,7 +13,7 @@ import {
 import { applyBuiltin } from './builtins.ts';
 import { type Call, fork, pathFrom, type Scope, UNKNOWN } from './call.ts';
 import { outputOf } from './output.ts';
-import { type Expander, expandHereDoc, expandValue, expandWord } from './words.ts';
+import { type Expander, expandHereDoc, expandValue, expandWord, UNSET } from './words.ts';
 import { scriptOfShell, unwrap, withWords } from './wrappers.ts';
 
 interface ParsedCommand {
@@ -91,6 +91,10 @@ class Reader implements Expander {
         return this.conditional(node, scope);
       case 'For':
         return this.loop(node, scope);
+      case 'While':
+        this.visit(node.clause, scope, stdin);
+        this.visit(node.body, scope);
+        return UNKNOWN;
       case 'Function':
         this.functions.set(node.name.value, node.body);
         return '';
@@ -228,7 +232,6 @@ class Reader implements Expander {
   }
 
   private script(text: string, scope: Scope): string {
-    // The parser gets a variable that nothing sets in place of each unknown part.
-    return this.visit(parse(text.replaceAll(UNKNOWN, '${__unknown}')), scope);
+    return this.visit(parse(text.replaceAll(UNKNOWN, UNSET)), scope);
   }
 }

@@ -8,6 +8,9 @@ export interface Expander {
   visitInside(part: WordPart, scope: Scope): void;
 }
 
+/** What the parser gets in place of each unknown part of a script: a variable that nothing sets. */
+export const UNSET = '${__unknown}';
+
 /** Marks where an unquoted expansion splits a word. */
 const SPLIT = '\x01';
 const BRACE_LIMIT = 64;
@@ -64,7 +67,7 @@ function expandPart(part: WordPart, scope: Scope, expander: Expander, quoted: bo
     case 'Literal':
     case 'SingleQuoted':
     case 'AnsiCQuoted':
-      return part.value;
+      return part.value.replaceAll(UNSET, UNKNOWN);
     case 'DoubleQuoted':
     case 'LocaleString':
       return part.parts.map((inner) => expandPart(inner, scope, expander, true)).join('');
