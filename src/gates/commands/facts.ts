@@ -11,6 +11,7 @@ import { isWithin } from '../../host/files.ts';
 import type { Warn } from '../../store/read.ts';
 import { type Call, isKnown, pathFrom } from '../shell/call.ts';
 import type { GitCall } from './git-call.ts';
+import type { Stashes } from './stash.ts';
 
 /** A checkout as it will be when a call runs in it. */
 export interface CheckoutFacts {
@@ -148,6 +149,7 @@ export interface JudgedCall {
   home: CheckoutFacts | undefined;
   settings: Settings;
   repositories: RepositoryFacts;
+  stashes: Stashes;
   /** Nothing before it in the command can have changed a file. */
   isFirst: boolean;
   pullRequest(): Promise<PullRequestFacts>;

@@ -25,7 +25,7 @@ const SPECS = new Map<string, OptionSpec>(
     restore: 'source|s= staged|S worktree|W patch|p pathspec-from-file=',
     rm: 'force|f cached dry-run|n pathspec-from-file=',
     branch: 'delete|d force-delete|D force|f move|m force-move|M remotes|r set-upstream-to|u= format= sort=',
-    stash: 'message|m=',
+    stash: 'message|m= include-untracked|u all|a pathspec-from-file=',
     worktree: 'force|f branch|b= reset-branch|B= detach|d reason=',
     'update-ref': 'delete|d message|m=',
     config: 'file|f= type= get get-all unset unset-all remove-section',

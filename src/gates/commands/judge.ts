@@ -15,6 +15,7 @@ import type { JudgedCall } from './facts.ts';
 import { type CheckoutFacts, RepositoryFacts } from './facts.ts';
 import { commandsRunBy, type GitCall, isFollowedVerb, readGitCall } from './git-call.ts';
 import { judgeMerge } from './merges.ts';
+import { Stashes } from './stash.ts';
 
 const COMMAND_LIMIT = 1024 * 1024;
 /** Each may cost a call to git, and a hook that times out lets the command through. */
@@ -56,6 +57,7 @@ class Judge {
   private readonly repositories = new RepositoryFacts((problem) =>
     this.warn(`The gates are using their defaults. ${problem}`),
   );
+  private readonly stashes = new Stashes();
   private home: CheckoutFacts | undefined;
   private steps = 0;
   private isFirst = true;
@@ -109,12 +111,12 @@ class Judge {
           return this.warn(`The gates checked only the first ${STEP_LIMIT} parts of this command.`);
         await this.guarded(() => this.judge(call, git, depth));
       }
-      this.isFirst &&= call.program === 'cd' || git?.verb === 'add';
+      this.isFirst &&= call.program === 'cd' || /^(add|status|diff|log|show|fetch)$/.test(git?.verb ?? '');
     }
   }
 
   private async judge(call: Call, git: GitCall | undefined, depth: number): Promise<void> {
-    const { repositories, home, isFirst } = this;
+    const { repositories, stashes, home, isFirst } = this;
     const place = await repositories.placeOf(git ? git.directory : call.directory);
     if (git && !isFollowedVerb(git.verb)) {
       const expanded = depth < NESTING_LIMIT && (await expandAlias(git, place));
@@ -131,10 +133,12 @@ class Judge {
         home,
         settings,
         repositories,
+        stashes,
         isFirst,
         pullRequest: this.request.pullRequest,
       };
       for (const rule of RULES) await this.guarded(async () => this.add(await rule(step)));
+      await stashes.apply(step);
       if (own && ['commit', 'merge', 'push'].includes(git?.verb ?? '')) this.places.add(own);
     }
     if (git && depth < NESTING_LIMIT) await this.followInside(git, place, depth, call);

@@ -4,6 +4,7 @@ import { isDisposable } from '../commands/disposable.ts';
 import type { CheckoutFacts, JudgedCall } from '../commands/facts.ts';
 import type { GitCall } from '../commands/git-call.ts';
 import { parseOptions } from '../commands/options.ts';
+import { namedEntries } from '../commands/stash.ts';
 import { isProtected } from '../protected.ts';
 import { CURRENT_BRANCH, isKnown, pathFrom, replaceUnknown, SOME_FILES, UNKNOWN } from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
@@ -20,11 +21,12 @@ const DISCARDS_UNKNOWN: Harm = [
 /** What cannot be taken back is for the user to allow. */
 export async function judgeDestructive(step: JudgedCall): Promise<Verdict | undefined> {
   if (step.settings.gates?.destructive === false) return undefined;
-  const harm = step.git ? await harmOfGit(step.git, step.place) : await harmOfRm(step);
+  const harm = step.git ? await harmOfGit(step.git, step) : await harmOfRm(step);
   return harm && { gate: 'destructive', decision: 'ask', message: harm[0], hint: `A safer way: ${harm[1]}.` };
 }
 
-async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promise<Harm | undefined> {
+async function harmOfGit(git: GitCall, step: JudgedCall): Promise<Harm | undefined> {
+  const { place } = step;
   const when = (condition: boolean, harm: Harm) => (condition ? harm : undefined);
   const [action] = git.operands;
   if (git.has('dry-run', 'patch', 'interactive')) return undefined;
@@ -57,6 +59,7 @@ async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promis
         'git branch -d',
       ]);
     case 'stash':
+      if (action === 'pop' || action === 'apply' || action === 'branch') return harmOfUnstash(git, step);
       return when(action === 'drop' || action === 'clear', [
         'This deletes stashed work.',
         'leave the stash where it is',
@@ -69,6 +72,23 @@ async function harmOfGit(git: GitCall, place: CheckoutFacts | undefined): Promis
     default:
       return undefined;
   }
+}
+
+async function harmOfUnstash(git: GitCall, { place, home, stashes }: JudgedCall): Promise<Harm | undefined> {
+  if (!place) return undefined;
+  const entries = await stashes.entries(place, home);
+  const named = await namedEntries(git, entries, place);
+  const foreign = named.find(({ isOwn }) => !isOwn);
+  if (!foreign) return undefined;
+  const own = entries.findIndex(({ isOwn }) => isOwn);
+  const words = replaceUnknown(git.operands.slice(0, git.operands[0] === 'branch' ? 2 : 1).join(' '), '…');
+  return [
+    `All worktrees share the stash, and this ${named.length > 1 ? 'may take' : 'takes'} ` +
+      `stash@{${entries.indexOf(foreign)}} ("${oneLine(foreign.subject, 72)}"), which was not made in this one.`,
+    own < 0
+      ? 'leave it, since this worktree has stashed nothing'
+      : `take your own entry, with git stash ${words} 'stash@{${own}}'`,
+  ];
 }
 
 function deletesBranchByForce(git: GitCall): boolean {
