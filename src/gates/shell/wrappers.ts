@@ -100,8 +100,11 @@ export function unwrap(call: Call): Call[] | undefined {
     const [name = '', ...inline] = word.split('=');
     const takesValue = [wrapper.valued, wrapper.chdir, wrapper.script].some((each) => each?.test(name));
     const value = inline.length > 0 ? inline.join('=') : takesValue ? words.shift() : undefined;
-    if (wrapper.script?.test(name))
-      return [withWords({ ...call, env, directory }, ['sh', '-c', [value, ...words].join(' ')])];
+    if (wrapper.script?.test(name)) {
+      // What follows is the wrapper's own operand, such as su's user, or else more of the script.
+      const script = [value, ...(wrapper.skip ? [] : words)].join(' ');
+      return [withWords({ ...call, env, directory }, ['sh', '-c', script])];
+    }
     if (wrapper.chdir?.test(name)) directory = pathFrom(directory, value);
     const replaces = wrapper.feeds && /^(?:-[0rtpx]*[IJi]|--replace)(.*)/s.exec(name);
     if (replaces) placeholder = value ?? (replaces[1] || '{}');

@@ -248,6 +248,7 @@ const MORE = {
       "git rebase --exec 'npm test' main",
       'git bisect run npm test',
       'watch -n1 git status',
+      "su -c 'rm -rf dist' me",
       'npm rm -r left-pad',
       'uv run pytest -k "rm -rf src"',
       'parallel --dry-run rm -rf ::: src',
