@@ -1,6 +1,6 @@
 import { LOOKS } from '../../src/board/styles.ts';
 import { DEFAULTS } from '../../src/config/defaults.ts';
-import { RULES } from '../../src/gates/rules/commit-lint.ts';
+import { RULES } from '../../src/gates/conventions/rules.ts';
 
 export interface Setting {
   /** Markdown, with links as seen from docs/. */

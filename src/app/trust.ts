@@ -8,10 +8,11 @@ import {
   type ProjectCommand,
   projectCommandSchema,
 } from '../config/commands.ts';
-import { PROJECT_FILE } from '../config/load.ts';
+import { PROJECT_FILE, type Project } from '../config/load.ts';
 import { starterFile } from '../config/starter.ts';
 import { grantTrust, untrusted } from '../config/trust.ts';
 import { Cancelled } from '../errors.ts';
+import { findConvention, lintCommands } from '../gates/conventions/find.ts';
 import { ensureGitHooks } from '../gates/git-hooks/install.ts';
 import { gateEveryone } from '../gates/scope.ts';
 import { settleDefaultBranch } from '../git/branches.ts';
@@ -32,6 +33,12 @@ export async function offerTrust(
   if (await confirm(context, question)) grantTrust(repository, unseen);
 }
 
+async function commandsOf(project: Project): Promise<ProjectCommand[]> {
+  const convention =
+    project.settings.gates?.commit_lint === false ? undefined : await findConvention(project);
+  return [...(await allCommands(project)), ...lintCommands(convention)];
+}
+
 const listed = z.array(projectCommandSchema);
 
 /** Accepts the commands of the caller's repository. `accepted` are those that were new. */
@@ -40,7 +47,7 @@ export const trust = useCase(
   async (context) => {
     const { project, worktree } = await findProject(context);
     const both = [
-      ...(await allCommands(project)),
+      ...(await commandsOf(project)),
       ...(await allCommands(await withChangeIn(project, worktree), worktree)),
     ];
     const commands = [...new Map(both.map((each) => [describeCommand(each), each])).values()];
@@ -63,7 +70,7 @@ export const init = useCase(
     await ensureGitHooks(project);
     gateEveryone(repository);
 
-    const commands = await allCommands(project);
+    const commands = await commandsOf(project);
     const file = join(repository.root, PROJECT_FILE);
     const isWanted =
       !repository.bare &&

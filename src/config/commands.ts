@@ -58,7 +58,7 @@ function hasScript(manifest: string | undefined, name: string): boolean {
 
 /** A shell command that `ad` would run for a project. */
 export const projectCommandSchema = z.object({
-  purpose: z.enum(['test', 'set-up', 'pane', 'teardown', 'agent', 'notification']),
+  purpose: z.enum(['test', 'set-up', 'pane', 'teardown', 'agent', 'notification', 'commit-lint']),
   command: z.string(),
   /** The repository's file that it comes from. The user's own settings need no trust, and have none. */
   file: z.optional(z.string()),

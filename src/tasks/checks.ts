@@ -11,7 +11,7 @@ import type { ProjectCommand } from '../config/commands.ts';
 import { checkCommands } from '../config/commands.ts';
 import type { Project } from '../config/load.ts';
 import { filesAt } from '../config/project-files.ts';
-import { judgeMessage } from '../gates/rules/commit-lint.ts';
+import { judgeHistory } from '../gates/rules/commit-lint.ts';
 import { judgeTrust, NOTHING_TO_RUN, testsRunOn, verdictOn } from '../gates/rules/test.ts';
 import { enforce } from '../gates/verdict.ts';
 import { treeOf } from '../git/branches.ts';
@@ -20,18 +20,18 @@ import { logEvent } from './log.ts';
 import type { StepReport } from './progress.ts';
 import { type Task, taskVariables } from './record.ts';
 
-/** Refuses the first of a task's commit messages that breaks the rules. */
+/** Refuses the first of a task's commit messages that breaks the rules. Returns the reason if it linted nothing. */
 export async function lintMessages(
   project: Project,
   { directory, base }: Task,
   messages: string[],
-): Promise<void> {
-  for (const message of messages) {
-    const verdict = await judgeMessage(project, message.trim());
-    const hint = `Reword it in ${directory} with: git rebase -i ${base}\n${verdict?.hint}`;
-    // Its warnings were shown when it was committed.
-    enforce(verdict && { ...verdict, hint }, () => {});
-  }
+): Promise<string | undefined> {
+  const stored = messages.map((message) => message.replace(/^\n+/, '').trimEnd());
+  const outcome = await judgeHistory(project, stored, directory);
+  if (typeof outcome !== 'object') return outcome;
+  const hint = `Reword it in ${directory} with: git rebase -i ${base}\n${outcome.hint}`;
+  enforce({ ...outcome, hint }, () => {});
+  return undefined;
 }
 
 /** Runs a task's tests in its own worktree, which holds `tree`. */

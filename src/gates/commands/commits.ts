@@ -31,7 +31,9 @@ export async function judgeCommitMessage(step: JudgedCall): Promise<Verdict | un
   const [header] = message.split('\n');
   if (!header || !isKnown(header)) return undefined;
   const { judgeMessage } = await import('../rules/commit-lint.ts');
-  const verdict = await judgeMessage(place.project, replaceUnknown(message, 'x'));
+  // The project's linter is left to git's hook too, since an agent's hook must not wait for it.
+  const where = { checkout: place.checkout.directory ?? place.directory, mayRun: false };
+  const verdict = await judgeMessage(place.project, replaceUnknown(message, 'x'), where);
   return verdict?.decision === 'deny' ? verdict : undefined;
 }
 

@@ -61,7 +61,7 @@ async function* commit({ project, gitDir, cwd }: Call): ReturnType<Judge> {
 async function* message({ project, gitDir, cwd, args: [file = ''] }: Call): ReturnType<Judge> {
   if (project.settings.gates?.commit_lint === false || mergeHeads(gitDir).length > 0) return;
   const { judgeMessage } = await import('../rules/commit-lint.ts');
-  yield judgeMessage(project, await readMessage(file, cwd));
+  yield judgeMessage(project, await readMessage(file, cwd), { checkout: cwd, mayRun: true });
 }
 
 async function* push({ project, cwd }: Call): ReturnType<Judge> {

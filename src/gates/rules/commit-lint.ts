@@ -1,108 +1,146 @@
-import { basename, dirname, isAbsolute, join } from 'node:path';
-import conventional from '@commitlint/config-conventional';
-import lint from '@commitlint/lint';
-import { type Project, readProjectFile } from '../../config/load.ts';
-import { readConfig } from '../../git/config.ts';
-import type { Repository } from '../../git/repository.ts';
-import { readText } from '../../host/files.ts';
-import { isExecutable } from '../../host/programs.ts';
+import type { Project } from '../../config/load.ts';
+import { untrusted } from '../../config/trust.ts';
 import { oneLine } from '../../text/plain.ts';
-import { asideFolder, commonHooks, hooksPaths, isDispatcher } from '../git-hooks/layout.ts';
+import { type Convention, findConvention, lintCommands } from '../conventions/find.ts';
+import { findOwnHook } from '../conventions/own-hook.ts';
+import { type Checker, conventionalChecker, type Problem, RULES, type Rules } from '../conventions/rules.ts';
+import type { LintRun } from '../conventions/run.ts';
 import type { Verdict } from '../verdict.ts';
 
-type Rules = NonNullable<Parameters<typeof lint>[1]>;
+const GATE = 'commit-lint';
+export const HOW_TO_SWITCH_OFF = 'commit_lint = false under [gates] in .ad.toml';
 
-const WARNING = 1;
-/** These refuse too much that is fine, such as "fix: API crash" or a long link in the body. */
-const ONLY_WARN = ['subject-case', 'body-max-line-length', 'footer-max-line-length'] as const;
+/** For a commit that is being made in `checkout`. `message` is as git will store it. */
+export async function judgeMessage(
+  project: Project,
+  message: string,
+  { checkout, mayRun }: { checkout: string; mayRun: boolean },
+): Promise<Verdict | undefined> {
+  if (project.settings.gates?.commit_lint === false) return undefined;
+  const convention = await findConvention(project, checkout);
+  const verdict = await applyRules(project, convention, message);
+  const needsLinter = mayRun && convention && !convention.checker && verdict?.decision !== 'deny';
+  if (!(verdict || needsLinter) || (await findOwnHook(project.repository))) return undefined;
+  if (!needsLinter) return verdict;
+  const outcome = await askLinter(project, convention, [message], checkout, isAccepted(project, convention));
+  return typeof outcome === 'string'
+    ? { gate: GATE, decision: 'warn', message: outcome }
+    : (outcome ?? verdict);
+}
 
-export const RULES = {
-  ...conventional.rules,
-  ...Object.fromEntries(ONLY_WARN.map((name) => [name, [WARNING, ...conventional.rules[name].slice(1)]])),
-} as Rules;
-
-/** commitlint's default parser does not know the `!` of a breaking change. */
-const PARSER = {
-  headerPattern: /^(\w*)(?:\((.*)\))?!?: (.*)$/,
-  headerCorrespondence: ['type', 'scope', 'subject'],
-};
-
-/** git's own headers. commitlint's list is matched against every line, and lets "Revert whatever" through. */
-const WRITTEN_BY_GIT =
-  /^(Merge (branch|branches|tag|tags|commit|pull request|remote-tracking branch|remote-tracking branches) |Merge \S+( into \S+)?$|(Revert|Reapply) "|(fixup|squash|amend)! |Squashed commit of the following:$)/;
-
-/** `message` is as git will store it. */
-export async function judgeMessage(project: Project, message: string): Promise<Verdict | undefined> {
-  const [header = ''] = message.split('\n');
-  if (project.settings.gates?.commit_lint === false || WRITTEN_BY_GIT.test(header)) return undefined;
-  const rules = { ...RULES, ...project.settings.gates?.commit_rules } as Rules;
-  const { errors, warnings } = await lint(message, rules, { parserOpts: PARSER, defaultIgnores: false });
-  if (errors.length + warnings.length === 0 || (await runsOwnCommitlint(project.repository)))
-    return undefined;
-  const said = `The commit message "${oneLine(header, 72)}"`;
-  const explain = (problems: typeof errors) => problems.map(({ message, name }) => `${message} [${name}]`);
-  if (errors.length > 0) {
-    const types = rules['type-enum'];
-    return {
-      gate: 'commit-lint',
-      decision: 'deny',
-      message: `${said} does not follow the conventions.`,
-      details: explain(errors),
-      hint: `Write "<type>: <what it does>", such as "feat: add login". ${typesHint(types)}`.trim(),
-    };
+/**
+ * For commits that exist, which may have skipped the hooks. Gives the first refusal,
+ * or in a sentence the reason why they could not be linted.
+ */
+export async function judgeHistory(
+  project: Project,
+  messages: string[],
+  worktree: string,
+): Promise<Verdict | string | undefined> {
+  const { repository, settings } = project;
+  if (settings.gates?.commit_lint === false) return 'The commit-lint gate is off.';
+  const [convention, hook] = await Promise.all([findConvention(project), findOwnHook(repository)]);
+  if (hook?.readsItsFile) {
+    const { runOwnHook } = await import('../conventions/run.ts');
+    const run = await runOwnHook(messages, [worktree, ...primaryCheckout(project)]);
+    if (run !== 'unable') return verdictOf(run, 'the commit-msg hook');
   }
+  const own =
+    convention ?? (hook && { linter: hook.linter, file: 'the commit-msg hook', checker: undefined });
+  for (const message of messages) {
+    const verdict = await applyRules(project, own, message);
+    if (verdict?.decision === 'deny') return verdict;
+  }
+  if (!own || own.checker) return undefined;
+  return askLinter(project, own, messages, worktree, hook?.linter === own.linter || isAccepted(project, own));
+}
+
+function isAccepted({ repository }: Project, convention: Convention): boolean {
+  return untrusted(repository, lintCommands(convention)).length === 0;
+}
+
+function primaryCheckout({ repository }: Project): string[] {
+  return repository.bare ? [] : [repository.root];
+}
+
+async function askLinter(
+  project: Project,
+  { linter, file }: Convention,
+  messages: string[],
+  checkout: string,
+  mayRun: boolean,
+): Promise<Verdict | string | undefined> {
+  const unlinted = `No message was linted: the rules of ${file} need ${linter}`;
+  if (!mayRun) return `${unlinted}. To let ad run it: ad trust`;
+  const { runLinter } = await import('../conventions/run.ts');
+  const run = await runLinter(linter, messages, [...primaryCheckout(project), checkout]);
+  return run === 'unable'
+    ? `${unlinted}, which is not installed or cannot load them.`
+    : verdictOf(run, linter);
+}
+
+function verdictOf(run: Exclude<LintRun, 'unable'>, judge: string): Verdict | undefined {
+  if (run === 'passed') return undefined;
+  return refusal(run.message, `was refused by ${judge}`, run.output, "Follow the project's own rules.");
+}
+
+/** Where the project's rules are beyond `ad`, its defaults are no stand-in. Those in its settings still hold. */
+async function applyRules(
+  { settings }: Project,
+  convention: Convention | undefined,
+  message: string,
+): Promise<Verdict | undefined> {
+  const rules = { ...(!convention && RULES), ...settings.gates?.commit_rules } as Rules;
+  const checker = convention?.checker ?? conventionalChecker(rules);
+  const { errors, warnings } = await checker.check(message);
+  if (errors.length > 0) {
+    const source = convention?.checker ? convention.file : 'the conventions';
+    return refusal(message, `does not follow ${source}`, explain(errors), hintFor(checker, !convention));
+  }
+  if (warnings.length === 0) return undefined;
   return {
-    gate: 'commit-lint',
+    gate: GATE,
     decision: 'warn',
-    message: `${said} passes, but:`,
+    message: `${quoted(message)} passes, but:`,
     details: explain(warnings),
   };
 }
 
-function typesHint(rule: unknown): string {
-  const [level, when, types] = Array.isArray(rule) ? rule : [];
-  return level && when === 'always' && Array.isArray(types) ? `Types: ${types.join(', ')}.` : '';
-}
-
-const LEFTHOOK_FILES = ['lefthook', '.lefthook', '.config/lefthook', 'lefthook-local'].flatMap((name) =>
-  ['yml', 'yaml', 'toml', 'json'].map((extension) => `${name}.${extension}`),
-);
-
-/** A manager's hook only calls the manager, whose own files say what runs. */
-const MANAGERS = [
-  { mark: 'lefthook', files: LEFTHOOK_FILES },
-  { mark: 'generated by pre-commit', files: ['.pre-commit-config.yaml'] },
-];
-
-/** Whether an installed commit-msg hook runs commitlint. One that is only configured lints nothing. */
-async function runsOwnCommitlint(repository: Repository): Promise<boolean> {
-  const read = (name: string) => readProjectFile(repository, name);
-  const hooks = (await installedHooks(repository)).join('\n');
-  const files = MANAGERS.flatMap(({ mark, files }) => (hooks.includes(mark) ? files : []));
-  const text = [hooks, ...(await Promise.all(files.map(read)))].join('\n').replace(/(^|\s)#.*/g, '');
-  if (text.includes('commitlint')) return true;
-  const scripts = (await read('package.json'))?.matchAll(/"([^"]+)"\s*:\s*"[^"]*commitlint/g) ?? [];
-  const called = [...text.matchAll(/\b(?:npm|pnpm|yarn|bun)\b(.*)/g)].flatMap(([, rest = '']) =>
-    rest.split(/[\s"']+/),
-  );
-  return [...scripts].some(([, name = '']) => called.includes(name));
-}
-
-async function installedHooks(repository: Repository): Promise<(string | undefined)[]> {
-  const [paths, declared] = await Promise.all([
-    hooksPaths(repository.commonDir),
-    readConfig(repository.commonDir, '^hook\\..*\\.(event|command)$'),
-  ]);
-  const commands = declared
-    .filter(([, value]) => value === 'commit-msg')
-    .map(([name]) => new Map(declared).get(name.replace(/event$/, 'command')));
-  const folder = paths.findLast((path) => !isDispatcher(path)) ?? commonHooks(repository);
-  // husky's generated folder forwards to the scripts above it.
-  const scripts = join(basename(folder) === '_' ? dirname(folder) : folder, 'commit-msg');
-  const ifRunnable = (path: string) => (isExecutable(path) ? readText(path) : undefined);
+/** commitlint says of a header that it cannot take apart that its type and subject are empty. */
+function explain(problems: Problem[]): string[] {
+  const isEmpty = ({ name, message }: Problem) =>
+    /^(type|subject)-empty$/.test(name) && message.includes('not');
+  const isFormless = problems.filter(isEmpty).length === 2;
   return [
-    ...commands,
-    ifRunnable(join(asideFolder(repository), 'commit-msg')),
-    isAbsolute(scripts) ? ifRunnable(scripts) : await readProjectFile(repository, scripts),
+    ...(isFormless
+      ? [
+          'the header must have the form "<type>: <subject>" or "<type>(<scope>): <subject>" [type-empty, subject-empty]',
+        ]
+      : []),
+    ...problems
+      .filter((each) => !(isFormless && isEmpty(each)))
+      .map(({ message, name }) => `${message} [${name}]`),
   ];
+}
+
+function hintFor({ types }: Checker, isDefault: boolean): string {
+  const type = types.length === 0 || types.includes('feat') ? 'feat' : types[0];
+  const form = `Write "<type>: <what it does>", such as "${type}: add login".`;
+  const listed = types.length > 0 ? ` Types: ${types.join(', ')}.` : '';
+  const off = `\nIf this project writes its messages another way, its owner can set ${HOW_TO_SWITCH_OFF}.`;
+  return form + listed + (isDefault ? off : '');
+}
+
+function quoted(message: string): string {
+  return `The commit message "${oneLine(message.split('\n')[0] ?? '', 72)}"`;
+}
+
+function refusal(message: string, what: string, details: string[], hint: string): Verdict {
+  return {
+    gate: GATE,
+    decision: 'deny',
+    message: `${quoted(message)} ${what}.`,
+    details,
+    hint,
+  };
 }
