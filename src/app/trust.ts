@@ -14,6 +14,7 @@ import { grantTrust, untrusted } from '../config/trust.ts';
 import { Cancelled } from '../errors.ts';
 import { findConvention, lintCommands } from '../gates/conventions/find.ts';
 import { ensureGitHooks } from '../gates/git-hooks/install.ts';
+import { HOW_TO_SWITCH_OFF, otherHabit } from '../gates/rules/commit-lint.ts';
 import { gateEveryone } from '../gates/scope.ts';
 import { settleDefaultBranch } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
@@ -72,11 +73,16 @@ export const init = useCase(
 
     const commands = await commandsOf(project);
     const file = join(repository.root, PROJECT_FILE);
+    const canWrite = !repository.bare && !existsSync(file);
+    const habit = await otherHabit(project);
+    const switchesOff =
+      canWrite &&
+      habit !== undefined &&
+      (await confirm(context, `${habit} Switch it off, in a new ${PROJECT_FILE}?`));
+    if (habit && !switchesOff) context.progress.note(`${habit} To switch it off, set ${HOW_TO_SWITCH_OFF}.`);
     const isWanted =
-      !repository.bare &&
-      !existsSync(file) &&
-      (await confirm(context, `Write a ${PROJECT_FILE} to start from?`));
-    if (isWanted) writeFileSync(file, starterFile(commands), { flag: 'wx' });
+      switchesOff || (canWrite && (await confirm(context, `Write a ${PROJECT_FILE} to start from?`)));
+    if (isWanted) writeFileSync(file, starterFile(commands, { lints: !switchesOff }), { flag: 'wx' });
     await offerTrust(context, repository, commands);
     return { repo: repository.name, wrote: isWanted ? file : null };
   },

@@ -1,7 +1,7 @@
 import type { ProjectCommand } from './commands.ts';
 
 /** A project file that spells out what was inferred from the repository, and shows where the rest goes. */
-export function starterFile(commands: ProjectCommand[]): string {
+export function starterFile(commands: ProjectCommand[], { lints = true } = {}): string {
   const inferred = (purpose: ProjectCommand['purpose']) =>
     commands
       .filter((each) => each.purpose === purpose && each.file)
@@ -21,5 +21,6 @@ ${test ? `command = ${test}` : '# command = "npm test"'}
 
 [gates]
 # protected = ["main", "release/*"]
+${lints ? '# ' : ''}commit_lint = false
 `;
 }

@@ -11,7 +11,7 @@ import type { Task } from '../../src/tasks/record.ts';
 import { contextIn } from '../support/context.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { emptySandbox } from '../support/setup.ts';
-import { commit, onBothGits, refusedBy } from './gits.ts';
+import { ACCEPTED, commit, onBothGits, refusedBy } from './gits.ts';
 
 const SHARED = '@commitlint/config-conventional';
 const ADDS_WIP = { extends: [SHARED], rules: { 'type-enum': [2, 'always', ['feat', 'wip']] } };
@@ -142,4 +142,25 @@ test.each([
 test('landing says when the gate is off', async () => {
   const box = await repoWith({ '.ad.toml': '[gates]\ncommit_lint = false\n' });
   expect(await land(box, ['stuff'])).toBe('The commit-lint gate is off.');
+});
+
+test('a history of another habit is told the form and the switch, and init offers the switch', async () => {
+  const box = await repoWith();
+  for (const name of ['a', 'b', 'c']) await box.commit(box.repo, { [name]: '' }, `Add ${name}`);
+  expect((await commit(box, box.repo, 'Add d')).stderr).toMatch(
+    /<type>: <subject>[\s\S]*commit_lint = false/,
+  );
+
+  const unasked = contextIn(box);
+  expect(await init(unasked, {})).toMatchObject({ wrote: null });
+  expect(unasked.said).toEqual([expect.stringMatching(/3 of the last 4 .*commit_lint = false/)]);
+
+  const prompts = { confirm: async (question: string) => question.includes('Switch it off') };
+  const file = box.write('.ad.toml', '# mine\n');
+  await init(contextIn(box, { prompts }), {});
+  expect(box.read(file)).toBe('# mine\n');
+
+  rmSync(file);
+  expect(await init(contextIn(box, { prompts }), {})).toMatchObject({ wrote: file });
+  expect(await commit(box, box.repo, 'Add d')).toMatchObject(ACCEPTED);
 });

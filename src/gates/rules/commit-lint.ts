@@ -1,5 +1,6 @@
 import type { Project } from '../../config/load.ts';
 import { untrusted } from '../../config/trust.ts';
+import { askGit, entries } from '../../git/run.ts';
 import { oneLine } from '../../text/plain.ts';
 import { type Convention, findConvention, lintCommands } from '../conventions/find.ts';
 import { findOwnHook } from '../conventions/own-hook.ts';
@@ -53,6 +54,21 @@ export async function judgeHistory(
   }
   if (!own || own.checker) return undefined;
   return askLinter(project, own, messages, worktree, hook?.linter === own.linter || isAccepted(project, own));
+}
+
+const HABIT = { recent: 50, atLeast: 3 };
+
+/** Says so if the default rules are in force, and would have refused most of the recent commits. */
+export async function otherHabit(project: Project): Promise<string | undefined> {
+  const { repository, settings } = project;
+  if (settings.gates?.commit_lint === false || project.own.gates?.commit_lint) return undefined;
+  if ((await findConvention(project)) || (await findOwnHook(repository))) return undefined;
+  const log = ['log', '-z', '--no-merges', '--no-show-signature', `-${HABIT.recent}`, '--format=%s'];
+  const headers = entries((await askGit(repository.commonDir, log)) ?? '');
+  const verdicts = await Promise.all(headers.map((header) => applyRules(project, undefined, header)));
+  const refused = verdicts.filter((verdict) => verdict?.decision === 'deny').length;
+  if (refused < HABIT.atLeast || refused * 2 <= headers.length) return undefined;
+  return `The commit-lint gate wants Conventional Commits, such as "feat: add login", and would refuse ${refused} of the last ${headers.length} commits here.`;
 }
 
 function isAccepted({ repository }: Project, convention: Convention): boolean {
