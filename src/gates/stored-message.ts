@@ -10,6 +10,8 @@ interface Cleanup {
 }
 
 const SCISSORS = ' ------------------------ >8 ------------------------';
+/** To git, unlike `trimEnd`, a byte-order mark or a no-break space is text. */
+const TRAILING_BLANKS = /(?<![ \t\r])[ \t\r]+$/;
 
 /** A commit message as git will store it. */
 export function storedMessage(text: string, { mode, edited, verbose, comment }: Cleanup): string {
@@ -21,7 +23,7 @@ export function storedMessage(text: string, { mode, edited, verbose, comment }: 
   if (mode === 'strip' || (mode === 'default' && edited))
     lines = lines.filter((line) => !line.startsWith(marker));
   return lines
-    .map((line) => line.trimEnd())
+    .map((line) => line.replace(TRAILING_BLANKS, ''))
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .replace(/^\n+|\n+$/g, '');

@@ -164,3 +164,19 @@ test('a history of another habit is told the form and the switch, and init offer
   expect(await init(contextIn(box, { prompts }), {})).toMatchObject({ wrote: file });
   expect(await commit(box, box.repo, 'Add d')).toMatchObject(ACCEPTED);
 });
+
+test('what cannot be seen in a message is named', async () => {
+  const box = await repoWith();
+  for (const [text, cause] of [
+    ['\ufefffeat: a\n', 'byte-order mark'],
+    ['\ufeff\nfeat: a\n', 'byte-order mark'],
+    [Buffer.from('\ufefffeat: a\r\n', 'utf16le'), 'UTF-16'],
+    [Buffer.from('feat: a\n', 'utf16le').swap16(), 'UTF-16'],
+    ['\u200bfeat: a\n', 'U+200B'],
+    ['feat:\u00a0a\n', 'U+00A0'],
+  ]) {
+    const result = await box.run('git', ['commit', '--allow-empty', '-F', box.write('../message', text)]);
+    expect(result).toMatchObject({ failed: true, stderr: expect.stringContaining(String(cause)) });
+  }
+  await expect(land(box, ['\ufefffeat: a'])).rejects.toThrow('byte-order mark');
+});

@@ -158,5 +158,23 @@ function refusal(message: string, what: string, details: string[], hint: string)
     message: `${quoted(message)} ${what}.`,
     details,
     hint,
+    ...unseenCause(message),
+  };
+}
+
+/** Rules call these white space, or find no type, in a header that looks right. */
+function unseenCause(message: string): Partial<Verdict> | undefined {
+  const save = 'Save it as UTF-8 without a byte-order mark.';
+  if (/^\ufffd\ufffd|\0/.test(message))
+    return { message: 'The commit message is UTF-16, or holds a NUL byte.', details: [], hint: save };
+  const unseen = /^(?:[\w-]*(?:\([^)\n]*\))?!?:? ?)((?![ \t\n])[\p{C}\p{Z}\p{DI}])/u.exec(message)?.[1];
+  if (!unseen) return undefined;
+  if (message.startsWith('\ufeff'))
+    return { message: `${quoted(message)} starts with a byte-order mark (U+FEFF).`, details: [], hint: save };
+  const code = `U+${unseen.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
+  return {
+    message: `${quoted(message)} has an invisible character (${code}) before its subject.`,
+    details: [],
+    hint: 'Type the start of the message afresh.',
   };
 }
