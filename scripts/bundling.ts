@@ -19,6 +19,7 @@ export const ON_FIRST_CALL: Record<string, string> = {
   'write-file-atomic': 'export default { sync: (...args) => real().sync(...args) }',
   'fast-string-width': 'export default (...args) => real().default(...args)',
   semver: 'export default { valid: (...args) => real().valid(...args) }',
+  'js-yaml': 'export const load = (...args) => real().load(...args)',
   execa: 'export const execa = (...args) => real().execa(...args)',
   'simple-git': 'export const simpleGit = (...args) => real().simpleGit(...args)',
 };

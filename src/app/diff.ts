@@ -7,7 +7,7 @@ import { headsRef, resolveCommit } from '../git/branches.ts';
 import { askGit, entries, git, withoutRepositoryVariables } from '../git/run.ts';
 import { type Scratch, withScratch, workingTree } from '../git/snapshot.ts';
 import { readStatus } from '../git/status.ts';
-import { requireBaseCommit } from '../tasks/landing/git-merge.ts';
+import { requireBaseCommit } from '../tasks/git-merge.ts';
 import { type Context, flagSchema, query, refSchema, useCase } from './context.ts';
 import { findTask } from './refs.ts';
 

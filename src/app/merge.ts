@@ -11,9 +11,9 @@ import { findCheckout } from '../git/repository.ts';
 import { currentDirectory, uninterrupted } from '../host/caller.ts';
 import { sessionsNow } from '../tasks/busy.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
+import { buildResult, fastForward, requireFinished } from '../tasks/git-merge.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { begin, end } from '../tasks/journal.ts';
-import { buildResult, fastForward, requireFinished } from '../tasks/landing/git-merge.ts';
 import { logEvent } from '../tasks/log.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
 import { step } from '../tasks/progress.ts';
@@ -100,7 +100,9 @@ async function tryLanding(
   const build = step(`Build the result on ${base} (${strategy})`, () =>
     buildResult(project, task, { tip: check.result, strategy }, progress),
   );
-  const lint = step('Lint the commits', () => lintMessages(project, task, build.result.messages));
+  const lint = step('Lint the commits', (report) =>
+    lintMessages(project, task, build.result.messages, report),
+  );
   await progress.steps([check, build, lint]);
 
   const [tip, { from, to }] = [check.result, build.result];

@@ -76,10 +76,6 @@ export async function loadProject(repository: Repository, warn: Warn, wanted?: s
   return project;
 }
 
-export async function readProjectFile(repository: Repository, name: string): Promise<string | undefined> {
-  return filesOfBase(repository, await readBranchNames(repository))(name);
-}
-
 /** What to call one of a project's files in messages. */
 export function projectFileName({ bare, root, name: repository }: Repository, name: string): string {
   return bare ? `${name} on the default branch of ${repository}` : join(root, name);

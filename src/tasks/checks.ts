@@ -25,13 +25,13 @@ export async function lintMessages(
   project: Project,
   { directory, base }: Task,
   messages: string[],
-): Promise<string | undefined> {
+  { skip }: Pick<StepReport, 'skip'>,
+): Promise<void> {
   const stored = messages.map((message) => message.replace(/^\n+/, '').trimEnd());
   const outcome = await judgeHistory(project, stored, directory);
-  if (typeof outcome !== 'object') return outcome;
+  if (typeof outcome !== 'object') return outcome === undefined ? undefined : skip(outcome);
   const hint = `Reword it in ${directory} with: git rebase -i ${base}\n${outcome.hint}`;
   enforce({ ...outcome, hint }, () => {});
-  return undefined;
 }
 
 /** Runs a task's tests in its own worktree, which holds `tree`. */

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { shellTask } from '../support/setup.ts';
 import { median, timeOf } from './measure.ts';
 
 const RUNS = 7;
@@ -37,7 +38,35 @@ async function mergeStatus(box) {
   return [compare(() => rmSync(join(box.state, 'outlook'), { recursive: true })), compare(() => {})];
 }
 
+/** Every task has changed the same file and is behind the base. Each conflicts with a tenth of the others. */
+async function crowd(box) {
+  const lines = Array.from({ length: 200 }, (_, index) => `${index}\n`);
+  await box.commit(box.repo, { 'src/shared.js': lines.join('') }, 'feat: share');
+  let made = 0;
+  const firstRunWith = async (tasks) => {
+    for (; made < tasks; made++) {
+      const changed = lines.with((made % 10) * 20, `task ${made}\n`).join('');
+      await box.commit(await shellTask(box, `task-${made}`), { 'src/shared.js': changed }, 'feat: change');
+    }
+    await box.commit(box.repo, { [`later-${tasks}.js`]: '' }, 'feat: move on');
+    await sleep(1100);
+    return median(
+      Array.from({ length: RUNS }, () => {
+        rmSync(join(box.state, 'outlook'), { recursive: true, force: true });
+        return timeOf(box, 'ad', ['ls', '--git']);
+      }),
+    );
+  };
+  const [few, many] = [await firstRunWith(10), await firstRunWith(100)];
+  return { value: many / few, note: `${many.toFixed(0)} / ${few.toFixed(0)} ms` };
+}
+
 export const conflictBenchmarks = [
+  {
+    rows: [['`ad ls --git`, 100 tasks that all touch one file, over 10 such tasks', 12]],
+    run: crowd,
+    hasOneSize: true,
+  },
   {
     rows: [
       ['`ad ls --git`, 20 tasks of 10,000 files, over a `git status` in each', 3],

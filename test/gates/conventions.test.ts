@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { init } from '../../src/app/trust.ts';
 import { loadProject } from '../../src/config/load.ts';
-import { readModule, readYaml } from '../../src/gates/conventions/data.ts';
+import { readModule } from '../../src/gates/conventions/data.ts';
 import { requireCheckout } from '../../src/git/repository.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
 import { lintMessages } from '../../src/tasks/checks.ts';
@@ -30,7 +30,12 @@ async function repoWith(files: Record<string, string> = {}): Promise<Sandbox> {
 function land(box: Sandbox, messages: string[], directory = box.repo): Promise<string | undefined> {
   return onBehalfOf(contextIn(box), async () => {
     const project = await loadProject((await requireCheckout(box.repo)).repository, () => {});
-    return lintMessages(project, { directory, base: 'main' } as Task, messages);
+    let skipped: string | undefined;
+    const skip = (reason: string) => {
+      skipped = reason;
+    };
+    await lintMessages(project, { directory, base: 'main' } as Task, messages, { skip });
+    return skipped;
   });
 }
 
@@ -75,10 +80,6 @@ test.each([
   'export default { rules: { a: [2, "always", 50 + 50] } }',
 ])('%s is not taken for data', (text) => {
   expect(() => readModule(text)).toThrow(SyntaxError);
-});
-
-test('YAML with an alias is not taken for plain data', () => {
-  expect(() => readYaml('a: &types [feat]\nb: *types')).toThrow(SyntaxError);
 });
 
 test("a commitizen project gets commitizen's verdict", async () => {

@@ -6,7 +6,7 @@ import { printJson, printResult } from '../output.ts';
 
 export const testCommand = define(
   'test',
-  'Run the tests, and record a pass for exactly those files',
+  'Run the tests, and record the verdict on exactly those files',
   'ad test',
   'ad test login',
 )

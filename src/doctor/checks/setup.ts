@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { keyIsTaken, keysOf } from '../../board/servers.ts';
-import { loadUserSettings, PROJECT_FILE, readProjectFile } from '../../config/load.ts';
+import { loadUserSettings, PROJECT_FILE } from '../../config/load.ts';
 import { parseSettings } from '../../config/parse.ts';
+import { filesOfBase } from '../../config/project-files.ts';
+import { readBranchNames } from '../../git/branches.ts';
 import { realPath } from '../../host/files.ts';
 import { applyChange, type Change, loadChanges } from '../../setup/changes.ts';
 import { launcherPath } from '../../store/launcher.ts';
@@ -19,7 +21,7 @@ export async function checkSettings(): Promise<Finding[]> {
   const findings = existsSync(own) ? [await about('yours', () => tryReading(own, loadUserSettings))] : [];
   for (const repository of await knownRepositories()) {
     const file = join(repository.root, PROJECT_FILE);
-    const text = await readProjectFile(repository, PROJECT_FILE);
+    const text = await filesOfBase(repository, await readBranchNames(repository))(PROJECT_FILE);
     if (text !== undefined)
       findings.push(
         await about(repository.name, () => tryReading(file, (warn) => parseSettings(text, file, warn))),

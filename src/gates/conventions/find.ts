@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { load as parseYaml } from 'js-yaml';
 import { parse as parseToml } from 'smol-toml';
 import type { ProjectCommand } from '../../config/commands.ts';
-import { type Project, readProjectFile } from '../../config/load.ts';
+import type { Project } from '../../config/load.ts';
 import { isTable } from '../../config/values.ts';
 import { namesIn, readText } from '../../host/files.ts';
-import { parseJson } from '../../text/json.ts';
-import { readModule, readYaml } from './data.ts';
+import { readModule } from './data.ts';
 import { type Checker, type Rules, readCommitizen, readCommitlint } from './rules.ts';
 
 export type Linter = 'commitlint' | 'cz check';
@@ -49,16 +49,16 @@ const SOURCES = [
 ];
 
 /**
- * Reads the files as it does `.ad.toml`, and runs none. In a bare layout each costs a call to git,
- * so with a `checkout` only those that it has too are read.
+ * Reads the files as it does `.ad.toml`, and runs none. Each may cost a call to git,
+ * so with a `checkout` only those that it or the primary checkout has are read.
  */
 export async function findConvention(project: Project, checkout?: string): Promise<Convention | undefined> {
-  const { repository, settings } = project;
-  const folder = repository.bare ? checkout : repository.root;
+  const { repository, settings, read } = project;
+  const folder = checkout && (repository.bare ? checkout : repository.root);
   const names = folder === undefined ? undefined : new Set(namesIn(folder));
   for (const { linter, file, part: [mark, ...keys] = [] } of SOURCES) {
     if (folder && (!names?.has(file) || mark?.test(readText(join(folder, file)) ?? '') === false)) continue;
-    const text = (await readProjectFile(repository, file))?.replace(/^\ufeff/, '');
+    const text = (await read(file))?.replace(/^\ufeff/, '');
     if (!text?.trim() || mark?.test(text) === false) continue;
     try {
       const data = keys.reduce((table, key) => (isTable(table) ? table[key] : undefined), dataIn(file, text));
@@ -76,7 +76,7 @@ export async function findConvention(project: Project, checkout?: string): Promi
 function dataIn(file: string, text: string): unknown {
   if (file.endsWith('.toml')) return parseToml(text);
   if (file.endsWith('.json')) return JSON.parse(text);
-  return /\.[cm]?[jt]s$/.test(file) ? readModule(text) : (parseJson(text) ?? readYaml(text));
+  return /\.[cm]?[jt]s$/.test(file) ? readModule(text) : parseYaml(text);
 }
 
 /** The linter, where `ad` would have to run it. That runs the repository's code, so the user must accept it. */

@@ -1,7 +1,6 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
-import { readProjectFile } from '../../config/load.ts';
+import type { Project } from '../../config/load.ts';
 import { readConfig } from '../../git/config.ts';
-import type { Repository } from '../../git/repository.ts';
 import { readText } from '../../host/files.ts';
 import { isExecutable } from '../../host/programs.ts';
 import { asideFolder, commonHooks, hooksPaths, isDispatcher } from '../git-hooks/layout.ts';
@@ -24,9 +23,9 @@ const MANAGERS = [
 ];
 
 /** The installed commit-msg hook, if it runs a linter. One that is only configured lints nothing. */
-export async function findOwnHook(repository: Repository): Promise<OwnHook | undefined> {
-  const read = (name: string) => readProjectFile(repository, name);
-  const hooks = (await installedHooks(repository)).join('\n');
+export async function findOwnHook(project: Project): Promise<OwnHook | undefined> {
+  const { read } = project;
+  const hooks = (await installedHooks(project)).join('\n');
   const files = MANAGERS.flatMap(({ mark, files }) => (hooks.includes(mark) ? files : []));
   const text = [hooks, ...(await Promise.all(files.map(read)))].join('\n').replace(/(^|\s)#.*/g, '');
   const readsItsFile = !/commitlint.* (--edit|-e)\s*$|^(npm|pnpm|yarn|bun) (run )?[\w:-]+\s*$/m.test(text);
@@ -41,7 +40,7 @@ export async function findOwnHook(repository: Repository): Promise<OwnHook | und
   return isCalled ? { linter: 'commitlint', readsItsFile } : undefined;
 }
 
-async function installedHooks(repository: Repository): Promise<(string | undefined)[]> {
+async function installedHooks({ repository, read }: Project): Promise<(string | undefined)[]> {
   const [paths, declared] = await Promise.all([
     hooksPaths(repository.commonDir),
     readConfig(repository.commonDir, '^hook\\..*\\.(event|command)$'),
@@ -56,6 +55,6 @@ async function installedHooks(repository: Repository): Promise<(string | undefin
   return [
     ...commands,
     ifRunnable(join(asideFolder(repository), 'commit-msg')),
-    isAbsolute(scripts) ? ifRunnable(scripts) : await readProjectFile(repository, scripts),
+    isAbsolute(scripts) ? ifRunnable(scripts) : await read(scripts),
   ];
 }

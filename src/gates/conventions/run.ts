@@ -1,8 +1,9 @@
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { runCommand } from '../../checks/command.ts';
 import { caller } from '../../host/caller.ts';
-import { runCommand } from '../tests/command.ts';
+import { failureExcerpt } from '../../text/excerpt.ts';
 import type { Linter } from './find.ts';
 
 /** The first message that was refused, with what the program said; else whether all of them were linted. */
@@ -59,8 +60,13 @@ async function runOnEach(
   try {
     for (const message of messages) {
       writeFileSync(env.AD_MESSAGE, `${message}\n`);
-      const { fault, tail } = await runCommand(command, { directory, env, timeoutSeconds: TIMEOUT_SECONDS });
+      const { fault, output } = await runCommand(command, {
+        directory,
+        env,
+        timeoutSeconds: TIMEOUT_SECONDS,
+      });
       if (!fault) continue;
+      const tail = failureExcerpt(output);
       const quoted = message.split('\n').filter((line) => NOT_INSTALLED.test(line));
       const isMissing = tail.some(
         (line) => NOT_INSTALLED.test(line) && !quoted.some((each) => line.includes(each)),

@@ -21,7 +21,7 @@ export async function judgeMessage(
   const convention = await findConvention(project, checkout);
   const verdict = await applyRules(project, convention, message);
   const needsLinter = mayRun && convention && !convention.checker && verdict?.decision !== 'deny';
-  if (!(verdict || needsLinter) || (await findOwnHook(project.repository))) return undefined;
+  if (!(verdict || needsLinter) || (await findOwnHook(project))) return undefined;
   if (!needsLinter) return verdict;
   const outcome = await askLinter(project, convention, [message], checkout, isAccepted(project, convention));
   return typeof outcome === 'string'
@@ -38,9 +38,8 @@ export async function judgeHistory(
   messages: string[],
   worktree: string,
 ): Promise<Verdict | string | undefined> {
-  const { repository, settings } = project;
-  if (settings.gates?.commit_lint === false) return 'The commit-lint gate is off.';
-  const [convention, hook] = await Promise.all([findConvention(project), findOwnHook(repository)]);
+  if (project.settings.gates?.commit_lint === false) return 'The commit-lint gate is off.';
+  const [convention, hook] = await Promise.all([findConvention(project), findOwnHook(project)]);
   if (hook?.readsItsFile) {
     const { runOwnHook } = await import('../conventions/run.ts');
     const run = await runOwnHook(messages, [worktree, ...primaryCheckout(project)]);
@@ -62,7 +61,7 @@ const HABIT = { recent: 50, atLeast: 3 };
 export async function otherHabit(project: Project): Promise<string | undefined> {
   const { repository, settings } = project;
   if (settings.gates?.commit_lint === false || project.own.gates?.commit_lint) return undefined;
-  if ((await findConvention(project)) || (await findOwnHook(repository))) return undefined;
+  if ((await findConvention(project)) || (await findOwnHook(project))) return undefined;
   const log = ['log', '-z', '--no-merges', '--no-show-signature', `-${HABIT.recent}`, '--format=%s'];
   const headers = entries((await askGit(repository.commonDir, log)) ?? '');
   const verdicts = await Promise.all(headers.map((header) => applyRules(project, undefined, header)));

@@ -45,16 +45,18 @@ export async function mergeOnGitHub(
     if (baseTip) return baseTip;
     throw new Failure(`${remote} has no branch ${base}.`, { hint: 'Check the remotes: git remote -v' });
   });
-  const build = step(`Build the result on ${base}`, async () => {
+  const lint = step('Lint the commits', async (report) => {
     const messages = (await requireOwnCommits({ ...task, base }, remote, tip)).map(({ message }) => message);
-    await lintMessages(project, { ...task, base }, messages);
+    await lintMessages(project, { ...task, base }, messages, report);
+  });
+  const build = step(`Build the result on ${base}`, async () => {
     const tree = await mergedTree(directory, fetch.result, tip);
     if (tree) return scratchCommit(directory, tree, [tip], 'merged');
     throw new Failure(`#${number} conflicts with ${base}.`, {
       hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
     });
   });
-  await progress.steps([fetch, build]);
+  await progress.steps([fetch, lint, build]);
   const local = (await resolveCommit(directory, headsRef(task.base))) ?? fetch.result;
   const tests = await planMergeCheck(project, local, build.result, tip);
   await offerTrust(tests.commands);

@@ -69,7 +69,7 @@ export async function proposeTask(
     createPullRequest(directory, { ...proposal, draft: wording.draft }),
   );
   await progress.steps([
-    step('Lint the commits', () => lintMessages(project, task, messages)),
+    step('Lint the commits', (report) => lintMessages(project, task, messages, report)),
     step(`Test ${branch}`, (report) => requirePass(project, task, tip, report)),
     step(`Push to ${remote}`, () => pushTip(project, task, task.fork ?? { remote, branch }, tip)),
     ...(open ? [] : [create]),

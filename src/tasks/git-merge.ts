@@ -1,31 +1,24 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { checkOutClean, LANDING } from '../../checks/clean-checkout.ts';
-import type { Project } from '../../config/load.ts';
-import type { Strategy } from '../../config/schema.ts';
-import { asFailure, Failure } from '../../errors.ts';
-import {
-  type Commit,
-  commitsBetween,
-  headsRef,
-  isAncestor,
-  resolveCommit,
-  treeOf,
-} from '../../git/branches.ts';
-import type { Move } from '../../git/half-moved.ts';
-import { undoHalfMove } from '../../git/half-moved.ts';
-import { hasLanded, mergeWork } from '../../git/landed.ts';
-import { askGit, git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
-import { listWorktrees, operationOn } from '../../git/worktrees.ts';
-import { uninterrupted } from '../../host/caller.ts';
-import { until } from '../../host/processes.ts';
-import type { Session } from '../../sessions/record.ts';
-import type { Warn } from '../../store/read.ts';
-import { abridge, oneLine } from '../../text/plain.ts';
-import { busySession } from '../busy.ts';
-import type { Progress } from '../progress.ts';
-import type { Task } from '../record.ts';
-import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
+import { checkOutClean, LANDING } from '../checks/clean-checkout.ts';
+import type { Project } from '../config/load.ts';
+import type { Strategy } from '../config/schema.ts';
+import { asFailure, Failure } from '../errors.ts';
+import { type Commit, commitsBetween, headsRef, isAncestor, resolveCommit, treeOf } from '../git/branches.ts';
+import type { Move } from '../git/half-moved.ts';
+import { undoHalfMove } from '../git/half-moved.ts';
+import { hasLanded, mergeWork } from '../git/landed.ts';
+import { askGit, git, tryGit, WITHOUT_HOOKS } from '../git/run.ts';
+import { listWorktrees, operationOn } from '../git/worktrees.ts';
+import { uninterrupted } from '../host/caller.ts';
+import { until } from '../host/processes.ts';
+import type { Session } from '../sessions/record.ts';
+import type { Warn } from '../store/read.ts';
+import { abridge, oneLine } from '../text/plain.ts';
+import { busySession } from './busy.ts';
+import type { Progress } from './progress.ts';
+import type { Task } from './record.ts';
+import { offItsBranch, requireCommitted, worktreeStateOf } from './worktree-state.ts';
 
 // What `git merge` does, taken apart so that the tests can run between making the commit and moving the base.
 
