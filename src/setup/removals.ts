@@ -92,7 +92,7 @@ async function repositoryRemoval(repository: Repository, warn: Warn): Promise<Re
     actions: [
       ...(await describeRemoval(repository)),
       ...leftovers.map(({ action }) => action),
-      ...(checkout ? [`Remove the landing worktree ${homeWord(checkout)}`] : []),
+      ...(checkout ? [`Remove the clean checkout ${homeWord(checkout)}`] : []),
     ],
     async run() {
       await removeGitHooks(repository, warn);
