@@ -2,7 +2,7 @@ import { simpleGit } from 'simple-git';
 import { Failure, messageOf } from '../errors.ts';
 import { caller, stopIfCancelled } from '../host/caller.ts';
 import { headsRef } from './branches.ts';
-import { askGit, git, variablesFor } from './run.ts';
+import { askGit, git, IN_GIT_FOLDER, isGitFolder, withoutRepositoryVariables } from './run.ts';
 
 /** A branch of another repository. `remote` is a remote's name or a URL. */
 export interface RemoteBranch {
@@ -37,13 +37,17 @@ export async function gitOnRemote(
   refs: string[],
 ): Promise<string> {
   const { signal } = caller();
-  const given = { ...variablesFor(cwd), GIT_TERMINAL_PROMPT: '0' };
+  const given = { ...withoutRepositoryVariables(caller().env), GIT_TERMINAL_PROMPT: '0' };
   try {
     return await simpleGit({
       baseDir: cwd,
       abort: signal,
+      config: isGitFolder(cwd) ? [IN_GIT_FOLDER] : [],
       // They are the user's own, and say how git reaches the remote.
       allowEnvironment: Object.keys(given),
+      allowConfig: [...keysOfSettings(given), 'safe.bareRepository'],
+      // Its ban on short forms of options would reach into the user's hooks.
+      unsafe: { allowAbbreviatedOptions: true },
       // By itself it takes a failure that prints nothing for a success.
       errors: (error, { exitCode, stdOut, stdErr }) =>
         exitCode === 0
@@ -64,6 +68,10 @@ export async function gitOnRemote(
         : `Mend that, then try again. To check that the remote answers, run: git ls-remote ${remote}`,
     });
   }
+}
+
+function keysOfSettings(env: NodeJS.ProcessEnv): string[] {
+  return Object.entries(env).flatMap(([name, key = '']) => (name.startsWith('GIT_CONFIG_KEY_') ? key : []));
 }
 
 /** Where a ref is on the remote now; nothing if it is not there. */

@@ -18,10 +18,10 @@ export type GitOptions = Omit<RunOptions, 'cwd' | 'timeout'>;
 export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 
 /** With `safe.bareRepository=explicit`, git will not start in a git folder, which is where much of our work is done. */
-export function variablesFor(cwd: string): NodeJS.ProcessEnv {
-  const inherited = withoutRepositoryVariables(caller().env);
-  const isGitFolder = existsSync(join(cwd, 'objects')) && existsSync(join(cwd, 'HEAD'));
-  return isGitFolder ? { ...inherited, GIT_CONFIG_PARAMETERS: "'safe.bareRepository=all'" } : inherited;
+export const IN_GIT_FOLDER = 'safe.bareRepository=all';
+
+export function isGitFolder(cwd: string): boolean {
+  return existsSync(join(cwd, 'objects')) && existsSync(join(cwd, 'HEAD'));
 }
 
 /** For questions that git answers with its exit code. */
@@ -30,8 +30,12 @@ export async function tryGit(
   args: string[],
   { env, ...options }: GitOptions = {},
 ): Promise<Result> {
-  // Optional locks would make our reads collide with an agent's own git commands.
-  const inherited = { ...variablesFor(cwd), GIT_OPTIONAL_LOCKS: '0' };
+  const inherited = {
+    ...withoutRepositoryVariables(caller().env),
+    ...(isGitFolder(cwd) && { GIT_CONFIG_PARAMETERS: `'${IN_GIT_FOLDER}'` }),
+    // Optional locks would make our reads collide with an agent's own git commands.
+    GIT_OPTIONAL_LOCKS: '0',
+  };
   const result = await capture('git', args, { ...options, cwd, env: { ...inherited, ...env } });
   // That is no answer, and must not pass for "no".
   if (result.code === INTERRUPTED) throw new Cancelled();

@@ -125,8 +125,8 @@ test('ad new --branch takes up a local or a remote branch, which ad rm keeps', a
   const start = (branch) => box.tryAd('new', '--branch', branch, '-d', '-a', 'shell');
   await box.git('branch', 'fix/typo');
   await github.push('search', { search: 'theirs' });
-  await start('fix/typo');
-  await start('origin/search');
+  for (const branch of ['fix/typo', 'origin/search'])
+    expect(await start(branch)).toMatchObject({ exitCode: 0 });
   expect(await box.row('typo')).toMatchObject({ kind: 'fix', branch: 'fix/typo' });
   expect(box.read(box.worktree('search', 'search'))).toBe('theirs');
   expect(await start('nope')).toMatchObject(refusal(/no branch "nope"/));
@@ -135,10 +135,31 @@ test('ad new --branch takes up a local or a remote branch, which ad rm keeps', a
   expect(await box.git('branch', '--list', 'fix/typo')).toContain('fix/typo');
 });
 
+test("the remote is reached with git's settings from the environment, and a strict safe.bareRepository", async () => {
+  const { box, github } = await onGitHub();
+  await github.push('search', { search: 'theirs' });
+  await box.git('config', '--global', 'safe.bareRepository', 'explicit');
+  const settings = ['credential.helper=!true', 'core.sshCommand=ssh', 'url.a.insteadOf=b', 'own.key=1'];
+  const env = {
+    GIT_CONFIG_COUNT: '4',
+    GIT_SSH_COMMAND: 'ssh',
+    GIT_ASKPASS: 'true',
+    EDITOR: 'vi',
+    PAGER: 'cat',
+  };
+  for (const [index, setting] of settings.entries())
+    [env[`GIT_CONFIG_KEY_${index}`], env[`GIT_CONFIG_VALUE_${index}`]] = setting.split('=');
+  const result = await box.run('ad', ['new', '--branch', 'origin/search', '-d', '-a', 'shell'], { env });
+  expect(result).toMatchObject({ exitCode: 0, stderr: expect.not.stringContaining('simple-git') });
+  expect(box.read(box.worktree('search', 'search'))).toBe('theirs');
+});
+
 test('a failed ad new --branch leaves the branch as it was', async () => {
   const { box } = await onGitHub();
   await box.git('branch', 'search');
-  box.write('.git/hooks/post-checkout', '#!/bin/sh\nexit 1\n');
+  box.write('.git/info/attributes', '* filter=broken\n');
+  await box.git('config', 'filter.broken.required', 'true');
+  await box.git('config', 'filter.broken.smudge', 'false');
   expect(await box.tryAd('new', '--branch', 'search', '-d', '-a', 'shell')).toMatchObject({ exitCode: 1 });
   expect([await box.rows(), await box.git('branch', '--list', 'search')]).toEqual([[], '  search']);
 });

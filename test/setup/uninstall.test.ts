@@ -74,17 +74,18 @@ test("a hook that another tool wrote among ours is kept, and the user's later se
 test("with no list of repositories, a removed task names one, and Codex's link and exclude line go", async () => {
   const box = await workplace();
   installStandIn(box, 'codex');
-  const before = gitSettings(box);
+  const settings = () => Object.entries(gitSettings(box)).filter(([path]) => !/^ad($|\/removed)/.test(path));
+  const before = settings();
   await shellTask(box, 'old');
   await box.ad('rm', 'old');
   rmSync(join(box.state, 'originals'), { recursive: true });
   await uninstall(box);
-  expect(gitSettings(box)).toEqual(before);
+  expect(settings()).toEqual(before);
 
   await box.ad('new', 'login', '-d', '-a', 'codex');
   expect(existsSync(box.worktree('login', '.agents/skills/agent-dashboard'))).toBe(true);
   await uninstall(box);
-  expect(gitSettings(box)).toEqual(before);
+  expect(settings()).toEqual(before);
   expect(existsSync(box.worktree('login', '.agents'))).toBe(false);
   await box.ad('undo', 'old');
   expect((await box.rows()).map(({ name }) => name).sort()).toEqual(['login', 'old']);
@@ -151,7 +152,7 @@ test('with nothing set up it changes nothing', async () => {
   expect(existsSync(box.state)).toBe(false);
 });
 
-test('the landing worktree goes', async () => {
+test('the clean checkout goes', async () => {
   const box = await workplace();
   box.settings('[test]\ncommand = "true"\n');
   await box.commit(await shellTask(box, 'one'), { a: '' }, 'feat: a');

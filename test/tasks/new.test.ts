@@ -162,6 +162,7 @@ test('tasks made at once all succeed, with ports of their own', async () => {
 async function breakFilter(box) {
   box.write('.git/info/attributes', '* filter=broken\n');
   await box.git('config', 'filter.broken.required', 'true');
+  await box.git('config', 'filter.broken.smudge', 'false');
 }
 
 describe('bad input gets one message and leaves nothing', () => {
