@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   readdirSync,
   readFileSync,
@@ -75,6 +76,10 @@ export function walk(root: string, folder: string, visit: (path: string, stats: 
   const stats = ifPresent(() => lstatSync(join(root, folder)));
   if (!stats || visit(folder, stats) === false || !stats.isDirectory()) return;
   for (const name of namesIn(join(root, folder))) walk(root, join(folder, name), visit);
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 /** Like `rm -rf`, which folders without write permission would stop. Go and Bazel make those. */

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { loadProject, loadUserSettings, type Project } from '../../config/load.ts';
 import { filesIn } from '../../config/project-files.ts';
@@ -7,7 +7,7 @@ import { messageOf } from '../../errors.ts';
 import { currentBranch, localBranches, readBranchNames, resolveCommit } from '../../git/branches.ts';
 import { type Checkout, findCheckout } from '../../git/repository.ts';
 import { askGit } from '../../git/run.ts';
-import { isWithin } from '../../host/files.ts';
+import { isFolder, isWithin } from '../../host/files.ts';
 import type { Warn } from '../../store/read.ts';
 import { type Call, isKnown, pathFrom } from '../shell/call.ts';
 import type { GitCall } from './git-call.ts';
@@ -95,10 +95,6 @@ export class RepositoryFacts {
     const branch = git.has('detach') ? undefined : (createdBranch(git) ?? start ?? basename(top));
     this.planned.set(top, { ...from, branch, previous: undefined });
   }
-}
-
-function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function createdBranch(git: GitCall): string | undefined {

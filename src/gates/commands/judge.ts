@@ -106,7 +106,7 @@ class Judge {
         ? { ...read, env: new Map([...from.env, ...read.env]), stdin: read.stdin ?? from.stdin }
         : read;
       const git = readGitCall(call);
-      if (git || ['rm', 'gh'].includes(call.program) || companionArguments(call)) {
+      if (git || ['rm', 'gh', 'ad'].includes(call.program) || companionArguments(call)) {
         if (++this.steps > STEP_LIMIT)
           return this.warn(`The gates checked only the first ${STEP_LIMIT} parts of this command.`);
         await this.guarded(() => this.judge(call, git, depth));

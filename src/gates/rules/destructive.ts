@@ -1,4 +1,5 @@
-import { isWithin, realPath } from '../../host/files.ts';
+import { localBranches, resolveCommit } from '../../git/branches.ts';
+import { isFolder, isWithin, realPath } from '../../host/files.ts';
 import { oneLine } from '../../text/plain.ts';
 import { isDisposable } from '../commands/disposable.ts';
 import type { CheckoutFacts, JudgedCall } from '../commands/facts.ts';
@@ -6,7 +7,15 @@ import type { GitCall } from '../commands/git-call.ts';
 import { parseOptions } from '../commands/options.ts';
 import { namedEntries } from '../commands/stash.ts';
 import { isProtected } from '../protected.ts';
-import { CURRENT_BRANCH, isKnown, pathFrom, replaceUnknown, SOME_FILES, UNKNOWN } from '../shell/call.ts';
+import {
+  type Call,
+  CURRENT_BRANCH,
+  isKnown,
+  pathFrom,
+  replaceUnknown,
+  SOME_FILES,
+  UNKNOWN,
+} from '../shell/call.ts';
 import type { Verdict } from '../verdict.ts';
 
 /** What a call would destroy, and a way to the same end that destroys nothing. */
@@ -18,10 +27,13 @@ const DISCARDS_UNKNOWN: Harm = [
   'git stash, or name the files',
 ];
 
+/** A pattern that takes whatever a folder has, or all of a kind. */
+const WHOLE_FOLDER = /(^|\/)\*[^/]*$/;
+
 /** What cannot be taken back is for the user to allow. */
 export async function judgeDestructive(step: JudgedCall): Promise<Verdict | undefined> {
   if (step.settings.gates?.destructive === false) return undefined;
-  const harm = step.git ? await harmOfGit(step.git, step) : await harmOfRm(step);
+  const harm = step.git ? await harmOfGit(step.git, step) : (harmOfAd(step.call) ?? (await harmOfRm(step)));
   return harm && { gate: 'destructive', decision: 'ask', message: harm[0], hint: `A safer way: ${harm[1]}.` };
 }
 
@@ -52,9 +64,18 @@ async function harmOfGit(git: GitCall, step: JudgedCall): Promise<Harm | undefin
       return git.has('worktree') || !git.has('staged') ? harmToFiles(git, place) : undefined;
     case 'rm':
       return git.has('force') && !git.has('cached') ? harmToFiles(git, place) : undefined;
+    case 'checkout-index':
+      return when(git.has('force') && !git.has('prefix') && git.has('all', 'stdin'), DISCARDS);
+    case 'read-tree':
+      return when(git.has('reset') && git.has('update'), DISCARDS);
+    case 'submodule':
+      return when(['deinit', 'update'].includes(action ?? '') && git.has('force'), [
+        'This discards the uncommitted changes in submodules.',
+        'the same without --force',
+      ]);
     case 'branch':
     case 'update-ref':
-      return when(deletesBranchByForce(git), [
+      return when(deletesBranchByForce(git) || (await renamesOverBranch(git, place)), [
         'This deletes a branch whether or not it is merged.',
         'git branch -d',
       ]);
@@ -98,14 +119,30 @@ function deletesBranchByForce(git: GitCall): boolean {
   return !git.has('remotes') && (git.has('force-delete') || (git.has('delete') && git.has('force')));
 }
 
-function harmToFiles(git: GitCall, place: CheckoutFacts | undefined): Harm | undefined {
+async function renamesOverBranch(git: GitCall, place: CheckoutFacts | undefined): Promise<boolean> {
+  const [to = '', from = place?.branch] = git.operands.toReversed();
+  const forces = git.has('force-move') || (git.has('move') && git.has('force'));
+  return Boolean(forces && place && to !== from && (await localBranches(place.directory)).includes(to));
+}
+
+async function harmToFiles(git: GitCall, place: CheckoutFacts | undefined): Promise<Harm | undefined> {
   if (namesWholeTree(git, place)) return DISCARDS;
   if (git.verb === 'switch') return undefined;
   const { operands, paths } = git;
   // The first word after `checkout` is a branch, unless it comes from a list of files.
   const isBranch = git.verb === 'checkout' && (paths?.length || !operands[0]?.includes(SOME_FILES));
   const pathspecs = [...operands.slice(isBranch ? 1 : 0), ...(paths ?? [])];
-  return git.has('pathspec-from-file') || pathspecs.some(mayBeAnything) ? DISCARDS_UNKNOWN : undefined;
+  if (git.has('pathspec-from-file') || pathspecs.some(mayBeAnything)) return DISCARDS_UNKNOWN;
+  const [first] = operands;
+  const isMany = (word: string) => WHOLE_FOLDER.test(word) || isFolder(pathFrom(git.directory, word) ?? '');
+  if (isBranch && first && isMany(first) && place && !(await resolveCommit(place.directory, first)))
+    pathspecs.push(first);
+  const many = pathspecs.find(isMany);
+  if (many === undefined) return undefined;
+  return [
+    `This discards every uncommitted change in ${oneLine(replaceUnknown(many, '…'), 80)}.`,
+    'git stash, or name the files',
+  ];
 }
 
 /** `src/$name.ts` is no wider than `src`, but `$name` may be the whole tree. */
@@ -154,13 +191,21 @@ async function harmOfPush(git: GitCall, place: CheckoutFacts | undefined): Promi
   return undefined;
 }
 
+function harmOfAd({ program, args }: Call): Harm | undefined {
+  const { has, operands } = parseOptions(args, 'force|f purge');
+  if (program !== 'ad' || has('help')) return undefined;
+  if (has('purge')) return ['This erases removed tasks for good.', 'leave them, and they go after 30 days'];
+  if (operands[0] !== 'rm' || !has('force')) return undefined;
+  return ['This removes a task with work that has not landed.', 'ad rm without --force'];
+}
+
 async function harmOfRm(step: JudgedCall): Promise<Harm | undefined> {
   if (step.call.program !== 'rm') return undefined;
   const { has, operands, paths = [] } = parseOptions(step.call.args, 'recursive|r tree|R');
   if (has('help')) return undefined;
   for (const operand of new Set([...operands, ...paths])) {
     // Deleting each file of a list comes to the same as deleting their folder.
-    const isMany = has('recursive', 'tree') || operand.includes(SOME_FILES);
+    const isMany = has('recursive', 'tree') || operand.includes(SOME_FILES) || WHOLE_FOLDER.test(operand);
     if (operand === '' || !isMany || (await isDisposable(operand, step))) continue;
     const name = mayBeAnything(replaceUnknown(operand, UNKNOWN))
       ? 'what cannot be known beforehand'

@@ -14,6 +14,8 @@ interface Wrapper {
   script?: RegExp;
   /** Operands that come before the command. With `ALL`, it comes only after `--`. */
   skip?: number;
+  /** What it has in place of that `--`. */
+  starts?: RegExp;
   /** It joins the command's words, and gives them to a shell. */
   joins?: boolean;
   /** It adds items of its input to the command. */
@@ -58,7 +60,7 @@ const TABLE: Record<string, Wrapper> = {
   npm: { verb: /^(exec|x)$/, valued: /^(-[pw]|--(package|workspace|prefix))$/, script: /^(-c|--call)$/ },
   'pnpm yarn': {
     verb: /^(exec|dlx)$/,
-    valued: /^(-F|--(filter|package)|workspace)$/,
+    valued: /^(-F|--(filter|package)|workspaces?)$/,
     chdir: /^(-C|--dir|--cwd)$/,
     script: /^(-c|--shell-mode)$/,
   },
@@ -71,8 +73,15 @@ const TABLE: Record<string, Wrapper> = {
   direnv: { verb: /^exec$/, skip: 1 },
   mise: { verb: /^(exec|x)$/, chdir: /^(-C|--cd)$/, script: DASH_C, skip: ALL },
   'nix-shell': { script: /^--(run|command)$/, skip: ALL },
+  nix: { starts: /^(-c|--command)$/, skip: ALL },
+  tmux: {
+    verb: /^(new(-window|-session|w)?|split(-window|w)|run(-shell)?)$/,
+    valued: /^-[dP]*[LSfnstelFxy]$/,
+    chdir: /^-c$/,
+    joins: true,
+  },
   dotenv: { valued: /^(-[efv]|run)$/ },
-  'builtin nohup setsid caffeinate noglob cross-env busybox toybox chronic unbuffer corepack': {},
+  'builtin nohup setsid caffeinate noglob cross-env busybox toybox chronic unbuffer corepack shx': {},
 };
 
 const WRAPPERS = new Map(
@@ -87,6 +96,10 @@ export function withWords(call: Call, [name = '', ...args]: string[]): Call {
 export function unwrap(call: Call): Call[] | undefined {
   if (call.program === 'find') return actionsOfFind(call);
   if (call.program === 'fd' || call.program === 'fdfind') return actionOfFd(call);
+  const operands = call.args.filter((arg) => !arg.startsWith('-'));
+  if (/^(rimraf|del-cli)(@.*)?$/.test(call.program))
+    return [withWords(call, ['rm', '-r', '--', ...operands])];
+  if (call.program === 'concurrently') return operands.map((script) => withWords(call, ['sh', '-c', script]));
   const wrapper = WRAPPERS.get(call.program);
   if (!wrapper) return undefined;
   const words = [...call.args];
@@ -95,7 +108,7 @@ export function unwrap(call: Call): Call[] | undefined {
   let { verb, skip = 0 } = wrapper;
   let placeholder: string | undefined;
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    if (word === '--' && skip === ALL) break;
+    if (skip === ALL && (wrapper.starts ?? /^--$/).test(word)) break;
     if (wrapper.inert?.test(word)) return [];
     const [name = '', ...inline] = word.split('=');
     const takesValue = [wrapper.valued, wrapper.chdir, wrapper.script].some((each) => each?.test(name));
