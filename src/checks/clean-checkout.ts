@@ -20,7 +20,7 @@ import { statePath } from '../store/paths.ts';
 import { failureExcerpt } from '../text/excerpt.ts';
 import { shellWord } from '../text/shell.ts';
 import { runCommand, timeoutOf } from './command.ts';
-import { describeChanges, isolatedIn } from './environment.ts';
+import { describeChanges, isolatedIn, withoutCachedVerdicts } from './environment.ts';
 import {
   forgetInstall,
   inputsOfInstall,
@@ -130,8 +130,9 @@ export async function testInCleanCheckout(
 
   const directory = await checkOutClean(project, commit);
   const own = request.env && { ...request.env, AD_WORKTREE: directory };
+  const isolated = await withoutCachedVerdicts(directory, await isolatedIn(repository, directory));
   // Poetry would keep one virtualenv for this folder, with whatever earlier merges put into it.
-  const env = { ...(await isolatedIn(repository, directory)), ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
+  const env = { ...isolated, ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
   await setUp(project, directory, tree, steps, { ...request, env });
   const before = steps.length > 0 ? await workingTree(directory) : tree;
   return runTests(project, directory, { ...request, env, command, tree }, { place: 'clean', inputs, before });

@@ -5,6 +5,8 @@ import { listWorktrees } from '../git/worktrees.ts';
 import { caller, homeFolder } from '../host/caller.ts';
 import { isWithin, realPath } from '../host/files.ts';
 import { shipped } from '../host/installation.ts';
+import { findProgram } from '../host/programs.ts';
+import { capture } from '../host/run.ts';
 
 /** What to change in the caller's environment. A variable without a value is taken out. */
 export type Changes = Record<string, string | undefined>;
@@ -56,6 +58,18 @@ export async function isolatedIn(repository: Repository, directory: string): Pro
   const { PYTHONPATH } = { ...caller().env, ...changes };
   const path = [shipped('shell', 'python'), PYTHONPATH].filter(Boolean).join(delimiter);
   return { ...changes, PYTHONPATH: path, AD_CHECKOUT: directory };
+}
+
+/** Has test runners run the tests, where they would repeat an earlier verdict from a cache outside the checkout. */
+export async function withoutCachedVerdicts(directory: string, changes: Changes): Promise<Changes> {
+  const uncached = { ...changes, TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
+  if (!findProgram('go') || !(await git(directory, ['ls-files', '--', '*go.mod']))) return uncached;
+  // The variable takes the place of flags that `go env -w` has stored.
+  const { stdout } = await capture('go', ['env', 'GOFLAGS'], {
+    cwd: '/',
+    env: { ...caller().env, ...changes },
+  });
+  return { ...uncached, GOFLAGS: `${stdout.trim()} -count=1`.trim() };
 }
 
 function resolved(path: string): string {

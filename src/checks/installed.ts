@@ -1,10 +1,10 @@
-import { existsSync, rmSync, type Stats } from 'node:fs';
+import { existsSync, lstatSync, rmSync, type Stats, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { entries, git, tryGit } from '../git/run.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
 import { caller } from '../host/caller.ts';
-import { readText, walk } from '../host/files.ts';
+import { ifPresent, readText, walk } from '../host/files.ts';
 import { digest } from '../store/digest.ts';
 import { loadRecord } from '../store/read.ts';
 import { saveRecord, writeAtomically } from '../store/write.ts';
@@ -23,6 +23,8 @@ const MANIFESTS = [
     '*.patch',
   ],
   ...['*pyproject.toml', '*uv.toml', '*poetry.toml', '*.python-version', '*setup.py', '*binding.gyp'],
+  // A dependency's install script looks for it, and makes a client of it.
+  '*.prisma',
 ];
 
 const INSTALL_SCRIPT = /"(?:pre|post)?(?:install|prepare|prepublish)"\s*:\s*"((?:[^"\\]|\\.)*)"/g;
@@ -38,6 +40,8 @@ const installSchema = z.object({
   inputs: z.string(),
   /** The files and folders that it made. */
   outputs: z.array(z.string()),
+  /** The tracked files that it read, as `git ls-files --stage` listed them. */
+  read: z.array(z.string()),
 });
 
 /** In the checkout's own git folder, the records go when the checkout does. */
@@ -74,7 +78,7 @@ export async function inputsOfInstall(
 ): Promise<string> {
   const listed = await git(checkout, ['ls-files', '-z', '--stage', '--', recipe.file, ...MANIFESTS]);
   const needsAll = entries(listed)
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1))
+    .map(pathOf)
     .some((path) => usesSources(path, readText(join(checkout, path)) ?? '', recipe.command));
   return digest(recipe.command, listed, needsAll ? tree : '', process.version, caller().env.NODE_ENV ?? '');
 }
@@ -83,6 +87,8 @@ export async function inputsOfInstall(
 export async function restoreInstall(checkout: string, inputs: string): Promise<boolean> {
   const last = lastInstall(checkout);
   if (last?.inputs !== inputs) return false;
+  const tracked = new Set(await trackedFiles(checkout));
+  if (!last.read.every((entry) => tracked.has(entry))) return false;
   const unseen = new Set(entries(readText(recordPath(checkout, STAMPS)) ?? 'lost'));
   const added: string[] = [];
   for (const output of last.outputs)
@@ -100,7 +106,7 @@ export async function recordInstall(
 ): Promise<void> {
   const untracked = async () => entries(await git(checkout, ['ls-files', '-z', '--others', '--directory']));
   const before = await untracked();
-  await install();
+  const read = await filesReadBy(install, checkout);
   const outputs = (await untracked())
     .filter((path) => !before.includes(path))
     .map((path) => path.replace(/\/$/, ''));
@@ -120,8 +126,23 @@ export async function recordInstall(
   for (const output of outputs)
     walk(checkout, output, (path, stats) => stamps.push(stampOfFile(path, stats)));
   writeAtomically(recordPath(checkout, STAMPS), stamps.join('\0'), { fsync: false });
-  const record: z.infer<typeof installSchema> = { schema_version: 2, inputs, outputs };
+  const record: z.infer<typeof installSchema> = { schema_version: 2, inputs, outputs, read };
   saveRecord(recordPath(checkout), record);
+}
+
+const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
+
+async function trackedFiles(checkout: string): Promise<string[]> {
+  return entries(await git(checkout, ['ls-files', '-z', '--stage']));
+}
+
+/** No manifest says what a dependency's install script reads. Access times do, on a disk that keeps them. */
+async function filesReadBy(install: () => Promise<void>, checkout: string): Promise<string[]> {
+  const statsOf = (entry: string) => ifPresent(() => lstatSync(join(checkout, pathOf(entry))));
+  const files = (await trackedFiles(checkout)).filter((entry) => statsOf(entry)?.isFile());
+  for (const entry of files) utimesSync(join(checkout, pathOf(entry)), 0, statsOf(entry)?.mtime ?? 0);
+  await install();
+  return files.filter((entry) => statsOf(entry)?.atimeMs !== 0);
 }
 
 /** Not the change time, which moves when a package manager links the same file into another project. */

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { refusedBy } from '../gates/gits.ts';
@@ -156,13 +156,14 @@ test('installed dependencies are kept only while they are as the install left th
     '.gitignore': 'node_modules\n',
     'package-lock.json': '{}',
     'package.json': '{}',
+    schema: 'one',
     after: '',
   };
   const { box, a } = await testedProject(check, files, '[worktrees]\nsetup = ["npm ci"]');
   await box.must('rm', [join(box.bin, 'npm')]);
   box.write(
     join(box.bin, 'npm'),
-    '#!/bin/sh\nprintf . >>~/installs; mkdir -p node_modules/left; : >node_modules/left/index.js',
+    '#!/bin/sh\nprintf . >>~/installs; cat schema; mkdir -p node_modules/left; : >node_modules/left/index.js',
   );
   const installsAfter = async (change) => {
     await box.commit(a, change, 'feat: more');
@@ -172,8 +173,20 @@ test('installed dependencies are kept only while they are as the install left th
   expect(await installsAfter({ after: 'touch node_modules/added' })).toBe(1);
   expect(await installsAfter({ after: 'echo patched >node_modules/left/index.js' })).toBe(1);
   expect(await installsAfter({ after: '' })).toBe(2);
-  expect(await installsAfter({ 'package.json': '{"scripts":{"prepare":"tsc"}}' })).toBe(3);
-  expect(await installsAfter({ 'source.ts': '' })).toBe(4);
+  const keepsAccessTimes = statSync(box.worktree('_landing', 'schema')).atimeMs > 0;
+  const installs = await installsAfter({ schema: 'two' });
+  expect(installs).toBe(keepsAccessTimes ? 3 : 2);
+  expect(await installsAfter({ 'package.json': '{"scripts":{"prepare":"tsc"}}' })).toBe(installs + 1);
+  expect(await installsAfter({ 'source.ts': '' })).toBe(installs + 2);
+});
+
+test('test runners are told not to repeat a cached verdict, and keep their stored flags', async () => {
+  const check = 'test "$GOFLAGS $TURBO_FORCE" = "-tags=x -count=1 true"';
+  const { box, a } = await testedProject(check, { 'api/go.mod': '' });
+  box.write(join(box.bin, 'go'), '#!/bin/sh\n[ "$*" = "env GOFLAGS" ] && echo -tags=x');
+  await box.commit(a, { more: '' }, 'feat: more');
+  await land(box, 'a');
+  expect(box.read('more')).toBe('');
 });
 
 test('a set-up that the user has not accepted is not passed over', async () => {
