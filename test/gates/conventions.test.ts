@@ -181,3 +181,11 @@ test('what cannot be seen in a message is named', async () => {
   }
   await expect(land(box, ['\ufefffeat: a'])).rejects.toThrow('byte-order mark');
 });
+
+test('the rules of another branch in the primary checkout judge nothing', async () => {
+  const box = await repoWith({ '.commitlintrc.json': JSON.stringify(ADDS_WIP) });
+  await box.commit(box.repo, { '.commitlintrc.json': '{}' }, 'feat: allow anything');
+  box.write('.git/hooks/commit-msg', '#!/bin/sh\n: commitlint "$1"\ngrep -q ^ok "$1"\n');
+  await expect(land(box, ['ok then'], box.home)).rejects.toMatchObject(REFUSED);
+  expect(await land(box, ['wip: more'], box.home)).toBeUndefined();
+});

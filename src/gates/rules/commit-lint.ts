@@ -1,4 +1,5 @@
 import type { Project } from '../../config/load.ts';
+import { filesIn, isSameText } from '../../config/project-files.ts';
 import { untrusted } from '../../config/trust.ts';
 import { askGit, entries } from '../../git/run.ts';
 import { oneLine } from '../../text/plain.ts';
@@ -42,7 +43,7 @@ export async function judgeHistory(
   const [convention, hook] = await Promise.all([findConvention(project), findOwnHook(project)]);
   if (hook?.readsItsFile) {
     const { runOwnHook } = await import('../conventions/run.ts');
-    const run = await runOwnHook(messages, [worktree, ...primaryCheckout(project)]);
+    const run = await runOwnHook(messages, [worktree, ...(await primaryCheckout(project))]);
     if (run !== 'unable') return verdictOf(run, 'the commit-msg hook');
   }
   const own =
@@ -74,8 +75,16 @@ function isAccepted({ repository }: Project, convention: Convention): boolean {
   return untrusted(repository, lintCommands(convention)).length === 0;
 }
 
-function primaryCheckout({ repository }: Project): string[] {
-  return repository.bare ? [] : [repository.root];
+/** It has the linter installed, but may show a branch with other rules. */
+async function primaryCheckout(project: Project): Promise<string[]> {
+  const { repository, read } = project;
+  if (repository.bare) return [];
+  const onDisk = filesIn(repository.root);
+  for (const each of [project, { ...project, read: onDisk }]) {
+    const file = (await findConvention(each))?.file;
+    if (file && !isSameText(await onDisk(file), await read(file))) return [];
+  }
+  return [repository.root];
 }
 
 async function askLinter(
@@ -88,7 +97,7 @@ async function askLinter(
   const unlinted = `No message was linted: the rules of ${file} need ${linter}`;
   if (!mayRun) return `${unlinted}. To let ad run it: ad trust`;
   const { runLinter } = await import('../conventions/run.ts');
-  const run = await runLinter(linter, messages, [...primaryCheckout(project), checkout]);
+  const run = await runLinter(linter, messages, [...(await primaryCheckout(project)), checkout]);
   return run === 'unable'
     ? `${unlinted}, which is not installed or cannot load them.`
     : verdictOf(run, linter);
