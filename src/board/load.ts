@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { latestRunsOf, passedOrFailed } from '../checks/records.ts';
 import { messageOf } from '../errors.ts';
 import { loadSessions } from '../sessions/current.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import type { Session } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
-import { loadTasks, type Task } from '../tasks/record.ts';
+import { hasLostRepository, loadTasks, type Task } from '../tasks/record.ts';
 import { buildRows, type Row } from './rows.ts';
 
 export interface Board {
@@ -16,7 +15,10 @@ export interface Board {
 
 export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?: boolean }): Promise<Board> {
   let tasks = loadTasks(warn);
-  if (![...new Set(tasks.map(({ repository }) => repository.commonDir))].every(existsSync)) {
+  // A repository's oldest task stands for all of them.
+  const newestFirst = tasks.toSorted((a, b) => (a.created_at < b.created_at ? 1 : -1));
+  const oldest = new Map(newestFirst.map((task) => [task.repository.commonDir, task]));
+  if ([...oldest.values()].some(hasLostRepository)) {
     const { followMovedRepositories } = await import('../tasks/moved.ts');
     const hasFollowed = await followMovedRepositories(warn).catch((error) => warn(messageOf(error)));
     if (hasFollowed !== false) tasks = loadTasks(() => {});

@@ -8,12 +8,19 @@ import { findCheckout } from '../git/repository.ts';
 import { git, tryGit } from '../git/run.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
 import { currentDirectory } from '../host/caller.ts';
-import { readText } from '../host/files.ts';
+import { isWithin, readText } from '../host/files.ts';
 import type { Warn } from '../store/read.ts';
 import { restoreHooks } from './hooks.ts';
 import type { Task } from './record.ts';
-import { loadTasks } from './record.ts';
-import { keptRef, loadRemovedTasks, saveRemovedTask } from './removal/removed.ts';
+import { hasLostRepository, loadTasks } from './record.ts';
+import {
+  keptGitFolder,
+  keptRef,
+  keptWorktree,
+  loadRemovedTasks,
+  type RemovedTask,
+  saveRemovedTask,
+} from './removal/removed.ts';
 import { updateTask } from './update.ts';
 
 /**
@@ -23,13 +30,14 @@ import { updateTask } from './update.ts';
 export async function followMovedRepositories(note: Warn): Promise<boolean> {
   const removed = loadRemovedTasks(() => {});
   const live = loadTasks(() => {});
-  const lost = [...live, ...removed.map(({ task }) => task)].filter(
-    ({ repository }) => !existsSync(repository.commonDir),
-  );
+  const lost = [
+    ...live.filter(hasLostRepository),
+    ...removed.filter(isRemovedFromElsewhere).map(({ task }) => task),
+  ];
   let hasFollowed = false;
   for (const old of new Map(lost.map(({ repository }) => [repository.commonDir, repository])).values()) {
-    const isOwn = (task: Task) => task.repository.commonDir === old.commonDir;
-    const repository = await findAgain(lost.filter(isOwn));
+    const isOwn = (task: Task) => task.repository.commonDir === old.commonDir && lost.includes(task);
+    const repository = await findAgain(old, lost.filter(isOwn));
     if (!repository) continue;
     moveTrust(old, repository);
     for (const task of live.filter(isOwn)) {
@@ -37,8 +45,7 @@ export async function followMovedRepositories(note: Warn): Promise<boolean> {
       await tryGit(repository.commonDir, ['worktree', 'repair', directory]);
       await updateTask(task, () => ({ repository, directory }));
     }
-    for (const each of removed.filter(({ task }) => isOwn(task)))
-      saveRemovedTask({ ...each, task: { ...each.task, repository } });
+    for (const each of removed.filter(({ task }) => isOwn(task))) saveRemovedTask(followed(each, repository));
     note(`${old.root} has moved to ${repository.root}, and its tasks have followed.`);
     await restoreHooks(await loadProject(repository, () => {}), () => {});
     hasFollowed = true;
@@ -46,10 +53,30 @@ export async function followMovedRepositories(note: Warn): Promise<boolean> {
   return hasFollowed;
 }
 
-async function findAgain(tasks: Task[]): Promise<Repository | undefined> {
+function isRemovedFromElsewhere(removed: RemovedTask): boolean {
+  const { task } = removed;
+  const hadGitFolder = removed.schema_version === 2 && removed.git_dir !== null;
+  return !existsSync(hadGitFolder ? keptGitFolder(task) : task.repository.commonDir);
+}
+
+/** Its place follows too, if the folder that held both it and the repository is what has moved. */
+function followed(removed: RemovedTask, repository: Repository): RemovedTask {
+  const { directory, repository: old } = removed.task;
+  const task = { ...removed.task, repository };
+  const alongside = { ...task, directory: resolve(repository.root, relative(old.root, directory)) };
+  const parent = dirname(old.root);
+  const wentAlong =
+    (keptWorktree(alongside) && !keptWorktree(task)) || (isWithin(directory, parent) && !existsSync(parent));
+  if (!wentAlong) return { ...removed, task };
+  if (removed.schema_version === 1 || !removed.git_dir) return { ...removed, task: alongside };
+  const git_dir = resolve(repository.commonDir, relative(old.commonDir, removed.git_dir));
+  return { ...removed, task: alongside, git_dir };
+}
+
+async function findAgain(old: Repository, tasks: Task[]): Promise<Repository | undefined> {
   for (const place of [currentDirectory(), ...tasks.map(({ directory }) => directory)]) {
     const repository = (await findCheckout(place).catch(() => undefined))?.repository;
-    if (!repository) continue;
+    if (!repository || repository.commonDir === old.commonDir) continue;
     const keptRefs = await git(repository.commonDir, ['for-each-ref', ...tasks.map(keptRef)]);
     if (keptRefs || tasks.some(({ id }) => gitFolderOfTask(repository, id))) return repository;
   }

@@ -1,5 +1,7 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
+import { gitFolderOf } from '../git/worktrees.ts';
 import { pullRequestSchema } from '../github/pull-request.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
@@ -55,4 +57,10 @@ export function forgetTask(task: Task): void {
 /** What every pane of the task has in its environment. */
 export function taskVariables(task: Task): Record<string, string> {
   return { AD_TASK: task.name, AD_WORKTREE: task.directory, AD_PORT: String(task.port) };
+}
+
+/** Its repository has gone, or another stands in that place which has never had its worktree. */
+export function hasLostRepository({ repository: { commonDir }, directory }: Task): boolean {
+  const gitDir = gitFolderOf(directory);
+  return !existsSync(gitDir ? join(commonDir, 'worktrees', basename(gitDir)) : commonDir);
 }

@@ -188,3 +188,80 @@ test('tasks, removed ones too, follow a repository that is renamed', async () =>
   await box.ad('merge', 'removed');
   expect(await box.git('ls-files')).toContain('kept\nremoved');
 });
+
+test('a fresh clone in the old place is not taken for the repository', async () => {
+  const box = await workplace();
+  for (const name of ['kept', 'removed'])
+    await box.commit(await shellTask(box, name), { [name]: '' }, 'feat: add');
+  await box.ad('rm', '-f', 'removed');
+  await sh(box, box.home, 'mv app old; git clone -q old app');
+  await shellTask(box, 'fresh');
+  expect((await box.tryAd('undo', 'removed')).stderr).toContain('is not the repository that removed was');
+  await box.must('ad', ['undo', 'removed'], { cwd: join(box.home, 'old') });
+  for (const name of ['kept', 'removed'])
+    expect(await sh(box, box.worktree(name), 'git status -s; git ls-files')).toBe(`README.md\n${name}`);
+  expect(await box.row('fresh')).toMatchObject({ repo: 'app' });
+  expect(await box.row('kept')).toMatchObject({ repo: 'old' });
+});
+
+test('a removed task follows the folder that holds its repository', async () => {
+  const box = await workplace();
+  await sh(box, box.home, 'mkdir code; mv app code');
+  box.repo = join(box.home, 'code/app');
+  await box.commit(await shellTask(box, 'login'), { a: '' }, 'feat: add');
+  await box.ad('rm', '-f', 'login');
+  await sh(box, box.home, 'mv code work');
+  box.repo = join(box.home, 'work/app');
+  await box.ad('undo');
+  expect(await sh(box, box.home, 'ls; git -C work/worktrees/app/login ls-files')).toBe('work\nREADME.md\na');
+});
+
+test("a worktree inside the task's counts as work, and comes back after git has pruned", async () => {
+  const box = await workplace({ '.gitignore': '.claude\n' });
+  const task = await shellTask(box, 'login');
+  const inner = join(task, '.claude/worktrees/helper');
+  await box.git('worktree', 'add', '-q', '--detach', inner);
+  await box.commit(inner, { one: '1' }, 'feat: one');
+  await sh(box, inner, 'echo staged >two; git add two; echo later >two');
+  const picture = () => sh(box, inner, 'git log --format=%s; git show :two; git status -s; cat one two');
+  const before = await picture();
+  expect((await box.tryAd('rm', 'login')).stderr).toContain('work of its own: .claude/worktrees/helper');
+  await box.ad('rm', '-f', 'login');
+  expect(await box.git('worktree', 'list')).not.toContain('helper');
+  await sh(box, box.repo, 'git worktree prune; git gc -q --prune=now');
+  await box.ad('undo');
+  expect(await picture()).toBe(before);
+});
+
+test.runIf(existsSync('/usr/bin/git-lfs') || process.env.AD_TEST_NO_SKIPS)(
+  'large files that git lfs has pruned come back',
+  async () => {
+    const box = await workplace({ '.gitattributes': '*.bin filter=lfs -text\n' });
+    await box.git('lfs', 'install', '--skip-repo');
+    const task = await shellTask(box, 'login');
+    for (const version of ['first', 'second']) await box.commit(task, { 'a.bin': version }, 'feat: draw');
+    await box.ad('rm', '-f', 'login');
+    await box.git('lfs', 'prune');
+    expect((await box.run('grep', ['-r', 'first', '.git/lfs/objects'])).exitCode).toBe(1);
+    await box.ad('undo');
+    expect(await sh(box, task, 'git checkout -q HEAD~; cat a.bin')).toBe('first');
+  },
+);
+
+test("a branch's settings and reflog, hard links, and files beside a virtualenv come back", async () => {
+  const box = await workplace({ '.gitignore': 'lab\n', a: 'a' });
+  const task = await shellTask(box, 'login');
+  await sh(
+    box,
+    task,
+    `git commit -q --allow-empty -m "feat: one"; git branch -q -u main; git config branch.feat/login.description "two
+lines"; ln a b; mkdir -p lab/lib/python3/site-packages/left; touch lab/pyvenv.cfg lab/notes.py`,
+  );
+  const picture = () =>
+    sh(box, task, 'git config --get-regexp ^branch; git reflog feat/login; ls -l a lab/notes.py');
+  const before = await picture();
+  await box.ad('rm', '-f', 'login');
+  await box.ad('undo');
+  expect(await picture()).toBe(before);
+  expect(existsSync(join(task, 'lab/lib/python3/site-packages'))).toBe(false);
+});

@@ -33,6 +33,7 @@ import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../
 import { closeOtherPanes, sparePopup } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
+import { innerWorktrees, setBelongingsAside } from './belongings.ts';
 import { mendSharedHooks, noteProcesses } from './leftovers.ts';
 import {
   discardOldRemovedTasks,
@@ -136,10 +137,19 @@ async function save(
   if (!at) return;
   const [staged, inPlay, ignored, landed] = await Promise.all([
     gitDir ? treeOfIndex(directory, gitDir) : treeOf(cwd, at),
-    gitDir ? commitsInPlay(directory, gitDir) : [],
+    gitDir ? commitsInPlay(directory, gitDir) : ([] as string[]),
     gitDir ? ignoredPaths(directory) : [],
     isSafe && (task.landed !== undefined || hasLandedWork(task)),
   ]);
+  for (const inner of gitDir ? innerWorktrees(task) : []) {
+    if (!existsSync(join(inner.directory, '.git'))) continue;
+    const shown = [(await resolveCommit(inner.directory, 'HEAD')) ?? at];
+    const index = await treeOfIndex(inner.directory, inner.gitDir);
+    inPlay.push(
+      await scratchCommit(cwd, index, shown, 'staged'),
+      ...(await commitsInPlay(inner.directory, inner.gitDir)),
+    );
+  }
   const parents = [...new Set([at, tip ?? at, ...inPlay])];
   await git(cwd, [
     'update-ref',
@@ -188,6 +198,7 @@ export async function finishRemoval(task: Task, { tip }: { tip: string | null },
       mkdirSync(dirname(keptGitFolder(task)), { recursive: true });
       renameSync(gitDir, keptGitFolder(task));
     } else if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
+    if (loadRemovedTask(task)?.schema_version === 2) await setBelongingsAside(task);
     await removeBranch(task, tip, note);
     // Where release 0.2.0 put the folder that it had copied from.
     eraseAll(join(dirname(directory), `_removing-${task.id}`));

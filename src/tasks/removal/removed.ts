@@ -52,6 +52,8 @@ export type RemovedTask = z.infer<typeof removedTaskSchema>;
 export const keptRef = ({ id }: Task): string => `refs/ad/removed/${id}`;
 export const keptPath = ({ id }: Task, ...path: string[]): string => statePath('removed', id, ...path);
 export const keptGitFolder = ({ repository, id }: Task): string => repositoryPath(repository, 'removed', id);
+export const keptBelongings = ({ repository, id }: Task, ...path: string[]): string =>
+  repositoryPath(repository, 'removed', `${id}.shared`, ...path);
 const recordPath = ({ id }: Task): string => statePath('removed', `${id}.json`);
 
 /** A folder cannot be renamed to another disk, and then stays beside its old place. No task's name starts so. */
@@ -91,7 +93,9 @@ export function loadRemovedTasks(warn: Warn): RemovedTask[] {
 }
 
 function foldersOf(task: Task): string[] {
-  return [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task)].filter(existsSync);
+  return [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task), keptBelongings(task)].filter(
+    existsSync,
+  );
 }
 
 /** The room that it takes on disk, git's objects aside. */

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { isRebuildable } from '../../checkouts/rebuildable.ts';
+import { isRebuildable, rebuildableParts } from '../../checkouts/rebuildable.ts';
 import { Failure } from '../../errors.ts';
 import { entries, git } from '../../git/run.ts';
 import { eraseAll, ifPresent, isThere, readText, realPath, walk } from '../../host/files.ts';
@@ -52,7 +52,7 @@ export function eraseRebuildable(worktree: string, ignored: string[]): void {
       if (!stats.isDirectory() || existsSync(join(worktree, path, '.git'))) return false;
       // Git's hooks would run nothing without this one, and it is small.
       if (!isRebuildable(worktree, path) || path.includes('.husky/')) return true;
-      if (!holdsRepository(path)) eraseAll(join(worktree, path));
+      if (!holdsRepository(path)) for (const part of rebuildableParts(join(worktree, path))) eraseAll(part);
       return false;
     });
   }
@@ -71,7 +71,7 @@ export async function eraseCommitted(task: Task, worktree: string): Promise<void
     // A folder may have become a link to somebody else's files.
     if (!isOwnFolder.has(folder)) isOwnFolder.set(folder, realPath(folder) === folder && isWritable(folder));
     const stats = isOwnFolder.get(folder) ? ifPresent(() => lstatSync(file)) : undefined;
-    if (!stats?.isFile() || stats.size > LARGEST || !(stats.mode & 0o400)) return [];
+    if (!stats?.isFile() || stats.size > LARGEST || stats.nlink > 1 || !(stats.mode & 0o400)) return [];
     const hash = createHash(blob.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
     const isSame = hash.update(readFileSync(file)).digest('hex') === blob;
     return isSame ? [{ path, blob, size: stats.size, mode: stats.mode & 0o7777, mtime: stats.mtimeMs }] : [];

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { copyFiles } from '../../checkouts/included.ts';
 import { withWorktreesLock } from '../../checkouts/places.ts';
@@ -21,6 +21,7 @@ import type { Task } from '../record.ts';
 import { loadTasks } from '../record.ts';
 import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
+import { bringBelongingsBack, restoreBranchSettings } from './belongings.ts';
 import type { RemovedTask } from './removed.ts';
 import { discardRemovedTask, keptGitFolder, keptPath, keptWorktree, loadRemovedTask } from './removed.ts';
 import { restoreCommitted } from './thin.ts';
@@ -36,6 +37,7 @@ export async function restoreTask(
   progress: Progress,
 ): Promise<Task> {
   const worktree = keptWorktree(removed.task);
+  if (worktree) requireItsRepository(removed.task, worktree);
   if (worktree) await restoreCommitted(removed.task, worktree);
   else if (removed.schema_version === 2 && removed.git_dir)
     throw new Failure(`The files of ${removed.task.name} are no longer where they were kept.`, {
@@ -59,7 +61,10 @@ export async function restoreTask(
   });
   try {
     await withWorktreesLock(task.repository, async () => {
-      if (made_at) await git(task.repository.commonDir, ['branch', '--no-track', task.branch, made_at]);
+      if (made_at) {
+        await git(task.repository.commonDir, ['branch', '--no-track', task.branch, made_at]);
+        await restoreBranchSettings(task);
+      }
       if (!worktree) return checkOutAgain(removed, task);
       mkdirSync(dirname(task.directory), { recursive: true });
       // One step that cannot be half done: before it nothing of the task is back, and after it there is no way but on.
@@ -76,6 +81,14 @@ export async function restoreTask(
   });
   end('undo', task);
   return task;
+}
+
+function requireItsRepository(task: Task, worktree: string): void {
+  const { repository, name } = task;
+  if (existsSync(keptGitFolder(task))) return;
+  throw new Failure(`${repository.root} is not the repository that ${name} was removed from.`, {
+    hint: `If that has moved, run this inside it. The files that no commit had are in ${worktree}`,
+  });
 }
 
 /** Whether an undo that was cut off had moved the worktree back. */
@@ -97,6 +110,8 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
     });
     await tryGit(task.directory, ['update-index', '-q', '--refresh']);
   }
+  if (removed?.schema_version === 2)
+    await withWorktreesLock(task.repository, () => bringBelongingsBack(task, removed.task, removed.git_dir));
   await prepareWorktree(project, task, progress);
   await discardRemovedTask(removed?.task ?? task);
 }

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { Failure } from '../../errors.ts';
 import { commitsBetween } from '../../git/branches.ts';
 import { entries, git, tryGit } from '../../git/run.ts';
@@ -13,6 +13,7 @@ import {
   type WorktreeState,
   worktreeStateOf,
 } from '../worktree-state.ts';
+import { innerWorktrees } from './belongings.ts';
 
 /** Commits that nothing would reach once the task is gone. */
 async function unmergedWork(task: Task, worktreeState: WorktreeState): Promise<string[]> {
@@ -29,7 +30,27 @@ async function unmergedWork(task: Task, worktreeState: WorktreeState): Promise<s
   return abridge([...lines]);
 }
 
-/** Submodules and other repositories inside the worktree. */
+/** Their branches stay, so only what is on none is at stake. */
+async function innerWork(task: Task): Promise<string[]> {
+  const lines: string[] = [];
+  for (const { directory } of innerWorktrees(task)) {
+    if (!existsSync(join(directory, '.git'))) continue;
+    const loose = await tryGit(directory, [
+      'rev-list',
+      '-1',
+      'HEAD',
+      '--not',
+      '--branches',
+      '--remotes',
+      '--tags',
+    ]);
+    if (loose.stdout !== '' || (await uncommittedWork(directory)).length > 0)
+      lines.push(`a worktree with work of its own: ${relative(task.directory, directory)}`);
+  }
+  return lines;
+}
+
+/** Submodules and other repositories inside the worktree, unless they are ignored. */
 async function nestedRepositories(directory: string): Promise<{ path: string; hasOwnWork: boolean }[]> {
   const [tracked, untracked] = await Promise.all([
     git(directory, ['ls-files', '-z', '--stage']),
@@ -70,14 +91,16 @@ export async function requireRemovable(
       hint: 'Switch to another branch there, then try again.',
     });
   }
-  const [repositories, uncommitted, unmerged] = await Promise.all([
+  const [repositories, inner, uncommitted, unmerged] = await Promise.all([
     worktreeState.present ? nestedRepositories(directory) : [],
+    worktreeState.present ? innerWork(task) : [],
     worktreeState.present ? uncommittedWork(directory) : [],
     unmergedWork(task, worktreeState),
   ]);
   const details = [
     ...uncommitted.map((line) => `uncommitted: ${line}`),
     ...unmerged.map((line) => `unmerged: ${line}`),
+    ...inner,
     ...repositories
       .filter(({ hasOwnWork }) => hasOwnWork)
       .map(({ path }) => `a repository with work of its own: ${path}`),
