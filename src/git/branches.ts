@@ -40,6 +40,7 @@ export async function isAncestor(
   descendant: string,
   { env }: GitOptions = {},
 ): Promise<boolean> {
+  if (ancestor === descendant) return true;
   return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant], { env })).code === 0;
 }
 

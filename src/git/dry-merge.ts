@@ -9,12 +9,22 @@ export interface DryMerge {
 
 export type CommitPair = [ours: string, theirs: string];
 
+/** Each merge writes a few objects, which a scratch store keeps only for a moment. */
+const UNCOMPRESSED = ['-c', 'core.looseCompression=0'];
+
 /** What merging each pair of commits would give. It is written to the scratch store, if there is one. */
 export async function dryMerges(cwd: string, pairs: CommitPair[], scratch?: Scratch): Promise<DryMerge[]> {
   if (pairs.length === 0) return [];
   const { code, stdout, stderr } = await tryGit(
     cwd,
-    ['merge-tree', '--write-tree', '--stdin', '--name-only', '--no-messages'],
+    [
+      ...(scratch ? UNCOMPRESSED : []),
+      'merge-tree',
+      '--write-tree',
+      '--stdin',
+      '--name-only',
+      '--no-messages',
+    ],
     { env: scratch?.env, input: pairs.map((pair) => `${pair.join(' ')}\n`).join('') },
   );
   const answers = stdout.split('\0\0').slice(0, -1);

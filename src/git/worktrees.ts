@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ifPresent, readText } from '../host/files.ts';
+import { ifPresent, isFolder, readText } from '../host/files.ts';
 import { headsRef, resolveCommit } from './branches.ts';
 import type { Repository } from './repository.ts';
 import { git, tryGit, WITHOUT_HOOKS } from './run.ts';
@@ -88,7 +88,9 @@ const OPERATIONS = [
 
 /** The git command that has stopped halfway, and waits for `--continue` or `--abort`. */
 export async function operationInProgress(directory: string): Promise<string | undefined> {
-  const gitDir = gitFolderOf(directory) ?? (await git(directory, ['rev-parse', '--absolute-git-dir']));
+  const gitDir = isFolder(join(directory, '.git'))
+    ? join(directory, '.git')
+    : (gitFolderOf(directory) ?? (await git(directory, ['rev-parse', '--absolute-git-dir'])));
   // Between two commits of a series, only its list of steps is there.
   const steps = readText(join(gitDir, 'sequencer', 'todo'));
   if (steps) return steps.startsWith('revert') ? 'revert' : 'cherry-pick';

@@ -46,7 +46,7 @@ import {
   saveRemovedTask,
 } from './removed.ts';
 import { eraseCommitted, eraseRebuildable } from './thin.ts';
-import { requireRemovable } from './unsaved-work.ts';
+import { type Removable, requireRemovable } from './unsaved-work.ts';
 
 interface RemoveOptions {
   /** Every session there is; those of the task are stopped. */
@@ -60,8 +60,7 @@ interface RemoveOptions {
  * The caller holds the task's lock.
  */
 export async function removeTask(task: Task, options: RemoveOptions): Promise<void> {
-  const hasRepository = existsSync(task.repository.commonDir);
-  if (hasRepository) await requireRemovable(task, options);
+  const removable = existsSync(task.repository.commonDir) && (await requireRemovable(task, options));
 
   const sessions = options.sessions.filter((session) => session.task_id === task.id);
   const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
@@ -72,9 +71,9 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   await stopSessions(others, options.note);
   const ownPane = await closeOtherPanes(task, options.sessions, spared);
 
-  if (hasRepository) {
+  if (removable) {
     await tearDown(task, options);
-    await dismantle(task, options);
+    await dismantle(task, options, removable);
   } else {
     options.note(`The repository ${task.repository.root} is gone, so ${task.directory} was left as it is.`);
   }
@@ -91,11 +90,11 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
 /** Keeps `git worktree prune` from the git folder, for the moment in which that has no worktree. */
 const LOCK_REASON = 'being removed by ad\n';
 
-async function dismantle(task: Task, options: RemoveOptions): Promise<void> {
+async function dismantle(task: Task, options: RemoveOptions, earlier: Removable): Promise<void> {
   const { directory } = task;
   const { note } = options;
   // The agent could write until it was stopped.
-  const { worktreeState, isSafe } = await requireRemovable(task, options);
+  const { worktreeState, isSafe } = await requireRemovable(task, options, earlier);
   const gitDir = (worktreeState.present && gitFolderOf(directory)) || null;
   if (!gitDir && existsSync(directory))
     note(`${basename(directory)} is no longer a worktree, and was left as it is.`);

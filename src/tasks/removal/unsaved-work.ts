@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../../errors.ts';
 import { commitsBetween } from '../../git/branches.ts';
 import { entries, git, tryGit } from '../../git/run.ts';
@@ -73,11 +74,18 @@ async function nestedRepositories(directory: string): Promise<{ path: string; ha
   );
 }
 
-/** Refuses if removing the task would lose work. Otherwise says where it stands, and whether the base has all of it. */
+export interface Removable {
+  worktreeState: WorktreeState;
+  /** The base has all of it. */
+  isSafe: boolean;
+}
+
+/** Refuses if removing the task would lose work. Commits that an `earlier` look found on the base need no new proof. */
 export async function requireRemovable(
   task: Task,
   { force }: { force?: boolean },
-): Promise<{ worktreeState: WorktreeState; isSafe: boolean }> {
+  earlier?: Removable,
+): Promise<Removable> {
   const { name, directory } = task;
   const worktreeState = await worktreeStateOf(task);
   if (worktreeState.locked) {
@@ -91,11 +99,12 @@ export async function requireRemovable(
       hint: 'Switch to another branch there, then try again.',
     });
   }
+  const isProved = earlier?.isSafe && isDeepStrictEqual(earlier.worktreeState, worktreeState);
   const [repositories, inner, uncommitted, unmerged] = await Promise.all([
     worktreeState.present ? nestedRepositories(directory) : [],
     worktreeState.present ? innerWork(task) : [],
     worktreeState.present ? uncommittedWork(directory) : [],
-    unmergedWork(task, worktreeState),
+    isProved ? [] : unmergedWork(task, worktreeState),
   ]);
   const details = [
     ...uncommitted.map((line) => `uncommitted: ${line}`),
