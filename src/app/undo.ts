@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { submoduleSteps } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Cancelled, Failure } from '../errors.ts';
+import { isAncestor } from '../git/branches.ts';
 import { setupSteps } from '../tasks/creation/setup.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { followMovedRepositories } from '../tasks/moved.ts';
@@ -41,15 +43,21 @@ async function loadKept({ progress }: Context): Promise<RemovedTask[]> {
 async function withSizes(kept: RemovedTask[]): Promise<z.infer<typeof listed>[]> {
   const rows = [];
   for (const each of kept) {
-    const landed = each.schema_version === 2 ? each.landed : await copiesHaveLanded(each);
+    const landed = await isStillLanded(each);
     rows.push({ ...describe(each.task, each), bytes: await bytesKept(each.task), landed });
   }
   return rows;
 }
 
-/** Release 0.2.0 did not note it. */
-async function copiesHaveLanded({ task, head }: RemovedTask): Promise<boolean> {
-  return existsSync(task.repository.commonDir) && hasLandedOnAny(task, head, await baseTips(task));
+/** The base may have been reset since. Release 0.2.0 did not note whether a task had landed. */
+async function isStillLanded(removed: RemovedTask): Promise<boolean> {
+  const { task, head } = removed;
+  const cwd = task.repository.commonDir;
+  if (!existsSync(cwd) || (removed.schema_version === 2 && !removed.landed)) return false;
+  const bases = await baseTips(task);
+  if (task.landed?.tip === head && bases[0] && (await isAncestor(cwd, task.landed.commit, bases[0])))
+    return true;
+  return hasLandedOnAny(task, head, bases);
 }
 
 /** Those that a name means, newest first; or the one that an id means. */
@@ -96,7 +104,10 @@ export const undo = useCase(
     const back = await withRemoved(kept, (current) =>
       restoreTask(project, current, { mayRename: byId }, progress),
     );
-    return { ...describe(back, kept), setup: back.fork ? [] : await setupSteps(project, back.directory) };
+    const steps = back.fork ? [] : await setupSteps(project, back.directory);
+    // Submodules that came back as they were would be moved off their work by an update.
+    const needless = kept.schema_version === 2 && kept.git_dir ? submoduleSteps(back.directory) : [];
+    return { ...describe(back, kept), setup: steps.filter((step) => !needless.includes(step)) };
   },
 );
 

@@ -31,6 +31,8 @@ interface IgnoredFiles {
   written?: IncludeLine[];
   /** Those that were asked for, but that the new worktree does not ignore. */
   withheld?: string[];
+  /** Those that the worktree lacked, and now has. */
+  copied?: string[];
 }
 
 async function writtenLines({ repository, read }: Project): Promise<IncludeLine[] | undefined> {
@@ -109,7 +111,7 @@ export async function copyIncluded(project: Project, worktree: string): Promise<
   // Asked only now, because a folder may bring the .gitignore that covers it.
   const withheld = await committable(fresh, worktree);
   for (const path of withheld) rmSync(join(worktree, path), { recursive: true });
-  return { ...ignored, withheld };
+  return { ...ignored, withheld, copied: fresh.filter((path) => !withheld.includes(path)) };
 }
 
 /** A worktree has its own commit's ignore rules, which may not be those of the checkout that was copied from. */
@@ -130,10 +132,9 @@ async function sourceOfIncluded({ repository, defaultBranch: wanted }: Project):
 }
 
 export function describeCopy(
-  { included, others, written = [], withheld = [] }: IgnoredFiles,
+  { included, others, written = [], withheld = [], copied = [] }: IgnoredFiles,
   note: Warn,
 ): void {
-  const copied = included.filter((path) => !withheld.includes(path));
   if (copied.length > 0) note(`Copied ${abridge(copied, 5).join(', ')}.`);
   if (withheld.length > 0) {
     const names = abridge(withheld, 5).join(', ');

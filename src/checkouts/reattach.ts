@@ -35,15 +35,20 @@ export async function reattachWorktree(
   return git(directory, ['rev-parse', '--absolute-git-dir']);
 }
 
-/** A submodule's files and its git folder, which lies in the worktree's, name each other by relative paths. */
-async function relinkSubmodules(kept: string, before: Place, now: Place): Promise<void> {
+/** The git folders of a worktree's submodules, as paths from its own. */
+export function submoduleGitFolders(gitDir: string): string[] {
   const modules: string[] = [];
-  walk(kept, 'modules', (path) => {
-    if (basename(path) === 'HEAD' && existsSync(join(kept, dirname(path), 'config')))
+  walk(gitDir, 'modules', (path) => {
+    if (basename(path) === 'HEAD' && existsSync(join(gitDir, dirname(path), 'config')))
       modules.push(dirname(path));
     return basename(path) !== 'objects';
   });
-  for (const module of modules) {
+  return modules;
+}
+
+/** A submodule's files and its git folder, which lies in the worktree's, name each other by relative paths. */
+async function relinkSubmodules(kept: string, before: Place, now: Place): Promise<void> {
+  for (const module of submoduleGitFolders(kept)) {
     const setting = ['config', '--file', join(kept, module, 'config'), 'core.worktree'];
     const pointer = await askGit('/', setting);
     const old = pointer && resolve(before.gitDir, module, pointer);

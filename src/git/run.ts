@@ -21,7 +21,9 @@ export const WITHOUT_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 export const IN_GIT_FOLDER = 'safe.bareRepository=all';
 
 export function isGitFolder(cwd: string): boolean {
-  return existsSync(join(cwd, 'objects')) && existsSync(join(cwd, 'HEAD'));
+  return (
+    existsSync(join(cwd, 'HEAD')) && ['objects', 'commondir'].some((name) => existsSync(join(cwd, name)))
+  );
 }
 
 /** For questions that git answers with its exit code. */

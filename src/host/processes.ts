@@ -18,6 +18,15 @@ export function isRunning(pid: number): boolean {
   return pid > 0 && signal(pid, 0);
 }
 
+/** Also true, on Linux, of a process that its parent has not yet waited for. */
+export function hasEnded(pid: number): boolean {
+  try {
+    return /\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return !isRunning(pid);
+  }
+}
+
 /** Each process's parent, by process id. */
 async function loadParents(): Promise<Map<number, number>> {
   const { stdout } = await capture('ps', ['-A', '-o', 'pid=', '-o', 'ppid=']);

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isRunning } from '../host/processes.ts';
+import { hasEnded } from '../host/processes.ts';
 import { statePath } from './paths.ts';
 import { recordFiles } from './read.ts';
 
@@ -14,6 +14,6 @@ export function orphanedEntries(): string[] {
   // After a restart of the machine, the id may be some other program's.
   const bootedAt = () => Date.now() - process.getBuiltinModule('node:os').uptime() * 1000;
   return recordFiles(statePath('journal'))
-    .filter((path) => !isRunning(Number.parseInt(basename(path), 10)) || writtenAt(path) < bootedAt())
+    .filter((path) => hasEnded(Number.parseInt(basename(path), 10)) || writtenAt(path) < bootedAt())
     .sort((a, b) => writtenAt(a) - writtenAt(b));
 }

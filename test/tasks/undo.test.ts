@@ -265,3 +265,54 @@ lines"; ln a b; mkdir -p lab/lib/python3/site-packages/left; touch lab/pyvenv.cf
   expect(await picture()).toBe(before);
   expect(existsSync(join(task, 'lab/lib/python3/site-packages'))).toBe(false);
 });
+
+test("a folder that was deleted by hand leaves its index and its submodule's commits, which count and come back", async () => {
+  const box = await workplace();
+  await box.git('config', '--global', 'protocol.file.allow', 'always');
+  await box.initRepo({}, join(box.home, 'lib'));
+  await sh(box, box.repo, 'git submodule -q add ~/lib; git commit -qm "feat: add lib"');
+  const task = await shellTask(box, 'login', '--no-setup');
+  await sh(box, task, 'git submodule -q update --init; git -C lib switch -qc fix');
+  await box.commit(join(task, 'lib'), { work: 'mine' }, 'feat: work');
+  await sh(box, task, 'echo staged >a; git add a; cd ..; rm -rf login');
+  expect((await box.tryAd('rm', 'login')).stderr).toContain('work of its own: lib');
+  await box.ad('rm', '-f', 'login');
+  await box.git('gc', '-q', '--prune=now');
+  expect(JSON.parse(await box.ad('undo', '--json')).setup).toEqual([expect.stringContaining('submodule')]);
+  const script = 'git submodule -q update --init; git status -s; cat a; git -C lib show fix:work';
+  expect(await sh(box, task, script)).toBe('A  a\nstaged\nmine');
+  await box.ad('rm', '-f', 'login');
+  expect(JSON.parse(await box.ad('undo', '--json')).setup).toEqual([]);
+});
+
+test("another repository's worktree inside a task is locked against its pruning, until the task is back", async () => {
+  const box = await workplace({ '.gitignore': 'data\n' });
+  const lib = join(box.home, 'lib');
+  await box.initRepo({}, lib);
+  const inner = join(await shellTask(box, 'login'), 'data/lib');
+  await box.git('-C', lib, 'worktree', 'add', '-q', '--detach', inner);
+  await box.commit(inner, { work: '' }, 'feat: work');
+  await box.ad('rm', 'login');
+  await sh(box, lib, 'git worktree prune; git gc -q --prune=now');
+  await shellTask(box, 'login');
+  await box.ad('undo', (await removals(box))[0].id);
+  const listed = await box.git('-C', lib, 'worktree', 'list');
+  expect(listed).toMatch(/login-2\/data\/lib +\w+ \(detached HEAD\)$/);
+  expect(await box.git('-C', box.worktree('login-2', 'data/lib'), 'log', '-1', '--format=%s')).toBe(
+    'feat: work',
+  );
+});
+
+test('undo and its list say what holds now', async () => {
+  const box = await workplace({ '.gitignore': '.env\n' });
+  box.write('.env', 'primary');
+  await box.git('branch', 'theirs');
+  await box.ad('new', '--branch', 'theirs', '-d', '-a', 'shell');
+  await box.commit(box.worktree('theirs'), { a: '' }, 'feat: add');
+  await box.ad('merge', 'theirs');
+  await sh(box, box.repo, 'git reset -q --hard HEAD~; git branch -f theirs');
+  expect(await removals(box)).toMatchObject([{ landed: false }]);
+  const { stderr } = await box.tryAd('undo');
+  expect(stderr).toContain('theirs has moved on');
+  expect(stderr).not.toContain('Copied');
+});

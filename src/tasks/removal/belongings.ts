@@ -1,13 +1,24 @@
-import { copyFileSync, existsSync, linkSync, mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  renameSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { gitFoldersOf } from '../../checkouts/erase.ts';
+import { foreignWorktrees, innerWorktrees } from '../../checkouts/nested.ts';
 import { reattachWorktree } from '../../checkouts/reattach.ts';
 import { headsRef } from '../../git/branches.ts';
 import { readConfig } from '../../git/config.ts';
-import { askGit, git } from '../../git/run.ts';
-import { isWithin, namesIn, readText, walk } from '../../host/files.ts';
+import { askGit, git, tryGit } from '../../git/run.ts';
+import { gitFolderOf } from '../../git/worktrees.ts';
+import { namesIn, readText, walk } from '../../host/files.ts';
 import { writeAtomically } from '../../store/write.ts';
 import type { Task } from '../record.ts';
-import { keptBelongings, keptRef } from './removed.ts';
+import { keptBelongings, keptRef, keptWorktree, lockReason } from './removed.ts';
 
 // What a task has in the git folder that all worktrees share. git would prune it, so it is set aside too.
 
@@ -17,20 +28,10 @@ const LFS_POINTER_BYTES = 1024;
 const reflogOf = ({ repository, branch }: Task): string =>
   join(repository.commonDir, 'logs', headsRef(branch));
 
-/** The linked worktrees inside a task's, such as an agent makes for its helpers. */
-export function innerWorktrees({ repository, directory }: Task): { directory: string; gitDir: string }[] {
-  const all = join(repository.commonDir, 'worktrees');
-  return namesIn(all).flatMap((name) => {
-    const gitDir = join(all, name);
-    const pointer = readText(join(gitDir, 'gitdir'))?.trim();
-    const inner = pointer && dirname(resolve(gitDir, pointer));
-    return inner && inner !== directory && isWithin(inner, directory) ? { directory: inner, gitDir } : [];
-  });
-}
-
 /** For a worktree that has been moved aside, before its branch is deleted. Safe to repeat. */
 export async function setBelongingsAside(task: Task): Promise<void> {
-  for (const { directory, gitDir } of innerWorktrees(task)) {
+  lockForeignWorktrees(task);
+  for (const { directory, gitDir } of innerWorktrees(task.repository, task.directory)) {
     if (existsSync(directory)) continue;
     writeFileSync(join(gitDir, 'ad-inside'), relative(task.directory, directory));
     renameSync(gitDir, withFolder(keptBelongings(task, 'worktrees', basename(gitDir))));
@@ -45,6 +46,25 @@ export async function setBelongingsAside(task: Task): Promise<void> {
     .map(([name, value]) => [name.startsWith(prefix) ? name.slice(prefix.length) : '.', value])
     .filter(([key]) => !key?.includes('.'));
   if (own.length > 0) writeAtomically(withFolder(keptBelongings(task, 'branch.json')), JSON.stringify(own));
+}
+
+/** Their git folders are not ours to move. A lock is git's own way to keep one whose files are away. */
+function lockForeignWorktrees(task: Task): void {
+  const worktree = keptWorktree(task);
+  for (const { gitDir } of worktree ? foreignWorktrees(task.repository, worktree, task.directory) : []) {
+    if (existsSync(join(gitDir, 'locked'))) continue;
+    appendFileSync(withFolder(keptBelongings(task, 'locks')), `${join(gitDir, 'locked')}\0`);
+    writeFileSync(join(gitDir, 'locked'), lockReason(task));
+  }
+}
+
+/** Of a worktree whose folder was deleted by hand, the commits in its submodules are still there. */
+export function setSubmodulesAside(task: Task): void {
+  const modules = gitFoldersOf(task.repository, task.directory)
+    .map((gitDir) => join(gitDir, 'modules'))
+    .find(existsSync);
+  if (modules && !existsSync(keptBelongings(task, 'modules')))
+    renameSync(modules, withFolder(keptBelongings(task, 'modules')));
 }
 
 /** `git lfs prune` spares only what branches and tags reach. Hard links take no room. */
@@ -69,6 +89,12 @@ export async function bringBelongingsBack(task: Task, old: Task, oldGitDir: stri
     if (stats.isFile())
       linkIfMissing(keptBelongings(task, 'lfs', path), join(repository.commonDir, 'lfs', 'objects', path));
   });
+  const [modules, gitDir] = [keptBelongings(task, 'modules'), gitFolderOf(task.directory)];
+  if (gitDir && existsSync(modules) && !existsSync(join(gitDir, 'modules')))
+    renameSync(modules, join(gitDir, 'modules'));
+  if (task.directory !== old.directory)
+    for (const { directory } of foreignWorktrees(repository, task.directory))
+      await tryGit(directory, ['worktree', 'repair']);
   for (const name of oldGitDir ? namesIn(keptBelongings(task, 'worktrees')) : []) {
     const kept = keptBelongings(task, 'worktrees', name);
     const path = readText(join(kept, 'ad-inside')) ?? '';

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { unregisterWorktree } from '../../checkouts/erase.ts';
+import { gitFoldersOf, unregisterWorktree } from '../../checkouts/erase.ts';
 import { ignoredPaths } from '../../checkouts/included.ts';
+import { innerWorktrees } from '../../checkouts/nested.ts';
 import { tidyAbove, withWorktreesLock } from '../../checkouts/places.ts';
 import { isRebuildable } from '../../checkouts/rebuildable.ts';
 import { runCommand, timeoutOf } from '../../checks/command.ts';
@@ -33,7 +34,7 @@ import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../
 import { closeOtherPanes, sparePopup } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
-import { innerWorktrees, setBelongingsAside } from './belongings.ts';
+import { setBelongingsAside, setSubmodulesAside } from './belongings.ts';
 import { mendSharedHooks, noteProcesses } from './leftovers.ts';
 import {
   discardOldRemovedTasks,
@@ -134,13 +135,15 @@ async function save(
     tip ??
     (gitDir && (await scratchCommit(cwd, await git(cwd, ['mktree'], { input: '' }), [], 'empty')));
   if (!at) return;
+  // A folder that was deleted by hand leaves its index and its reflog behind.
+  const left = gitDir ?? gitFoldersOf(repository, directory).find((each) => existsSync(join(each, 'index')));
   const [staged, inPlay, ignored, landed] = await Promise.all([
-    gitDir ? treeOfIndex(directory, gitDir) : treeOf(cwd, at),
-    gitDir ? commitsInPlay(directory, gitDir) : ([] as string[]),
+    left ? treeOfIndex(gitDir ? directory : left, left) : treeOf(cwd, at),
+    left ? commitsInPlay(gitDir ? directory : left, left) : ([] as string[]),
     gitDir ? ignoredPaths(directory) : [],
     isSafe && (task.landed !== undefined || hasLandedWork(task)),
   ]);
-  for (const inner of gitDir ? innerWorktrees(task) : []) {
+  for (const inner of gitDir ? innerWorktrees(repository, directory) : []) {
     if (!existsSync(join(inner.directory, '.git'))) continue;
     const shown = [(await resolveCommit(inner.directory, 'HEAD')) ?? at];
     const index = await treeOfIndex(inner.directory, inner.gitDir);
@@ -196,7 +199,10 @@ export async function finishRemoval(task: Task, { tip }: { tip: string | null },
     if (gitDir && existsSync(gitDir) && !existsSync(keptGitFolder(task))) {
       mkdirSync(dirname(keptGitFolder(task)), { recursive: true });
       renameSync(gitDir, keptGitFolder(task));
-    } else if (!existsSync(join(directory, '.git'))) unregisterWorktree(repository, directory);
+    } else if (!existsSync(join(directory, '.git'))) {
+      if (loadRemovedTask(task)) setSubmodulesAside(task);
+      unregisterWorktree(repository, directory);
+    }
     if (loadRemovedTask(task)?.schema_version === 2) await setBelongingsAside(task);
     await removeBranch(task, tip, note);
     // Where release 0.2.0 put the folder that it had copied from.

@@ -4,8 +4,8 @@ import * as z from 'zod/mini';
 import { tidyAbove, withWorktreesLock } from '../../checkouts/places.ts';
 import { hasCode, messageOf } from '../../errors.ts';
 import { repositoryPath } from '../../git/repository.ts';
-import { tryGit } from '../../git/run.ts';
-import { eraseAll, removeIfEmpty } from '../../host/files.ts';
+import { entries, tryGit } from '../../git/run.ts';
+import { eraseAll, readText, removeIfEmpty } from '../../host/files.ts';
 import { capture } from '../../host/run.ts';
 import { ensureStateFolder, statePath } from '../../store/paths.ts';
 import type { Warn } from '../../store/read.ts';
@@ -54,6 +54,8 @@ export const keptPath = ({ id }: Task, ...path: string[]): string => statePath('
 export const keptGitFolder = ({ repository, id }: Task): string => repositoryPath(repository, 'removed', id);
 export const keptBelongings = ({ repository, id }: Task, ...path: string[]): string =>
   repositoryPath(repository, 'removed', `${id}.shared`, ...path);
+export const lockReason = ({ name, id }: Task): string =>
+  `inside the removed task ${name} (${id}), for ad undo\n`;
 const recordPath = ({ id }: Task): string => statePath('removed', `${id}.json`);
 
 /** A folder cannot be renamed to another disk, and then stays beside its old place. No task's name starts so. */
@@ -110,6 +112,8 @@ export async function discardRemovedTask(task: Task): Promise<void> {
   const wasBeside = existsSync(placesForWorktree(task)[1]);
   // The record goes first, so that nobody brings back half a task.
   rmSync(recordPath(task), { force: true });
+  for (const lock of entries(readText(keptBelongings(task, 'locks')) ?? ''))
+    if (readText(lock) === lockReason(task)) rmSync(lock);
   for (const folder of foldersOf(task)) eraseAll(folder);
   if (!existsSync(join(repository.commonDir, 'HEAD'))) return;
   await tryGit(repository.commonDir, ['update-ref', '-d', keptRef(task)]);

@@ -23,7 +23,14 @@ import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
 import { bringBelongingsBack, restoreBranchSettings } from './belongings.ts';
 import type { RemovedTask } from './removed.ts';
-import { discardRemovedTask, keptGitFolder, keptPath, keptWorktree, loadRemovedTask } from './removed.ts';
+import {
+  discardRemovedTask,
+  keptGitFolder,
+  keptPath,
+  keptRef,
+  keptWorktree,
+  loadRemovedTask,
+} from './removed.ts';
 import { restoreCommitted } from './thin.ts';
 
 /**
@@ -112,6 +119,10 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
   }
   if (removed?.schema_version === 2)
     await withWorktreesLock(task.repository, () => bringBelongingsBack(task, removed.task, removed.git_dir));
+  if (removed?.checked_out && !(await currentBranch(task.directory)))
+    progress.note(
+      `${removed.checked_out} has moved on or is in use, so ${task.name} is back as it was, on no branch.`,
+    );
   await prepareWorktree(project, task, progress);
   await discardRemovedTask(removed?.task ?? task);
 }
@@ -196,7 +207,10 @@ async function checkOutAgain(removed: RemovedTask, task: Task): Promise<void> {
   const { repository, directory } = task;
   const branch = await branchToShow(removed, task);
   await addWorktree(repository, directory, branch ? [branch] : ['--detach', removed.head]);
-  if (removed.schema_version !== 1) return;
+  if (removed.schema_version === 2) {
+    await git(directory, ['read-tree', '--reset', '-u', '--no-recurse-submodules', keptRef(task)]);
+    return;
+  }
   const { files, deleted } = removed;
   const gitDir = await git(directory, ['rev-parse', '--absolute-git-dir']);
   const own = namesIn(keptPath(task, 'git')).filter((name) => name !== 'HEAD');

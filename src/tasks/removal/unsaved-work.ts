@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { gitFoldersOf } from '../../checkouts/erase.ts';
+import { innerWorktrees } from '../../checkouts/nested.ts';
+import { submoduleGitFolders } from '../../checkouts/reattach.ts';
 import { Failure } from '../../errors.ts';
 import { commitsBetween } from '../../git/branches.ts';
 import { entries, git, tryGit } from '../../git/run.ts';
@@ -14,7 +17,8 @@ import {
   type WorktreeState,
   worktreeStateOf,
 } from '../worktree-state.ts';
-import { innerWorktrees } from './belongings.ts';
+
+const UNPUSHED = ['rev-list', '-1', '--all', '--not', '--remotes', '--tags'];
 
 /** Commits that nothing would reach once the task is gone. */
 async function unmergedWork(task: Task, worktreeState: WorktreeState): Promise<string[]> {
@@ -34,7 +38,7 @@ async function unmergedWork(task: Task, worktreeState: WorktreeState): Promise<s
 /** Their branches stay, so only what is on none is at stake. */
 async function innerWork(task: Task): Promise<string[]> {
   const lines: string[] = [];
-  for (const { directory } of innerWorktrees(task)) {
+  for (const { directory } of innerWorktrees(task.repository, task.directory)) {
     if (!existsSync(join(directory, '.git'))) continue;
     const loose = await tryGit(directory, [
       'rev-list',
@@ -51,6 +55,18 @@ async function innerWork(task: Task): Promise<string[]> {
   return lines;
 }
 
+/** The submodules with commits of their own. Their git folders have those, whether or not their files are there. */
+async function unpushedSubmodules({ repository, directory }: Task): Promise<string[]> {
+  const paths: string[] = [];
+  for (const gitDir of gitFoldersOf(repository, directory)) {
+    for (const module of submoduleGitFolders(gitDir)) {
+      const args = ['--git-dir', join(gitDir, module), '--work-tree=/', ...UNPUSHED];
+      if ((await tryGit('/', args)).stdout !== '') paths.push(module.replace(/(^|\/)modules\//g, '$1'));
+    }
+  }
+  return paths;
+}
+
 /** Submodules and other repositories inside the worktree, unless they are ignored. */
 async function nestedRepositories(directory: string): Promise<{ path: string; hasOwnWork: boolean }[]> {
   const [tracked, untracked] = await Promise.all([
@@ -64,7 +80,7 @@ async function nestedRepositories(directory: string): Promise<{ path: string; ha
   return Promise.all(
     paths.map(async (path) => {
       const nested = join(directory, path);
-      const unpushed = await tryGit(nested, ['rev-list', '-1', '--all', '--not', '--remotes', '--tags']);
+      const unpushed = await tryGit(nested, UNPUSHED);
       const hasOwnWork = unpushed.stdout !== '' || (await uncommittedWork(nested)).length > 0;
       return {
         path,
@@ -100,19 +116,19 @@ export async function requireRemovable(
     });
   }
   const isProved = earlier?.isSafe && isDeepStrictEqual(earlier.worktreeState, worktreeState);
-  const [repositories, inner, uncommitted, unmerged] = await Promise.all([
+  const [repositories, submodules, inner, uncommitted, unmerged] = await Promise.all([
     worktreeState.present ? nestedRepositories(directory) : [],
+    unpushedSubmodules(task),
     worktreeState.present ? innerWork(task) : [],
     worktreeState.present ? uncommittedWork(directory) : [],
     isProved ? [] : unmergedWork(task, worktreeState),
   ]);
+  const withWork = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
   const details = [
     ...uncommitted.map((line) => `uncommitted: ${line}`),
     ...unmerged.map((line) => `unmerged: ${line}`),
     ...inner,
-    ...repositories
-      .filter(({ hasOwnWork }) => hasOwnWork)
-      .map(({ path }) => `a repository with work of its own: ${path}`),
+    ...[...new Set([...withWork, ...submodules])].map((path) => `a repository with work of its own: ${path}`),
   ];
   if (force || details.length === 0) return { worktreeState, isSafe: details.length === 0 };
   throw new Failure(`Removing ${name} would lose work:`, {
