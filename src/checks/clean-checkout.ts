@@ -18,19 +18,23 @@ import { digest } from '../store/digest.ts';
 import { withLock } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
 import { failureExcerpt } from '../text/excerpt.ts';
+import { abridge } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
 import { runCommand, timeoutOf } from './command.ts';
-import { describeChanges, isolatedIn, withoutCachedVerdicts } from './environment.ts';
+import { describeChanges, isolatedIn, leadsInto, otherCheckouts } from './environment.ts';
 import {
   forgetInstall,
   inputsOfInstall,
   installedPaths,
+  pathOf,
   recordInstall,
   restoreInstall,
+  trackedFiles,
 } from './installed.ts';
 import { latestRun } from './records.ts';
 import type { TestRequest, TestResult } from './run.ts';
 import { openLog, runTests, whereIs } from './run.ts';
+import { runningEveryTest, toolVariables } from './tool-settings.ts';
 
 /** Tells our own git hooks that the gates have been passed. */
 export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
@@ -124,18 +128,38 @@ export async function testInCleanCheckout(
     treeOf(repository.commonDir, commit),
     stampOfIncluded(project),
   ]);
-  const inputs = digest(included, ...steps);
+  const inputs = digest(included, ...steps, ...toolVariables());
   const last = latestRun(repository, tree, command);
   if (mayReuse && last?.passed && last.place === 'clean' && last.inputs === inputs) return 'passed before';
 
   const directory = await checkOutClean(project, commit);
   const own = request.env && { ...request.env, AD_WORKTREE: directory };
-  const isolated = await withoutCachedVerdicts(directory, await isolatedIn(repository, directory));
+  const [tracked, changes] = await Promise.all([trackedFiles(directory), isolatedIn(repository, directory)]);
+  await requireNoLinkAway(repository, directory, tracked);
+  const isolated = await runningEveryTest(tracked, changes);
   // Poetry would keep one virtualenv for this folder, with whatever earlier merges put into it.
   const env = { ...isolated, ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
   await setUp(project, directory, tree, steps, { ...request, env });
   const before = steps.length > 0 ? await workingTree(directory) : tree;
   return runTests(project, directory, { ...request, env, command, tree }, { place: 'clean', inputs, before });
+}
+
+/** Through such a link the tests would read what no clone has, and the set-up could erase the user's files. */
+async function requireNoLinkAway(
+  repository: Repository,
+  directory: string,
+  tracked: string[],
+): Promise<void> {
+  const links = tracked.filter((entry) => entry.startsWith('120000')).map(pathOf);
+  const others = links.length > 0 ? await otherCheckouts(repository, directory) : [];
+  const away = links.filter((path) => leadsInto(others, directory, join(directory, path)));
+  if (away.length === 0) return;
+  throw new Failure('These committed links lead into another checkout, which a clone would not have:', {
+    code: 'test',
+    fault: 'task',
+    details: abridge(away),
+    hint: 'Take them out of the commit: git rm --cached <link>',
+  });
 }
 
 /** Gives the checkout what a task's worktree gets: the included files as they are now, submodules and the set-up. */

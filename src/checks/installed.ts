@@ -130,9 +130,10 @@ export async function recordInstall(
   saveRecord(recordPath(checkout), record);
 }
 
-const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
+export const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
 
-async function trackedFiles(checkout: string): Promise<string[]> {
+/** As `git ls-files --stage` lists them. */
+export async function trackedFiles(checkout: string): Promise<string[]> {
   return entries(await git(checkout, ['ls-files', '-z', '--stage']));
 }
 

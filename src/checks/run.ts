@@ -9,6 +9,7 @@ import { abridge } from '../text/plain.ts';
 import { runCommand, timeoutOf } from './command.ts';
 import { type Changes, describeChanges, isolatedIn } from './environment.ts';
 import { recordRun, type TestRun } from './records.ts';
+import { withScriptsAround } from './tool-settings.ts';
 
 export interface TestRequest {
   command: string;
@@ -61,7 +62,7 @@ export async function runTests(
   { before = tree, ...where }: Pick<TestRun, 'place' | 'inputs' | 'unlike_clone'> & { before?: string },
 ): Promise<TestResult> {
   const log = openLog(task?.name ?? 'tests', show);
-  const { fault, output } = await runCommand(command, {
+  const { fault, output } = await runCommand(await withScriptsAround(command, directory), {
     directory,
     env,
     show: log.write,

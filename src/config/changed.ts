@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../errors.ts';
 import { headsRef } from '../git/branches.ts';
 import { askGit } from '../git/run.ts';
-import { checkCommands } from './commands.ts';
+import { checkCommands, inferCommand } from './commands.ts';
 import { loadUserSettings, overlay, PROJECT_FILE, type Project } from './load.ts';
 import { parseSettings } from './parse.ts';
 import { filesAt, filesIn, isSameText, type ReadFile } from './project-files.ts';
@@ -13,8 +13,25 @@ import { untrusted } from './trust.ts';
 
 const quietly = (): void => {};
 
-/** The project with the commands that a change to its settings file gives it. They still need the user's trust. */
-export async function withChange(project: Project, before: ReadFile, after: ReadFile): Promise<Project> {
+/** The project with the commands that a change to its files gives it. They still need the user's trust. */
+export async function withChange(given: Project, before: ReadFile, after: ReadFile): Promise<Project> {
+  const project = await withChangedSettings(given, before, after);
+  const inferredTest = await changedInference(project, before, after);
+  return inferredTest ? { ...project, inferredTest } : project;
+}
+
+/** Work that leaves no sign of any tests is still tested in the old way. */
+async function changedInference(
+  { settings }: Project,
+  before: ReadFile,
+  after: ReadFile,
+): Promise<Project['inferredTest']> {
+  if (settings.test?.command) return undefined;
+  const [was, is] = await Promise.all([inferCommand('test', before), inferCommand('test', after)]);
+  return was && was.command !== is?.command ? is : undefined;
+}
+
+async function withChangedSettings(project: Project, before: ReadFile, after: ReadFile): Promise<Project> {
   const [old, now] = await Promise.all([before(PROJECT_FILE), after(PROJECT_FILE)]);
   if (isSameText(old, now)) return project;
   const [was, is] = [settingsIfValid(old), requireValid(now)];
@@ -34,7 +51,8 @@ export async function withChangeIn(project: Project, worktree: string | undefine
   if (!worktree || !base || worktree === repository.root) return project;
   const files = filesIn(worktree);
   const text = await files(PROJECT_FILE);
-  if (text === undefined || isSameText(text, await read(PROJECT_FILE))) return project;
+  const isSame = text === undefined || isSameText(text, await read(PROJECT_FILE));
+  if (isSame && !(await changedInference(project, read, files))) return project;
   const fork = await askGit(worktree, ['merge-base', 'HEAD', headsRef(base)]);
   return fork ? withChange(project, filesAt(worktree, fork), files) : project;
 }

@@ -71,6 +71,7 @@ export async function testCommand(project: Project, worktree?: Files): Promise<P
   const command = settings.test?.command;
   if (command) return { purpose: 'test', command, file: own.test?.command ? PROJECT_FILE : undefined };
   const inferred =
+    project.inferredTest ??
     (await inferCommand('test', read)) ??
     (worktree ? await inferCommand('test', readerIn(worktree)) : undefined);
   return inferred && { purpose: 'test', ...inferred };

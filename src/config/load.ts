@@ -28,6 +28,8 @@ export interface Project {
   base: string | undefined;
   defaultBranch: string | undefined;
   read: ReadFile;
+  /** The test command that a change's own files suggest, where the base's suggest another. */
+  inferredTest?: { command: string; file: string };
 }
 
 export function loadUserSettings(warn: Warn): Settings {

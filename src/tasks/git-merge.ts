@@ -26,6 +26,7 @@ import { offItsBranch, requireCommitted, worktreeStateOf } from './worktree-stat
 const UNBROKEN = { ...LANDING, detached: true };
 const QUIET_MS = 10_000;
 const FIXUP = /^(fixup|squash|amend)! /;
+const TRAILERS = /\n\n((?:[\w-]+|BREAKING CHANGE): .*(?:\n.+)*)$/;
 const REBASE = [
   ...['-c', 'rebase.updateRefs=false', '-c', 'rebase.rebaseMerges=false', '-c', 'rerere.enabled=false'],
   ...[...WITHOUT_HOOKS, 'rebase', '--quiet', '--interactive', '--autosquash', '--empty=drop'],
@@ -92,7 +93,10 @@ export async function buildResult(
   const cwd = existsSync(join(directory, '.git')) ? directory : repository.commonDir;
   const from = await requireBaseCommit(task);
   const onto = await startingPoint(task, from, note, warn);
-  const { tree, conflicts, upstream } = await mergeWork(cwd, onto.commit, tip, { earlier: landed });
+  const [{ tree, conflicts, upstream }] = await Promise.all([
+    mergeWork(cwd, onto.commit, tip, { earlier: landed }),
+    requireNothingDropped(task, cwd, onto.commit, tip),
+  ]);
   if (conflicts.length > 0) throw conflict(task, onto.name, conflicts);
   if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {
@@ -119,6 +123,20 @@ export async function buildResult(
   return { from, to, messages };
 }
 
+/** A task that began on commits which the base has lost since would bring them back. Only the user knows if it should. */
+async function requireNothingDropped(task: Task, cwd: string, onto: string, tip: string): Promise<void> {
+  const { name, base, directory, landed } = task;
+  const fork = await askGit(cwd, ['merge-base', '--fork-point', headsRef(base), tip]);
+  if (!fork || (landed && (await isAncestor(cwd, fork, landed.tip))) || (await hasLanded(cwd, fork, onto)))
+    return;
+  const dropped = await commitsBetween(cwd, onto, fork);
+  throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
+    code: 'base_rewritten',
+    details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+    hint: `To leave them out, run in ${directory}: git rebase --fork-point ${base}\nTo land them too: git rebase --force-rebase ${base}`,
+  });
+}
+
 /** The base, or its upstream as last fetched if that is ahead: on top of less, the work could not be pushed. */
 async function startingPoint(
   { repository, base }: Task,
@@ -143,11 +161,18 @@ async function startingPoint(
 
 const isFixup = ({ subject }: Commit): boolean => FIXUP.test(subject);
 
-/** The first commit says what the task is about, and the body lists the rest. */
+/** The first commit says what the task is about, and the body lists the rest. The trailers of all come last. */
 function squashMessage(commits: Commit[], branch: string): string {
   const [first = commits[0], ...rest] = commits.filter((each) => !isFixup(each));
-  const later = rest.map(({ subject }) => `* ${subject}\n`).join('');
-  return `${first?.message.trim() ?? `Merge branch '${branch}'`}\n${later && `\n${later}`}`;
+  const trailers = commits.flatMap(
+    ({ message }) => TRAILERS.exec(message.trim())?.[1]?.split(/\n(?=\S)/) ?? [],
+  );
+  const paragraphs = [
+    first?.message.trim().replace(TRAILERS, '') ?? `Merge branch '${branch}'`,
+    rest.map(({ subject }) => `* ${subject}`).join('\n'),
+    [...new Set(trailers)].join('\n'),
+  ];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
 }
 
 function requireNoFixup({ base, directory }: Task, messages: string[]): void {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { addRemote } from '../gates/gits.ts';
 import { cannotMount, workplaceOnSmallDisk } from '../support/disk.ts';
 import { land, refusal, sh, testedProject } from '../support/landing.ts';
-import { shellTask } from '../support/setup.ts';
+import { shellTask, workplace } from '../support/setup.ts';
 
 const subjects = (box) => box.git('log', '--format=%s', 'main').then((log) => log.split('\n'));
 const pruned = async (box) => JSON.parse(await box.ad('prune', '--json')).removed.map(({ name }) => name);
@@ -156,3 +156,31 @@ test.skipIf(cannotMount)(
     await box.must('umount', [small]);
   },
 );
+
+test('commits that were taken off the base come back only if the user says so', async () => {
+  const box = await workplace();
+  await box.commit(box.repo, { config: '', secret: '' }, 'chore: configure');
+  for (const name of ['a', 'b', 'c'])
+    await box.commit(await shellTask(box, name), { [name]: '' }, 'feat: add');
+  await sh(box, box.repo, 'git commit -q --amend -m "chore: reworded"');
+  await land(box, 'c');
+  await sh(box, box.repo, 'git reset -q --hard HEAD~; git rm -q secret; git commit -q --amend --no-edit');
+  expect(await refusal(box, 'a')).toMatch(/taken off main:\s+\w+ chore: configure/);
+  await sh(box, box.worktree('a'), 'git rebase -q --fork-point main');
+  await land(box, 'a');
+  expect(await box.git('ls-files')).toBe('README.md\na\nconfig');
+  await sh(box, box.worktree('b'), 'git rebase -q --force-rebase main');
+  await land(box, 'b');
+  expect(await box.git('ls-files')).toContain('secret');
+});
+
+test('a squash keeps the trailers of every commit, at the end', async () => {
+  const { box, a } = await testedProject('true');
+  const signed = 'Signed-off-by: Dev <dev@example.com>';
+  await box.commit(a, { one: '' }, `feat: one\n\nWhy.\n\n${signed}`);
+  await box.commit(a, { two: '' }, `feat: two\n\nBREAKING CHANGE: gone\n${signed}`);
+  await land(box, 'a', { strategy: 'squash' });
+  expect(await box.git('log', '-1', '--format=%B')).toBe(
+    `feat: one\n\nWhy.\n\n* feat: two\n\n${signed}\nBREAKING CHANGE: gone\n`,
+  );
+});

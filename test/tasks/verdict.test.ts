@@ -183,7 +183,7 @@ test('installed dependencies are kept only while they are as the install left th
 test('test runners are told not to repeat a cached verdict, and keep their stored flags', async () => {
   const check = 'test "$GOFLAGS $TURBO_FORCE" = "-tags=x -count=1 true"';
   const { box, a } = await testedProject(check, { 'api/go.mod': '' });
-  box.write(join(box.bin, 'go'), '#!/bin/sh\n[ "$*" = "env GOFLAGS" ] && echo -tags=x');
+  box.write(join(box.bin, 'go'), '#!/bin/sh\n[ "$*" = "env GOFLAGS" ] && echo -tags=x -run=One');
   await box.commit(a, { more: '' }, 'feat: more');
   await land(box, 'a');
   expect(box.read('more')).toBe('');
@@ -193,4 +193,37 @@ test('a set-up that the user has not accepted is not passed over', async () => {
   const { box, a } = await testedProject('true');
   await box.commit(a, { 'package.json': '{"dependencies":{"left":"1"}}' }, 'feat: depend');
   expect(await refusal(box, 'a')).toMatch(/set-up command[\s\S]*npm install --no-package-lock/);
+});
+
+test('a committed link into another checkout is refused before anything runs', async () => {
+  const { box, a } = await testedProject('rm fixtures/db', { '.gitignore': 'data\n' });
+  box.write('data/db', 'precious');
+  await sh(
+    box,
+    a,
+    'ln -s ../../../app/data fixtures; ln -s /dev/null void; git add .; git commit -m "feat: link"',
+  );
+  expect(await refusal(box, 'a')).toMatch(/another checkout.*\s+fixtures\n(?!\s*void)/);
+  expect(box.read('data/db')).toBe('precious');
+});
+
+test("the user's own ignore-scripts hides no pretest, and a pass holds only for the same tool variables", async () => {
+  const scripts = { pretest: 'test ! -e broken', test: 'test -z "$NODE_FAIL"' };
+  const { box, a } = await testedProject('npm test', { 'package.json': JSON.stringify({ scripts }) });
+  box.write(join(box.home, '.npmrc'), 'ignore-scripts=true\nupdate-notifier=false\n');
+  await box.commit(a, { sound: '' }, 'feat: add');
+  await land(box, 'a', { dryRun: true });
+  expect((await box.run('ad', ['merge', 'a'], { env: { NODE_FAIL: '1' } })).stderr).toContain('tests failed');
+  await box.commit(a, { broken: '' }, 'feat: break');
+  expect(await refusal(box, 'a')).toContain('tests failed');
+});
+
+test('a task from whose files another test command is inferred is tested with that', async () => {
+  const box = await workplace({ Makefile: 'test:\n\ttrue\n' });
+  await box.ad('trust');
+  const a = await shellTask(box, 'a');
+  await box.commit(a, { 'package.json': '{"scripts":{"test":"false"}}' }, 'feat: add scripts');
+  expect(await refusal(box, 'a')).toContain('ad trust');
+  await box.must('ad', ['trust'], { cwd: a });
+  expect(await refusal(box, 'a')).toContain('"npm test" exited');
 });

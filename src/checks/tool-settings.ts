@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { caller } from '../host/caller.ts';
+import { readText } from '../host/files.ts';
+import { findProgram } from '../host/programs.ts';
+import { capture } from '../host/run.ts';
+import { type Changes, GO_SKIPS } from './environment.ts';
+
+// What the user's tools have stored outside the checkout, and would change a verdict that a stranger gets.
+
+/** Has test runners run every test, and not repeat a verdict from their caches. */
+export async function runningEveryTest(paths: string[], changes: Changes): Promise<Changes> {
+  const uncached = { ...changes, TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
+  if (!paths.some((path) => path.endsWith('go.mod')) || !findProgram('go')) return uncached;
+  // The variable takes the place of flags that `go env -w` has stored.
+  const { stdout } = await capture('go', ['env', 'GOFLAGS'], {
+    cwd: '/',
+    env: { ...caller().env, ...changes },
+  });
+  const flags = stdout.split(/\s+/).filter((flag) => flag && !GO_SKIPS.test(flag));
+  return { ...uncached, GOFLAGS: [...flags, '-count=1'].join(' ') };
+}
+
+/**
+ * With `ignore-scripts`, npm leaves out `pretest` and `posttest` too. They are named instead of the setting being
+ * switched off, which guards the user against the scripts of dependencies.
+ */
+export async function withScriptsAround(command: string, directory: string): Promise<string> {
+  const name = /^npm (?:run )?([\w:-]+)( [^;&|]*)?$/.exec(command)?.[1];
+  const manifest = name && readText(join(directory, 'package.json'));
+  const [pre, post] = [`pre${name}`, `post${name}`].map((script) =>
+    manifest && new RegExp(`"${script}"\\s*:`).test(manifest) ? [`npm run ${script}`] : [],
+  ) as [string[], string[]];
+  const isProjects = /^\s*ignore-scripts/m.test(readText(join(directory, '.npmrc')) ?? '');
+  if (pre.length + post.length === 0 || isProjects || !findProgram('npm')) return command;
+  const { stdout } = await capture('npm', ['config', 'get', 'ignore-scripts'], { cwd: directory });
+  return stdout.trim() === 'true' ? [...pre, command, ...post].join(' && ') : command;
+}
+
+/** A pass stands only for as long as the variables that tools read are the same. */
+export function toolVariables(): string[] {
+  return Object.entries(caller().env)
+    .filter(([name]) => /^(NODE_|NPM_CONFIG_|PYTHON|GO|CGO_|CARGO_|RUST|CI$)/i.test(name))
+    .map(([name, value]) => `${name}=${value}`)
+    .sort();
+}
