@@ -13,8 +13,9 @@ const MATRICES = [
 ].map((name) => `${name}.test.ts`);
 
 const patient = {
-  testTimeout: 120_000,
-  hookTimeout: 60_000,
+  // Shared machines differ threefold in speed.
+  testTimeout: 300_000,
+  hookTimeout: 120_000,
   expect: { poll: { timeout: 20_000, interval: 50 } },
 };
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { withCodex } from './support/codex.ts';
@@ -24,7 +24,7 @@ test('the sandbox lets it commit and record a pass, but not change hooks or conf
   await becomes(box, FINISHED);
   const output = JSON.stringify(model.requests.at(-1).input.at(-1));
   expect(await box.git('-C', box.worktree('one'), 'log', '-1', '--format=%s'), output).toBe('feat: add a');
-  expect(readdirSync(join(git, 'ad/passes'))).toHaveLength(1);
+  expect(await box.row('one')).toMatchObject({ tests: 'passed' });
   expect(existsSync(join(git, 'hooks/x'))).toBe(false);
   expect(box.read('.git/config')).not.toContain('#x');
   expect(box.read(join(box.home, '.codex/config.toml'))).not.toContain('hooks');

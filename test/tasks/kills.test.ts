@@ -12,11 +12,12 @@ const WAYS = fc.sample(fc.tuple(fc.constantFrom('KILL', 'KILL', 'INT'), fc.const
   numRuns: 200,
 });
 
-/** Every call to git or tmux is a step. At the chosen one, the command that made it is signalled. */
+/** Every call to git or tmux is a step, but for plain look-ups, which leave things as the step before did. At the chosen one, the command that made it is signalled. */
 function installTripwire(box) {
   for (const name of ['git', 'tmux']) {
     const script = `#!/bin/sh
 real=${findProgram(name)}
+case $1 in rev-parse | rev-list | merge-base | ls-tree | ls-files | for-each-ref | log | version) exec $real "$@" ;; esac
 [ -n "$TRIP" ] && [ "$PPID" = "$(cat ${box.root}/victim)" ] || exec $real "$@"
 set -- $TRIP "$@"; step=$1 signal=$2 when=$3; shift 3
 echo $$ >>${box.root}/steps
@@ -47,7 +48,7 @@ async function atEveryStep(box, args, { arrange = () => {}, check }) {
       JSON.parse(next.stdout).some(({ name, kind }) => name === 'login' && kind),
       trip,
     );
-    if (taken.length < step) return expect(step).toBeGreaterThan(10);
+    if (taken.length < step) return expect(step).toBeGreaterThan(5);
   }
 }
 
