@@ -10,7 +10,7 @@ import { filesIn } from '../config/project-files.ts';
 import { Failure } from '../errors.ts';
 import { treeOf } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
-import { entries, type GitOptions, git, WITHOUT_HOOKS } from '../git/run.ts';
+import { entries, type GitOptions, git, tryGit, WITHOUT_HOOKS } from '../git/run.ts';
 import { workingTree } from '../git/snapshot.ts';
 import { addWorktree, listWorktrees, operationInProgress, WHOLE } from '../git/worktrees.ts';
 import { isWithin, realPath } from '../host/files.ts';
@@ -34,7 +34,7 @@ import {
 import { latestRun } from './records.ts';
 import type { TestRequest, TestResult } from './run.ts';
 import { openLog, runTests, whereIs } from './run.ts';
-import { runningEveryTest, toolVariables } from './tool-settings.ts';
+import { runningEveryTest, toolSettings } from './tool-settings.ts';
 
 /** Tells our own git hooks that the gates have been passed. */
 export const LANDING: GitOptions = { env: { AD_LANDING: '1' } };
@@ -128,11 +128,13 @@ export async function testInCleanCheckout(
     treeOf(repository.commonDir, commit),
     stampOfIncluded(project),
   ]);
-  const inputs = digest(included, ...steps, ...toolVariables());
+  const inputs = digest(included, ...steps, ...toolSettings());
   const last = latestRun(repository, tree, command);
   if (mayReuse && last?.passed && last.place === 'clean' && last.inputs === inputs) return 'passed before';
 
   const directory = await checkOutClean(project, commit);
+  // The user may have told git to leave pointers in place of large files.
+  if (existsSync(join(repository.commonDir, 'lfs', 'objects'))) await tryGit(directory, ['lfs', 'checkout']);
   const own = request.env && { ...request.env, AD_WORKTREE: directory };
   const [tracked, changes] = await Promise.all([trackedFiles(directory), isolatedIn(repository, directory)]);
   await requireNoLinkAway(repository, directory, tracked);

@@ -19,6 +19,11 @@ const STEERING: Record<string, RegExp> = {
   NODE_PATH: /(^|:)\//,
   NODE_OPTIONS: /--test-/,
   NODE_TEST_CONTEXT: /./,
+  NPM_CONFIG_NODE_OPTIONS: /--test-/,
+  NPM_CONFIG_SCRIPT_SHELL: /(?<!sh)$/,
+  NPM_CONFIG_IF_PRESENT: /true|1/,
+  NPM_CONFIG_LEGACY_PEER_DEPS: /true|1/,
+  NPM_CONFIG_FORCE: /true|1/,
 };
 /** These only say where the caller is, so nobody needs to be told that they went. */
 const INCIDENTAL = /^(_|(OLD)?PWD|INIT_CWD|PS1|(AD|DIRENV|npm)_\w+)$/;
@@ -56,7 +61,7 @@ export async function isolatedIn(repository: Repository, directory: string): Pro
   for (const [name, value = ''] of Object.entries(caller().env)) {
     const parts = value.split(delimiter);
     const kept = parts.filter((part) => !mentionsOther(part));
-    if (STEERING[name]?.test(value)) changes[name] = undefined;
+    if (STEERING[name.toUpperCase()]?.test(value)) changes[name] = undefined;
     else if (kept.length < parts.length)
       changes[name] = (/(PATH|DIRS|LIB)$/.test(name) && kept.join(delimiter)) || undefined;
   }
@@ -80,7 +85,12 @@ function resolved(path: string): string {
 export function describeChanges(changes: Changes): string[] {
   const { env } = caller();
   const names = Object.entries(changes)
-    .filter(([name, value]) => env[name] && !INCIDENTAL.test(name) && !value?.includes(env[name]))
+    .filter(
+      ([name, value]) =>
+        env[name] &&
+        (name.toUpperCase() in STEERING || !INCIDENTAL.test(name)) &&
+        !value?.includes(env[name]),
+    )
     .map(([name, value]) => (value ? `part of ${name}` : name));
   if (names.length === 0) return [];
   return [`It ran without ${names.join(', ')}, which would lead out of the checkout or leave tests out.`];

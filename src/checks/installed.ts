@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { entries, git, tryGit } from '../git/run.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
-import { caller } from '../host/caller.ts';
 import { ifPresent, readText, walk } from '../host/files.ts';
 import { digest } from '../store/digest.ts';
 import { loadRecord } from '../store/read.ts';
 import { saveRecord, writeAtomically } from '../store/write.ts';
+import { toolSettings } from './tool-settings.ts';
 
 // The clean checkout keeps what an install made, for as long as another install would make the same.
 
@@ -80,7 +80,7 @@ export async function inputsOfInstall(
   const needsAll = entries(listed)
     .map(pathOf)
     .some((path) => usesSources(path, readText(join(checkout, path)) ?? '', recipe.command));
-  return digest(recipe.command, listed, needsAll ? tree : '', process.version, caller().env.NODE_ENV ?? '');
+  return digest(recipe.command, listed, needsAll ? tree : '', process.version, ...toolSettings());
 }
 
 /** Whether the checkout holds just what an install from these inputs made, once what tests added to it has gone. */

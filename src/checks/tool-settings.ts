@@ -1,11 +1,20 @@
 import { join } from 'node:path';
-import { caller } from '../host/caller.ts';
-import { readText } from '../host/files.ts';
+import { caller, homeFolder } from '../host/caller.ts';
+import { readText, stampOf } from '../host/files.ts';
 import { findProgram } from '../host/programs.ts';
 import { capture } from '../host/run.ts';
 import { type Changes, GO_SKIPS } from './environment.ts';
 
 // What the user's tools have stored outside the checkout, and would change a verdict that a stranger gets.
+
+const USER_FILES = [
+  '.npmrc',
+  '.yarnrc',
+  '.yarnrc.yml',
+  '.config/pnpm/rc',
+  '.config/uv/uv.toml',
+  '.cargo/config.toml',
+];
 
 /** Has test runners run every test, and not repeat a verdict from their caches. */
 export async function runningEveryTest(paths: string[], changes: Changes): Promise<Changes> {
@@ -36,10 +45,10 @@ export async function withScriptsAround(command: string, directory: string): Pro
   return stdout.trim() === 'true' ? [...pre, command, ...post].join(' && ') : command;
 }
 
-/** A pass stands only for as long as the variables that tools read are the same. */
-export function toolVariables(): string[] {
-  return Object.entries(caller().env)
-    .filter(([name]) => /^(NODE_|NPM_CONFIG_|PYTHON|GO|CGO_|CARGO_|RUST|CI$)/i.test(name))
-    .map(([name, value]) => `${name}=${value}`)
-    .sort();
+/** A pass or an install stands only for as long as these are the same. */
+export function toolSettings(): string[] {
+  const variables = Object.entries(caller().env)
+    .filter(([name]) => /^(NODE_|NPM_CONFIG_|YARN_|PNPM_|UV_|PYTHON|GO|CGO_|CARGO_|RUST|CI$)/i.test(name))
+    .map(([name, value]) => `${name}=${value}`);
+  return [...variables.sort(), ...USER_FILES.map((file) => stampOf(join(homeFolder(), file)))];
 }

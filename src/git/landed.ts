@@ -40,7 +40,10 @@ export async function mergeWork(
   const known = stillCounts ? earlier.tip : undefined;
   // With nothing new, a merge that still changes the base shows that the landing was reverted.
   const merge = await mergeAfter(known === tip ? undefined : known);
-  if (merge.conflicts.length === 0) return merge;
+  if (merge.conflicts.length === 0) {
+    const since = await lastCommitTakenBack(cwd, base, tip, known, scratch);
+    return since ? mergeAfter(since) : merge;
+  }
   const landed = known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, scratch);
   return landed ? mergeAfter(landed) : merge;
 }
@@ -55,7 +58,57 @@ export async function hasLanded(cwd: string, tip: string, base: string, earlier?
   // Commits that cancel out would pass for landed below, though the base never had them.
   if (own === ofFork && earlier?.tip !== tip) return false;
   const { tree, conflicts } = await mergeWork(cwd, base, tip, { earlier });
-  return conflicts.length === 0 && tree === ofBase;
+  return conflicts.length === 0 && tree === ofBase && !(await rewritesLanding(cwd, base, tip, tree, earlier));
+}
+
+/** Whether commits were amended after they landed, in a way that `merged`, the tree of a merge, would not show. */
+export async function rewritesLanding(
+  cwd: string,
+  base: string,
+  tip: string,
+  merged: string,
+  earlier: Landing | undefined,
+): Promise<boolean> {
+  if (!earlier || (await isAncestor(cwd, earlier.tip, tip)) || (await isAncestor(cwd, earlier.commit, tip)))
+    return false;
+  if (!(await isAncestor(cwd, earlier.commit, base))) return false;
+  const onTop = await scratchCommit(cwd, `${tip}^{tree}`, [earlier.tip], 'as if not amended');
+  return (await mergeWork(cwd, base, onTop, { earlier })).tree !== merged;
+}
+
+/**
+ * A commit that the base got whole, and still holds, of which later ones take something back.
+ * A merge sees only the sum of a task's commits, and would keep that.
+ */
+async function lastCommitTakenBack(
+  cwd: string,
+  base: string,
+  tip: string,
+  known: string | undefined,
+  scratch: Scratch | undefined,
+): Promise<string | undefined> {
+  if (known === tip) return undefined;
+  const own = await changesIn(cwd, `${base}..${tip}`, [], scratch);
+  const seen = new Set<string>();
+  const again = [
+    ...new Set(own.flatMap(({ paths }) => paths).filter((path) => seen.has(path) || !seen.add(path))),
+  ];
+  if (again.length === 0) return undefined;
+  const ofBase = await changesIn(cwd, `${tip}..${base}`, again.slice(0, MOST_PATHS), scratch);
+  const landings = ofBase.filter(({ paths }) => paths.every((path) => seen.has(path)));
+  if (landings.length === 0) return undefined;
+  const knownAt = own.findIndex(({ hash }) => hash === known);
+  const tries = own
+    .slice(1, knownAt < 0 ? undefined : knownAt)
+    .flatMap(({ hash }) => landings.map((landing) => ({ hash, landing })))
+    .slice(0, MOST_TRIES);
+  const pairs = tries.flatMap(({ hash, landing }): CommitPair[] => [
+    [`${landing.hash}^`, hash],
+    [base, hash],
+  ]);
+  const [merges, baseTree] = await Promise.all([dryMerges(cwd, pairs, scratch), treeOf(cwd, base)]);
+  const gives = (at: number, tree: string) => merges[at]?.conflicts.length === 0 && merges[at].tree === tree;
+  return tries.find(({ landing }, at) => gives(2 * at, landing.tree) && gives(2 * at + 1, baseTree))?.hash;
 }
 
 /** The newest commit of `tip` to which the base, at some point, had nothing to add. */

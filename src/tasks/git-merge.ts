@@ -18,6 +18,7 @@ import { abridge, oneLine } from '../text/plain.ts';
 import { busySession } from './busy.ts';
 import type { Progress } from './progress.ts';
 import type { Task } from './record.ts';
+import { requireNothingAmended, requireNothingDropped } from './rewritten.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from './worktree-state.ts';
 
 // What `git merge` does, taken apart so that the tests can run between making the commit and moving the base.
@@ -98,6 +99,7 @@ export async function buildResult(
     requireNothingDropped(task, cwd, onto.commit, tip),
   ]);
   if (conflicts.length > 0) throw conflict(task, onto.name, conflicts);
+  await requireNothingAmended(task, cwd, onto.commit, tip, tree);
   if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {
       code: 'nothing_to_land',
@@ -121,20 +123,6 @@ export async function buildResult(
   const to =
     strategy === 'merge' ? await commit(cwd, tree, [onto.commit, work], `Merge branch '${branch}'\n`) : work;
   return { from, to, messages };
-}
-
-/** A task that began on commits which the base has lost since would bring them back. Only the user knows if it should. */
-async function requireNothingDropped(task: Task, cwd: string, onto: string, tip: string): Promise<void> {
-  const { name, base, directory, landed } = task;
-  const fork = await askGit(cwd, ['merge-base', '--fork-point', headsRef(base), tip]);
-  if (!fork || (landed && (await isAncestor(cwd, fork, landed.tip))) || (await hasLanded(cwd, fork, onto)))
-    return;
-  const dropped = await commitsBetween(cwd, onto, fork);
-  throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
-    code: 'base_rewritten',
-    details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
-    hint: `To leave them out, run in ${directory}: git rebase --fork-point ${base}\nTo land them too: git rebase --force-rebase ${base}`,
-  });
 }
 
 /** The base, or its upstream as last fetched if that is ahead: on top of less, the work could not be pushed. */

@@ -166,7 +166,7 @@ test('commits that were taken off the base come back only if the user says so', 
   await land(box, 'c');
   await sh(box, box.repo, 'git reset -q --hard HEAD~; git rm -q secret; git commit -q --amend --no-edit');
   expect(await refusal(box, 'a')).toMatch(/taken off main:\s+\w+ chore: configure/);
-  await sh(box, box.worktree('a'), 'git rebase -q --fork-point main');
+  await sh(box, box.worktree('a'), 'git rebase -q --onto main HEAD~');
   await land(box, 'a');
   expect(await box.git('ls-files')).toBe('README.md\na\nconfig');
   await sh(box, box.worktree('b'), 'git rebase -q --force-rebase main');
@@ -183,4 +183,44 @@ test('a squash keeps the trailers of every commit, at the end', async () => {
   expect(await box.git('log', '-1', '--format=%B')).toBe(
     `feat: one\n\nWhy.\n\n* feat: two\n\n${signed}\nBREAKING CHANGE: gone\n`,
   );
+});
+
+test('a commit that was force-pushed off the upstream does not come back', async () => {
+  const box = await workplace();
+  await sh(
+    box,
+    box.repo,
+    `git clone -q . ~/origin; git remote add origin ~/origin; cd ~/origin; touch secret; git add .; git commit -qm "feat: secret"
+    cd ~/app; git fetch -q; git branch -qu origin/main`,
+  );
+  await box.commit(await shellTask(box, 'a', '--base', 'origin/main'), { a: '' }, 'feat: add');
+  await sh(box, box.repo, 'git -C ~/origin reset -q --hard HEAD~; git fetch -q');
+  expect(await refusal(box, 'a')).toMatch(/taken off main:\s+\w+ feat: secret/);
+});
+
+test.each(['git merge -q --squash feat/a; git commit -qm "feat: all"', 'git cherry-pick main..feat/a'])(
+  'taking back a part of what was landed by hand is work: %s',
+  async (landing) => {
+    const { box, a } = await testedProject('true');
+    await box.commit(a, { real: 'real' }, 'feat: real');
+    await box.commit(a, { debug: 'debug' }, 'feat: debug');
+    await box.commit(box.repo, { other: '' }, 'feat: move on');
+    await sh(box, box.repo, landing);
+    await sh(box, a, 'git rm -q debug; git commit -qm "fix: no debug"');
+    expect((await box.tryAd('rm', 'a')).stderr).toContain('unmerged');
+    await land(box, 'a');
+    expect(await box.git('ls-files')).toBe('.ad.toml\nREADME.md\nother\nreal');
+    expect([await box.git('log', '-1', '--format=%s'), await box.rows()]).toEqual(['fix: no debug', []]);
+  },
+);
+
+test('amending what has landed is not taken for landed, and the hint lands the difference', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { real: 'real', secret: 'secret' }, 'feat: add');
+  await land(box, 'a', { keep: true, strategy: 'squash' });
+  await sh(box, a, 'git rm -q secret; git commit -q --amend --no-edit');
+  expect((await box.tryAd('rm', 'a')).stderr).toContain('unmerged');
+  await sh(box, a, `${/git reset.*/.exec(await refusal(box, 'a'))[0]} -m "fix: no secret"`);
+  await land(box, 'a');
+  expect(await box.git('ls-files')).toBe('.ad.toml\nREADME.md\nreal');
 });

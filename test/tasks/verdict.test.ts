@@ -227,3 +227,26 @@ test('a task from whose files another test command is inferred is tested with th
   await box.must('ad', ['trust'], { cwd: a });
   expect(await refusal(box, 'a')).toContain('"npm test" exited');
 });
+
+test.runIf(existsSync('/usr/bin/git-lfs') || process.env.AD_TEST_NO_SKIPS)(
+  'the tests see large files, though git was told to leave pointers',
+  async () => {
+    const { box, a } = await testedProject('! grep BAD a.csv', { '.gitattributes': '*.csv filter=lfs\n' });
+    await box.git('lfs', 'install', '--skip-repo', '--skip-smudge');
+    await box.commit(a, { 'a.csv': 'BAD' }, 'feat: add data');
+    expect(await refusal(box, 'a')).toContain('tests failed');
+    await box.commit(a, { 'a.csv': 'good' }, 'fix: mend it');
+    await land(box, 'a');
+  },
+);
+
+test("npm's lenient variables are left out, and a change to its settings withdraws a pass", async () => {
+  const { box, a } = await testedProject('test -n "$npm_config_legacy_peer_deps" || test -e ~/.npmrc');
+  await box.commit(a, { more: '' }, 'feat: add');
+  const lenient = await box.run('ad', ['merge', 'a'], { env: { npm_config_legacy_peer_deps: 'true' } });
+  expect(lenient.stderr).toContain('without npm_config_legacy_peer_deps');
+  box.write(join(box.home, '.npmrc'), '');
+  await land(box, 'a', { dryRun: true });
+  await sh(box, box.home, 'rm .npmrc');
+  expect(await refusal(box, 'a')).toContain('tests failed');
+});

@@ -1,0 +1,54 @@
+import { Failure } from '../errors.ts';
+import { commitsBetween, headsRef, isAncestor } from '../git/branches.ts';
+import { hasLanded, rewritesLanding } from '../git/landed.ts';
+import { askGit } from '../git/run.ts';
+import { abridge } from '../text/plain.ts';
+import type { Task } from './record.ts';
+
+// Where history was rewritten, a merge may give what nobody meant.
+
+/** A task that began on commits which the base has lost since would bring them back. Only the user knows if it should. */
+export async function requireNothingDropped(
+  task: Task,
+  cwd: string,
+  onto: string,
+  tip: string,
+): Promise<void> {
+  const { name, base, directory, landed } = task;
+  const forks = await Promise.all(
+    [headsRef(base), `${base}@{upstream}`].map((ref) =>
+      askGit(cwd, ['merge-base', '--fork-point', ref, tip]),
+    ),
+  );
+  for (const fork of new Set(forks)) {
+    if (!fork || (landed && (await isAncestor(cwd, fork, landed.tip))) || (await hasLanded(cwd, fork, onto)))
+      continue;
+    // The upstream may only have diverged, and still have them.
+    if (fork !== forks[0] && (await isAncestor(cwd, fork, `${base}@{upstream}`))) continue;
+    const dropped = await commitsBetween(cwd, onto, fork);
+    throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
+      code: 'base_rewritten',
+      details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+      hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${fork.slice(0, 12)}\nTo land them too: git rebase --force-rebase ${base}`,
+    });
+  }
+}
+
+/** `merged` is the tree that a merge gives, which keeps whatever an amend took out of work that has landed. */
+export async function requireNothingAmended(
+  task: Task,
+  cwd: string,
+  onto: string,
+  tip: string,
+  merged: string,
+): Promise<void> {
+  const { name, base, directory, landed } = task;
+  if (!landed || !(await rewritesLanding(cwd, onto, tip, merged, landed))) return;
+  throw new Failure(
+    `The commits of ${name} were rewritten after they landed, and ${base} has the old ones.`,
+    {
+      code: 'landed_rewritten',
+      hint: `To land the difference, run in ${directory}: git reset --soft ${landed.tip.slice(0, 12)} && git commit\nTo leave the old ones as they are: git rebase ${base}`,
+    },
+  );
+}
