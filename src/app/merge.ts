@@ -19,6 +19,7 @@ import { readyTasks } from '../tasks/merge-status/queue.ts';
 import { step } from '../tasks/progress.ts';
 import type { Task } from '../tasks/record.ts';
 import { removeLanded } from '../tasks/removal/prune.ts';
+import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
 import { updateTask } from '../tasks/update.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
 import { findTask, requireRow, withTask } from './refs.ts';
@@ -52,6 +53,10 @@ export const merge = useCase({ input, result: landed }, async (context, options)
   const landing = await withTask(found, 'merge', (task) =>
     withMergeLock(repository, () => land(context, task, options), waiting),
   );
+  if (isBranchOfRemovedTask(repository, base))
+    progress.warn(
+      `${base} is the branch of a task that has been removed. To take its work further: ad new --branch ${base}`,
+    );
   return { name, repo: repository.name, base, landed: !options.dryRun, ...landing };
 });
 

@@ -40,10 +40,7 @@ export async function mergeWork(
   const known = stillCounts ? earlier.tip : undefined;
   // With nothing new, a merge that still changes the base shows that the landing was reverted.
   const merge = await mergeAfter(known === tip ? undefined : known);
-  if (merge.conflicts.length === 0) {
-    const since = await lastCommitTakenBack(cwd, base, tip, known, scratch);
-    return since ? mergeAfter(since) : merge;
-  }
+  if (merge.conflicts.length === 0) return merge;
   const landed = known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, scratch);
   return landed ? mergeAfter(landed) : merge;
 }
@@ -58,7 +55,11 @@ export async function hasLanded(cwd: string, tip: string, base: string, earlier?
   // Commits that cancel out would pass for landed below, though the base never had them.
   if (own === ofFork && earlier?.tip !== tip) return false;
   const { tree, conflicts } = await mergeWork(cwd, base, tip, { earlier });
-  return conflicts.length === 0 && tree === ofBase && !(await rewritesLanding(cwd, base, tip, tree, earlier));
+  if (conflicts.length > 0 || tree !== ofBase) return false;
+  return (
+    !(await rewritesLanding(cwd, base, tip, tree, earlier)) &&
+    !(await commitTakenBack(cwd, base, tip, tree, earlier))
+  );
 }
 
 /** Whether commits were amended after they landed, in a way that `merged`, the tree of a merge, would not show. */
@@ -77,24 +78,25 @@ export async function rewritesLanding(
 }
 
 /**
- * A commit that the base got whole, and still holds, of which later ones take something back.
- * A merge sees only the sum of a task's commits, and would keep that.
+ * A commit whose changes the base has too, and of which later ones take something back.
+ * A merge sees only the sum of a task's commits, so `merged`, its tree, keeps that.
  */
-async function lastCommitTakenBack(
+export async function commitTakenBack(
   cwd: string,
   base: string,
   tip: string,
-  known: string | undefined,
-  scratch: Scratch | undefined,
+  merged: string,
+  earlier: Landing | undefined,
 ): Promise<string | undefined> {
+  const known = earlier?.tip;
   if (known === tip) return undefined;
-  const own = await changesIn(cwd, `${base}..${tip}`, [], scratch);
+  const own = await changesIn(cwd, `${base}..${tip}`, []);
   const seen = new Set<string>();
   const again = [
     ...new Set(own.flatMap(({ paths }) => paths).filter((path) => seen.has(path) || !seen.add(path))),
   ];
   if (again.length === 0) return undefined;
-  const ofBase = await changesIn(cwd, `${tip}..${base}`, again.slice(0, MOST_PATHS), scratch);
+  const ofBase = await changesIn(cwd, `${tip}..${base}`, again.slice(0, MOST_PATHS));
   const landings = ofBase.filter(({ paths }) => paths.every((path) => seen.has(path)));
   if (landings.length === 0) return undefined;
   const knownAt = own.findIndex(({ hash }) => hash === known);
@@ -106,9 +108,11 @@ async function lastCommitTakenBack(
     [`${landing.hash}^`, hash],
     [base, hash],
   ]);
-  const [merges, baseTree] = await Promise.all([dryMerges(cwd, pairs, scratch), treeOf(cwd, base)]);
+  const [merges, baseTree] = await Promise.all([dryMerges(cwd, pairs), treeOf(cwd, base)]);
   const gives = (at: number, tree: string) => merges[at]?.conflicts.length === 0 && merges[at].tree === tree;
-  return tries.find(({ landing }, at) => gives(2 * at, landing.tree) && gives(2 * at + 1, baseTree))?.hash;
+  const held = tries.find(({ landing }, at) => gives(2 * at, landing.tree) && gives(2 * at + 1, baseTree));
+  const asLanded = held && (await mergeWork(cwd, base, tip, { earlier: { tip: held.hash, commit: base } }));
+  return asLanded && asLanded.tree !== merged ? held.hash : undefined;
 }
 
 /** The newest commit of `tip` to which the base, at some point, had nothing to add. */
@@ -146,7 +150,7 @@ async function changesIn(
   cwd: string,
   range: string,
   paths: string[],
-  scratch: Scratch | undefined,
+  scratch?: Scratch,
 ): Promise<{ hash: string; tree: string; paths: string[] }[]> {
   const output = await git(
     cwd,

@@ -1,11 +1,11 @@
 import { Failure } from '../errors.ts';
 import { commitsBetween, headsRef, isAncestor } from '../git/branches.ts';
-import { hasLanded, rewritesLanding } from '../git/landed.ts';
+import { commitTakenBack, hasLanded, rewritesLanding } from '../git/landed.ts';
 import { askGit } from '../git/run.ts';
 import { abridge } from '../text/plain.ts';
 import type { Task } from './record.ts';
 
-// Where history was rewritten, a merge may give what nobody meant.
+// Where history was rewritten or copied, a merge may give what nobody meant.
 
 /** A task that began on commits which the base has lost since would bring them back. Only the user knows if it should. */
 export async function requireNothingDropped(
@@ -49,6 +49,27 @@ export async function requireNothingAmended(
     {
       code: 'landed_rewritten',
       hint: `To land the difference, run in ${directory}: git reset --soft ${landed.tip.slice(0, 12)} && git commit\nTo leave the old ones as they are: git rebase ${base}`,
+    },
+  );
+}
+
+/** The base may have the change from this task, which now withdraws it, or from somebody who wants it. */
+export async function requireNothingTakenBack(
+  task: Task,
+  cwd: string,
+  onto: string,
+  tip: string,
+  merged: string,
+): Promise<void> {
+  const { name, base, directory, landed } = task;
+  const held = await commitTakenBack(cwd, onto, tip, merged, landed);
+  if (!held) return;
+  const [commit, since] = [onto.slice(0, 12), held.slice(0, 12)];
+  throw new Failure(
+    `${base} has the changes of ${name} up to ${since}, and later commits of ${name} take some back.`,
+    {
+      code: 'taken_back',
+      hint: `To take them off ${base} too, run in ${directory}: git rebase --onto ${commit} ${since}\nTo leave them on ${base}: git merge ${commit}`,
     },
   );
 }

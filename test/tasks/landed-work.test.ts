@@ -208,6 +208,7 @@ test.each(['git merge -q --squash feat/a; git commit -qm "feat: all"', 'git cher
     await sh(box, box.repo, landing);
     await sh(box, a, 'git rm -q debug; git commit -qm "fix: no debug"');
     expect((await box.tryAd('rm', 'a')).stderr).toContain('unmerged');
+    await sh(box, a, /git rebase.*/.exec(await refusal(box, 'a'))[0]);
     await land(box, 'a');
     expect(await box.git('ls-files')).toBe('.ad.toml\nREADME.md\nother\nreal');
     expect([await box.git('log', '-1', '--format=%s'), await box.rows()]).toEqual(['fix: no debug', []]);
@@ -223,4 +224,24 @@ test('amending what has landed is not taken for landed, and the hint lands the d
   await sh(box, a, `${/git reset.*/.exec(await refusal(box, 'a'))[0]} -m "fix: no secret"`);
   await land(box, 'a');
   expect(await box.git('ls-files')).toBe('.ad.toml\nREADME.md\nreal');
+});
+
+test("a change that a task tried and backed out is not taken from somebody else's landing", async () => {
+  const { box, a } = await testedProject('true', { version: '1' });
+  for (const change of [{ version: '2' }, { more: '' }, { version: '1' }])
+    await box.commit(a, change, 'feat: try');
+  await box.commit(box.repo, { version: '2' }, 'fix: upgrade');
+  await sh(box, a, /git merge.*/.exec(await refusal(box, 'a'))[0]);
+  await land(box, 'a');
+  expect([box.read('version'), box.read('more')]).toEqual(['2', '']);
+});
+
+test('landing on the branch of a removed task says how to go on', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { parent: '' }, 'feat: parent');
+  await box.commit(await shellTask(box, 'b', '--base', 'feat/a'), { child: '' }, 'feat: child');
+  const { stderr } = await box.tryAd('merge', 'a', 'b');
+  await sh(box, box.repo, `${/ad new --branch.*/.exec(stderr)[0]} -d -a shell`);
+  await land(box, 'a');
+  expect(await box.git('ls-files')).toContain('child\nparent');
 });

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { tidyAbove, withWorktreesLock } from '../../checkouts/places.ts';
 import { hasCode, messageOf } from '../../errors.ts';
-import { repositoryPath } from '../../git/repository.ts';
+import { type Repository, repositoryPath } from '../../git/repository.ts';
 import { entries, tryGit } from '../../git/run.ts';
 import { eraseAll, readText, removeIfEmpty } from '../../host/files.ts';
 import { capture } from '../../host/run.ts';
@@ -14,7 +14,7 @@ import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
 import { withTaskLock } from '../lock.ts';
 import type { Task } from '../record.ts';
-import { taskSchema } from '../record.ts';
+import { loadTasks, taskSchema } from '../record.ts';
 
 const KEPT_MS = 30 * DAY_MS;
 
@@ -92,6 +92,13 @@ export function loadRemovedTasks(warn: Warn): RemovedTask[] {
   return loadRecords(statePath('removed'), removedTaskSchema, warn).sort((a, b) =>
     a.removed_at < b.removed_at ? 1 : -1,
   );
+}
+
+/** Such a branch is kept for the tasks that are based on it, and nothing will land it. */
+export function isBranchOfRemovedTask({ commonDir }: Repository, branch: string): boolean {
+  const owns = (task: Task) =>
+    task.owns_branch && task.branch === branch && task.repository.commonDir === commonDir;
+  return loadRemovedTasks(() => {}).some(({ task }) => owns(task)) && !loadTasks(() => {}).some(owns);
 }
 
 function foldersOf(task: Task): string[] {
