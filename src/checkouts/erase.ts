@@ -15,15 +15,22 @@ export function unregisterWorktree(repository: Repository, directory: string): v
   for (const gitDir of gitFoldersOf(repository, directory)) rmSync(gitDir, { recursive: true, force: true });
 }
 
-/** The git folders that say they belong to a worktree at this path. */
-export function gitFoldersOf({ commonDir }: Repository, directory: string): string[] {
-  const all = namesIn(join(commonDir, 'worktrees')).map((name) => join(commonDir, 'worktrees', name));
-  return all.filter((gitDir) => {
+/** The git folder of each linked worktree, with the `.git` file that it names. One that is half made names none. */
+export function registeredWorktrees({ commonDir }: Repository): { gitDir: string; gitFile?: string }[] {
+  return namesIn(join(commonDir, 'worktrees')).map((name) => {
+    const gitDir = join(commonDir, 'worktrees', name);
     const pointer = readText(join(gitDir, 'gitdir'))?.trim();
-    return pointer
-      ? resolve(gitDir, pointer) === join(directory, '.git')
-      : basename(gitDir) === basename(directory);
+    return { gitDir, gitFile: pointer ? resolve(gitDir, pointer) : undefined };
   });
+}
+
+/** The git folders that say they belong to a worktree at this path. */
+export function gitFoldersOf(repository: Repository, directory: string): string[] {
+  return registeredWorktrees(repository)
+    .filter(({ gitDir, gitFile }) =>
+      gitFile ? gitFile === join(directory, '.git') : basename(gitDir) === basename(directory),
+    )
+    .map(({ gitDir }) => gitDir);
 }
 
 /** Whether a folder is a worktree of another repository, as two of one name can bring about. */

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Repository } from '../git/repository.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
-import { isWithin, namesIn, readText, realPath, walk } from '../host/files.ts';
+import { isWithin, realPath, walk } from '../host/files.ts';
+import { registeredWorktrees } from './erase.ts';
 import { hasRebuildableName } from './rebuildable.ts';
 
 export interface NestedWorktree {
@@ -11,12 +12,9 @@ export interface NestedWorktree {
 }
 
 /** The repository's linked worktrees inside a folder, such as an agent makes for its helpers. They may have gone. */
-export function innerWorktrees({ commonDir }: Repository, folder: string): NestedWorktree[] {
-  const all = join(commonDir, 'worktrees');
-  return namesIn(all).flatMap((name) => {
-    const gitDir = join(all, name);
-    const pointer = readText(join(gitDir, 'gitdir'))?.trim();
-    const directory = pointer && dirname(resolve(gitDir, pointer));
+export function innerWorktrees(repository: Repository, folder: string): NestedWorktree[] {
+  return registeredWorktrees(repository).flatMap(({ gitDir, gitFile }) => {
+    const directory = gitFile && dirname(gitFile);
     return directory && directory !== folder && isWithin(directory, folder) ? { directory, gitDir } : [];
   });
 }

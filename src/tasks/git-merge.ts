@@ -18,7 +18,7 @@ import { abridge, oneLine } from '../text/plain.ts';
 import { busySession } from './busy.ts';
 import type { Progress } from './progress.ts';
 import type { Task } from './record.ts';
-import { requireNothingAmended, requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
+import { requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from './worktree-state.ts';
 
 // What `git merge` does, taken apart so that the tests can run between making the commit and moving the base.
@@ -99,7 +99,6 @@ export async function buildResult(
     requireNothingDropped(task, cwd, onto.commit, tip),
   ]);
   if (conflicts.length > 0) throw conflict(task, onto.name, conflicts);
-  await requireNothingAmended(task, cwd, onto.commit, tip, tree);
   await requireNothingTakenBack(task, cwd, onto.commit, tip, tree);
   if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {

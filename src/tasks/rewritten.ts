@@ -34,26 +34,10 @@ export async function requireNothingDropped(
   }
 }
 
-/** `merged` is the tree that a merge gives, which keeps whatever an amend took out of work that has landed. */
-export async function requireNothingAmended(
-  task: Task,
-  cwd: string,
-  onto: string,
-  tip: string,
-  merged: string,
-): Promise<void> {
-  const { name, base, directory, landed } = task;
-  if (!landed || !(await rewritesLanding(cwd, onto, tip, merged, landed))) return;
-  throw new Failure(
-    `The commits of ${name} were rewritten after they landed, and ${base} has the old ones.`,
-    {
-      code: 'landed_rewritten',
-      hint: `To land the difference, run in ${directory}: git reset --soft ${landed.tip.slice(0, 12)} && git commit\nTo leave the old ones as they are: git rebase ${base}`,
-    },
-  );
-}
-
-/** The base may have the change from this task, which now withdraws it, or from somebody who wants it. */
+/**
+ * `merged` is the tree that a merge gives, which keeps what the task has taken back of changes that the base has.
+ * The base may have those from this task, which now withdraws them, or from somebody who wants them.
+ */
 export async function requireNothingTakenBack(
   task: Task,
   cwd: string,
@@ -62,6 +46,15 @@ export async function requireNothingTakenBack(
   merged: string,
 ): Promise<void> {
   const { name, base, directory, landed } = task;
+  if (landed && (await rewritesLanding(cwd, onto, tip, merged, landed))) {
+    throw new Failure(
+      `The commits of ${name} were rewritten after they landed, and ${base} has the old ones.`,
+      {
+        code: 'landed_rewritten',
+        hint: `To land the difference, run in ${directory}: git reset --soft ${landed.tip.slice(0, 12)} && git commit\nTo leave the old ones as they are: git rebase ${base}`,
+      },
+    );
+  }
   const held = await commitTakenBack(cwd, onto, tip, merged, landed);
   if (!held) return;
   const [commit, since] = [onto.slice(0, 12), held.slice(0, 12)];

@@ -43,8 +43,8 @@ export async function setBelongingsAside(task: Task): Promise<void> {
     keepLargeFiles(task),
   ]);
   const own = settings
-    .map(([name, value]) => [name.startsWith(prefix) ? name.slice(prefix.length) : '.', value])
-    .filter(([key]) => !key?.includes('.'));
+    .filter(([name]) => name.startsWith(prefix) && !name.includes('.', prefix.length))
+    .map(([name, value]) => [name.slice(prefix.length), value]);
   if (own.length > 0) writeAtomically(withFolder(keptBelongings(task, 'branch.json')), JSON.stringify(own));
 }
 

@@ -194,23 +194,23 @@ export async function abandonRemoval(task: Task, { git_dir }: { git_dir: string 
 export async function finishRemoval(task: Task, { tip }: { tip: string | null }, note: Warn): Promise<void> {
   const { repository, directory } = task;
   const worktree = keptWorktree(task);
+  const removed = loadRemovedTask(task);
   await withWorktreesLock(repository, async () => {
     const gitDir = worktree && gitFolderOf(worktree, directory);
     if (gitDir && existsSync(gitDir) && !existsSync(keptGitFolder(task))) {
       mkdirSync(dirname(keptGitFolder(task)), { recursive: true });
       renameSync(gitDir, keptGitFolder(task));
     } else if (!existsSync(join(directory, '.git'))) {
-      if (loadRemovedTask(task)) setSubmodulesAside(task);
+      if (removed) setSubmodulesAside(task);
       unregisterWorktree(repository, directory);
     }
-    if (loadRemovedTask(task)?.schema_version === 2) await setBelongingsAside(task);
+    if (removed?.schema_version === 2) await setBelongingsAside(task);
     await removeBranch(task, tip, note);
     // Where release 0.2.0 put the folder that it had copied from.
     eraseAll(join(dirname(directory), `_removing-${task.id}`));
     tidyAbove(directory);
   });
   await forget(task);
-  const removed = loadRemovedTask(task);
   if (!worktree || removed?.schema_version !== 2) return;
   try {
     mendSharedHooks(task, note);
