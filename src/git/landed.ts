@@ -34,15 +34,18 @@ export async function mergeWork(
     return { ...(await dryMerge(cwd, upstream, tip, scratch)), upstream };
   };
   const stillCounts =
-    earlier &&
-    (await isAncestor(cwd, earlier.tip, tip, scratch)) &&
-    (await isAncestor(cwd, earlier.commit, base));
+    earlier && (await isAncestor(cwd, earlier.tip, tip, scratch)) && (await stillHolds(cwd, base, earlier));
   const known = stillCounts ? earlier.tip : undefined;
   // With nothing new, a merge that still changes the base shows that the landing was reverted.
   const merge = await mergeAfter(known === tip ? undefined : known);
   if (merge.conflicts.length === 0) return merge;
   const landed = known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, scratch);
   return landed ? mergeAfter(landed) : merge;
+}
+
+/** Whether a base has a landing still, or a copy of it, as after `git pull --rebase`. */
+async function stillHolds(cwd: string, base: string, { tip, commit }: Landing): Promise<boolean> {
+  return (await isAncestor(cwd, commit, base)) || hasLanded(cwd, tip, base);
 }
 
 /** Whether `base` holds the work of `tip`. The proof is by content: patch ids overlook white space. */
@@ -72,7 +75,7 @@ export async function rewritesLanding(
 ): Promise<boolean> {
   if (!earlier || (await isAncestor(cwd, earlier.tip, tip)) || (await isAncestor(cwd, earlier.commit, tip)))
     return false;
-  if (!(await isAncestor(cwd, earlier.commit, base))) return false;
+  if (!(await stillHolds(cwd, base, earlier))) return false;
   const onTop = await scratchCommit(cwd, `${tip}^{tree}`, [earlier.tip], 'as if not amended');
   return (await mergeWork(cwd, base, onTop, { earlier })).tree !== merged;
 }
@@ -99,7 +102,17 @@ export async function commitTakenBack(
   const ofBase = await changesIn(cwd, `${tip}..${base}`, again.slice(0, MOST_PATHS));
   const landings = ofBase.filter(({ paths }) => paths.every((path) => seen.has(path)));
   if (landings.length === 0) return undefined;
-  const knownAt = own.findIndex(({ hash }) => hash === known);
+  let knownAt = own.findIndex(({ hash }) => hash === known);
+  if (earlier && knownAt > 0 && !(await stillHolds(cwd, base, earlier))) {
+    // The base has lost that landing, and may have an amended one in its place.
+    const touched = again.filter((path) => landings.some(({ paths }) => paths.includes(path)));
+    const { tree, conflicts } = await mergeWork(cwd, base, tip, {
+      earlier: { tip: earlier.tip, commit: base },
+    });
+    const differing = entries(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', tree, merged]));
+    if ([...conflicts, ...differing].some((path) => touched.includes(path))) return earlier.tip;
+    knownAt = -1;
+  }
   const tries = own
     .slice(1, knownAt < 0 ? undefined : knownAt)
     .flatMap(({ hash }) => landings.map((landing) => ({ hash, landing })))
