@@ -46,7 +46,7 @@ const SETTINGS: Record<string, Setting> = {
   'test.command': varying("from the project's files", 'The shell command that runs the tests'),
   'test.on': fixed(
     DEFAULTS['test.on'],
-    'When the [test gate](git-hooks.md#the-test-gate) acts: any of `"merge"`, `"commit"`, `"push"`',
+    'When the [test gate](git-hooks.md#the-test-gate) acts: any of `"merge"`, `"commit"`, `"push"`. With `"turn"`, the tests also run [after each turn](landing.md#testing).',
   ),
   'test.timeout': fixed(
     DEFAULTS['test.timeout'],
@@ -55,6 +55,14 @@ const SETTINGS: Record<string, Setting> = {
   'merge.strategy': fixed(
     DEFAULTS['merge.strategy'],
     'How a task [lands](landing.md): `"rebase"`, `"squash"` or `"merge"`',
+  ),
+  'merge.push': fixed(
+    DEFAULTS['merge.push'],
+    'Every merge [pushes](landing.md#with-a-remote), as with `--push`',
+  ),
+  'merge.attempts': fixed(
+    DEFAULTS['merge.attempts'],
+    'How often, up to 20, an [automatic landing](automatic-landing.md) hands a failure back before it calls you',
   ),
   'gates.protected': varying(
     'the default branch, `main` and `master`',

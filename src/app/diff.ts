@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { Failure } from '../errors.ts';
-import { headsRef, resolveCommit } from '../git/branches.ts';
+import { headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
 import { askGit, entries, git, withoutRepositoryVariables } from '../git/run.ts';
 import { type Scratch, withScratch, workingTree } from '../git/snapshot.ts';
 import { readStatus } from '../git/status.ts';
-import { requireBaseCommit } from '../tasks/git-merge.ts';
+import { startingPoint } from '../tasks/landing/upstream.ts';
 import { type Context, flagSchema, query, refSchema, useCase } from './context.ts';
 import { findTask } from './refs.ts';
 
@@ -55,11 +55,13 @@ async function withChanges<T>(
 ): Promise<T> {
   const task = await findTask(context, ref);
   const { repository, directory, name, branch } = task;
-  const base = await requireBaseCommit(task);
+  const start = await startingPoint(task);
   const present = existsSync(join(directory, '.git'));
   const cwd = present ? directory : repository.commonDir;
   const head = await resolveCommit(cwd, present ? 'HEAD' : headsRef(branch));
   if (!head) throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
+  // What it has from the base's upstream is not its own work, unless that has taken all of it.
+  const base = (await isAncestor(cwd, head, start.commit)) ? start.from : start.commit;
   const fork = (await askGit(cwd, ['merge-base', base, head])) ?? base;
   return withScratch(repository, async (scratch) => {
     const now = present

@@ -1,46 +1,83 @@
-import * as z from 'zod/mini';
 import { FALLBACK } from '../agents/registry.ts';
-import { requireTask } from '../board/resolve.ts';
 import { Failure } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
 import { submit } from '../sessions/control/control.ts';
 import { isAlive } from '../sessions/record.ts';
 import { brief } from '../sessions/rules/change.ts';
 import { isDialog } from '../sessions/states.ts';
+import { destinationOf } from '../tasks/landing/stacks.ts';
+import { startingPoint } from '../tasks/landing/upstream.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
 import { isCurrentPane } from '../tmux/here.ts';
-import { refSchema, useCase } from './context.ts';
-import { findRow, named, namesOf } from './refs.ts';
+import type { Context } from './context.ts';
+import { findRow } from './refs.ts';
 
-const input = z.object({ ref: refSchema, message: z.string(), details: z.array(z.string()) });
+/** What to tell an agent, and the gist of that for the log and the row. */
+export interface Complaint {
+  reason: string;
+  text: string;
+}
 
-/** Tells a task's agent why its work did not land. Fails with the reason if it cannot. */
-export const handBack = useCase(
-  { input, result: z.object(named) },
-  async (context, { ref, message, details }) => {
-    const row = await findRow(context, ref);
-    const [task, agent] = [requireTask(row), row.session];
-    // A shell would run the text as commands.
-    if (!agent || !isAlive(agent) || adapterOf(agent)?.plain) throw new Failure('No agent is running in it.');
-    if (isCurrentPane(agent.tmux_server, agent.tmux_pane_id))
-      throw new Failure('Its agent is the one that ran this command.');
-    if (isDialog(agent.state)) throw new Failure('Its agent has a dialog open, which the text would answer.');
+export function reasonOf({ message, details }: Failure): string {
+  return brief(message.endsWith(':') ? `${message} ${details.join(', ')}` : message);
+}
 
-    const lines = [
-      `Your work could not land on ${task.base}. ${message}`,
-      ...details.map((detail) => `  ${detail}`),
-      '',
-      `Rebase onto ${task.base} in your worktree, fix this, commit, and check the result with: ad test`,
-    ];
-    await submit(agent, lines.join('\n'));
-    logEvent(task, { type: 'handed_back', reason: brief(message) });
-    return namesOf(row);
-  },
-);
+/** Why a task's work did not land, and what its agent is to do. */
+export async function complaintOf(task: Task, failure: Failure): Promise<Complaint> {
+  const { code, message, details, hint = '' } = failure;
+  const base = destinationOf(task);
+  // The local base may lack what the work was tested with.
+  const { name } = await startingPoint({ ...task, base });
+  const advice =
+    code === 'test'
+      ? `Rebase onto ${name} in your worktree, fix this, commit, and check the result with: ad test`
+      : `${hint.replace(/,? then try again/i, '')}\nThen check the result with: ad test`;
+  const lines = [
+    `Your work could not land on ${base}. ${message}`,
+    ...details.map((detail) => `  ${detail}`),
+    '',
+    advice,
+  ];
+  return { reason: reasonOf(failure), text: lines.join('\n') };
+}
+
+/** Tells a task's agent. Fails with the reason if it cannot. */
+export async function handBack(context: Context, task: Task, { reason, text }: Complaint): Promise<void> {
+  const { session: agent } = await findRow(context, task.id);
+  // A shell would run the text as commands.
+  if (!agent || !isAlive(agent) || adapterOf(agent)?.plain) throw new Failure('No agent is running in it.');
+  if (isCurrentPane(agent.tmux_server, agent.tmux_pane_id))
+    throw new Failure('Its agent is the one that ran this command.');
+  if (isDialog(agent.state)) throw new Failure('Its agent has a dialog open, which the text would answer.');
+  await submit(agent, text);
+  logEvent(task, { type: 'handed_back', reason });
+}
+
+/** For `--handback`. Says what has come of it, and returns whether the agent was told. */
+export async function tryHandingBack(context: Context, task: Task, failure: Failure): Promise<boolean> {
+  const { note, warn } = context.progress;
+  if (failure.fault !== 'task') {
+    note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
+    return false;
+  }
+  try {
+    await handBack(context, task, await complaintOf(task, failure));
+    note(`Handed back to the agent of ${task.name}.`);
+    return true;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    warn(`Could not hand ${task.name} back. ${error.message}`);
+    return false;
+  }
+}
 
 /** What to tell the user of a failure that the task's agent could mend. */
-export function handBackHint({ agent, name }: Task, { fault }: Failure): string | undefined {
+export function handBackHint(
+  { agent, name }: Task,
+  { fault }: Failure,
+  command = 'merge',
+): string | undefined {
   const canMend = fault === 'task' && agent !== FALLBACK.name;
-  return canMend ? `To have its agent mend that: ad merge ${name} --handback` : undefined;
+  return canMend ? `To have its agent mend that: ad ${command} ${name} --handback` : undefined;
 }

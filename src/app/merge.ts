@@ -1,36 +1,27 @@
 import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
-import { requireTask } from '../board/resolve.ts';
 import { withMergeLock } from '../checks/clean-checkout.ts';
-import { DEFAULTS } from '../config/defaults.ts';
 import { loadProject } from '../config/load.ts';
-import { STRATEGIES } from '../config/schema.ts';
-import { asFailure, Failure } from '../errors.ts';
-import type { Move } from '../git/half-moved.ts';
-import { findCheckout } from '../git/repository.ts';
-import { currentDirectory, uninterrupted } from '../host/caller.ts';
+import { Failure, Misuse } from '../errors.ts';
 import { sessionsNow } from '../tasks/busy.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
-import { buildResult, fastForward, requireFinished } from '../tasks/git-merge.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
-import { begin, end } from '../tasks/journal.ts';
-import { logEvent } from '../tasks/log.ts';
+import { buildResult, requireFinished, strategyOf } from '../tasks/landing/build.ts';
+import { commitEverything } from '../tasks/landing/commit.ts';
+import { clearAway, landResult } from '../tasks/landing/land.ts';
+import { restack } from '../tasks/landing/rebase.ts';
+import { destinationOf } from '../tasks/landing/stacks.ts';
+import { fetchBase, pushTarget, startOfMerge } from '../tasks/landing/upstream.ts';
+import { withTask } from '../tasks/lock.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
 import { step } from '../tasks/progress.ts';
-import type { Task } from '../tasks/record.ts';
-import { removeLanded } from '../tasks/removal/prune.ts';
+import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
-import { updateTask } from '../tasks/update.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
-import { findTask, requireRow, withTask } from './refs.ts';
+import { findTask, tasksHere, tasksNamed } from './refs.ts';
 import { offerTrust } from './trust.ts';
 
-const input = z.object({
-  ref: refSchema,
-  strategy: z.optional(z.enum(STRATEGIES)),
-  keep: flagSchema,
-  dryRun: flagSchema,
-});
+const input = z.extend(mergeOptionsSchema, { ref: refSchema, dryRun: flagSchema });
 const landed = z.object({
   name: z.string(),
   repo: z.string(),
@@ -38,51 +29,48 @@ const landed = z.object({
   /** Where the base is now, or would be. */
   commit: z.string(),
   landed: z.boolean(),
+  pushed: z.boolean(),
   removed: z.boolean(),
 });
 type LandOptions = z.infer<typeof input>;
+type Landed = Pick<z.infer<typeof landed>, 'base' | 'commit' | 'pushed' | 'removed'>;
 
 const ATTEMPTS = 5;
 
-/** Lands a task on its base, tested on exactly the tree that lands. If anything refuses, both are as they were. */
+/** Lands a task on its base, tested on exactly the tree that lands. If anything refuses, the base is as it was. */
 export const merge = useCase({ input, result: landed }, async (context, options) => {
   const { progress } = context;
+  requireMessage(options);
   const found = await findTask(context, options.ref);
-  const { name, repository, base } = found;
+  const { name, repository } = found;
   const waiting = () => progress.note(`Waiting for another merge in ${repository.name}.`);
+  // Its parent may land while it waits.
   const landing = await withTask(found, 'merge', (task) =>
-    withMergeLock(repository, () => land(context, task, options), waiting),
+    withMergeLock(repository, () => land(context, reloadTask(task) ?? task, options), waiting),
   );
-  if (isBranchOfRemovedTask(repository, base))
-    progress.warn(
-      `${base} is the branch of a task that has been removed. To take its work further: ad new --branch ${base}`,
-    );
-  return { name, repo: repository.name, base, landed: !options.dryRun, ...landing };
+  return { name, repo: repository.name, landed: !options.dryRun, ...landing };
 });
+
+export function requireMessage({ message }: MergeOptions): void {
+  if (message?.trim() === '')
+    throw new Misuse('The message is empty.', { hint: 'Give one, or leave out -m.' });
+}
 
 /** The tasks to merge, one by one: those named, or with `ready` whichever of them is ready by then. */
 export async function* tasksToMerge(context: Context, refs: string[], ready = false): AsyncGenerator<Task> {
   const { note, warn } = context.progress;
   const board = await loadBoard(warn);
-  const tasks = new Set<Task>();
-  if (ready && refs.length === 0) {
-    const here = (await findCheckout(currentDirectory()))?.repository.commonDir;
-    for (const task of board.tasks) if (!here || task.repository.commonDir === here) tasks.add(task);
-  } else {
-    for (const ref of refs.length > 0 ? refs : [undefined])
-      tasks.add(requireTask(await requireRow(context, board, ref)));
-  }
-  yield* ready ? readyTasks([...tasks], note, warn) : tasks;
+  const tasks = await (ready && refs.length === 0 ? tasksHere(board) : tasksNamed(context, board, refs));
+  yield* ready ? readyTasks(tasks, note, warn) : tasks;
 }
 
 /** Starts again if the base moves meanwhile, since that may also have changed the gates. */
-async function land(
-  context: Context,
-  task: Task,
-  options: LandOptions,
-): Promise<{ commit: string; removed: boolean }> {
+async function land(context: Context, given: Task, options: LandOptions): Promise<Landed> {
+  const { progress } = context;
+  const draft = await commitIfAsked(context, given, options);
+  const task = await restack(given, progress.note);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const landing = await tryLanding(context, task, options);
+    const landing = await tryLanding(context, task, options, draft);
     if (landing) return landing;
   }
   throw new Failure(`${task.base} moved during each of ${ATTEMPTS} test runs.`, {
@@ -90,62 +78,68 @@ async function land(
   });
 }
 
+/** Returns the commit that stands for the task in a dry run. */
+async function commitIfAsked(
+  { progress }: Context,
+  task: Task,
+  { message, dryRun }: LandOptions,
+): Promise<string | undefined> {
+  if (message === undefined) return undefined;
+  const commit = step(`Commit the work of ${task.name}`, async ({ skip }) => {
+    const project = await loadProject(task.repository, progress.warn, destinationOf(task));
+    await lintMessages(project, task, [message], { skip: () => undefined }).catch(asOwnMessage);
+    const made = await commitEverything(task, await sessionsNow(), { message, dryRun });
+    if (!made) return skip('Nothing is uncommitted.');
+    if (dryRun) skip('A dry run only takes it into account.');
+    return made;
+  });
+  await progress.steps([commit]);
+  return dryRun ? commit.result : undefined;
+}
+
+/** A message from the command line is not the agent's to mend. */
+export function asOwnMessage(error: unknown): never {
+  if (!(error instanceof Failure)) throw error;
+  throw new Failure(error.message, { ...error, fault: 'user', hint: error.hint?.replace(/^Reword.*\n/, '') });
+}
+
 async function tryLanding(
   context: Context,
   task: Task,
-  { dryRun, keep = false, ...options }: LandOptions,
-): Promise<{ commit: string; removed: boolean } | undefined> {
+  options: LandOptions,
+  draft: string | undefined,
+): Promise<Landed | undefined> {
   const { progress } = context;
   const { name, base, repository } = task;
   const project = await loadProject(repository, progress.warn, base);
-  const strategy = options.strategy ?? project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
   await restoreHooks(project, progress.note);
+  const target = await pushTarget(project, task, options.push);
 
-  const check = step(`Check ${name}`, async () => requireFinished(task, await sessionsNow()));
-  const build = step(`Build the result on ${base} (${strategy})`, () =>
-    buildResult(project, task, { tip: check.result, strategy }, progress),
-  );
+  const check = step(`Check ${name}`, async () => draft ?? requireFinished(task, await sessionsNow()));
+  const fetch = target && step(`Fetch ${target.remote}`, () => fetchBase(task, target));
+  const build = step(`Build the result on ${base} (${strategyOf(project, options)})`, async () => {
+    const onto = await startOfMerge(task, fetch?.result, progress);
+    return {
+      onto,
+      ...(await buildResult(project, task, { ...options, tip: check.result, onto }, progress.note)),
+    };
+  });
   const lint = step('Lint the commits', (report) =>
     lintMessages(project, task, build.result.messages, report),
   );
-  await progress.steps([check, build, lint]);
+  await progress.steps([check, ...(fetch ? [fetch] : []), build, lint]);
 
-  const [tip, { from, to }] = [check.result, build.result];
-  const tests = await planMergeCheck(project, from, to, tip);
+  const [tip, { onto, commit }] = [check.result, build.result];
+  const tests = await planMergeCheck(project, onto.from, commit, tip);
   await offerTrust(context, repository, tests.commands);
+  await progress.steps([step('Test the result', (report) => testMerge(task, tests, report))]);
+  if (options.dryRun) return { base, commit, pushed: false, removed: false };
 
-  let hasLanded = false;
-  const test = step('Test the result', (report) => testMerge(task, tests, report));
-  const forward = step(`Fast-forward ${base}`, async ({ skip }) => {
-    hasLanded = await moveBase({ task, from, to, tip, keep, started_at: Date.now() });
-    if (!hasLanded) skip(`${base} moved during the tests, so they run again.`);
-    // So that a task which is kept never conflicts with its own landed work.
-    else await uninterrupted(() => updateTask(task, () => ({ landed: { tip, commit: to } })));
-  });
-  const remove = step(`Remove ${name}`, async ({ skip }) =>
-    hasLanded ? removeLanded(task, { tip, commit: to }, progress.note) : skip('It has not landed yet.'),
-  );
-  await progress
-    .steps([test, ...(dryRun ? [] : [forward]), ...(dryRun || keep ? [] : [remove])])
-    .catch((error) => {
-      // Once the work has landed, a task that cannot be removed is no failure of the merge.
-      if (!hasLanded) throw error;
-      const { message, details } = asFailure(error);
-      progress.warn([`${name} has landed, and is kept.`, message, ...details].join(' '));
-    });
-  if (hasLanded) end('merge', task);
-  return hasLanded || dryRun ? { commit: to, removed: remove.result ?? false } : undefined;
-}
-
-/** False if the base is no longer at `from`. The journal has the next command finish this if it is cut off. */
-async function moveBase(move: Move & { task: Task; tip: string; keep: boolean }): Promise<boolean> {
-  const { task, to } = move;
-  begin({ operation: 'merge', ...move });
-  const hasMoved = await uninterrupted(() => fastForward(task, move)).catch((error) => {
-    if (asFailure(error).code !== 'base_half_moved') end('merge', task);
-    throw error;
-  });
-  if (hasMoved) logEvent(task, { type: 'landed', commit: to });
-  else end('merge', task);
-  return hasMoved;
+  const built = { task, tip, commit, keep: options.keep };
+  if (!(await landResult([built], onto, fetch?.result, progress))) return undefined;
+  if (base !== project.defaultBranch && isBranchOfRemovedTask(repository, base))
+    progress.warn(
+      `${base} is the branch of a task that has been removed. To take its work further: ad new --branch ${base}`,
+    );
+  return { base, commit, pushed: fetch !== undefined, removed: await clearAway(built, progress) };
 }

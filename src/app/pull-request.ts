@@ -6,11 +6,12 @@ import { Misuse } from '../errors.ts';
 import { describePullRequest, pullRequestSchema } from '../github/pull-request.ts';
 import { post } from '../sessions/inbox/inbox.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
+import { withTask } from '../tasks/lock.ts';
 import { mergeOnGitHub } from '../tasks/pull-requests/merge.ts';
 import { proposeTask } from '../tasks/pull-requests/propose.ts';
 import { oneLine } from '../text/plain.ts';
 import { flagSchema, refSchema, useCase } from './context.ts';
-import { findTask, withTask } from './refs.ts';
+import { findTask } from './refs.ts';
 import { offerTrust } from './trust.ts';
 
 const input = z.object({

@@ -5,11 +5,10 @@ import { primarySession, type Row, toRow } from '../board/rows.ts';
 import { wordFor } from '../board/styles.ts';
 import { loadProject, type Project } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';
-import { requireCheckout } from '../git/repository.ts';
-import { requireCurrentDirectory } from '../host/caller.ts';
+import { findCheckout, requireCheckout } from '../git/repository.ts';
+import { currentDirectory, requireCurrentDirectory } from '../host/caller.ts';
 import type { Session } from '../sessions/record.ts';
-import { withTaskLock } from '../tasks/lock.ts';
-import { loadTasks, reloadTask, type Task } from '../tasks/record.ts';
+import { loadTasks, type Task } from '../tasks/record.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import type { Context } from './context.ts';
 
@@ -39,6 +38,20 @@ export async function findTask(context: Context, ref: string | undefined): Promi
   return requireTask(await requireRow(context, await loadBoard(context.progress.warn), ref));
 }
 
+/** Those named, each once; with no name, that of the current directory. */
+export async function tasksNamed(context: Context, board: Board, refs: string[]): Promise<Task[]> {
+  const tasks = new Set<Task>();
+  for (const ref of refs.length > 0 ? refs : [undefined])
+    tasks.add(requireTask(await requireRow(context, board, ref)));
+  return [...tasks];
+}
+
+/** Those of the current repository; outside one, all. */
+export async function tasksHere({ tasks }: Board): Promise<Task[]> {
+  const here = (await findCheckout(currentDirectory()))?.repository.commonDir;
+  return tasks.filter(({ repository }) => !here || repository.commonDir === here);
+}
+
 /** A task's name means its agent. A session that is named by its id or its own name is meant itself. */
 export function withMeantSession(row: Row, { sessions }: Board): Row {
   if (!row.task || row.isOneSession) return row;
@@ -58,15 +71,6 @@ export async function findSession(
   const row = await findRow(context, ref);
   if (row.session) return { ...row, session: row.session };
   throw new Failure(`${row.label} has no session.`, { hint: `Start one with: ad restart ${row.name}` });
-}
-
-/** Does the work on the task as it is once no other operation has it. */
-export function withTask<T>(found: Task, command: string, work: (task: Task) => Promise<T>): Promise<T> {
-  return withTaskLock(found, command, () => {
-    const task = reloadTask(found);
-    if (!task) throw new Failure(`${found.name} has been removed already.`, { code: 'not_found' });
-    return work(task);
-  });
 }
 
 /** The repository of the current directory, and the top of the worktree that holds it. */

@@ -5,12 +5,14 @@ import { Cancelled, Failure } from '../errors.ts';
 import { stopIfCancelled } from '../host/caller.ts';
 import { pruneSessions } from '../sessions/prune.ts';
 import { busySession, sessionsNow } from '../tasks/busy.ts';
+import { withTask } from '../tasks/lock.ts';
 import { pruneTask } from '../tasks/removal/prune.ts';
 import { removeTask } from '../tasks/removal/remove.ts';
 import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
-import { findTask, named, namesOf, withTask } from './refs.ts';
+import { findTask, named, namesOf } from './refs.ts';
+import { moveChildren } from './sync.ts';
 
 const task = { name: z.string(), repo: z.string() };
 
@@ -28,6 +30,7 @@ export const remove = useCase(
     await withTask(found, 'rm', async (current) =>
       removeTask(current, { sessions: await sessionsNow(), force, note: context.progress.note }),
     );
+    await moveChildren(context, repository);
     return { name, repo: repository.name };
   },
 );
@@ -42,7 +45,8 @@ const pruned = z.object({
 /** Removes the tasks that have landed, and the records of sessions that are long dead. */
 export const prune = useCase(
   { input: z.object({ dryRun: z._default(z.boolean(), false) }), result: pruned },
-  async ({ progress: { note, warn } }, { dryRun }) => {
+  async (context, { dryRun }) => {
+    const { note, warn } = context.progress;
     const board = await loadBoard(warn);
     const result: z.infer<typeof pruned> = { dry_run: dryRun, removed: [], skipped: [], sessions: [] };
     for (const row of board.rows) {
@@ -51,6 +55,7 @@ export const prune = useCase(
       try {
         if (!(await hasLandedWork(row.task))) continue;
         await withTask(row.task, 'prune', (current) => pruneTask(current, { dryRun, note }));
+        if (!dryRun) await moveChildren(context, row.task.repository);
         result.removed.push({ ...namesOf(row), base: row.task.base });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -24,6 +24,7 @@ import { withTaskLock } from '../tasks/lock.ts';
 import { openTaskWindow, reopenTask } from '../tasks/window.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
+import { restoreLandings } from './auto/request.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
 import { describeWindow, findRow, named, namesOf, opened } from './refs.ts';
 
@@ -54,7 +55,10 @@ const failed = z.object({ ...named, code: z.string(), message: z.string(), hint:
 
 /** Brings back every task that was open when tmux went down. One that cannot come back keeps no other away. */
 export const restore = useCase(
-  { input: z.object({}), result: z.object({ restored: z.array(started), failed: z.array(failed) }) },
+  {
+    input: z.object({}),
+    result: z.object({ restored: z.array(started), failed: z.array(failed), landing: z.array(z.string()) }),
+  },
   (context) =>
     withLock('restore', async () => {
       const { warn } = context.progress;
@@ -72,7 +76,7 @@ export const restore = useCase(
           });
         }
       }
-      return result;
+      return { ...result, landing: (await restoreLandings()).map(({ name }) => name) };
     }),
 );
 

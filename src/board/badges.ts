@@ -1,17 +1,21 @@
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import type { Colours } from '../text/colours.ts';
 import { abridge, oneLine } from '../text/plain.ts';
-import type { Row } from './rows.ts';
+import { type Row, testsOf } from './rows.ts';
 
 const FILES_SHOWN = 5;
 
 /** A task's standing in a few columns, with what matters most first. */
-export function badgesOf({ mergeStatus, tests }: Row, colours: Colours): string {
-  const failure = (mergeStatus ?? { tests }).tests === 'failed' ? colours.red('tests failed') : '';
-  if (!mergeStatus) return failure;
-  const { ahead, behind, dirty, rebasing, ready, conflicts } = mergeStatus;
+export function badgesOf(row: Row, colours: Colours): string {
+  const { mergeStatus, landing, parent, task } = row;
+  const tests = testsOf(row);
+  const { ahead = 0, behind = 0, dirty, rebasing, ready, conflicts = [] } = mergeStatus ?? {};
   return [
-    failure,
+    landing && colours[landing.needsUser ? 'red' : 'blue'](`landing: ${landing.step.replace('_', ' ')}`),
+    tests === 'failed' && colours.red('tests failed'),
+    tests === 'running' && landing?.step !== 'testing' && colours.blue('testing'),
+    parent && colours.dim(`on ${oneLine(parent)}`),
+    task?.restack_onto && colours.yellow(`to be moved onto ${oneLine(task.restack_onto)}`),
     conflicts.length > 0 && colours.red('conflict'),
     rebasing && colours.red('rebasing'),
     ready && colours.green('ready'),

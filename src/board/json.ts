@@ -1,10 +1,10 @@
 import { dialogId, isAlive } from '../sessions/record.ts';
 import { MEANING } from '../sessions/states.ts';
-import { pullRequestOf, type Row } from './rows.ts';
+import { pullRequestOf, type Row, testsOf } from './rows.ts';
 
 /** A row as `--json` prints it. Scripts rely on these fields: add to them, never change them. */
 export function rowAsJson(row: Row): Record<string, unknown> {
-  const { name, task, session, state, group, since, pullRequestUrl } = row;
+  const { name, task, session, state, group, since, pullRequestUrl, landing } = row;
   const pullRequest = pullRequestOf(row);
   return {
     name,
@@ -12,6 +12,7 @@ export function rowAsJson(row: Row): Record<string, unknown> {
     repo: task?.repository.name ?? null,
     branch: task?.branch ?? session?.branch ?? null,
     base: task?.base ?? null,
+    parent: row.parent ?? null,
     directory: task?.directory ?? session?.directory ?? null,
     agent: session?.agent ?? task?.agent ?? null,
     session_id: session?.session_id ?? null,
@@ -24,7 +25,8 @@ export function rowAsJson(row: Row): Record<string, unknown> {
     since,
     unread: session?.unread ?? false,
     alive: session ? isAlive(session) : false,
-    tests: row.tests ?? null,
+    tests: testsOf(row),
+    landing: landing ? { step: landing.step, attempts: landing.attempts, reason: landing.reason } : null,
     pr_url: pullRequestUrl,
     pr_number: pullRequest?.number ?? null,
     pr_draft: pullRequest?.draft ?? null,
@@ -44,5 +46,9 @@ export function rowWithMergeStatusAsJson(row: Row): Record<string, unknown> {
     not_ready_because: null,
     conflicts: null,
   };
-  return { ...rowAsJson(row), ...(row.mergeStatus ?? { ...unknown, ready: row.task ? false : null }) };
+  return {
+    ...rowAsJson(row),
+    ...(row.mergeStatus ?? { ...unknown, ready: row.task ? false : null }),
+    tests: testsOf(row),
+  };
 }

@@ -1,9 +1,10 @@
-import { latestRunsOf, passedOrFailed } from '../checks/records.ts';
+import { latestRunsOf, passedOrFailed, tasksInTests } from '../checks/records.ts';
 import { messageOf } from '../errors.ts';
 import { loadSessions } from '../sessions/current.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import type { Session } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
+import { isUnhindered } from '../tasks/landing/auto.ts';
 import { hasLostRepository, loadTasks, type Task } from '../tasks/record.ts';
 import { buildRows, type Row } from './rows.ts';
 
@@ -25,9 +26,13 @@ export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?:
   }
   const sessions = await loadSessions(tasks, warn, options);
   // After a restart of the machine there may be no session whose hook would start it.
-  if (tasks.some((task) => task.pull_request?.state === 'open')) wakeWatcher();
+  if (tasks.some((task) => task.pull_request?.state === 'open' || isUnhindered(task, tasks, sessions)))
+    wakeWatcher();
   const rows = buildRows(tasks, sessions, options);
   const runs = latestRunsOf(tasks);
-  for (const row of rows) row.tests = passedOrFailed(runs.get(row.key));
+  const inTests = tasksInTests();
+  for (const row of rows)
+    row.tests =
+      inTests.has(row.key) || row.landing?.step === 'testing' ? 'running' : passedOrFailed(runs.get(row.key));
   return { tasks, sessions, rows };
 }

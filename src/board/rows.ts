@@ -3,9 +3,19 @@ import { FALLBACK } from '../agents/registry.ts';
 import type { TestsOutcome } from '../checks/records.ts';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import { isAlive, SERVER_GONE, type Session } from '../sessions/record.ts';
+import { isAlive, isBusy, SERVER_GONE, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
-import { type Group, headerOf, MEANING, priorityOf, type State, shownState } from '../sessions/states.ts';
+import {
+  GROUPS,
+  type Group,
+  headerOf,
+  MEANING,
+  priorityOf,
+  type State,
+  shownState,
+} from '../sessions/states.ts';
+import { type AutoStatus, autoStatus } from '../tasks/landing/auto.ts';
+import { destinationOf, parentOf } from '../tasks/landing/stacks.ts';
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { pinningOf } from '../tasks/pull-requests/known.ts';
 import type { Task } from '../tasks/record.ts';
@@ -31,6 +41,9 @@ export interface Row {
   isOneSession?: boolean;
   /** How its last run of the tests ended, whatever has changed since. */
   tests?: TestsOutcome;
+  landing?: AutoStatus;
+  /** The name of the task that it is stacked on. */
+  parent?: string;
   /** Only where git has been asked. */
   mergeStatus?: MergeStatus;
   /** In dollars, only where the transcripts have been read. */
@@ -52,7 +65,13 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
     if (siblings) siblings.push(session);
     else if (all || isAlive(session)) rows.push(toRow(undefined, session));
   }
-  rows.push(...tasks.map((task) => toRow(task, shownSession(task, byTask.get(task.id) ?? []))));
+  const branches = new Set(tasks.map(({ branch }) => branch));
+  for (const task of tasks) {
+    const own = byTask.get(task.id) ?? [];
+    const row = withLanding(toRow(task, shownSession(task, own)), autoStatus(task, tasks, own));
+    if (branches.has(destinationOf(task))) row.parent = parentOf(task, tasks)?.name;
+    rows.push(row);
+  }
 
   const uses = new Map<string, number>();
   for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
@@ -62,7 +81,7 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
   return rows
     .map((row) => ({
       row,
-      rank: priorityOf(row.state) * 2 + Number(row.dormant),
+      rank: GROUPS.indexOf(row.group) * 2 + Number(row.dormant),
       since: Date.parse(row.since),
     }))
     .sort((a, b) => a.rank - b.rank || a.since - b.since || (a.row.key < b.row.key ? -1 : 1))
@@ -130,6 +149,14 @@ export function toRow(task: Task | undefined, session: Session | undefined): Row
   };
 }
 
+/** An idle task that lands by itself is no longer the user's to review, and one that is stuck is theirs to help. */
+function withLanding(row: Row, landing: AutoStatus | undefined): Row {
+  if (!landing) return row;
+  if (!['REVIEW', 'PR', 'MERGED'].includes(row.group)) return { ...row, landing };
+  const usual = row.group === 'REVIEW' ? 'RUNNING' : row.group;
+  return { ...row, landing, group: landing.needsUser ? 'WAITING' : usual, dormant: false };
+}
+
 function isDormant(session: Session): boolean {
   return isAlive(session)
     ? session.quiet && session.state === 'idle_prompt' && !session.unread
@@ -161,7 +188,12 @@ export function sectionsOf(rows: Row[]): Section[] {
 export function gistOf(row: Row): string {
   const pullRequest = pullRequestOf(row);
   const parts = [pullRequest && describePullRequest(pullRequest), gistOfSession(row)].filter(Boolean);
-  return (row.group === 'BLOCKED' || row.group === 'WAITING' ? parts.reverse() : parts).join(' · ');
+  if (row.group === 'BLOCKED' || row.group === 'WAITING') parts.reverse();
+  // What a busy agent is doing says more than that the landing waits for it.
+  const isBehindAgent = row.session && isBusy(row.session) && row.landing?.step === 'waiting';
+  return [!isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason ?? ''), ...parts]
+    .filter(Boolean)
+    .join(' · ');
 }
 
 /** The pull request that the row is pinned by. */
@@ -181,4 +213,9 @@ function gistOfSession(row: Row): string {
   const urgent = group === 'BLOCKED' || group === 'WAITING';
   const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;
   return oneLine((urgent ? (session.reason ?? title) : (title ?? session.reason)) ?? '');
+}
+
+/** Where git has been asked, a verdict on files that have changed since is none. */
+export function testsOf({ tests = null, mergeStatus }: Row): TestsOutcome {
+  return mergeStatus && tests !== 'running' ? mergeStatus.tests : tests;
 }

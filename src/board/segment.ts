@@ -1,4 +1,5 @@
 import type { Settings } from '../config/schema.ts';
+import { isBusy } from '../sessions/record.ts';
 import { GROUPS, type Group } from '../sessions/states.ts';
 import { age } from '../text/age.ts';
 import { clip } from '../text/columns.ts';
@@ -31,6 +32,8 @@ function headline(row: Row, now: number): string {
   const name = clip(label, NAME_COLUMNS);
   const reason = clip(oneLine(session?.reason ?? ''), REASON_COLUMNS);
   if (needsRestoring(row)) return `${name} ${state}: ${reason} (ad restore)`;
+  if (row.landing?.needsUser && !(session && isBusy(session)))
+    return `${name} cannot land: ${clip(oneLine(row.landing.reason ?? ''), REASON_COLUMNS)}`;
   // Nothing keeps the clock going for a session that has ended.
   const waited = session?.ended ? '' : ` ${age(since, now)}`;
   if (group === 'REVIEW') return `${name} ${reason || wordFor(state)}${waited}`;

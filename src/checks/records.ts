@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { type Repository, repositoryPath } from '../git/repository.ts';
 import { namesIn, removeOlderThan } from '../host/files.ts';
 import { digest } from '../store/digest.ts';
+import { heldLocks, lock } from '../store/lock.ts';
 import { loadRecord } from '../store/read.ts';
 import { saveRecord } from '../store/write.ts';
 import { DAY_MS } from '../text/age.ts';
@@ -73,14 +74,37 @@ export function recordRun(repository: Repository, run: TestRun, taskId: string |
   const before = latestRun(repository, run.tree, run.command);
   // A pass in a worktree adds nothing to one in a clean checkout.
   const isNews = !(run.passed && run.place === 'worktree' && before?.passed && before.place === 'clean');
-  const files = [isNews && `${path}.json`, taskId && join(tasksFolder(repository), `${taskId}.json`)];
-  // The old verdict must go even where the disk has no room for the new one.
-  for (const file of [path, ...files]) if (file) rmSync(file, { force: true });
-  for (const file of files) if (file) saveRecord(file, run, { fsync: false });
+  rmSync(path, { force: true });
+  if (isNews) replaceRun(`${path}.json`, run);
+  if (taskId) recordRunOfTask(repository, taskId, run);
   for (const folder of [passesFolder, tasksFolder]) removeOlderThan(folder(repository), KEPT_MS);
 }
 
-export type TestsOutcome = 'passed' | 'failed' | null;
+export function recordRunOfTask(repository: Repository, taskId: string, run: TestRun): void {
+  replaceRun(join(tasksFolder(repository), `${taskId}.json`), run);
+}
+
+/** The old verdict must go even where the disk has no room for the new one. */
+function replaceRun(file: string, run: TestRun): void {
+  rmSync(file, { force: true });
+  saveRecord(file, run, { fsync: false });
+}
+
+const RUNNING = 'tests-';
+
+/** Shows a task's tests as running meanwhile, and no longer than this process lives. */
+export async function whileTesting<T>({ id }: { id: string }, work: () => Promise<T>): Promise<T> {
+  // An agent's sandbox allows no lock, and the tests must run all the same.
+  const release = await lock(`${RUNNING}${id}.${crypto.randomUUID()}`).catch(() => undefined);
+  return work().finally(release);
+}
+
+/** The ids of the tasks whose tests are running. */
+export function tasksInTests(): Set<string> {
+  return new Set(heldLocks(RUNNING).map((name) => name.slice(0, name.indexOf('.'))));
+}
+
+export type TestsOutcome = 'passed' | 'failed' | 'running' | null;
 
 export function passedOrFailed(run: TestRun | undefined): TestsOutcome {
   return run ? (run.passed ? 'passed' : 'failed') : null;

@@ -14,8 +14,8 @@ import { withScriptsAround } from './tool-settings.ts';
 export interface TestRequest {
   command: string;
   tree: string;
-  /** Whose run it is, and that task's own files if they are not `tree`. */
-  task?: { id: string; name?: string; tree?: string };
+  /** It names the log. With an id, the run is also that task's latest. */
+  task?: { id?: string; name?: string };
   env?: Changes;
   /** Gets the output as it comes. */
   show?: (text: string) => void;
@@ -72,7 +72,7 @@ export async function runTests(
   const run: TestRun = {
     schema_version: 1,
     ...{ tree, command, ...where, passed: !fault && rewritten.length === 0 },
-    ...{ time: new Date().toISOString(), log: log.path, task_tree: task?.tree ?? tree },
+    ...{ time: new Date().toISOString(), log: log.path, task_tree: tree },
   };
   // In a worktree it may be the agent that has written, and then the run says nothing of any tree.
   if (rewritten.length === 0 || run.place === 'clean') recordRun(project.repository, run, task?.id);

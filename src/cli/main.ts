@@ -7,6 +7,7 @@ const INTERNAL = new Map<string, () => Promise<(args: string[]) => Promise<void>
   ['complete', async () => (await import('./internal/complete.ts')).complete],
   ['gate', async () => (await import('./internal/gate.ts')).gate],
   ['hook', async () => (await import('./internal/hook.ts')).hook],
+  ['job', async () => (await import('./internal/job.ts')).job],
   ['picker-thread', async () => (await import('../picker/reading.ts')).answerPicker],
   ['seen', async () => (await import('./internal/chores.ts')).seen],
   ['sweep', async () => (await import('./internal/chores.ts')).sweep],

@@ -8,7 +8,7 @@ import { note, noteFailure, printLastFailure, warn } from './output.ts';
 
 /** Under their headings, in the order of the help. */
 const HEADINGS = {
-  Tasks: 'new test diff merge pr rm undo prune',
+  Tasks: 'new test diff sync merge pr rm undo prune',
   'Finding what needs you': 'ls pick next open path log status',
   'Talking to a session': 'send approve reject wait',
   'Reading a session': 'peek tail diagrams cost explain',
@@ -26,7 +26,7 @@ const FILES: Record<string, () => Promise<Record<string, Command>>> = {
   'next open path': () => import('./commands/focus.ts'),
   'ls status': () => import('./commands/list.ts'),
   log: () => import('./commands/log.ts'),
-  merge: () => import('./commands/merge.ts'),
+  'merge sync': () => import('./commands/merge.ts'),
   'new': () => import('./commands/new.ts'),
   pick: () => import('./commands/pick.ts'),
   pr: () => import('./commands/pr.ts'),
@@ -76,7 +76,7 @@ export async function loadProgram(wanted?: string): Promise<Command> {
   const all = Object.entries(HEADINGS).flatMap(([heading, names]) =>
     names.split(' ').map((name) => ({ heading, name })),
   );
-  const one = all.find(({ name }) => name === wanted);
+  const one = all.find(({ name }) => name === (wanted === 'land' ? 'merge' : wanted));
   for (const { heading, name } of one ? [one] : all) {
     const command = await loadCommand(name);
     if (!command) throw new Error(`No file defines "ad ${name}".`);

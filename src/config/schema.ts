@@ -1,11 +1,13 @@
 import * as z from 'zod/mini';
 import { agentSchema } from './agent-schema.ts';
 import { commitRulesSchema } from './commit-rules.ts';
+import { STRATEGIES } from './defaults.ts';
 import { commands, flag, list, oneOf, table, tablesByName, text } from './values.ts';
 
 const seconds = z
   .number('a number of seconds')
   .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
+const attempts = z.int('a whole number').check(z.nonnegative('0 or more'), z.maximum(20, 'at most 20'));
 const dollars = z.number('a number of dollars').check(z.positive('more than 0 dollars'));
 const rate = z.number('a number of dollars per million tokens').check(z.nonnegative('0 dollars or more'));
 const price = z.object(
@@ -27,10 +29,7 @@ function perGroup<T extends z.ZodMiniType>(value: T) {
 export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
 const effort = oneOf(EFFORTS);
 
-export const STRATEGIES = ['rebase', 'squash', 'merge'] as const;
-export type Strategy = (typeof STRATEGIES)[number];
-
-const TEST_OCCASIONS = ['merge', 'commit', 'push'] as const;
+const TEST_OCCASIONS = ['merge', 'commit', 'push', 'turn'] as const;
 export type TestOccasion = (typeof TEST_OCCASIONS)[number];
 
 export const settingsSchema = table({
@@ -45,7 +44,7 @@ export const settingsSchema = table({
   notifications: table({ enabled: flag, sound: flag, command: text }),
   budget: table({ session_usd: dollars, day_usd: dollars }),
   prices: tablesByName(price),
-  merge: table({ strategy: oneOf(STRATEGIES) }),
+  merge: table({ strategy: oneOf(STRATEGIES), push: flag, attempts }),
   gates: table({
     protected: list,
     strict: flag,

@@ -104,7 +104,12 @@ export interface Commit {
 }
 
 /** The commits that `tip` has and `base` lacks, oldest first, without merges. */
-export async function commitsBetween(cwd: string, base: string, tip: string): Promise<Commit[]> {
+export async function commitsBetween(
+  cwd: string,
+  base: string,
+  tip: string,
+  { withCopies = true } = {},
+): Promise<Commit[]> {
   const flags = [
     '-z',
     '--no-merges',
@@ -113,7 +118,8 @@ export async function commitsBetween(cwd: string, base: string, tip: string): Pr
     '--encoding=UTF-8',
     '--format=%H%n%s%n%B',
   ];
-  return entries(await git(cwd, ['log', ...flags, `${base}..${tip}`, '--'])).map((entry) => {
+  const range = withCopies ? [`${base}..${tip}`] : ['--cherry-pick', '--right-only', `${base}...${tip}`];
+  return entries(await git(cwd, ['log', ...flags, ...range, '--'])).map((entry) => {
     const [hash = '', subject = '', ...lines] = entry.split('\n');
     return { hash, subject, message: lines.join('\n').trim() };
   });

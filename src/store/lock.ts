@@ -169,3 +169,14 @@ export function removeAbandonedLocks(olderThanMs: number): void {
     if (Date.now() - time > olderThanMs && !watchHolder(folder)()) ignoringFaults(() => rmdirSync(folder));
   }
 }
+
+/** What follows `prefix` in the name of each such lock that is held now. */
+export function heldLocks(prefix: string): string[] {
+  return namesIn(statePath('locks')).flatMap((name) => {
+    if (!name.startsWith(prefix) || !name.endsWith('.lock')) return [];
+    const folder = statePath('locks', name);
+    return namesIn(folder).some((pipe) => isOpen(join(folder, pipe)))
+      ? name.slice(prefix.length, -'.lock'.length)
+      : [];
+  });
+}

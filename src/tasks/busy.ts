@@ -1,3 +1,4 @@
+import { Failure } from '../errors.ts';
 import { loadSessions } from '../sessions/current.ts';
 import { isBusy, type Session } from '../sessions/record.ts';
 import { isCurrentPane } from '../tmux/here.ts';
@@ -17,4 +18,14 @@ export function busySession(task: Task, sessions: Session[]): Session | undefine
       isBusy(session) &&
       !isCurrentPane(session.tmux_server, session.tmux_pane_id),
   );
+}
+
+export function requireIdle(task: Task, sessions: Session[]): void {
+  const busy = busySession(task, sessions);
+  if (!busy) return;
+  const doing = [busy.state, busy.reason].filter(Boolean).join(', ');
+  throw new Failure(`The agent of ${task.name} is busy: ${doing}.`, {
+    code: 'busy',
+    hint: `Let it finish, or look in with: ad open ${task.name}`,
+  });
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { strayFilesIn } from '../checkouts/included.ts';
 import { testInCleanCheckout } from '../checks/clean-checkout.ts';
 import type { TestRun } from '../checks/records.ts';
-import { latestRunsOf } from '../checks/records.ts';
+import { latestRunsOf, recordRunOfTask, whileTesting } from '../checks/records.ts';
 import type { TestRequest, TestResult } from '../checks/run.ts';
 import { testInWorktree } from '../checks/run.ts';
 import { withChange } from '../config/changed.ts';
@@ -36,11 +36,8 @@ export async function lintMessages(
 
 /** Runs a task's tests in its own worktree, which holds `tree`. */
 export async function testTask(project: Project, task: Task, request: TestRequest): Promise<TestResult> {
-  const result = await testInWorktree(project, task.directory, {
-    ...request,
-    task,
-    env: taskVariables(task),
-  });
+  const own = { ...request, task, env: taskVariables(task) };
+  const result = await whileTesting(task, () => testInWorktree(project, task.directory, own));
   logRun(task, result);
   return result;
 }
@@ -69,36 +66,64 @@ export async function planMergeCheck(
   const cwd = given.repository.commonDir;
   const files = filesAt(cwd, commit);
   const project = await withChange(given, filesAt(cwd, base), files);
-  const isOn = project.settings.gates?.test !== false && testsRunOn(project, 'merge');
-  return { project, commit, tip, commands: isOn ? await checkCommands(project, files) : [] };
+  return {
+    project,
+    commit,
+    tip,
+    commands: isMergeTested(project) ? await checkCommands(project, files) : [],
+  };
 }
 
 /** Tests what a merge would put on the base, here or on GitHub. The caller holds the repository's merge lock. */
-export async function testMerge(
-  task: Task,
-  { project, commit, tip, commands }: MergeCheck,
+export async function testMerge(task: Task, check: MergeCheck, report: StepReport): Promise<void> {
+  const result = await whileTesting(task, () => runMergeCheck([task], check, report));
+  if (result) await requirePass(check.project, task, check.tip, result);
+}
+
+export function isMergeTested(project: Project): boolean {
+  return project.settings.gates?.test !== false && testsRunOn(project, 'merge');
+}
+
+/** Tests a commit that holds the work of these tasks, and lays the result at no one's door. Nothing if it is skipped. */
+export async function runMergeCheck(
+  tasks: Task[],
+  { project, commit, commands }: MergeCheck,
   { skip, output }: StepReport,
-): Promise<void> {
+): Promise<TestResult | undefined> {
   if (project.settings.gates?.test === false) return skip('The test gate is off.');
   if (!testsRunOn(project, 'merge')) return skip('Not tested, because test.on leaves out "merge".');
-  if (commands.length === 0) return enforce(NOTHING_TO_RUN, skip);
+  if (commands.length === 0) return void enforce(NOTHING_TO_RUN, skip);
+  const last = tasks.at(-1) as Task;
   const refusal = judgeTrust(project, commands);
-  const hint = `To accept it, merge at a terminal. Or bring the task up to date, and run in ${task.directory}: ad trust`;
+  const hint = `To accept it, merge at a terminal. Or bring the task up to date, and run in ${last.directory}: ad trust`;
   enforce(refusal && { ...refusal, hint }, skip);
 
   const result = await testInCleanCheckout(project, commit, commands, {
-    task: { ...task, tree: await treeOf(project.repository.commonDir, tip) },
-    env: taskVariables(task),
+    task: { name: last.name },
+    env: taskVariables(last),
     show: output,
-    mayReuse: latestRunsOf([task]).get(task.id)?.passed !== false,
+    mayReuse: [...latestRunsOf(tasks).values()].every(({ passed }) => passed),
   });
-  if (result === 'passed before') return skip('It has passed in a clean checkout already.');
-  logRun(task, result);
+  return result === 'passed before' ? skip('It has passed in a clean checkout already.') : result;
+}
+
+/** Makes a run in the clean checkout the task's latest, and throws if it has failed. */
+export async function requirePass(
+  project: Project,
+  task: Task,
+  tip: string,
+  result: TestResult,
+): Promise<void> {
+  const { problem, ...run } = result;
+  const task_tree = await treeOf(project.repository.commonDir, tip);
+  recordRunOfTask(project.repository, task.id, { ...run, task_tree });
+  logRun(task, run);
   const verdict = verdictOn(result);
-  enforce(
-    verdict && { ...verdict, details: [...(verdict.details ?? []), ...(await leftOut(project, task))] },
-    skip,
-  );
+  if (verdict)
+    enforce(
+      { ...verdict, details: [...(verdict.details ?? []), ...(await leftOut(project, task))] },
+      () => {},
+    );
 }
 
 /** The usual reason why tests pass in a worktree and fail in a clone. */

@@ -26,6 +26,8 @@ export const entrySchema = z.discriminatedUnion('operation', [
     from: z.string(),
     to: z.string(),
     tip: z.string(),
+    /** Where its own work ends, if other tasks land with it. */
+    commit: z.optional(z.string()),
     keep: z.boolean(),
     started_at: z.optional(z.number()),
   }),

@@ -1,6 +1,6 @@
 import { Failure } from '../errors.ts';
 import { type Holder, withLock } from '../store/lock.ts';
-import type { Task } from './record.ts';
+import { reloadTask, type Task } from './record.ts';
 
 /** Long enough for a command that is only finishing. */
 const PATIENCE_MS = 3000;
@@ -20,4 +20,19 @@ export function withTaskLock<T>(
     });
   };
   return withLock(`task-${id}`, work, { purpose: command, whileHeld });
+}
+
+/** Does the work on the task as it is once no other operation has it. */
+export function withTask<T>(
+  found: Task,
+  command: string,
+  work: (task: Task) => Promise<T>,
+  patienceMs?: number,
+): Promise<T> {
+  const onCurrent = () => {
+    const task = reloadTask(found);
+    if (!task) throw new Failure(`${found.name} has been removed already.`, { code: 'not_found' });
+    return work(task);
+  };
+  return withTaskLock(found, command, onCurrent, patienceMs);
 }

@@ -10,6 +10,8 @@ type Happening =
   | { type: 'turn'; turn: number; outcome: string; session_id: string }
   | { type: 'tested'; passed: boolean; tree: string; log: string | null }
   | { type: 'handed_back'; reason: string }
+  | { type: 'landing'; step: string; reason: string | null }
+  | { type: 'rebased'; base: string; commit: string }
   | { type: 'landed'; commit: string };
 
 /** What has happened stands even where it cannot be written down, as on a full disk or in an agent's sandbox. */

@@ -1,12 +1,50 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
+import { STRATEGIES } from '../config/defaults.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
 import { pullRequestSchema } from '../github/pull-request.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
 
 export const tasksFolder = (): string => statePath('tasks');
+
+/** How to land a task. What is left out comes from the settings. */
+export const mergeOptionsSchema = z.object({
+  strategy: z.optional(z.enum(STRATEGIES)),
+  keep: z.optional(z.boolean()),
+  push: z.optional(z.boolean()),
+  message: z.optional(z.string()),
+});
+
+export type MergeOptions = z.infer<typeof mergeOptionsSchema>;
+
+/** The user's word that a task is to land when it can, and how far that has got. */
+const autoSchema = z.object({
+  /** New each time that it is asked for, so that work on an earlier request changes nothing. */
+  id: z.string(),
+  asked_at: z.string(),
+  via: z.enum(['merge', 'pr']),
+  options: mergeOptionsSchema,
+  /** The tmux server that holds the environment of whoever asked. */
+  socket: z.string(),
+  step: z.enum(['waiting', 'testing', 'handed_back', 'stopped']),
+  reason: z.nullable(z.string()),
+  /** How often it has been handed back. */
+  attempts: z.int(),
+  /** What its agent has been told of. */
+  sent: z.array(z.string()),
+  /** When to look at it next, in milliseconds. */
+  not_before: z.optional(z.number()),
+  /** When it last pushed to its pull request. */
+  pushed_at: z.optional(z.number()),
+  /** Its environment went down with tmux. */
+  needs_restore: z.optional(z.boolean()),
+  /** The user has been told that it has stopped. */
+  notified: z.optional(z.boolean()),
+});
+
+export type Auto = z.infer<typeof autoSchema>;
 
 /** Fields that a later release adds are kept. */
 export const taskSchema = z.looseObject({
@@ -29,6 +67,13 @@ export const taskSchema = z.looseObject({
   created_at: z.string(),
   /** Its work up to `tip` has landed as `commit`, and the task was kept. */
   landed: z.optional(z.object({ tip: z.string(), commit: z.string() })),
+  auto: z.optional(autoSchema),
+  /** Its base is another task's branch, and this is the commit of that which it was last put on. */
+  stacked_at: z.optional(z.string()),
+  /** Its parent has landed or been rebased, and it has yet to follow, onto this branch. */
+  restack_onto: z.optional(z.string()),
+  /** The parent's branch that it has left, which its pull request may still name. */
+  former_base: z.optional(z.string()),
   /** As GitHub last described it. */
   pull_request: z.optional(pullRequestSchema),
   /** Where its commits go, if it took up a pull request from a fork. */

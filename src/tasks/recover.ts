@@ -4,15 +4,14 @@ import { loadProject } from '../config/load.ts';
 import { asFailure } from '../errors.ts';
 import { headsRef, isAncestor } from '../git/branches.ts';
 import { withLock } from '../store/lock.ts';
-import { readLog } from '../store/log.ts';
 import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
-import { fastForward, putBack, untilQuiet } from './git-merge.ts';
 import { entrySchema, type JournalEntry } from './journal.ts';
+import { fastForward, putBack, untilQuiet } from './landing/fast-forward.ts';
+import { recordLanding } from './landing/land.ts';
 import { withTaskLock } from './lock.ts';
-import { logEvent } from './log.ts';
 import type { Progress } from './progress.ts';
 import { reloadTask, type Task } from './record.ts';
 import { removeLanded } from './removal/prune.ts';
@@ -20,7 +19,6 @@ import { abandonRemoval, finishRemoval } from './removal/remove.ts';
 import { keptWorktree } from './removal/removed.ts';
 import { finishUndo, isMovedBack } from './removal/undo.ts';
 import { rollBack } from './rollback.ts';
-import { updateTask } from './update.ts';
 import { worktreeStateOf } from './worktree-state.ts';
 
 /** Finishes, or takes back, whatever killed commands had begun. */
@@ -85,20 +83,26 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
 }
 
 async function settleMerge(
-  { task, from, to, tip, keep, started_at = Date.now() }: Extract<JournalEntry, { operation: 'merge' }>,
+  {
+    task,
+    from,
+    to,
+    tip,
+    commit = to,
+    keep,
+    started_at = Date.now(),
+  }: Extract<JournalEntry, { operation: 'merge' }>,
   progress: Progress,
 ): Promise<string> {
   await untilQuiet(task);
   if (!(await isAncestor(task.repository.commonDir, to, headsRef(task.base)))) {
     await putBack(task, { from, to, started_at });
     // A task that has been removed since is not wanted any more.
-    if (!reloadTask(task) || !(await fastForward(task, { from, to, started_at })))
+    if (!reloadTask(task) || !(await fastForward(task, { from, to, started_at }, `ad merge ${task.name}`)))
       return 'nothing has landed';
   }
-  if (!readLog().some(({ type, commit }) => type === 'landed' && commit === to))
-    logEvent(task, { type: 'landed', commit: to });
-  await updateTask(task, () => ({ landed: { tip, commit: to } }));
+  await recordLanding({ task, tip, commit }, true);
   if (!keep && reloadTask(task) && !busySession(task, await sessionsNow()))
-    await removeLanded(task, { tip, commit: to }, progress.note);
+    await removeLanded(task, { tip, commit }, progress.note);
   return 'the work has landed';
 }

@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { post } from '../sessions/inbox/inbox.ts';
+import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { withLock } from '../store/lock.ts';
 import { saveRecord } from '../store/write.ts';
 import { reloadTask, type Task, taskPath } from './record.ts';
@@ -9,9 +11,23 @@ export function saveTask(task: Task): void {
 
 /** Changes the record as it is now, which the watcher may have written meanwhile. A removed task stays removed. */
 export function updateTask(task: Task, change: (stored: Task) => Partial<Task>): Promise<void> {
+  return updateTasks([task], change);
+}
+
+export function updateTasks(
+  tasks: Task[],
+  change: (stored: Task, index: number) => Partial<Task>,
+): Promise<void> {
   return withLock('tasks', async () => {
-    const stored = reloadTask(task);
-    const changed = stored && { ...stored, ...change(stored) };
-    if (changed && !isDeepStrictEqual(changed, stored)) saveTask(changed);
+    for (const [index, stored] of tasks.map(reloadTask).entries()) {
+      const changed = stored && { ...stored, ...change(stored, index) };
+      if (changed && !isDeepStrictEqual(changed, stored)) saveTask(changed);
+    }
   });
+}
+
+/** For a change that no session will report. A watcher that is ending for want of work looks only at its inbox once more. */
+export function tellWatcher({ id }: Pick<Task, 'id'>): void {
+  post({ session: id, event: { type: 'noted' } });
+  wakeWatcher();
 }

@@ -9,6 +9,7 @@ import { isAlive, type Session } from '../sessions/record.ts';
 import { currentPane, currentServer, isCurrentPane } from '../tmux/here.ts';
 import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
 import { closePane, closePaneAfterExit, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
+import { keepEnvironment } from './environment.ts';
 import { loadTasks, type Task, taskVariables } from './record.ts';
 import { updateTask } from './update.ts';
 import { worktreeGone } from './worktree-state.ts';
@@ -51,7 +52,11 @@ export async function openTaskWindow(
     window,
     env: { ...request.env, ...taskVariables(task) },
   });
-  await updateTask(task, () => ({ tmux_socket: launched.socket }));
+  await Promise.all([
+    updateTask(task, () => ({ tmux_socket: launched.socket })),
+    // The server ends with its last pane, which an agent that fails at once may have been.
+    keepEnvironment(task, 'agent', launched.socket).catch(() => {}),
+  ]);
   return launched;
 }
 

@@ -60,6 +60,7 @@ export async function requireCommitted({ name, directory }: Task): Promise<void>
 
 export function offItsBranch({ name, branch, directory }: Task, checkedOut: string | undefined): Failure {
   return new Failure(`The worktree of ${name} is on ${checkedOut ?? 'no branch'}, not on ${branch}.`, {
+    code: 'off_branch',
     hint: `To go on with what is there, run in ${directory}: git switch -C ${branch}`,
   });
 }

@@ -10,6 +10,7 @@ import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/
 import { isUnsettled, type Servers, socketsOf } from '../sessions/panes.ts';
 import { isAlive, isFinishing, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
+import { isLanding } from '../tasks/landing/auto.ts';
 import { logChange } from '../tasks/log.ts';
 import { loadTasks, tasksFolder } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
@@ -22,6 +23,7 @@ import { Publisher } from './publisher.ts';
 import { PullRequestPoller } from './pull-request-poller.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
+import { Scheduler } from './scheduler.ts';
 import { ServerWatch } from './server-watch.ts';
 import { SessionStore } from './session-store.ts';
 import { sweepWhenDue } from './sweep-timer.ts';
@@ -46,6 +48,7 @@ export class Loop {
   private readonly budgets = new BudgetChecker();
   private readonly hooks = new HookKeeper();
   private readonly pullRequests = new PullRequestPoller();
+  private readonly scheduler = new Scheduler();
   private readonly tasks = reloading(tasksFolder(), () => loadTasks(log));
   private readonly wired = reloading(serversFolder(), () => wiredSockets(log));
   private readonly settings = reloading(
@@ -65,7 +68,8 @@ export class Loop {
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
     const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
-    return isBehind || this.pullRequests.hasWork || this.sessions.some(needsWatching);
+    const hasJobs = this.pullRequests.hasWork || this.scheduler.hasWork;
+    return isBehind || hasJobs || this.sessions.some(needsWatching);
   }
 
   get intervalMs(): number {
@@ -172,7 +176,12 @@ export class Loop {
   private runJobs(unseen: Session[]): void {
     const [tasks, sessions] = [this.tasks(), this.sessions];
     const surroundings = { tasks, settings: this.settings(), sockets: [...this.sockets] };
-    for (const session of unseen) void notify(session, surroundings);
+    // That the agent of a task which lands by itself has finished is no reason to call the user.
+    const landing = new Set<string | null>(tasks.filter(isLanding).map(({ id }) => id));
+    const isNews = ({ task_id, state }: Session) =>
+      !landing.has(task_id) || (state !== 'idle_prompt' && state !== 'done');
+    for (const session of unseen.filter(isNews)) void notify(session, surroundings);
+    void this.scheduler.schedule(sessions, surroundings);
     void this.pullRequests.poll(tasks, sessions);
     void this.budgets.check(surroundings);
     void this.hooks.keep(tasks, sessions);

@@ -46,6 +46,7 @@ export async function addRemote(box) {
   await box.git('remote', 'add', 'origin', remote);
   await box.git('push', '-qu', 'origin', 'main');
   return async (files) => {
+    await box.git('-C', other, 'pull', '-q');
     await box.commit(other, files, 'feat: theirs');
     await box.git('-C', other, 'push', '-q');
   };

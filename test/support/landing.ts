@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { merge } from '../../src/app/merge.ts';
+import { newTask } from '../../src/app/new.ts';
 import { describeError } from '../../src/errors.ts';
 import { contextIn } from './context.ts';
 import { shellTask, workplace } from './setup.ts';
@@ -28,3 +29,21 @@ export async function refusal(box, ref, options) {
 
 export const sh = (box, cwd, script) =>
   box.must('sh', ['-ec', script], { cwd, env: { AD_LANDING: '1', GIT_EDITOR: ':' } });
+
+export const subjects = (box, ...range) =>
+  box.git('log', '--format=%s', ...range).then((log) => log.split('\n'));
+
+/** For what the watcher does in the background, which takes several processes in a row. */
+export const eventually = (look) => expect.poll(look, { timeout: 120_000, interval: 250 });
+
+/** A task with a shell, made in this process, with one commit of these files. */
+export async function taskWith(box, name, files, options = {}) {
+  const { directory } = await newTask(contextIn(box), {
+    words: [name],
+    agent: 'shell',
+    setup: false,
+    ...options,
+  });
+  if (files) await box.commit(directory, files, `feat: ${name}`);
+  return directory;
+}

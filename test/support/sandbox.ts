@@ -219,8 +219,18 @@ export class Sandbox {
     const starting = Number(readText(join(this.state, 'watcher.starting')));
     const ours = [this.watcherPid, starting].filter(isRunning);
     for (const pid of ours) signal(pid, 'SIGKILL');
+    for (const pid of await this.jobs()) signal(-pid, 'SIGKILL');
     await until(() => !ours.some(isRunning), 300);
     await until(() => this.erase(), 10_000, 100);
+  }
+
+  /** The processes in which its watchers do background work. */
+  async jobs() {
+    const withEnvironments = await this.must('ps', ['axeww', '-o', 'pid=', '-o', 'command=']);
+    return withEnvironments
+      .split('\n')
+      .filter((line) => line.includes('/ad.cjs job ') && line.includes(`AGENT_DASHBOARD_DIR=${this.state}`))
+      .map((line) => Number.parseInt(line, 10));
   }
 
   /** Everything that runs in the sandbox's own panes. */

@@ -3,10 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addRemote } from '../gates/gits.ts';
 import { cannotMount, workplaceOnSmallDisk } from '../support/disk.ts';
-import { land, refusal, sh, testedProject } from '../support/landing.ts';
+import { land, refusal, sh, subjects, testedProject } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 
-const subjects = (box) => box.git('log', '--format=%s', 'main').then((log) => log.split('\n'));
 const pruned = async (box) => JSON.parse(await box.ad('prune', '--json')).removed.map(({ name }) => name);
 
 test.each([
@@ -19,7 +18,7 @@ test.each([
   await sh(box, a, 'git merge --no-commit main || true; echo settled >f; git commit -a --no-edit');
   await box.commit(box.repo, { later: '' }, 'feat: three');
   expect(await land(box, 'a')).toContain('they land as one');
-  expect([box.read('f'), await subjects(box)]).toEqual([
+  expect([box.read('f'), await subjects(box, 'main')]).toEqual([
     'settled\n',
     ['feat: one', 'feat: three', 'feat: two', 'chore: start'],
   ]);
@@ -48,7 +47,7 @@ test('a change of white space after a cherry-picked commit is work', async () =>
   expect(await pruned(box)).toEqual([]);
   expect(await box.rows('--git')).toMatchObject([{ conflicts: [] }]);
   await land(box, 'a');
-  expect([box.read('f.py'), (await subjects(box))[0]]).toEqual(['if a:\n  b\n  c\n', 'fix: indent']);
+  expect([box.read('f.py'), (await subjects(box, 'main'))[0]]).toEqual(['if a:\n  b\n  c\n', 'fix: indent']);
 });
 
 test('a kept task goes on from what it landed, also to take some of that back', async () => {
@@ -62,7 +61,7 @@ test('a kept task goes on from what it landed, also to take some of that back', 
   expect(await pruned(box)).toEqual([]);
   await land(box, 'a', { keep: true });
   expect([box.read('f'), existsSync(join(box.repo, 'g'))]).toEqual(['3', false]);
-  expect(await subjects(box)).toEqual(['fix: drop it', 'feat: three', 'feat: one', 'chore: start']);
+  expect(await subjects(box, 'main')).toEqual(['fix: drop it', 'feat: three', 'feat: one', 'chore: start']);
   expect(await pruned(box)).toEqual(['a']);
 });
 
@@ -106,14 +105,6 @@ test.each([
   for (const f of ['1', '2', '3']) await box.commit(box.repo, { f }, 'feat: main');
   await box.commit(a, { one: '' }, 'feat: one');
   expect(await refusal(box, 'a')).toContain(`A ${operation} of main is under way`);
-});
-
-test('a branch stays for as long as it is the base of a task', async () => {
-  const { box, a } = await testedProject('true');
-  await box.commit(a, { one: '' }, 'feat: one');
-  await box.commit(await shellTask(box, 'b', '--base', 'feat/a'), { two: '' }, 'feat: two');
-  expect(await land(box, 'a')).toContain('feat/a is kept, as the base of b');
-  expect(await box.ad('diff', 'b', '--stat')).toContain('two');
 });
 
 test('siblings conflict only by their own changes', async () => {
@@ -236,12 +227,60 @@ test("a change that a task tried and backed out is not taken from somebody else'
   expect([box.read('version'), box.read('more')]).toEqual(['2', '']);
 });
 
-test('landing on the branch of a removed task says how to go on', async () => {
+test.each([
+  ['has been reworded', 'git commit -q --amend -m "feat: add (#12)"'],
+  [
+    'has been rebased',
+    'git reset -q --hard HEAD~; git commit -q --allow-empty -m "docs: x"; git cherry-pick feat/a',
+  ],
+])('a kept task takes back work whose commit on the base %s', async (_, rewrite) => {
+  const { box, a } = await testedProject('true', { debug: 'off' });
+  await box.commit(a, { real: '', debug: 'on' }, 'feat: add');
+  await land(box, 'a', { keep: true });
+  await sh(box, box.repo, rewrite);
+  await box.commit(a, { debug: 'off' }, 'fix: turn debug off');
+  expect(await pruned(box)).toEqual([]);
+  await land(box, 'a');
+  expect([box.read('debug'), (await subjects(box, 'main'))[0]]).toEqual(['off', 'fix: turn debug off']);
+});
+
+test('a kept task that takes back work which the base has amended is refused', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { real: '', debug: 'on' }, 'feat: add');
+  await land(box, 'a', { keep: true });
+  await sh(box, box.repo, 'echo louder >debug; git commit -qa --amend --no-edit');
+  await sh(box, a, 'git rm -q debug; git commit -qm "fix: no debug"');
+  expect(await pruned(box)).toEqual([]);
+  expect(await refusal(box, 'a')).toContain('take some back');
+});
+
+test('a landing that was reset off the base lands again whole, with its fix', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { real: 'real', other: 'wrong' }, 'feat: add');
+  await land(box, 'a', { keep: true });
+  await sh(box, box.repo, 'git reset -q --hard HEAD~');
+  await box.commit(a, { other: 'right' }, 'fix: mend');
+  await land(box, 'a');
+  expect([box.read('real'), box.read('other')]).toEqual(['real', 'right']);
+});
+
+test("a squash is not named after the old copy of somebody else's commit", async () => {
+  const box = await workplace();
+  await box.commit(box.repo, { login: 'login' }, 'feat: add login');
+  await box.commit(await shellTask(box, 'a'), { search: '' }, 'fix: repair search');
+  await sh(box, box.repo, 'git commit -q --amend -m "feat: add login (#12)"');
+  await land(box, 'a', { strategy: 'squash' });
+  expect(await box.git('log', '-1', '--format=%B')).toBe('fix: repair search\n');
+});
+
+test('landing on the branch of a removed task, as an earlier release left it, says how to go on', async () => {
   const { box, a } = await testedProject('true');
   await box.commit(a, { parent: '' }, 'feat: parent');
+  const tip = await box.git('rev-parse', 'feat/a');
+  await land(box, 'a');
+  await box.git('branch', 'feat/a', tip);
   await box.commit(await shellTask(box, 'b', '--base', 'feat/a'), { child: '' }, 'feat: child');
-  const { stderr } = await box.tryAd('merge', 'a', 'b');
-  await sh(box, box.repo, `${/ad new --branch.*/.exec(stderr)[0]} -d -a shell`);
+  await sh(box, box.repo, `${/ad new --branch.*/.exec(await land(box, 'b'))[0]} -d -a shell`);
   await land(box, 'a');
   expect(await box.git('ls-files')).toContain('child\nparent');
 });

@@ -55,6 +55,8 @@ function describe(event: LogEvent): string {
     state: [state, reason],
     turn: [turn, outcome],
     tested: [passed ? 'passed' : 'failed', path],
+    landing: [event.step, reason],
+    rebased: [`onto ${event.base}`],
     landed: [String(commit).slice(0, 7)],
   }[type] ?? [reason];
   const when = new Date(time).toLocaleString('sv');

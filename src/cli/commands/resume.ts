@@ -45,9 +45,10 @@ export const restoreCommand = define(
   .option('--json', 'print the result as JSON')
   .action(async (options: SharedOptions) => {
     const result = await carefully(restore, {}, options);
-    const { restored, failed } = result;
+    const { restored, failed, landing } = result;
     printResult(options, result, () => restored.map(({ label, pane }) => `${label} is back in pane ${pane}`));
-    if (restored.length + failed.length === 0) note('No task was lost.');
+    if (landing.length > 0) note(`These go on landing: ${landing.join(', ')}`);
+    if (restored.length + failed.length + landing.length === 0) note('No task was lost.');
     for (const each of failed) process.exitCode = report(new Failure(`${each.label}: ${each.message}`, each));
     if (restored[0]) await offerWiring(commandContext(options), restored[0]);
   });

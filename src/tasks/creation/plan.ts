@@ -17,7 +17,7 @@ import type { Repository } from '../../git/repository.ts';
 import { currentDirectory } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
-import type { Task } from '../record.ts';
+import { loadTasks, type Task } from '../record.ts';
 
 const FIRST_PORT = 20_000;
 const PORTS_PER_TASK = 10;
@@ -27,6 +27,8 @@ export interface Base {
   branch: string;
   /** The commit that it starts from. */
   commit: string;
+  /** That branch is another task's, which this one follows when it lands. */
+  isStacked?: boolean;
 }
 
 export async function requireBase(project: Project, wanted: string | undefined, note: Warn): Promise<Base> {
@@ -38,8 +40,13 @@ export async function requireBase(project: Project, wanted: string | undefined, 
       hint: 'Make the first one: git commit --allow-empty -m "chore: start"',
     });
   }
-  const start = wanted ?? settings.worktrees?.base ?? (await settleDefaultBranch(repository));
-  const hint = 'Name a branch with: --base <branch>';
+  const tasks = wanted ? loadTasks(() => {}).filter((task) => task.repository.commonDir === cwd) : [];
+  const parent = tasks.find(({ name, branch, owns_branch }) =>
+    branches.includes(wanted ?? '') ? branch === wanted && owns_branch : name === wanted,
+  );
+  const start =
+    parent?.branch ?? wanted ?? settings.worktrees?.base ?? (await settleDefaultBranch(repository));
+  const hint = 'Name a branch or a task with: --base <name>';
   if (!start)
     throw new Failure(`It is not clear which branch of ${repository.name} is the default.`, { hint });
   const isLocal = branches.includes(start);
@@ -49,7 +56,7 @@ export async function requireBase(project: Project, wanted: string | undefined, 
   if (isLocal) {
     const behind = await commitsBehindUpstream(cwd, start);
     if (behind > 0) note(`${start} is ${count(behind, 'commit')} behind its upstream.`);
-    return { branch: start, commit };
+    return { branch: start, commit, isStacked: parent !== undefined };
   }
   const namesake = start.replace(/^[^/]+\//, '');
   const branch = branches.includes(namesake) ? namesake : await settleDefaultBranch(repository);
@@ -70,6 +77,7 @@ export function draftTask(project: Project, kind: Kind, name: string, agent: str
     branch: kind.prefix + name,
     owns_branch: true,
     base: base.branch,
+    stacked_at: base.isStacked ? base.commit : undefined,
     port: FIRST_PORT,
     tmux_socket: null,
     created_at: new Date().toISOString(),

@@ -18,8 +18,6 @@ import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts'
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { eraseAll, ifPresent, readText, walk } from '../../host/files.ts';
 import { announceStop, stopSessions } from '../../sessions/control/stop.ts';
-import { post } from '../../sessions/inbox/inbox.ts';
-import { wakeWatcher } from '../../sessions/inbox/wake.ts';
 import { isBusy, type Session } from '../../sessions/record.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
@@ -28,9 +26,12 @@ import { abridge } from '../../text/plain.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import { closePaneAfterExit } from '../../tmux/windows.ts';
 import { ifTrusted } from '../creation/setup.ts';
+import { forgetEnvironments } from '../environment.ts';
 import { begin, end } from '../journal.ts';
+import { releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
+import { tellWatcher } from '../update.ts';
 import { closeOtherPanes, sparePopup } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
@@ -80,6 +81,7 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   }
   await uninterrupted(async () => {
     await forget(task);
+    await forgetEnvironments(task);
     if (ownPane) {
       announceStop(sessions.filter(isCaller));
       await closePaneAfterExit(ownPane);
@@ -195,6 +197,7 @@ export async function finishRemoval(task: Task, { tip }: { tip: string | null },
   const { repository, directory } = task;
   const worktree = keptWorktree(task);
   const removed = loadRemovedTask(task);
+  await releaseChildren(task, note);
   await withWorktreesLock(repository, async () => {
     const gitDir = worktree && gitFolderOf(worktree, directory);
     if (gitDir && existsSync(gitDir) && !existsSync(keptGitFolder(task))) {
@@ -230,7 +233,9 @@ async function removeBranch(task: Task, tip: string | null, note: Warn): Promise
   ]);
   if (!now) return;
   const children = loadTasks(() => {}).filter(
-    (other) => other.base === branch && other.repository.commonDir === repository.commonDir,
+    (other) =>
+      [other.base, other.restack_onto].includes(branch) &&
+      other.repository.commonDir === repository.commonDir,
   );
   const inUse =
     worktrees.some((worktree) => worktree.branch === branch) || (await operationOn(branch, worktrees));
@@ -245,9 +250,7 @@ async function forget(task: Task): Promise<void> {
     if (reloadTask(task)) logEvent(task, { type: 'removed' });
     forgetTask(task);
   });
-  // The status line must drop the task even if no session has anything to report.
-  post({ session: task.id, event: { type: 'noted' } });
-  wakeWatcher();
+  tellWatcher(task);
 }
 
 /** Runs `worktrees.teardown`. A failure keeps the task, which may be the only clue to what is still up. */

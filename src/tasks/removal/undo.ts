@@ -57,9 +57,11 @@ export async function restoreTask(
     const portTaken = tasks.some(({ port }) => port === removed.task.port);
     const task = {
       ...found.task,
-      base,
+      ...base,
       port: portTaken ? freePort(tasks) : removed.task.port,
       tmux_socket: null,
+      // Whoever brings a task back does not want it to land and go again.
+      auto: undefined,
     };
     begin({ operation: 'undo', task, made_at: found.made_at, whole: false });
     saveTask(task);
@@ -165,12 +167,15 @@ export const shortId = ({ id }: Task): string => id.slice(0, 8);
 /** The branch that it was to land on may have gone with another task. */
 async function baseNow(
   { repository, base: usual }: Project,
-  { name, base }: Task,
+  { name, base, restack_onto }: Task,
   note: Warn,
-): Promise<string> {
-  if (!usual || (await resolveCommit(repository.commonDir, headsRef(base)))) return base;
-  note(`${base} is gone, so ${name} will land on ${usual}.`);
-  return usual;
+): Promise<Pick<Task, 'base' | 'restack_onto'>> {
+  const ifThere = async (branch: string | undefined) =>
+    branch && (await resolveCommit(repository.commonDir, headsRef(branch))) ? branch : undefined;
+  const [isThere, onto] = await Promise.all([ifThere(base), ifThere(restack_onto)]);
+  if (!usual || isThere) return { base, restack_onto: onto };
+  note(`${base} is gone, so ${name} will land on ${onto ?? usual}.`);
+  return { base: onto ?? usual, restack_onto: onto };
 }
 
 /** A branch that was kept may have moved on or be in use, and the saved changes belong where it was. */

@@ -9,7 +9,7 @@ import type { Session } from '../../sessions/record.ts';
 import type { Task } from '../../tasks/record.ts';
 import { log } from '../log.ts';
 import { deliver } from './deliver.ts';
-import { noticeOf } from './notice.ts';
+import { type Notice, noticeOf } from './notice.ts';
 
 export interface Surroundings {
   tasks: Task[];
@@ -18,16 +18,23 @@ export interface Surroundings {
 }
 
 /** Tells the user of a session's wait, or of what `word` says. Never throws, and is not waited for. */
-export async function notify(
-  session: Session,
-  { tasks, settings, sockets }: Surroundings,
-  word = noticeOf,
+export async function notify(session: Session, surroundings: Surroundings, word = noticeOf): Promise<void> {
+  const row = buildRows(surroundings.tasks, [session], { all: true }).find(
+    (each) => each.session === session,
+  );
+  if (row) await notifyOfTask(row.task, word(session, row.label), surroundings, session.directory);
+}
+
+export async function notifyOfTask(
+  task: Task | undefined,
+  notice: Notice,
+  { settings, sockets }: Surroundings,
+  place: string | null | undefined = task?.directory,
 ): Promise<void> {
   try {
-    const row = buildRows(tasks, [session], { all: true }).find((each) => each.session === session);
-    const { enabled = true, sound = true, command } = await preferences(row?.task, settings);
-    const directory = session.directory && existsSync(session.directory) ? session.directory : undefined;
-    if (enabled && row) await deliver(word(session, row.label), { command, sound, directory, sockets });
+    const { enabled = true, sound = true, command } = await preferences(task, settings);
+    const directory = place && existsSync(place) ? place : undefined;
+    if (enabled) await deliver(notice, { command, sound, directory, sockets });
   } catch (error) {
     log(`Could not notify: ${messageOf(error)}`);
   }

@@ -1,9 +1,9 @@
-import { Failure } from '../errors.ts';
-import { commitsBetween, headsRef, isAncestor } from '../git/branches.ts';
-import { commitTakenBack, hasLanded, rewritesLanding } from '../git/landed.ts';
-import { askGit } from '../git/run.ts';
-import { abridge } from '../text/plain.ts';
-import type { Task } from './record.ts';
+import { Failure } from '../../errors.ts';
+import { commitsBetween, headsRef, isAncestor } from '../../git/branches.ts';
+import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
+import { askGit } from '../../git/run.ts';
+import { abridge } from '../../text/plain.ts';
+import type { Task } from '../record.ts';
 
 // Where history was rewritten or copied, a merge may give what nobody meant.
 

@@ -1,0 +1,114 @@
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod/mini';
+import { checkCommands } from '../../config/commands.ts';
+import { loadProject } from '../../config/load.ts';
+import { judgeTrust } from '../../gates/rules/test.ts';
+import { enforce } from '../../gates/verdict.ts';
+import { isMergeTested, lintMessages } from '../../tasks/checks.ts';
+import { hasEnvironment, keepEnvironment } from '../../tasks/environment.ts';
+import { isLanding } from '../../tasks/landing/auto.ts';
+import { destinationOf } from '../../tasks/landing/stacks.ts';
+import { pushTarget } from '../../tasks/landing/upstream.ts';
+import { withTask } from '../../tasks/lock.ts';
+import { logEvent } from '../../tasks/log.ts';
+import { type Auto, loadTasks, mergeOptionsSchema, type Task } from '../../tasks/record.ts';
+import { tellWatcher, updateTask, updateTasks } from '../../tasks/update.ts';
+import { reopenTask } from '../../tasks/window.ts';
+import { runningSocket } from '../../tmux/server.ts';
+import { type Context, refSchema, useCase } from '../context.ts';
+import { asOwnMessage, requireMessage } from '../merge.ts';
+import { findTask } from '../refs.ts';
+import { offerTrust } from '../trust.ts';
+
+const names = { name: z.string(), repo: z.string(), base: z.string() };
+const result = z.object({ ...names, auto: z.boolean() });
+
+/** A landing that is past its tests is over in this time. */
+const LANDING_MS = 60_000;
+
+const namesOf = (task: Task) => ({ name: task.name, repo: task.repository.name, base: destinationOf(task) });
+
+/** Has tasks land in the background when they can. What would surely stop one is refused now, while the user is there. */
+export const landWhenReady = useCase(
+  { input: z.extend(mergeOptionsSchema, { refs: z.array(z.string()) }), result: z.array(result) },
+  async (context, { refs, ...options }) => {
+    requireMessage(options);
+    const tasks: Task[] = [];
+    for (const ref of refs) tasks.push(await findTask(context, ref));
+    for (const task of tasks) {
+      const project = await loadProject(task.repository, context.progress.warn, destinationOf(task));
+      await pushTarget(project, task, options.push);
+      if (options.message)
+        await lintMessages(project, task, [options.message], { skip: () => undefined }).catch(asOwnMessage);
+      await requireTrustedChecks(context, task);
+    }
+    await startAuto(tasks, 'merge', options);
+    return tasks.map((task) => ({ ...namesOf(task), auto: true }));
+  },
+);
+
+/** Nobody can be asked later. */
+export async function requireTrustedChecks(context: Context, task: Task): Promise<void> {
+  const project = await loadProject(task.repository, context.progress.warn, destinationOf(task));
+  if (!isMergeTested(project)) return;
+  const commands = await checkCommands(project, task.directory);
+  await offerTrust(context, task.repository, commands);
+  enforce(judgeTrust(project, commands), () => {});
+}
+
+/** All start at one moment, so that they are tested together. */
+export async function startAuto(tasks: Task[], via: Auto['via'], options: Auto['options']): Promise<void> {
+  const sockets: string[] = [];
+  for (const task of tasks) sockets.push(await leaveEnvironment(task));
+  await updateTasks(tasks, (stored, at) => {
+    // An agent that asks again must not get round the cap.
+    const { attempts = 0, sent = [], pushed_at } = isLanding(stored) ? stored.auto : {};
+    const asked = {
+      id: randomUUID(),
+      asked_at: new Date().toISOString(),
+      via,
+      options,
+      socket: sockets[at] ?? '',
+    };
+    logEvent(stored, { type: 'landing', step: 'waiting', reason: null });
+    return { auto: { ...asked, step: 'waiting', reason: null, attempts, sent, pushed_at } };
+  });
+  if (tasks[0]) tellWatcher(tasks[0]);
+}
+
+/** With a tmux server, for which the task gets its window back if none is running. */
+async function leaveEnvironment(task: Task): Promise<string> {
+  const socket =
+    (task.tmux_socket && (await runningSocket(task.tmux_socket))) ||
+    (await runningSocket()) ||
+    (await reopenTask(task)).socket;
+  await keepEnvironment(task, 'landing', socket);
+  return socket;
+}
+
+/** Once it returns, the task will not land by itself. */
+export const withdrawLanding = useCase(
+  { input: z.object({ ref: refSchema }), result },
+  async (context, { ref }) => {
+    const task = await findTask(context, ref);
+    const withdraw = ({ auto }: Task) => {
+      if (auto) logEvent(task, { type: 'landing', step: 'withdrawn', reason: null });
+      else context.progress.note(`${task.name} was not waiting to land.`);
+      return { auto: undefined };
+    };
+    await withTask(task, 'merge', () => updateTask(task, withdraw), LANDING_MS);
+    tellWatcher(task);
+    return { ...namesOf(task), auto: false };
+  },
+);
+
+/** Gives the caller's environment to the landings whose own went down with tmux. Returns their tasks. */
+export async function restoreLandings(): Promise<Task[]> {
+  const lost: Task[] = [];
+  for (const task of loadTasks(() => {}).filter(isLanding)) {
+    if (!task.auto.needs_restore && (await hasEnvironment(task, 'landing'))) continue;
+    await startAuto([task], task.auto.via, task.auto.options);
+    lost.push(task);
+  }
+  return lost;
+}

@@ -1,0 +1,29 @@
+import { landWaiting } from '../../app/auto/merge.ts';
+import { type Context, recoverIfNeeded } from '../../app/context.ts';
+import { followParent } from '../../app/sync.ts';
+import { testAfterTurn } from '../../app/test.ts';
+import { Cancelled, describeError } from '../../errors.ts';
+import { caller, untilInterrupted } from '../../host/caller.ts';
+import { notesOnly } from '../../tasks/progress.ts';
+import type { JobKind } from '../../watcher/jobs.ts';
+import { log } from '../../watcher/log.ts';
+
+const JOBS: Record<JobKind, (context: Context, subject: string) => Promise<void>> = {
+  merge: (context, commonDir) => landWaiting(context, { commonDir }),
+  restack: (context, ref) => followParent(context, { ref }),
+  test: (context, ref) => testAfterTurn(context, { ref }),
+};
+
+/** `ad job <kind> <subject>`: work that the watcher has found due, and that would take too long for its own loop. */
+export function job([kind, subject = '']: string[]): Promise<void> {
+  return untilInterrupted(async () => {
+    const context = { ...caller(), progress: notesOnly(() => {}, log) };
+    try {
+      await recoverIfNeeded(context);
+      await JOBS[kind as JobKind](context, subject);
+    } catch (error) {
+      if (!(error instanceof Cancelled)) log(`Could not ${kind} in the background: ${describeError(error)}`);
+      process.exitCode = 1;
+    }
+  });
+}

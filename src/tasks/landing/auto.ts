@@ -1,0 +1,58 @@
+import { adapterOf } from '../../sessions/adapter-of.ts';
+import { isAlive, isBusy, SERVER_GONE, type Session } from '../../sessions/record.ts';
+import type { Auto, Task } from '../record.ts';
+import { parentOf } from './stacks.ts';
+
+export type AutoTask = Task & { auto: Auto };
+
+/** An automatic landing, as a row shows it. */
+export interface AutoStatus extends Pick<Auto, 'step' | 'attempts' | 'reason'> {
+  /** It will not go on by itself. */
+  needsUser: boolean;
+}
+
+export function isLanding(task: Task): task is AutoTask {
+  return task.auto !== undefined && task.auto.step !== 'stopped';
+}
+
+/** What keeps a landing from its next try, as far as the records tell. */
+function obstacleTo(
+  task: AutoTask,
+  tasks: Task[],
+  sessions: Session[],
+): Pick<AutoStatus, 'reason' | 'needsUser'> | undefined {
+  const own = sessions.filter(({ task_id }) => task_id === task.id);
+  if (task.auto.needs_restore) return { reason: `run ad restore: ${SERVER_GONE}`, needsUser: true };
+  const busy = own.find(isBusy);
+  if (busy) return { reason: `${busy.name ?? 'its agent'} is busy`, needsUser: false };
+  // Work that was cut short is no finished work, unless the user has said since that it is.
+  const [agent] = own
+    .filter((session) => !adapterOf(session)?.plain)
+    .sort((a, b) => Number(isAlive(b)) - Number(isAlive(a)) || b.since.localeCompare(a.since));
+  if (
+    agent &&
+    agent.since > task.auto.asked_at &&
+    (agent.state === 'error' || agent.outcome === 'interrupted')
+  )
+    return { reason: 'its last turn did not finish', needsUser: true };
+  const parent = parentOf(task, tasks);
+  return parent && { reason: `${parent.name} must land first`, needsUser: false };
+}
+
+export function isDue(task: Task, tasks: Task[], sessions: Session[]): task is AutoTask {
+  return isLanding(task) && (task.auto.not_before ?? 0) <= Date.now() && !obstacleTo(task, tasks, sessions);
+}
+
+/** Whether time alone will bring its next try. */
+export function isUnhindered(task: Task, tasks: Task[], sessions: Session[]): boolean {
+  return isLanding(task) && !obstacleTo(task, tasks, sessions);
+}
+
+export function autoStatus(task: Task, tasks: Task[], sessions: Session[]): AutoStatus | undefined {
+  if (!task.auto) return undefined;
+  const { step, attempts, reason } = task.auto;
+  const obstacle = isLanding(task) && obstacleTo(task, tasks, sessions);
+  if (!obstacle || (step === 'handed_back' && !obstacle.needsUser))
+    return { step, attempts, reason, needsUser: step === 'stopped' };
+  return { step: 'waiting', attempts, ...obstacle };
+}

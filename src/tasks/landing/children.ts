@@ -1,0 +1,69 @@
+import { commitsBetween, headsRef, resolveCommit } from '../../git/branches.ts';
+import { askGit } from '../../git/run.ts';
+import type { Warn } from '../../store/read.ts';
+import { count } from '../../text/plain.ts';
+import { loadTasks, type Task } from '../record.ts';
+import { updateTask } from '../update.ts';
+import { hasLandedWork } from '../worktree-state.ts';
+import { updateAuto } from './auto-steps.ts';
+import { childrenOf, destinationOf } from './stacks.ts';
+
+// What becomes of a task's children when it lands, is rebased or is removed.
+
+const childrenNow = (parent: Task): Task[] =>
+  childrenOf(
+    parent,
+    loadTasks(() => {}),
+  );
+
+/** Notes that they are to be rebased onto a branch. Until then they stay on their parent's, which is kept for them. */
+export async function markChildren(parent: Task, onto: string): Promise<void> {
+  for (const child of childrenNow(parent)) await updateTask(child, () => ({ restack_onto: onto }));
+}
+
+/** For a parent that may have landed without us, as on GitHub. True if it has children, and has landed. */
+export async function markChildrenIfLanded(parent: Task): Promise<boolean> {
+  const hasLanded = childrenNow(parent).length > 0 && (await hasLandedWork(parent));
+  if (hasLanded) await markChildren(parent, destinationOf(parent));
+  return hasLanded;
+}
+
+/** The newest commit of `tip` that its parent's branch has, or had before it was rewritten. */
+export async function lastCommitOfParent(task: Task, tip: string): Promise<string | undefined> {
+  const cwd = task.repository.commonDir;
+  const known = await Promise.all([
+    resolveCommit(cwd, headsRef(task.base)),
+    askGit(cwd, ['merge-base', '--fork-point', headsRef(task.base), tip]),
+    task.stacked_at && resolveCommit(cwd, task.stacked_at),
+  ]);
+  return askGit(cwd, ['merge-base', tip, ...known.flatMap((commit) => commit || [])]);
+}
+
+/** Gives the children of a task that is being removed another place to land. Safe to repeat. */
+export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
+  // A branch that is not ours stays, and can still be landed on.
+  if ((await markChildrenIfLanded(parent)) || !parent.owns_branch) return;
+  const { base, restack_onto, stacked_at } = parent;
+  const cwd = parent.repository.commonDir;
+  for (const child of childrenNow(parent)) {
+    if (child.base !== parent.branch) {
+      await updateTask(child, () => ({ restack_onto: destinationOf(parent) }));
+      continue;
+    }
+    const shared = await lastCommitOfParent(child, headsRef(child.branch));
+    const isThere = shared && (await resolveCommit(cwd, headsRef(base)));
+    const carried = isThere ? await commitsBetween(cwd, headsRef(base), shared) : [];
+    // The user has thrown that work away, so it must not land unseen.
+    if (carried.length > 0 && child.auto)
+      await updateAuto(child, {
+        step: 'stopped',
+        reason: `${parent.name} was removed, and this is built on it`,
+      });
+    await updateTask(child, () => ({ base, restack_onto, stacked_at, former_base: parent.branch }));
+    note(
+      carried.length === 0
+        ? `${child.name} now lands on ${base}.`
+        : `${child.name} now lands on ${base}, with the ${count(carried.length, 'commit')} of ${parent.name} that it is built on. To do without, run in ${child.directory}: git rebase --onto ${base} ${shared?.slice(0, 12)}`,
+    );
+  }
+}

@@ -1,0 +1,184 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { LANDING } from '../../checks/clean-checkout.ts';
+import { loadProject } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
+import { commitsBetween, deleteBranch, headsRef, isAncestor, treeOf } from '../../git/branches.ts';
+import { dryMerge } from '../../git/dry-merge.ts';
+import { hasLanded } from '../../git/landed.ts';
+import type { Repository } from '../../git/repository.ts';
+import { git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
+import { scratchCommit } from '../../git/snapshot.ts';
+import { listWorktrees } from '../../git/worktrees.ts';
+import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
+import type { Warn } from '../../store/read.ts';
+import { abridge } from '../../text/plain.ts';
+import { sessionsNow } from '../busy.ts';
+import { withTask } from '../lock.ts';
+import { logEvent } from '../log.ts';
+import { loadTasks, reloadTask, type Task } from '../record.ts';
+import { loadRemovedTasks } from '../removal/removed.ts';
+import { updateTask } from '../update.ts';
+import {
+  commitTree,
+  conflict,
+  placeToMerge,
+  replay,
+  requireFinished,
+  requireMerge,
+  squashMessage,
+} from './build.ts';
+import { lastCommitOfParent, markChildren } from './children.ts';
+import { destinationOf, parentOf, parentsFirst } from './stacks.ts';
+import { diverged, type StartingPoint, startingPoint } from './upstream.ts';
+
+// The new commits are made in the clean checkout, so a conflict or a kill never leaves a task in mid-rebase.
+// Callers hold the repository's merge lock.
+
+/** Puts a finished task's own commits on top of where it will land. False if they are there. The caller holds its lock. */
+export async function rebaseTask(task: Task, note: Warn): Promise<boolean> {
+  const { repository, restack_onto } = task;
+  const base = destinationOf(task);
+  const tip = await requireFinished(task, await sessionsNow());
+  const onto = await startingPoint({ repository, base });
+  const hasParent =
+    parentOf(
+      task,
+      loadTasks(() => {}),
+    ) !== undefined;
+  const shared = restack_onto || hasParent ? await lastCommitOfParent(task, tip) : undefined;
+  const commit =
+    shared && !(await isAncestor(repository.commonDir, shared, onto.commit))
+      ? await withoutParent(task, { tip, shared, onto }, note)
+      : await onTop({ ...task, base }, tip, onto, note);
+  if (commit !== tip && (await requireFinished(task, await sessionsNow())) !== tip)
+    throw new Failure(`${task.name} has just got new commits.`, { code: 'busy', hint: 'Try again.' });
+  stopIfCancelled();
+  await uninterrupted(async () => {
+    if (commit !== tip) {
+      await markChildren(task, task.branch);
+      await moveBranch(task, commit, note);
+    }
+    const left = base === task.base ? {} : { former_base: task.base };
+    const stacked_at = hasParent ? onto.commit : undefined;
+    await updateTask(task, () => ({ ...left, base, stacked_at, restack_onto: undefined }));
+    if (commit !== tip || base !== task.base) logEvent(task, { type: 'rebased', base, commit });
+    if (base !== task.base) await deleteLeftoverBranch(task);
+  });
+  return commit !== tip;
+}
+
+async function onTop(task: Task, tip: string, onto: StartingPoint, note: Warn): Promise<string> {
+  const { repository, name, branch, base } = task;
+  if (await isAncestor(repository.commonDir, onto.commit, tip)) return tip;
+  if (await isAncestor(repository.commonDir, tip, onto.commit)) return onto.commit;
+  const merged = await requireMerge(task, onto, tip);
+  const project = await loadProject(repository, () => {}, base);
+  const rebased = await replay(project, { ...merged, tip, onto: onto.commit }, '--no-autosquash');
+  if (rebased) return rebased;
+  note(`The commits of ${name} cannot be replayed one by one, so ${onto.name} is merged into it.`);
+  return commitTree(
+    placeToMerge(task),
+    merged.tree,
+    [tip, onto.commit],
+    `Merge branch '${base}' into ${branch}\n`,
+  );
+}
+
+/** The commits up to `shared` are the parent's, which `onto` has in another form. */
+async function withoutParent(
+  task: Task,
+  { tip, shared, onto }: { tip: string; shared: string; onto: StartingPoint },
+  note: Warn,
+): Promise<string> {
+  const [cwd, base] = [placeToMerge(task), destinationOf(task)];
+  if (onto.divergedFrom && base !== task.base && !(await hasLanded(cwd, headsRef(task.base), onto.commit)))
+    throw diverged(base, onto.divergedFrom);
+  if (tip === shared) return onto.commit;
+  const upstream = await scratchCommit(cwd, `${onto.commit}^{tree}`, [onto.commit, shared], 'as if merged');
+  // One that has merged its new base has settled the conflicts already.
+  const { tree, conflicts } = (await isAncestor(cwd, onto.commit, tip))
+    ? { tree: await treeOf(cwd, tip), conflicts: [] }
+    : await dryMerge(cwd, upstream, tip);
+  if (conflicts.length > 0)
+    throw conflict(task, onto.name, conflicts, `--onto ${onto.name} ${shared.slice(0, 12)}`);
+  const project = await loadProject(task.repository, () => {}, base);
+  const rebased = await replay(project, { tip, onto: onto.commit, upstream, tree }, '--no-autosquash');
+  if (rebased) return rebased;
+  note(`The commits of ${task.name} cannot be replayed one by one, so they become one.`);
+  return commitTree(
+    cwd,
+    tree,
+    [onto.commit],
+    squashMessage(await commitsBetween(cwd, upstream, tip), task.branch),
+  );
+}
+
+/** git refuses rather than overwrite an edit or an ignored file. */
+async function moveBranch(
+  { name, branch, directory, repository }: Task,
+  commit: string,
+  note: Warn,
+): Promise<void> {
+  const flags = ['--quiet', '--no-overwrite-ignore', '--no-recurse-submodules'];
+  const { code, stderr } = existsSync(join(directory, '.git'))
+    ? await tryGit(directory, [...WITHOUT_HOOKS, 'checkout', ...flags, '-B', branch, commit], LANDING)
+    : await tryGit(repository.commonDir, ['branch', '--force', branch, commit], LANDING);
+  if (code !== 0)
+    throw new Failure(`${name} could not be rebased.`, {
+      code: 'task_not_moved',
+      details: abridge(stderr.trim().split('\n')),
+      hint: `Put aside what is in the way in ${directory}, then run: ad sync ${name}`,
+    });
+  if (!existsSync(join(directory, '.gitmodules'))) return;
+  // Left behind, a submodule would look like a change of the task's, and its next commit would take the base's back.
+  await git(directory, ['submodule', '--quiet', 'update', '--recursive'], {
+    env: { GIT_TERMINAL_PROMPT: '0' },
+  }).catch(() =>
+    note(`The submodules of ${name} are behind. Run in ${directory}: git submodule update --recursive`),
+  );
+}
+
+/** The branch of a removed parent was kept only for its children. */
+async function deleteLeftoverBranch({ repository, base }: Task): Promise<void> {
+  const isHere = (task: Task) => task.repository.commonDir === repository.commonDir;
+  const isWanted = (task: Task) => isHere(task) && [task.branch, task.base, task.restack_onto].includes(base);
+  if (loadTasks(() => {}).some(isWanted)) return;
+  const removed = loadRemovedTasks(() => {}).find(({ task }) => isHere(task) && task.branch === base);
+  if (!removed?.tip || !removed.task.owns_branch) return;
+  if ((await listWorktrees(repository)).some(({ branch }) => branch === base)) return;
+  // It fails if the branch has moved since, and then it is somebody's.
+  await deleteBranch(repository.commonDir, base, removed.tip).catch(() => {});
+}
+
+export function tasksToRestack({ commonDir }: Repository): Task[] {
+  const own = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
+  return parentsFirst(own).filter(({ restack_onto }) => restack_onto);
+}
+
+/** Moves a task after its parent, if it has yet to be, and returns it as it is then. The caller holds its lock. */
+export async function restack(task: Task, note: Warn): Promise<Task> {
+  if (!task.restack_onto) return task;
+  await rebaseTask(task, note);
+  note(`${task.name} is moved onto ${task.restack_onto}.`);
+  return reloadTask(task) ?? task;
+}
+
+/** Moves all that can be moved now. The watcher comes back to the rest. */
+export async function restackAll(repository: Repository, note: Warn, except: Task[] = []): Promise<void> {
+  const tried = new Set(except.map(({ id }) => id));
+  for (;;) {
+    const next = tasksToRestack(repository).find(({ id }) => !tried.has(id));
+    if (!next) return;
+    tried.add(next.id);
+    await withTask(next, 'sync', (task) => restack(task, note), 0).catch((error) => {
+      if (!(error instanceof Failure)) throw error;
+      const { code, message, details, hint } = error;
+      const passes = ['busy', 'uncommitted', 'locked'].includes(code);
+      const why = passes
+        ? 'once it is idle and has nothing uncommitted.'
+        : `later. ${[message, ...details].join(' ')}\n${hint ?? ''}`;
+      note(`${next.name} will be moved onto ${next.restack_onto} ${why}`.trim());
+    });
+  }
+}

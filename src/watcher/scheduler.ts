@@ -1,0 +1,105 @@
+import { messageOf } from '../errors.ts';
+import { readStatus } from '../git/status.ts';
+import { isBusy, type Session } from '../sessions/record.ts';
+import { isDue, isLanding, isUnhindered } from '../tasks/landing/auto.ts';
+import { updateAuto } from '../tasks/landing/auto-steps.ts';
+import { childrenOf } from '../tasks/landing/stacks.ts';
+import type { Task } from '../tasks/record.ts';
+import { oneLine } from '../text/plain.ts';
+import { Jobs } from './jobs.ts';
+import { log } from './log.ts';
+import { notifyOfTask, projectOf, type Surroundings } from './notifications/notify.ts';
+
+/** How often git is asked whether a task that has yet to be moved is clean. */
+const LOOK_MS = 3000;
+/** A move that has failed is tried again this often, or when the task has new commits. */
+const RETRY_MS = 5 * 60_000;
+
+/** Decides which background work is due. It keeps nothing that a new watcher cannot tell from the records. */
+export class Scheduler {
+  private readonly jobs = new Jobs();
+  /** For each task, the turn that was last looked at, and whether the settings want tests after it. */
+  private readonly turns = new Map<string, { turn: string; isTested: boolean }>();
+  private lookedAt = Number.NEGATIVE_INFINITY;
+  private isLooking = false;
+  private isOwing = false;
+
+  get hasWork(): boolean {
+    return this.isOwing || this.isLooking || this.jobs.isBusy;
+  }
+
+  /** Never rejects, so that a round need not wait for it. */
+  async schedule(sessions: Session[], surroundings: Surroundings): Promise<void> {
+    const { tasks } = surroundings;
+    this.isOwing = tasks.some((task) => isUnhindered(task, tasks, sessions));
+    for (const task of tasks)
+      if (isDue(task, tasks, sessions))
+        this.jobs.start({ kind: 'merge', subject: task.repository.commonDir });
+    const busy = new Set(sessions.filter(isBusy).map(({ task_id }) => task_id));
+    // Its files are changing, so a verdict would be on none of them.
+    for (const { id } of tasks) if (busy.has(id)) this.jobs.cancel('test', id);
+    const subjects = new Set(tasks.flatMap(({ id, repository }) => [id, repository.commonDir]));
+    this.jobs.keepOnly(subjects);
+    for (const id of this.turns.keys()) if (!subjects.has(id)) this.turns.delete(id);
+
+    if (this.isLooking) return;
+    this.isLooking = true;
+    const idle = tasks.filter(({ id }) => !busy.has(id));
+    try {
+      await announceStops(surroundings);
+      await this.restack(idle, tasks);
+      await this.test(idle, sessions);
+    } catch (error) {
+      log(`Could not start background work: ${messageOf(error)}`);
+    }
+    this.isLooking = false;
+  }
+
+  private async restack(idle: Task[], tasks: Task[]): Promise<void> {
+    if (performance.now() - this.lookedAt < LOOK_MS) return;
+    const merged = tasks.filter(({ pull_request }) => pull_request?.state === 'merged');
+    const orphans = merged.flatMap((parent) => childrenOf(parent, tasks));
+    for (const task of idle.filter((each) => each.restack_onto || orphans.includes(each))) {
+      this.lookedAt = performance.now();
+      const status = await readStatus(task.directory).catch(() => undefined);
+      if (!status || (task.restack_onto && status.lines.length > 0)) continue;
+      const occasion = [status.head, task.restack_onto, Math.floor(Date.now() / RETRY_MS)].join(' ');
+      this.jobs.start({ kind: 'restack', subject: task.id, occasion });
+    }
+  }
+
+  /** A landing tests its task anyway, and a fork's code is run only when the user says so. */
+  private async test(idle: Task[], sessions: Session[]): Promise<void> {
+    const turnsOf = new Map<string | null, string>();
+    for (const { task_id, turns } of sessions)
+      if (turns > 0) turnsOf.set(task_id, `${turnsOf.get(task_id) ?? ''} ${turns}`);
+    for (const task of idle) {
+      const turn = turnsOf.get(task.id);
+      if (!turn || task.fork || isLanding(task)) continue;
+      if (this.turns.get(task.id)?.turn !== turn)
+        this.turns.set(task.id, {
+          turn,
+          isTested: (await projectOf(task))?.settings.test?.on?.includes('turn') ?? false,
+        });
+      if (this.turns.get(task.id)?.isTested)
+        this.jobs.start({ kind: 'test', subject: task.id, occasion: turn });
+    }
+  }
+}
+
+/** Each is marked as told before it is, so that a watcher which is killed never tells it twice. */
+async function announceStops(surroundings: Surroundings): Promise<void> {
+  for (const task of surroundings.tasks) {
+    const { auto } = task;
+    if (auto?.step !== 'stopped' || auto.notified || !(await updateAuto(task, { notified: true }))) continue;
+    const name = oneLine(task.name);
+    const notice = {
+      name,
+      state: 'stopped',
+      title: `${name} cannot land`,
+      reason: oneLine(auto.reason ?? ''),
+      urgent: true,
+    };
+    await notifyOfTask(task, notice, surroundings);
+  }
+}

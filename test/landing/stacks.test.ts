@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { remove } from '../../src/app/remove.ts';
+import { sync } from '../../src/app/sync.ts';
+import { addRemote } from '../gates/gits.ts';
+import { contextIn } from '../support/context.ts';
+import { eventually, land, refusal, sh, subjects, taskWith } from '../support/landing.ts';
+import { workplace } from '../support/setup.ts';
+
+/** The parent has two commits on one file, and the child a third, so that a plain rebase would conflict after a squash. */
+async function stack() {
+  const box = await workplace();
+  const parent = await taskWith(box, 'parent', { file: 'one\n' });
+  await box.commit(parent, { file: 'two\n' }, 'fix: parent');
+  return { box, parent, child: await taskWith(box, 'child', { file: 'three\n' }, { base: 'parent' }) };
+}
+
+const branches = (box) => box.git('branch', '--format=%(refname:short)', '--list', 'feat/*');
+
+test.each(['rebase', 'squash', 'merge'])('a stack follows a parent that lands by %s', async (strategy) => {
+  const { box } = await stack();
+  await taskWith(box, 'top', { top: '' }, { base: 'feat/child' });
+  await box.commit(box.repo, { other: '' }, 'feat: other');
+  expect(await box.row('child')).toMatchObject({ base: 'feat/parent', parent: 'parent' });
+  await land(box, 'parent', { strategy });
+  expect(await box.row('child')).toMatchObject({ base: 'main', parent: null });
+  expect(await subjects(box, 'main..feat/top')).toEqual(['feat: top', 'feat: child']);
+  expect([await branches(box), await subjects(box, 'feat/child..feat/top')]).toEqual([
+    'feat/child\nfeat/top',
+    ['feat: top'],
+  ]);
+});
+
+test('a child that is dirty is moved when it no longer is', async () => {
+  const { box, child } = await stack();
+  box.write(join(child, 'draft'), 'draft');
+  expect(await box.ad('ls')).toMatch(/child .*on parent/);
+  expect(await land(box, 'parent', { strategy: 'squash' })).toContain('child will be moved onto main once');
+  expect(await box.ad('ls')).toMatch(/child .*to be moved onto main/);
+  expect(await refusal(box, 'child')).toContain('uncommitted');
+  await box.commit(child, {}, 'feat: draft');
+  await eventually(() => branches(box)).toBe('feat/child');
+  expect(await subjects(box, 'main..feat/child')).toEqual(['feat: draft', 'feat: child']);
+});
+
+test('a child leaves behind what its parent has amended away, and a conflict has a way on', async () => {
+  const { box, parent, child } = await stack();
+  await sh(box, parent, 'echo amended >file; git commit -qa --amend --no-edit');
+  await land(box, 'parent');
+  const [command] = /git rebase --onto.*/.exec(await refusal(box, 'child'));
+  await sh(box, child, `${command} || { echo settled >file; git add .; git rebase --continue; }`);
+  await land(box, 'child');
+  expect(await subjects(box)).toEqual(['feat: child', 'fix: parent', 'feat: parent', 'chore: start']);
+  expect([box.read('file'), await branches(box)]).toEqual(['settled\n', '']);
+});
+
+test('sync carries a stack along, and moves a child whose parent was squashed upstream', async () => {
+  const { box } = await stack();
+  const teammate = await addRemote(box);
+  await teammate({ theirs: '' });
+  await sync(contextIn(box), { refs: ['parent'] });
+  expect(await subjects(box, 'feat/child')).toEqual([
+    'feat: child',
+    'fix: parent',
+    'feat: parent',
+    'feat: theirs',
+    'chore: start',
+  ]);
+  await teammate({ file: 'two\n' });
+  expect((await sync(contextIn(box), {})).tasks).toMatchObject([
+    { name: 'parent', outcome: 'skipped' },
+    { name: 'child', outcome: 'rebased', base: 'main' },
+  ]);
+  expect(await subjects(box, 'main..feat/child')).toEqual(['feat: child']);
+});
+
+test('the child of a parent that is thrown away can land, but not by itself', async () => {
+  const { box } = await stack();
+  await box.ad('merge', '--auto', 'child');
+  expect((await box.row('child')).landing).toEqual({
+    step: 'waiting',
+    attempts: 0,
+    reason: 'parent must land first',
+  });
+  const context = contextIn(box);
+  await remove(context, { ref: 'parent', force: true });
+  expect(context.said.join()).toContain('child now lands on main, with the 2 commits of parent');
+  expect(await box.row('child')).toMatchObject({ base: 'main', landing: { step: 'stopped' } });
+  await land(box, 'child');
+  expect([box.read('file'), await branches(box)]).toEqual(['three\n', '']);
+});
+
+test('a long-lived branch that a task has taken up stays the base of others', async () => {
+  const box = await workplace();
+  await box.git('branch', 'next');
+  await taskWith(box, 'next', { next: '' }, { branch: 'next' });
+  await taskWith(box, 'a', { a: '' }, { base: 'next' });
+  await land(box, 'next');
+  expect(await box.row('a')).toMatchObject({ base: 'next', parent: null });
+});
