@@ -1,4 +1,6 @@
 // What the user asks of ad.
+
+import { untilSettled } from './background.ts';
 import type { Intent, Oracle } from './oracle.ts';
 import { type Interruption, runAd } from './run-ad.ts';
 import { branchOf, hasWorktree, type Task, type World } from './world.ts';
@@ -31,10 +33,18 @@ export class Commands {
       base: parent?.branch ?? 'main',
       authors: [`${name}${world.unique()}`],
       commits: 0,
+      wasStacked: parent !== undefined,
       hasLanded: false,
       wasRefused: false,
     };
-    const args = ['new', name, '-d', '-a', 'shell', ...(parent ? ['--base', parent.branch] : [])];
+    const args = [
+      'new',
+      name,
+      '-d',
+      '-a',
+      'shell',
+      ...(parent ? ['--base', world.random.pick([parent.name, parent.branch])] : []),
+    ];
     await this.oracle.watch({}, async () => {
       const { succeeded } = await runAd(world, args);
       if (succeeded) world.tasks.push(task);
@@ -48,11 +58,45 @@ export class Commands {
 
   merge(task: Task) {
     const { random } = this.world;
-    const strategy = random.pick(['rebase', 'rebase', 'squash', 'merge']);
-    const args = ['merge', task.name, '--strategy', strategy];
+    const { flags, ...manner } = this.mannerOfMerge();
+    const args = ['merge', task.name, ...flags];
     if (random.chance(0.07)) return this.watch([...args, '--dry-run'], {}, 30);
-    if (random.chance(0.25)) return this.watch([...args, '--keep'], { lands: task }, 40);
-    return this.watch(args, { lands: task, removes: [task] }, 70);
+    if (random.chance(0.25)) return this.watch([...args, '--keep'], { lands: [task], ...manner }, 40);
+    return this.watch(args, { lands: [task], removes: [task], ...manner }, 70);
+  }
+
+  /** Asks for every task to land, and waits until each has, or cannot. A shell can be handed nothing back. */
+  landAll() {
+    const { world } = this;
+    const { random, box } = world;
+    const [tasks, { flags, ...manner }] = [[...world.tasks], this.mannerOfMerge()];
+    const args = ['merge', '--auto', ...tasks.map(({ name }) => name), ...flags];
+    const killAfter = random.chance(0.3) ? random.between(1, 6) : undefined;
+    return this.oracle.watch({ lands: tasks, removes: tasks, ...manner, isAuto: true }, async () => {
+      const { succeeded } = await runAd(world, args);
+      if (!succeeded) return false;
+      await untilSettled(world, killAfter);
+      const left = (await box.rows()).filter(({ landing }) => landing);
+      for (const { name, landing } of left)
+        world.steps.push(`  ${name} is ${landing.step}: ${landing.reason}`);
+      if (left.length > 0) await runAd(world, ['merge', '--no-auto', ...left.map(({ name }) => name)]);
+      return true;
+    });
+  }
+
+  sync() {
+    return this.watch(['sync'], { syncs: true }, 60);
+  }
+
+  private mannerOfMerge() {
+    const { random } = this.world;
+    const [pushes, commits] = [random.chance(0.25), random.chance(0.15)];
+    const strategy = ['--strategy', random.pick(['rebase', 'rebase', 'squash', 'merge'])];
+    return {
+      pushes,
+      commits,
+      flags: [...strategy, ...(pushes ? ['--push'] : []), ...(commits ? ['-m', 'feat: finish'] : [])],
+    };
   }
 
   remove(task: Task) {

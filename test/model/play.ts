@@ -88,6 +88,8 @@ class Sequence {
     const choices = [
       { weight: wantsTask ? ([30, 3, 0.5][tasks.length] ?? 0) : 0, run: () => commands.create() },
       { weight: task ? 10 : 0, run: () => commands.merge(task) },
+      { weight: [0, 0.5][tasks.length] ?? 4, run: () => commands.landAll() },
+      { weight: task ? 2 : 0, run: () => commands.sync() },
       { weight: task && roundsLeft > 0 ? 2 : 0, run: () => commands.test(task) },
       { weight: task ? 3 : 0, run: () => commands.remove(task) },
       { weight: task ? 1.2 : 0, run: () => commands.prune() },

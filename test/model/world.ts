@@ -13,6 +13,7 @@ export type Task = {
   /** Who signs its lines of work: its own author, then those of the tasks that landed on it. */
   authors: string[];
   commits: number;
+  wasStacked: boolean;
   hasLanded: boolean;
   wasRefused: boolean;
 };
