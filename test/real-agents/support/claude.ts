@@ -11,6 +11,16 @@ const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
 const SCRIPTS = {
   say: (text) => [[say(text.replaceAll('\\n', '\n'))]],
   run: (command) => [[bash(command)]],
+  // It takes the advice that comes with a conflict, and keeps its own side.
+  rebase: (_, request) => [
+    [
+      bash(
+        `${JSON.stringify(request.messages)
+          .match(/git rebase [\w/]+/g)
+          .at(-1)} -X theirs`,
+      ),
+    ],
+  ],
   hang: () => [{ hang: true }],
   fail: (status) => [{ status: Number(status) }],
   ask: () => [

@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { signal } from '../../src/host/processes.ts';
+import { addRemote } from '../gates/gits.ts';
+import { eventually, taskWith } from '../support/landing.ts';
+import { configure, withClaude } from './support/claude.ts';
+
+// The model does what "@@" tells it to, so a failure's own text has the cure.
+const BROKEN = '@@run git rm -q broken && git commit -qm "fix: mend"\n';
+const CLASH = '@@rebase';
+
+test('five tasks reach the origin after one command, though a teammate pushes and the watcher is killed', async () => {
+  const { box, model } = await withClaude({
+    '.ad.toml': '[test]\ncommand = "touch ~/began; until test -e ~/go; do sleep 0.1; done; ! cat broken"\n',
+  });
+  configure(box, 'settings.json', { permissions: { allow: ['Bash'] } });
+  await box.ad('trust');
+  const teammate = await addRemote(box);
+  const start = (name, prompt) => box.ad('new', name, '-d', '--no-skill', '-p', prompt);
+  await start('failing', '@@say done');
+  await start('clashing', '@@say done');
+  await start('parent', '@@run echo one >stack && git add . && git commit -qm "feat: parent"');
+  await box.ad('wait', 'failing', 'clashing', 'parent');
+  await box.commit(box.worktree('failing'), { failing: '', broken: BROKEN }, 'feat: failing');
+  await box.commit(box.worktree('clashing'), { [CLASH]: 'ours' }, 'feat: clashing');
+  await box.ad('stop', 'clashing');
+  await taskWith(box, 'child', { stack: 'two' }, { base: 'parent' });
+  await taskWith(box, 'sound', { sound: '' });
+  await teammate({ [CLASH]: 'theirs' });
+
+  await box.ad(
+    'merge',
+    '--auto',
+    '--push',
+    '--strategy',
+    'squash',
+    'failing',
+    'clashing',
+    'child',
+    'parent',
+    'sound',
+  );
+  await eventually(() => box.run('test', ['-e', join(box.home, 'began')])).toMatchObject({ exitCode: 0 });
+  signal(box.watcherPid, 'SIGKILL');
+  await teammate({ late: '' });
+  box.write(join(box.home, 'go'), '');
+  await eventually(async () => (await box.rows()).map(({ name, landing }) => [name, landing])).toEqual([]);
+
+  const origin = (...args) => box.git('-C', join(box.root, 'remote.git'), ...args);
+  expect((await origin('log', '--format=%s')).split('\n').sort()).toEqual([
+    'chore: start',
+    ...['child', 'clashing', 'failing', 'parent', 'sound', 'theirs', 'theirs'].map((name) => `feat: ${name}`),
+  ]);
+  expect(await origin('show', `main:${CLASH}`, 'main:stack')).toBe('ourstwo');
+  expect(await origin('ls-tree', '--name-only', 'main')).not.toContain('broken');
+  expect(await box.git('rev-parse', 'main')).toBe(await origin('rev-parse', 'main'));
+  expect(model.heard()).toContain('The whole output is in');
+});
