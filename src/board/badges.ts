@@ -33,3 +33,13 @@ export function conflictLines(mergeStatus: MergeStatus | undefined, colours: Col
       `${colours.red(`conflicts with ${oneLine(conflict.with)}:`)} ${oneLine(abridge(conflict.files, FILES_SHOWN).join(', '))}`,
   );
 }
+
+/** The first line of why a landing has stopped is on its row, which may be too narrow even for that. */
+export function stopLines({ landing, name }: Row, colours: Colours): string[] {
+  if (landing?.step !== 'stopped') return [];
+  const lines = (landing.reason ?? '').split('\n').map((line) => oneLine(line, 400));
+  return [
+    ...lines,
+    colours.dim(`To try again, ask again with --auto. To withdraw: ad merge --no-auto ${oneLine(name)}`),
+  ];
+}

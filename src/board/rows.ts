@@ -191,7 +191,10 @@ export function gistOf(row: Row): string {
   if (row.group === 'BLOCKED' || row.group === 'WAITING') parts.reverse();
   // What a busy agent is doing says more than that the landing waits for it.
   const isBehindAgent = row.session && isBusy(row.session) && row.landing?.step === 'waiting';
-  return [!isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason ?? ''), ...parts]
+  return [
+    !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split('\n')[0] ?? ''),
+    ...parts,
+  ]
     .filter(Boolean)
     .join(' · ');
 }

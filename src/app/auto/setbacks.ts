@@ -6,14 +6,13 @@ import { withScratch, workingTree } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/status.ts';
 import { adapterOf } from '../../sessions/adapter-of.ts';
 import { isAlive } from '../../sessions/record.ts';
-import { brief } from '../../sessions/rules/change.ts';
 import { digest } from '../../store/digest.ts';
 import { keptEnvironment } from '../../tasks/environment.ts';
 import type { AutoTask } from '../../tasks/landing/auto.ts';
 import { updateAuto } from '../../tasks/landing/auto-steps.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import { worktreeStateOf } from '../../tasks/worktree-state.ts';
-import { count } from '../../text/plain.ts';
+import { abridge, count, oneLine } from '../../text/plain.ts';
 import type { Context } from '../context.ts';
 import { type Complaint, complaintOf, handBack, reasonOf } from '../hand-back.ts';
 import { findRow } from '../refs.ts';
@@ -47,24 +46,23 @@ export async function settle(context: Context, task: AutoTask, error: unknown): 
   if (error instanceof Cancelled) throw error;
   const failure = asFailure(error);
   const { code, fault } = failure;
-  const lost = (cause: unknown) =>
-    stop(task, `${reasonOf(failure)} It could not be handed back: ${reasonOf(asFailure(cause))}`);
   if (PASSING.includes(code)) return postpone(task, code === 'base_busy' ? reasonOf(failure) : null);
   if (fault !== 'task' && code !== 'uncommitted') return stop(task, inFull(failure));
   try {
     const key = await keyOf(task, failure);
     if (task.auto.sent.includes(key))
       return await stop(task, `its agent has not mended this: ${inFull(failure)}`);
-    await tellAgent(context, task, await complaintOf(task, failure), [key]);
+    await tellAgent(context, task, await complaintOf(task, failure), [key], inFull(failure));
   } catch (cause) {
-    await lost(cause);
+    await stop(task, `${inFull(failure)}\nThat could not be handed back. ${inFull(asFailure(cause))}`);
   }
 }
 
 /** The user was not there to see it, so the reason has the cause and the way on. */
 function inFull({ message, details, hint }: Failure): string {
-  const ends = details.length > 4 ? [...details.slice(0, 2), '…', ...details.slice(-2)] : details;
-  return [message, ...ends.map(brief), hint].filter(Boolean).join('\n');
+  // The last line may be the path of the whole output.
+  const shortened = [...abridge(details.slice(0, -1), 8), ...details.slice(-1)];
+  return [message, ...shortened.map((line) => oneLine(line, 300)), hint].filter(Boolean).join('\n');
 }
 
 /** The same for the same failure on the same files. A message can be mended without changing any. */
@@ -84,14 +82,15 @@ export async function tellAgent(
   task: AutoTask,
   complaint: Complaint,
   keys: string[],
+  forUser = complaint.reason,
 ): Promise<void> {
   const { reason, text } = complaint;
   const { attempts, sent } = task.auto;
   const { settings } = await loadProject(task.repository, context.progress.warn, destinationOf(task));
   if (attempts >= (settings.merge?.attempts ?? DEFAULTS['merge.attempts']))
-    return stop(task, attempts > 0 ? `after ${count(attempts, 'hand-back')}: ${reason}` : reason);
+    return stop(task, attempts > 0 ? `after ${count(attempts, 'hand-back')}: ${forUser}` : forUser);
   const { session } = await findRow(context, task.id);
-  if (!session || adapterOf(session)?.plain) return stop(task, `it has no agent to mend this: ${reason}`);
+  if (!session || adapterOf(session)?.plain) return stop(task, `it has no agent to mend this: ${forUser}`);
 
   const handedBack = {
     step: 'handed_back' as const,

@@ -1,5 +1,5 @@
 import { list } from '../../app/list.ts';
-import { conflictLines } from '../../board/badges.ts';
+import { conflictLines, stopLines } from '../../board/badges.ts';
 import { rowAsJson, rowWithMergeStatusAsJson } from '../../board/json.ts';
 import { type Row, sectionsOf } from '../../board/rows.ts';
 import { plainSegment } from '../../board/segment.ts';
@@ -40,7 +40,9 @@ function tableOf(rows: Row[]): string {
       headerLine(section, colours),
       ...section.rows.flatMap((row) => [
         ` ${rowLine(row, layout, colours, now)}`,
-        ...conflictLines(row.mergeStatus, colours).map((line) => `      ${line}`),
+        ...[...conflictLines(row.mergeStatus, colours), ...stopLines(row, colours)].map(
+          (line) => `      ${line}`,
+        ),
       ]),
     ])
     .join('\n');

@@ -29,7 +29,7 @@ export const newCommand = define(
   .option('-a, --agent <name>', 'the agent to start; left out, the setting, else the first one on PATH')
   .option(
     '--base <branch>',
-    'the branch to start from and land on; left out, the setting, else the default branch',
+    'the branch or the task to start from and land on; left out, the setting, else the default branch',
   )
   .option('--branch <branch>', 'work on an existing branch, local or remote; the name may be left out')
   .addOption(

@@ -1,3 +1,4 @@
+import { brief } from '../../sessions/rules/change.ts';
 import { logEvent } from '../log.ts';
 import type { Auto, Task } from '../record.ts';
 import { updateTask } from '../update.ts';
@@ -12,7 +13,7 @@ export async function updateAuto(task: Task, change: Partial<Auto>): Promise<boo
     const { step, reason } = auto;
     // A hand-back is logged once it has been sent.
     if (step !== 'handed_back' && (step !== before.step || reason !== before.reason))
-      logEvent(task, { type: 'landing', step, reason });
+      logEvent(task, { type: 'landing', step, reason: reason && brief(reason) });
     return { auto };
   });
   return isCurrent;
