@@ -3,11 +3,18 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
 import { onGitHub } from '../support/github.ts';
-import { shellTask } from '../support/setup.ts';
+import { addOrigin } from '../support/github-server.ts';
+import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 
 const URL = 'https://github.example/acme/app/pull/1';
 const refusal = (pattern) => ({ exitCode: 1, stderr: expect.stringMatching(pattern) });
+
+/** For what needs a remote, but no gh. */
+async function withOrigin() {
+  const box = await workplace();
+  return { box, github: await addOrigin(box) };
+}
 
 async function withWork() {
   const { box, github } = await onGitHub();
@@ -23,14 +30,10 @@ test('ad pr opens one pull request, with its title as data, then shows its check
     url: URL,
     created: true,
   });
-  expect(await github.tip('feat/login')).toBe(await head());
-  github.edit({
-    reviewDecision: 'CHANGES_REQUESTED',
-    statusCheckRollup: [
-      { name: 'unit', conclusion: 'FAILURE' },
-      { context: 'deploy', state: 'PENDING' },
-    ],
-  });
+  expect(github.tip('feat/login')).toBe(await head());
+  github.review('writer', 'changes_requested');
+  github.check('unit', 'failure');
+  github.status('deploy', 'pending');
   expect(await box.ad('pr', 'login')).toBe(`${URL}  #1 checks failing, changes requested\n  failed: unit`);
   expect(github.pulls()).toMatchObject([{ title, body: 'People asked.', baseRefName: 'main' }]);
   expect(await box.row('login')).toMatchObject({
@@ -49,7 +52,7 @@ test('nothing is pushed while work is uncommitted, a test fails or a message is 
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/tests failed/));
   await box.commit(directory, { more: '' }, 'stuff');
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/commit-lint/));
-  expect(await github.tip('feat/login')).toBe('');
+  expect(github.tip('feat/login')).toBe('');
 });
 
 test("a rewritten branch replaces its own commits, but never another's, even once fetched", async () => {
@@ -57,7 +60,7 @@ test("a rewritten branch replaces its own commits, but never another's, even onc
   await box.ad('pr', 'login');
   await box.git('-C', directory, 'commit', '--amend', '-qm', 'feat: add a login form');
   await box.ad('pr', 'login');
-  expect(await github.tip('feat/login')).toBe(await head());
+  expect(github.tip('feat/login')).toBe(await head());
   await github.push('feat/login', { theirs: '' });
   await box.git('fetch', '-q');
   await box.commit(directory, { ours: '' }, 'feat: go on');
@@ -68,7 +71,9 @@ test('a refused push and a signed-out or missing gh name their cause', async () 
   const { box, github } = await withWork();
   box.write(join(github.origin, 'hooks/pre-receive'), '#!/bin/sh\necho "Permission denied" >&2; exit 1\n');
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/Permission denied[\s\S]*gh auth setup-git/));
-  github.failWith('', 4);
+  box.env.GH_ENTERPRISE_TOKEN = 'revoked';
+  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/401[\s\S]*gh auth login/));
+  box.env.GH_ENTERPRISE_TOKEN = '';
   expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/not signed in[\s\S]*gh auth login/));
   rmSync(join(box.bin, 'gh'));
   expect(await box.run('ad', ['pr', 'login'], { env: { PATH: box.bin } })).toMatchObject(
@@ -97,7 +102,7 @@ test('a merge on the website pins a task that has no session, after the watcher 
   await expect.poll(() => isRunning(box.watcherPid)).toBe(true);
   const lost = box.watcherPid;
   signal(lost, 'SIGSTOP');
-  github.edit({ state: 'MERGED' });
+  github.merge('rebase');
   signal(lost, 'SIGKILL');
   await until(() => !isRunning(lost), 10_000);
   await expect.poll(() => box.row('login')).toMatchObject({ state: 'merged', pr_url: URL });
@@ -109,19 +114,19 @@ test("an agent's own pull request is recorded, survives /clear, and loses its pi
   const ran = (command, fields) =>
     agent.fire('PostToolUse', { tool_name: 'Bash', tool_input: { command }, ...fields });
   await github.push('feat/login', { login: '' });
-  await github.open('feat/login');
+  github.open('feat/login');
   await ran('gh pr create --fill');
   await expect.poll(() => box.record(agent.id)).toMatchObject({ pinned_state: 'pr', pr_url: URL });
   await agent.fire('SessionEnd', { reason: 'clear' });
   await agent.fire('SessionStart', { session_id: 'cleared', source: 'clear' });
   expect(await box.row('login')).toMatchObject({ session_id: 'cleared', state: 'pr', pr_url: URL });
-  github.edit({ state: 'CLOSED' });
+  github.close();
   await ran('gh pr close', { session_id: 'cleared' });
   await expect.poll(() => box.record('cleared')).toMatchObject({ pinned_state: null, pr_url: null });
 });
 
 test('ad new --branch takes up a local or a remote branch, which ad rm keeps', async () => {
-  const { box, github } = await onGitHub();
+  const { box, github } = await withOrigin();
   const start = (branch) => box.tryAd('new', '--branch', branch, '-d', '-a', 'shell');
   await box.git('branch', 'fix/typo');
   await github.push('search', { search: 'theirs' });
@@ -136,7 +141,7 @@ test('ad new --branch takes up a local or a remote branch, which ad rm keeps', a
 });
 
 test("the remote is reached with git's settings from the environment, and a strict safe.bareRepository", async () => {
-  const { box, github } = await onGitHub();
+  const { box, github } = await withOrigin();
   await github.push('search', { search: 'theirs' });
   await box.git('config', '--global', 'safe.bareRepository', 'explicit');
   const settings = ['credential.helper=!true', 'core.sshCommand=ssh', 'url.a.insteadOf=b', 'own.key=1'];
@@ -155,7 +160,7 @@ test("the remote is reached with git's settings from the environment, and a stri
 });
 
 test('a failed ad new --branch leaves the branch as it was', async () => {
-  const { box } = await onGitHub();
+  const { box } = await withOrigin();
   await box.git('branch', 'search');
   box.write('.git/info/attributes', '* filter=broken\n');
   await box.git('config', 'filter.broken.required', 'true');
@@ -168,17 +173,16 @@ test.each(['acme', 'visitor'])(
   'ad new --pr takes up a branch of %s, and ad pr pushes back to it',
   async (owner) => {
     const { box, github } = await onGitHub();
-    const source = join(github.hub, owner, 'app.git');
-    if (source !== github.origin) await box.git('clone', '-q', '--bare', github.origin, source);
+    const source = owner === 'acme' ? github.origin : github.fork(owner);
     await github.push('patch', { patch: 'theirs' }, source);
-    await github.open(`${owner}:patch`);
+    github.open(`${owner}:patch`);
     const { name, directory, pr_url } = JSON.parse(
       await box.ad('new', '--pr', '1', '-d', '-a', 'shell', '--json'),
     );
     expect([pr_url, box.read(join(directory, 'patch'))]).toEqual([URL, 'theirs']);
     await box.commit(directory, { patch: 'ours' }, 'fix: mend the patch');
     await box.ad('pr', name);
-    expect(await github.tip('patch', source)).toBe(await box.git('-C', directory, 'rev-parse', 'HEAD'));
+    expect(github.tip('patch', source)).toBe(await box.git('-C', directory, 'rev-parse', 'HEAD'));
     expect(github.pulls()).toHaveLength(1);
   },
 );

@@ -1,40 +1,36 @@
-import { join } from 'node:path';
-import { shellLine } from '../../src/text/shell.ts';
-import { ROOT } from './sandbox.ts';
-import { workplace } from './setup.ts';
+import { spawnSync } from 'node:child_process';
+import { TestRunner } from 'vitest';
+import { onBehalfOf } from '../../src/host/caller.ts';
+import { contextIn } from './context.ts';
+import { serveGitHub } from './github-server.ts';
+import { emptySandbox, workplace } from './setup.ts';
 
-/** A workplace whose origin is a local bare repository, with a stand-in for gh. Its tests fail while `broken` exists. */
+function skipWithoutGh() {
+  if (process.env.AD_TEST_NO_SKIPS) return;
+  const { skip } = TestRunner.getCurrentTest().context;
+  skip(!process.env.AD_TEST_GH, 'Set AD_TEST_GH to a folder that holds gh.');
+  const flags = process.getuid() === 0 ? ['--net'] : ['--net', '--map-root-user'];
+  skip(
+    spawnSync('unshare', [...flags, 'true']).status !== 0,
+    'gh runs only in a network namespace of its own.',
+  );
+}
+
+/** A workplace with the real gh and a GitHub of its own. Its tests fail while `broken` exists. */
 export async function onGitHub() {
+  skipWithoutGh();
   const box = await workplace();
-  const hub = join(box.root, 'hub');
-  const origin = join(hub, 'acme/app.git');
-  const file = join(hub, 'github.json');
   box.settings('[test]\ncommand = "test ! -e broken"\n');
-  box.write(file, '{"pulls":[]}');
-  const standIn = shellLine(['node', join(ROOT, 'test/support/gh-stand-in.cjs'), hub]);
-  box.write(join(box.bin, 'gh'), `#!/bin/sh\nexec ${standIn} "$@"\n`);
-  await box.git('clone', '-q', '--bare', box.repo, origin);
-  await box.git('remote', 'add', 'origin', origin);
-  await box.git('push', '-qu', 'origin', 'main');
-  const state = () => JSON.parse(box.read(file));
-  const change = (fields) => box.write(file, JSON.stringify({ ...state(), ...fields }));
-  const github = {
-    hub,
-    origin,
-    pulls: () => state().pulls,
-    failWith: (...fault) => change({ fault }),
-    edit: (fields) => change({ pulls: state().pulls.map((pull) => ({ ...pull, ...fields })) }),
-    tip: (branch, repository = origin) =>
-      box.git('-C', repository, 'for-each-ref', '--format=%(objectname)', `refs/heads/${branch}`),
-    open: (head) => box.must('gh', ['pr', 'create', '--base=main', `--head=${head}`, '--title=feat: theirs']),
-    /** Someone else adds a commit to a branch, which starts from main if it is new. */
-    async push(branch, files, repository = origin) {
-      const clone = await box.must('mktemp', ['-d']);
-      await box.git('clone', '-q', repository, clone);
-      await box.run('git', ['-C', clone, 'switch', branch]);
-      await box.commit(clone, files, 'feat: theirs');
-      await box.git('-C', clone, 'push', '-q', 'origin', `HEAD:refs/heads/${branch}`);
-    },
-  };
-  return { box, github };
+  return { box, github: await serveGitHub(box) };
+}
+
+/** An open pull request, with no tmux and no watcher to ask about it. `call` runs a function of src/github there. */
+export async function lonePullRequest() {
+  skipWithoutGh();
+  const box = emptySandbox();
+  await box.initRepo();
+  const github = await serveGitHub(box);
+  await github.push('patch', { patch: '' });
+  const call = (work, ...args) => onBehalfOf(contextIn(box), () => work(box.repo, ...args));
+  return { box, github, call, url: github.open('patch').url };
 }
