@@ -1,65 +1,43 @@
-import { execa } from 'execa';
+import * as z from 'zod/mini';
 import { Failure } from '../errors.ts';
 import { remoteUrls } from '../git/remotes.ts';
-import { withoutRepositoryVariables } from '../git/run.ts';
-import { caller, stopIfCancelled } from '../host/caller.ts';
-import { findProgram } from '../host/programs.ts';
-import { FIELDS, type LivePullRequest, readAnswers } from './answers.ts';
+import { askGit } from '../git/run.ts';
+import { caller } from '../host/caller.ts';
+import { forkOf, type LivePullRequest, loadPullRequest, sourceSchema } from './answers.ts';
+import { addressOf, readAnswer, request } from './api.ts';
+import { type GhOptions, ghFailure, isRateLimit, RateLimited, tryGh } from './run.ts';
 
-const PATIENCE_MS = 60_000;
-/** gh's exit code when nobody is signed in. */
-const SIGNED_OUT = 4;
+/** Runs gh, and returns what it printed. A failure names its cause and what mends it. */
+export async function gh(cwd: string, args: string[], options?: GhOptions): Promise<string> {
+  const { ok, stdout, complaint } = await tryGh(cwd, args, options);
+  if (ok) return stdout.trim();
+  if (!isRateLimit(complaint)) throw ghFailure(args.slice(0, 2).join(' '), complaint);
+  throw new RateLimited(/API rate limit/i.test(complaint) ? await timeToReset(cwd, args) : undefined);
+}
 
-/** Runs gh without prompts, and returns what it printed. A failure names its cause and what mends it. */
-export async function gh(
-  cwd: string,
-  args: string[],
-  { input = '', timeout = PATIENCE_MS }: { input?: string; timeout?: number } = {},
-): Promise<string> {
-  if (!findProgram('gh')) {
-    throw new Failure('Pull requests need the GitHub CLI, and gh is not on PATH.', {
-      hint: 'Install it from https://cli.github.com, then run: gh auth login',
-    });
-  }
-  const env = {
-    ...withoutRepositoryVariables(caller().env),
-    GH_PROMPT_DISABLED: '1',
-    GH_NO_UPDATE_NOTIFIER: '1',
-    // Any of these would colour the JSON.
-    GH_FORCE_TTY: undefined,
-    CLICOLOR_FORCE: undefined,
-  };
-  const options = {
-    cwd,
-    env,
-    extendEnv: false,
-    input,
-    timeout,
-    cancelSignal: caller().signal,
-    reject: false,
-  };
-  const { exitCode, stdout, stderr, originalMessage } = await execa('gh', args, options);
-  if (exitCode === 0) return stdout.trim();
-  stopIfCancelled();
-  if (exitCode === SIGNED_OUT)
-    throw new Failure('gh is not signed in to GitHub.', { hint: 'Run: gh auth login' });
-  throw new Failure(`gh ${args.slice(0, 2).join(' ')} failed.`, {
-    details: (stderr.trim() || originalMessage || 'It gave no answer in time.').split('\n'),
-    hint: /HTTP 401/.test(stderr)
-      ? 'Sign in again: gh auth login'
-      : 'Mend that, then try again. To check the connection and the account, run: gh auth status',
-  });
+/** gh does not say when the primary limit ends. Asking for that counts against no primary limit. */
+async function timeToReset(cwd: string, args: string[]): Promise<number | undefined> {
+  const host = args.flatMap((arg) => /^https:\/\/([^/]+)\//.exec(arg)?.[1] ?? []).at(-1);
+  const query = ['rate_limit', '--jq', '.resources.graphql | select(.remaining == 0).reset'];
+  const { stdout } = await tryGh(cwd, ['api', ...query, ...(host ? [`--hostname=${host}`] : [])]);
+  const wait = Number(stdout) * 1000 - Date.now();
+  return wait > 0 ? wait : undefined;
 }
 
 /** A hook that times out lets the command through, so the network gets little time. */
 const GATE_PATIENCE_MS = 2500;
 
+const urlSchema = z.object({ url: z.string() });
+
 /** `selector` is a number or a URL. */
 export async function viewPullRequest(cwd: string, selector: string): Promise<LivePullRequest> {
-  const [found] = readAnswers(await gh(cwd, ['pr', 'view', '--json', FIELDS, '--', selector]));
-  if (found) return found;
-  throw new Failure(`There is no pull request ${selector}.`, { hint: 'See what there is with: gh pr list' });
+  if (/^https?:/.test(selector)) return loadPullRequest(cwd, selector);
+  // Only gh knows which repository a number belongs to.
+  const { url } = readAnswer(urlSchema, await gh(cwd, ['pr', 'view', '--json=url', '--', selector]));
+  return loadPullRequest(cwd, url);
 }
+
+const listedSchema = z.extend(sourceSchema, { url: z.string(), state: z.string(), createdAt: z.string() });
 
 /** A branch's open pull request, else its latest. Names are used again, so one that is over must date from `since`. */
 export async function findPullRequest(
@@ -67,27 +45,38 @@ export async function findPullRequest(
   branch: string,
   since: string,
 ): Promise<LivePullRequest | undefined> {
-  const listed = await gh(cwd, ['pr', 'list', `--head=${branch}`, '--state=all', '--json', FIELDS]);
+  const fields = Object.keys(listedSchema.shape).join(',');
+  const listed = await gh(cwd, ['pr', 'list', `--head=${branch}`, '--state=all', '--json', fields]);
   const urls = [...(await remoteUrls(cwd)).values()];
   // A stranger's fork may have a branch of the same name.
-  const ours = readAnswers(listed).filter(
-    ({ fork }) => !fork || urls.some((url) => isUrlOf(url, `${fork.owner}/${fork.name}`)),
-  );
-  return (
-    ours.find(({ state }) => state === 'open') ?? ours.find(({ createdAt }) => createdAt >= Date.parse(since))
-  );
+  const ours = readAnswer(z.array(listedSchema), listed).filter((each) => {
+    const fork = forkOf(each);
+    return !fork || urls.some((url) => isUrlOf(url, `${fork.owner}/${fork.name}`));
+  });
+  const found =
+    ours.find(({ state }) => state === 'OPEN') ??
+    ours.find(({ createdAt }) => Date.parse(createdAt) >= Date.parse(since));
+  return found && loadPullRequest(cwd, found.url);
+}
+
+/** The `owner/name` that a URL ends in. */
+function repositoryIn(url: string): string {
+  return url
+    .replace(/(\.git)?\/?$/, '')
+    .split(/[/:]/)
+    .slice(-2)
+    .join('/');
 }
 
 /** Whether a remote's URL leads to `owner/name`. */
 export function isUrlOf(url: string, repository: string): boolean {
-  const path = url.replace(/(\.git)?\/?$/, '').replaceAll(':', '/');
-  return path.toLowerCase().endsWith(`/${repository.toLowerCase()}`);
+  return repositoryIn(url).toLowerCase() === repository.toLowerCase();
 }
 
 interface Proposal {
   base: string;
-  /** Left out, gh finds where the current branch was pushed. */
-  head?: string;
+  /** Where the branch was pushed. `remote` is a remote's name or a URL. */
+  head: { remote: string; branch: string };
   title: string;
   body: string;
   draft?: boolean;
@@ -99,9 +88,36 @@ export async function createPullRequest(
   { base, head, title, body, draft }: Proposal,
 ): Promise<string> {
   const args = ['pr', 'create', `--base=${base}`, `--title=${title}`, '--body-file=-'];
-  if (head) args.push(`--head=${head}`);
+  args.push(`--head=${await labelOf(cwd, head)}`);
   if (draft) args.push('--draft');
   return (await gh(cwd, args, { input: body })).split('\n').at(-1) ?? '';
+}
+
+/** A fork's branch goes by `owner:branch`. gh would look for it among remote-tracking refs, which a clone may lack. */
+async function labelOf(cwd: string, { remote, branch }: Proposal['head']): Promise<string> {
+  if (await isOnlyRepository(cwd, remote)) return branch;
+  const urlOf = async (repository?: string) =>
+    readAnswer(
+      urlSchema,
+      await gh(cwd, ['repo', 'view', '--json=url', ...(repository ? ['--', repository] : [])]),
+    ).url;
+  const pushedTo = repositoryIn((await askGit(cwd, ['remote', 'get-url', '--push', '--', remote])) ?? remote);
+  const target = await urlOf(caller().env.GH_REPO);
+  if (isUrlOf(target, pushedTo)) return branch;
+  // The remote may still have the name from before a renaming or a transfer.
+  const source = await urlOf(`${new URL(target).origin}/${pushedTo}`);
+  return source === target ? branch : `${repositoryIn(source).split('/')[0]}:${branch}`;
+}
+
+/** Whether gh has no other repository to choose, which saves asking it. */
+async function isOnlyRepository(cwd: string, remote: string): Promise<boolean> {
+  const listed = await askGit(cwd, [
+    'config',
+    '--name-only',
+    '--get-regexp',
+    '^remote\\..*\\.(url|pushurl|gh-resolved)$',
+  ]);
+  return listed === `remote.${remote}.url` && !caller().env.GH_REPO;
 }
 
 /** GitHub refuses if the branch is no longer at `commit`. */
@@ -114,6 +130,20 @@ export async function mergePullRequest(
   await gh(cwd, ['pr', 'merge', `--${strategy}`, `--match-head-commit=${commit}`, '--', url]);
 }
 
+/** Gives a pull request another base, which must be on GitHub already. */
+export async function retargetPullRequest(cwd: string, url: string, base: string): Promise<void> {
+  const { host, owner, name, number } = addressOf(url);
+  // `gh pr edit` also reads reviewers and projects, which takes scopes that a token may lack.
+  const args = ['--method=PATCH', `repos/${owner}/${name}/pulls/${number}`, `--raw-field=base=${base}`];
+  const { ok, status, complaint } = await request(cwd, host, args);
+  if (ok) return;
+  if (status !== 422) throw ghFailure('api', complaint);
+  throw new Failure(`GitHub will not move #${number} to ${base}.`, {
+    details: complaint.split('\n'),
+    hint: `Check that #${number} is open, and that ${base} has been pushed.`,
+  });
+}
+
 /** One field of an open pull request, if `gh` can tell in time for a gate. */
 export async function askGitHub(
   cwd: string,
@@ -121,6 +151,7 @@ export async function askGitHub(
   ...selector: string[]
 ): Promise<string | undefined> {
   const query = ['--json', `${field},state`, '--jq', `select(.state == "OPEN").${field}`];
-  const answer = gh(cwd, ['pr', 'view', ...selector, ...query], { timeout: GATE_PATIENCE_MS });
-  return (await answer.catch(() => undefined)) || undefined;
+  const asked = tryGh(cwd, ['pr', 'view', ...selector, ...query], { timeout: GATE_PATIENCE_MS });
+  const answer = await asked.catch(() => undefined);
+  return (answer?.ok && answer.stdout.trim()) || undefined;
 }

@@ -8,7 +8,6 @@ import {
   gitOnRemote,
   type RemoteBranch,
   remoteTip,
-  remoteUrls,
   requirePushRemote,
   setUpstream,
 } from '../../git/remotes.ts';
@@ -61,8 +60,7 @@ export async function proposeTask(
   const tip = await requireCleanTip(task);
   const commits = await requireOwnCommits(task, remote, tip);
   const messages = commits.map(({ message }) => message);
-  // With several remotes the branch may be in a fork, whose owner gh works out.
-  const head = task.fork || (await remoteUrls(directory)).size > 1 ? undefined : branch;
+  const head = task.fork ?? { remote, branch };
   const usual = wordingOf(commits);
   const proposal = { base, head, title: wording.title ?? usual.title, body: wording.body ?? usual.body };
   const create = step(`Open a pull request against ${base}`, () =>
@@ -71,7 +69,7 @@ export async function proposeTask(
   await progress.steps([
     step('Lint the commits', (report) => lintMessages(project, task, messages, report)),
     step(`Test ${branch}`, (report) => requirePass(project, task, tip, report)),
-    step(`Push to ${remote}`, () => pushTip(project, task, task.fork ?? { remote, branch }, tip)),
+    step(`Push to ${remote}`, () => pushTip(project, task, head, tip)),
     ...(open ? [] : [create]),
   ]);
   const pullRequest = await viewPullRequest(directory, open?.url ?? create.result);
