@@ -1,26 +1,27 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { newTask } from '../../src/app/new.ts';
+import { pullRequest, pullRequestLines } from '../../src/app/pull-request.ts';
+import { remove } from '../../src/app/remove.ts';
+import { undo } from '../../src/app/undo.ts';
+import { describeError } from '../../src/errors.ts';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
-import { onGitHub } from '../support/github.ts';
+import { contextIn } from '../support/context.ts';
+import { onGitHub, withWork } from '../support/github.ts';
 import { addOrigin } from '../support/github-server.ts';
-import { shellTask, workplace } from '../support/setup.ts';
+import { workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 
 const URL = 'https://github.example/acme/app/pull/1';
-const refusal = (pattern) => ({ exitCode: 1, stderr: expect.stringMatching(pattern) });
+const propose = (box, options) => pullRequest(contextIn(box), { ref: 'login', ...options });
+const start = (box, options) => newTask(contextIn(box), { agent: 'shell', ...options });
+const refusalOf = (work) => work.then(() => 'It went through.', describeError);
 
 /** For what needs a remote, but no gh. */
 async function withOrigin() {
   const box = await workplace();
   return { box, github: await addOrigin(box) };
-}
-
-async function withWork() {
-  const { box, github } = await onGitHub();
-  const directory = await shellTask(box, 'login');
-  await box.commit(directory, { login: '1' }, 'feat: add login\n\nPeople asked.');
-  return { box, github, directory, head: () => box.git('rev-parse', 'feat/login') };
 }
 
 test('ad pr opens one pull request, with its title as data, then shows its checks and review', async () => {
@@ -34,7 +35,8 @@ test('ad pr opens one pull request, with its title as data, then shows its check
   github.review('writer', 'changes_requested');
   github.check('unit', 'failure');
   github.status('deploy', 'pending');
-  expect(await box.ad('pr', 'login')).toBe(`${URL}  #1 checks failing, changes requested\n  failed: unit`);
+  const lines = pullRequestLines(await propose(box));
+  expect(lines).toEqual([`${URL}  #1 checks failing, changes requested`, '  failed: unit']);
   expect(github.pulls()).toMatchObject([{ title, body: 'People asked.', baseRefName: 'main' }]);
   expect(await box.row('login')).toMatchObject({
     pr_url: URL,
@@ -47,57 +49,57 @@ test('ad pr opens one pull request, with its title as data, then shows its check
 test('nothing is pushed while work is uncommitted, a test fails or a message is wrong', async () => {
   const { box, github, directory } = await withWork();
   box.write(join(directory, 'broken'), '');
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/uncommitted work/));
+  expect(await refusalOf(propose(box))).toMatch(/uncommitted work/);
   await box.commit(directory, {}, 'feat: break it');
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/tests failed/));
+  expect(await refusalOf(propose(box))).toMatch(/tests failed/);
   await box.commit(directory, { more: '' }, 'stuff');
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/commit-lint/));
+  expect(await refusalOf(propose(box))).toMatch(/commit-lint/);
   expect(github.tip('feat/login')).toBe('');
 });
 
 test("a rewritten branch replaces its own commits, but never another's, even once fetched", async () => {
   const { box, github, directory, head } = await withWork();
-  await box.ad('pr', 'login');
+  await box.git('push', '-q', 'origin', 'feat/login');
+  github.open('feat/login');
   await box.git('-C', directory, 'commit', '--amend', '-qm', 'feat: add a login form');
-  await box.ad('pr', 'login');
+  await propose(box);
   expect(github.tip('feat/login')).toBe(await head());
   await github.push('feat/login', { theirs: '' });
   await box.git('fetch', '-q');
   await box.commit(directory, { ours: '' }, 'feat: go on');
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/git pull --rebase origin feat\/login/));
+  expect(await refusalOf(propose(box))).toMatch(/git pull --rebase origin feat\/login/);
 });
 
 test('a refused push and a signed-out or missing gh name their cause', async () => {
   const { box, github } = await withWork();
   box.write(join(github.origin, 'hooks/pre-receive'), '#!/bin/sh\necho "Permission denied" >&2; exit 1\n');
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/Permission denied[\s\S]*gh auth setup-git/));
+  expect(await refusalOf(propose(box))).toMatch(/Permission denied[\s\S]*gh auth setup-git/);
   box.env.GH_ENTERPRISE_TOKEN = 'revoked';
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/401[\s\S]*gh auth login/));
+  expect(await refusalOf(propose(box))).toMatch(/401[\s\S]*gh auth login/);
   box.env.GH_ENTERPRISE_TOKEN = '';
-  expect(await box.tryAd('pr', 'login')).toMatchObject(refusal(/not signed in[\s\S]*gh auth login/));
+  expect(await refusalOf(propose(box))).toMatch(/not signed in[\s\S]*gh auth login/);
   rmSync(join(box.bin, 'gh'));
-  expect(await box.run('ad', ['pr', 'login'], { env: { PATH: box.bin } })).toMatchObject(
-    refusal(/gh is not on PATH[\s\S]*cli.github.com/),
+  const withoutGh = contextIn(box, { env: { ...box.env, PATH: box.bin } });
+  expect(await refusalOf(pullRequest(withoutGh, { ref: 'login' }))).toMatch(
+    /gh is not on PATH[\s\S]*cli.github.com/,
   );
 });
 
-test("--merge tests the result on the remote's base, and the task can then be removed", async () => {
+test('--merge opens and merges from a single-branch clone with two remotes, and the task can then go', async () => {
   const { box, github } = await withWork();
-  await github.push('main', { broken: '' });
-  expect(await box.tryAd('pr', 'login', '--merge')).toMatchObject(refusal(/tests failed/));
-  expect(github.pulls()).toMatchObject([{ state: 'OPEN' }]);
-  await box.git('-C', github.origin, 'update-ref', 'refs/heads/main', 'main~');
+  await box.git('remote', 'set-branches', 'origin', 'main');
+  await box.git('remote', 'add', 'other', 'git@github.example:visitor/app.git');
   await github.push('main', { harmless: '' });
   expect(await box.ad('pr', 'login', '--merge')).toContain('#1 merged');
   await expect.poll(() => box.row('login')).toMatchObject({ state: 'merged' });
-  await box.ad('rm', 'login');
+  await remove(contextIn(box), { ref: 'login' });
 });
 
 test('a merge on the website pins a task that has no session, after the watcher was lost', async () => {
   const { box, github } = await withWork();
-  await box.ad('rm', '--force', 'login');
-  await box.ad('undo');
-  await box.ad('pr', 'login');
+  await remove(contextIn(box), { ref: 'login', force: true });
+  await undo(contextIn(box), {});
+  await propose(box);
   expect(await box.row('login')).toMatchObject({ state: 'pr', alive: false });
   await expect.poll(() => isRunning(box.watcherPid)).toBe(true);
   const lost = box.watcherPid;
@@ -127,16 +129,14 @@ test("an agent's own pull request is recorded, survives /clear, and loses its pi
 
 test('ad new --branch takes up a local or a remote branch, which ad rm keeps', async () => {
   const { box, github } = await withOrigin();
-  const start = (branch) => box.tryAd('new', '--branch', branch, '-d', '-a', 'shell');
   await box.git('branch', 'fix/typo');
   await github.push('search', { search: 'theirs' });
-  for (const branch of ['fix/typo', 'origin/search'])
-    expect(await start(branch)).toMatchObject({ exitCode: 0 });
+  for (const branch of ['fix/typo', 'origin/search']) await start(box, { branch });
   expect(await box.row('typo')).toMatchObject({ kind: 'fix', branch: 'fix/typo' });
   expect(box.read(box.worktree('search', 'search'))).toBe('theirs');
-  expect(await start('nope')).toMatchObject(refusal(/no branch "nope"/));
-  expect(await start('main')).toMatchObject(refusal(/is the base/));
-  await box.ad('rm', 'typo');
+  expect(await refusalOf(start(box, { branch: 'nope' }))).toMatch(/no branch "nope"/);
+  expect(await refusalOf(start(box, { branch: 'main' }))).toMatch(/is the base/);
+  await remove(contextIn(box), { ref: 'typo' });
   expect(await box.git('branch', '--list', 'fix/typo')).toContain('fix/typo');
 });
 
@@ -169,6 +169,16 @@ test('a failed ad new --branch leaves the branch as it was', async () => {
   expect([await box.rows(), await box.git('branch', '--list', 'search')]).toEqual([[], '  search']);
 });
 
+test("a pull request opens from a clone that knows only the fork, and is tested on upstream's base", async () => {
+  const { box, github } = await withWork();
+  github.fork('dev');
+  await box.git('remote', 'set-url', 'origin', 'git@github.example:dev/app.git');
+  await box.git('config', 'remote.origin.gh-resolved', 'acme/app');
+  await github.push('main', { broken: '' });
+  expect(await refusalOf(propose(box, { merge: true }))).toMatch(/tests failed/);
+  expect(github.pulls()).toMatchObject([{ state: 'OPEN', owner: 'dev', headRefName: 'feat/login' }]);
+});
+
 test.each(['acme', 'visitor'])(
   'ad new --pr takes up a branch of %s, and ad pr pushes back to it',
   async (owner) => {
@@ -176,12 +186,10 @@ test.each(['acme', 'visitor'])(
     const source = owner === 'acme' ? github.origin : github.fork(owner);
     await github.push('patch', { patch: 'theirs' }, source);
     github.open(`${owner}:patch`);
-    const { name, directory, pr_url } = JSON.parse(
-      await box.ad('new', '--pr', '1', '-d', '-a', 'shell', '--json'),
-    );
-    expect([pr_url, box.read(join(directory, 'patch'))]).toEqual([URL, 'theirs']);
+    const { name, directory } = await start(box, { pr: '1' });
+    expect([(await box.row(name)).pr_url, box.read(join(directory, 'patch'))]).toEqual([URL, 'theirs']);
     await box.commit(directory, { patch: 'ours' }, 'fix: mend the patch');
-    await box.ad('pr', name);
+    await propose(box, { ref: name });
     expect(github.tip('patch', source)).toBe(await box.git('-C', directory, 'rev-parse', 'HEAD'));
     expect(github.pulls()).toHaveLength(1);
   },

@@ -15,7 +15,8 @@ export async function addOrigin(box) {
   const site = new Site(box);
   const script = `[ "$1" = git@${HOST} ] && ${shellLine(['cd', site.hub])} && exec sh -c "git \${2#git-}"`;
   box.write(join(box.bin, 'ssh'), `#!/bin/sh\n${script}\n`);
-  await box.git('config', '--global', 'ssh.variant', 'simple');
+  const settings = join(box.home, '.gitconfig');
+  box.write(settings, `${box.read(settings)}[ssh]\nvariant = simple\n`);
   await box.git('clone', '-q', '--bare', box.repo, site.origin);
   await box.git('remote', 'add', 'origin', `git@${HOST}:acme/app.git`);
   await box.git('push', '-qu', 'origin', 'main');

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { TestRunner } from 'vitest';
+import { newTask } from '../../src/app/new.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
 import { contextIn } from './context.ts';
 import { serveGitHub } from './github-server.ts';
@@ -24,13 +25,21 @@ export async function onGitHub() {
   return { box, github: await serveGitHub(box) };
 }
 
+/** The same, with the task `login`, which has one commit. */
+export async function withWork() {
+  const { box, github } = await onGitHub();
+  const { directory } = await newTask(contextIn(box), { words: ['login'], agent: 'shell' });
+  await box.commit(directory, { login: '1' }, 'feat: add login\n\nPeople asked.');
+  return { box, github, directory, head: () => box.git('rev-parse', 'feat/login') };
+}
+
 /** An open pull request, with no tmux and no watcher to ask about it. `call` runs a function of src/github there. */
 export async function lonePullRequest() {
   skipWithoutGh();
   const box = emptySandbox();
   await box.initRepo();
   const github = await serveGitHub(box);
-  await github.push('patch', { patch: '' });
+  github.git(github.origin, 'branch', 'patch', 'main');
   const call = (work, ...args) => onBehalfOf(contextIn(box), () => work(box.repo, ...args));
   return { box, github, call, url: github.open('patch').url };
 }

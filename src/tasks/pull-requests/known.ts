@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { remoteUrls, requirePushRemote } from '../../git/remotes.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
+import { addressOf } from '../../github/api.ts';
 import { findPullRequest, isUrlOf, viewPullRequest } from '../../github/calls.ts';
 import { type PullRequest, pullRequestSchema } from '../../github/pull-request.ts';
 import type { Session } from '../../sessions/record.ts';
@@ -34,6 +35,16 @@ export async function baseRemoteOf(cwd: string, { url, base }: LivePullRequest):
   const repository = url.split('/').slice(-4, -2).join('/');
   const [name] = [...(await remoteUrls(cwd))].find(([, address]) => isUrlOf(address, repository)) ?? [];
   return name ?? requirePushRemote(cwd, base);
+}
+
+/** Where to fetch the base from. In a clone that knows only the fork, that is a URL. */
+export async function baseSourceOf(cwd: string, pullRequest: LivePullRequest): Promise<string> {
+  const remote = await baseRemoteOf(cwd, pullRequest);
+  const { fork, url } = pullRequest;
+  const address = (await remoteUrls(cwd)).get(remote) ?? '';
+  if (!fork || !isUrlOf(address, `${fork.owner}/${fork.name}`)) return remote;
+  const { owner, name } = addressOf(url);
+  return address.replace(/[^/:]+\/[^/]+\/?$/, () => `${owner}/${name}.git`);
 }
 
 type Pinning = Pick<Session, 'pinned_state' | 'pr_url'>;

@@ -2,29 +2,35 @@ import { withMergeLock } from '../../checks/clean-checkout.ts';
 import type { ProjectCommand } from '../../config/commands.ts';
 import { DEFAULTS } from '../../config/defaults.ts';
 import type { Project } from '../../config/load.ts';
-import { Failure, messageOf } from '../../errors.ts';
+import { Failure, hasCode, messageOf } from '../../errors.ts';
 import { testsRunOn } from '../../gates/rules/test.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
-import { mergedTree } from '../../git/dry-merge.ts';
+import { dryMerge } from '../../git/dry-merge.ts';
 import { fetchTip } from '../../git/remotes.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
+import { abridge } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../checks.ts';
 import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
-import { baseRemoteOf, recordPullRequest } from './known.ts';
+import { baseSourceOf, recordPullRequest } from './known.ts';
+import { type Confirm, objector, refusalByRules } from './objections.ts';
 import type { Proposed } from './propose.ts';
 
-/** Merges on GitHub, once the tree that this gives on the remote's base has passed. The task is kept. */
+/**
+ * Merges on GitHub, once the tree that this gives on the remote's base has passed. The task is kept.
+ * Failing checks and requested changes get a warning, and stop the merge only if `confirm` says no.
+ */
 export async function mergeOnGitHub(
   project: Project,
   task: Task,
   { pullRequest, pushed }: Proposed,
   progress: Progress,
   offerTrust: (commands: ProjectCommand[]) => Promise<void>,
+  confirm?: Confirm,
 ): Promise<LivePullRequest> {
   const { url, number, base, head, state, draft } = pullRequest;
   const { directory, name } = task;
@@ -36,9 +42,19 @@ export async function mergeOnGitHub(
     throw new Failure(`#${number} has commits that ${name} lacks.`, {
       hint: `Take them in, in ${directory}: git pull`,
     });
-  const remote = await baseRemoteOf(directory, pullRequest);
+  if (pullRequest.checksUnknown) progress.warn(`gh's token may not read the checks of #${number}.`);
+  const object = objector(tip, progress, confirm);
+  await object(pullRequest);
+  const remote = await baseSourceOf(directory, pullRequest);
   const fetchBase = () => fetchTip(directory, remote, headsRef(base));
   const strategy = project.settings.merge?.strategy ?? DEFAULTS['merge.strategy'];
+  const conflict = (files: string[]) =>
+    new Failure(`#${number} conflicts with ${base}.`, {
+      code: 'conflict',
+      fault: 'task',
+      details: abridge(files),
+      hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
+    });
 
   const fetch = step(`Fetch ${base}`, async () => {
     const baseTip = await fetchBase();
@@ -50,23 +66,33 @@ export async function mergeOnGitHub(
     await lintMessages(project, { ...task, base }, messages, report);
   });
   const build = step(`Build the result on ${base}`, async () => {
-    const tree = await mergedTree(directory, fetch.result, tip);
-    if (tree) return scratchCommit(directory, tree, [tip], 'merged');
-    throw new Failure(`#${number} conflicts with ${base}.`, {
-      hint: `Resolve that in ${directory}, then try again: ${shellLine(['git', 'pull', '--rebase', remote, base])}`,
-    });
+    const { tree, conflicts } = await dryMerge(directory, fetch.result, tip);
+    if (conflicts.length === 0) return scratchCommit(directory, tree, [tip], 'merged');
+    throw conflict(conflicts);
   });
   await progress.steps([fetch, lint, build]);
   const local = (await resolveCommit(directory, headsRef(task.base))) ?? fetch.result;
   const tests = await planMergeCheck(project, local, build.result, tip);
   await offerTrust(tests.commands);
-  const test = step('Test the result', async (report) => {
-    await withMergeLock(task.repository, () => testMerge(task, tests, report));
+  await progress.steps([
+    step('Test the result', (report) => withMergeLock(task.repository, () => testMerge(task, tests, report))),
+  ]);
+  // Checks may have ended during the tests.
+  await object(await viewPullRequest(directory, url));
+  const merge = step(`Merge #${number} (${strategy})`, async () => {
     if (testsRunOn(project, 'merge') && (await fetchBase()) !== fetch.result)
-      throw new Failure(`${base} moved during the tests.`, { hint: `Run again: ad pr --merge ${name}` });
+      throw new Failure(`${base} moved during the tests.`, {
+        code: 'base_moved',
+        hint: `Run again: ad pr --merge ${name}`,
+      });
+    await mergePullRequest(directory, url, strategy, tip).catch(async (error) => {
+      if (!hasCode(error, 'gh_failed')) throw error;
+      const now = await viewPullRequest(directory, url).catch(() => undefined);
+      if (now?.mergeState === 'conflicting') throw conflict([]);
+      throw (now && refusalByRules(task, now, remote)) ?? error;
+    });
   });
-  const merge = step(`Merge #${number} (${strategy})`, () => mergePullRequest(directory, url, strategy, tip));
-  await progress.steps([test, merge]);
+  await progress.steps([merge]);
 
   const after = await viewPullRequest(directory, url);
   await recordPullRequest(task, after);
