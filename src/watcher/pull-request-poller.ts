@@ -2,6 +2,7 @@ import { messageOf } from '../errors.ts';
 import { currentBranch } from '../git/branches.ts';
 import { findPullRequest, viewPullRequest } from '../github/calls.ts';
 import type { PullRequest } from '../github/pull-request.ts';
+import { RateLimited } from '../github/run.ts';
 import { type Delivery, post } from '../sessions/inbox/inbox.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { lookUpPullRequest, PIN_OF, recordPullRequest } from '../tasks/pull-requests/known.ts';
@@ -30,6 +31,8 @@ export class PullRequestPoller {
   private readonly hinted = new Set<string>();
   private followed: Subject[] = [];
   private busy = false;
+  /** A rate limit is the account's, so it holds for every pull request. */
+  private limit = { ends: 0, inARow: 0 };
 
   get hasWork(): boolean {
     return this.busy || this.followed.length > 0;
@@ -55,7 +58,7 @@ export class PullRequestPoller {
       ({ key, isOpen }) => isOpen || this.hinted.has(key),
     );
     const subject = this.followed.find(({ key }) => (this.schedule.get(key)?.due ?? 0) <= performance.now());
-    if (this.busy || !subject) return;
+    if (this.busy || !subject || performance.now() < this.limit.ends) return;
     this.busy = true;
     const { key } = subject;
     const entry = { due: 0, failures: this.schedule.get(key)?.failures ?? 0 };
@@ -65,12 +68,22 @@ export class PullRequestPoller {
     try {
       await subject.refresh();
       entry.failures = 0;
+      this.limit.inARow = 0;
     } catch (error) {
-      if (entry.failures++ === 0) log(`Could not ask about a pull request: ${messageOf(error)}`);
+      if (error instanceof RateLimited) this.waitOut(error);
+      else if (entry.failures++ === 0) log(`Could not ask about a pull request: ${messageOf(error)}`);
       if (wasHinted && entry.failures < SEARCH_ATTEMPTS) this.hinted.add(key);
     }
     entry.due = performance.now() + pollDelay(entry.failures);
     this.busy = false;
+  }
+
+  /** GitHub asks for longer and longer waits from a client that it has to refuse again. */
+  private waitOut({ message, retryAt }: RateLimited): void {
+    const { inARow } = this.limit;
+    if (inARow === 0) log(`${message} It ends at ${new Date(retryAt).toISOString()}.`);
+    const wait = Math.max(retryAt - Date.now(), pollDelay(inARow));
+    this.limit = { ends: performance.now() + wait, inARow: inARow + 1 };
   }
 }
 
