@@ -39,7 +39,7 @@ export class Oracle {
    */
   async watch(intent: Intent, run: () => Promise<boolean>) {
     const { world } = this;
-    const before = await this.look();
+    const before = await this.look(intent);
     const succeeded = await run();
     const gone = world.tasks.filter((task) => !hasWorktree(task));
     world.tasks = world.tasks.filter(hasWorktree);
@@ -124,11 +124,16 @@ export class Oracle {
       throw new Violation('main does not part from its upstream', `It was strictly behind ${UPSTREAM}`);
   }
 
-  private async look() {
+  private async look({ commits, lands }: Intent) {
     const work = new Map<Task, string[]>();
     for (const task of this.world.tasks) work.set(task, await committedWork(this.world, task));
     const [branches, origin] = [await this.branches(), await this.originMain()];
-    return { work, branches, origin, reachable: (await reachableWork(this.world)).current };
+    return {
+      work,
+      branches,
+      origin,
+      reachable: (await reachableWork(this.world, commits ? lands : [])).current,
+    };
   }
 
   private async checkLanding(

@@ -30,9 +30,11 @@ export async function workOn(world: World, ...branches: string[]) {
 /**
  * What a user can reach without ad: the files and index of each checkout, nested repositories, branches and
  * stashes. `current` leaves out lines that their authors have since replaced, which a squash may drop.
+ * So may `git commit --all` drop what was staged and then replaced, in the tasks that are `unstaging`.
  */
-export async function reachableWork(world: World) {
+export async function reachableWork(world: World, unstaging: Task[] = []) {
   const checkouts = [world.box.repo, ...world.tasks.map((task) => task.directory)];
+  const indexes = checkouts.filter((path) => !unstaging.some(({ directory }) => directory === path));
   const entries = checkouts.flatMap(entriesBelow);
   const files = entries.map(({ path, entry }) => {
     if (entry.isSymbolicLink()) return readlinkSync(path);
@@ -43,7 +45,7 @@ export async function reachableWork(world: World) {
   );
   const output = await world.sh(`
     search() { git "$@" || [ $? = 1 ]; }
-    ${checkouts.map((path) => `search -C '${path}' grep -h --cached '# work'`).join('\n')}
+    ${indexes.map((path) => `search -C '${path}' grep -h --cached '# work'`).join('\n')}
     ${nested.map(({ path }) => `git --git-dir '${path}' log -p --all --format=`).join('\n')}
     stashed=$(for stash in ${STASHES}; do echo $stash; git rev-parse $stash^@; done)
     search grep -h '# work' $(git rev-parse --branches) $stashed --
