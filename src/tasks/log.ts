@@ -12,7 +12,7 @@ type Happening =
   | { type: 'handed_back'; reason: string }
   | { type: 'landing'; step: string; reason: string | null }
   | { type: 'rebased'; base: string; commit: string }
-  | { type: 'landed'; commit: string };
+  | { type: 'landed'; commit: string | null };
 
 /** What has happened stands even where it cannot be written down, as on a full disk or in an agent's sandbox. */
 export function logEvent(task: Task | undefined, { type, ...fields }: Happening): void {

@@ -38,6 +38,8 @@ const autoSchema = z.object({
   not_before: z.optional(z.number()),
   /** When it last pushed to its pull request. */
   pushed_at: z.optional(z.number()),
+  /** How often in a row gh has failed. */
+  failures: z.optional(z.int()),
   /** Its environment went down with tmux. */
   needs_restore: z.optional(z.boolean()),
   /** The user has been told that it has stopped. */

@@ -92,7 +92,9 @@ function ofTask(task: Task): Subject {
     const found = await lookUpPullRequest(task);
     if (found) await recordPullRequest(task, found, { unlessChanged: true });
   };
-  return { key: task.id, isOpen: task.pull_request?.state === 'open', refresh };
+  // A landing that goes through it asks for itself, unless it waits for something here.
+  const isAsking = task.auto?.via === 'pr' && (task.auto.not_before ?? 0) > Date.now() - INTERVAL_MS;
+  return { key: task.id, isOpen: task.pull_request?.state === 'open' && !isAsking, refresh };
 }
 
 function ofSession({ session_id, directory, branch, pinned_state, pr_url, started_at }: Session): Subject {

@@ -32,9 +32,12 @@ export class Scheduler {
   async schedule(sessions: Session[], surroundings: Surroundings): Promise<void> {
     const { tasks } = surroundings;
     this.isOwing = tasks.some((task) => isUnhindered(task, tasks, sessions));
-    for (const task of tasks)
-      if (isDue(task, tasks, sessions))
-        this.jobs.start({ kind: 'merge', subject: task.repository.commonDir });
+    for (const task of tasks) {
+      if (task.auto?.via !== 'pr') this.jobs.cancel('pr', task.id);
+      if (!isDue(task, tasks, sessions)) continue;
+      const { via } = task.auto;
+      this.jobs.start({ kind: via, subject: via === 'pr' ? task.id : task.repository.commonDir });
+    }
     const busy = new Set(sessions.filter(isBusy).map(({ task_id }) => task_id));
     // Its files are changing, so a verdict would be on none of them.
     for (const { id } of tasks) if (busy.has(id)) this.jobs.cancel('test', id);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { checkCommands } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
+import { Failure } from '../../errors.ts';
 import { judgeTrust } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { isMergeTested, lintMessages } from '../../tasks/checks.ts';
@@ -9,9 +10,10 @@ import { hasEnvironment, keepEnvironment } from '../../tasks/environment.ts';
 import { isLanding } from '../../tasks/landing/auto.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import { pushTarget } from '../../tasks/landing/upstream.ts';
-import { withTask } from '../../tasks/lock.ts';
+import { withTaskLock } from '../../tasks/lock.ts';
 import { logEvent } from '../../tasks/log.ts';
-import { type Auto, loadTasks, mergeOptionsSchema, type Task } from '../../tasks/record.ts';
+import { isFeedbackKey } from '../../tasks/pull-requests/feedback.ts';
+import { type Auto, loadTasks, mergeOptionsSchema, reloadTask, type Task } from '../../tasks/record.ts';
 import { tellWatcher, updateTask, updateTasks } from '../../tasks/update.ts';
 import { reopenTask } from '../../tasks/window.ts';
 import { runningSocket } from '../../tmux/server.ts';
@@ -62,7 +64,9 @@ export async function startAuto(tasks: Task[], via: Auto['via'], options: Auto['
   for (const task of tasks) sockets.push(await leaveEnvironment(task));
   await updateTasks(tasks, (stored, at) => {
     // An agent that asks again must not get round the cap.
-    const { attempts = 0, sent = [], pushed_at } = isLanding(stored) ? stored.auto : {};
+    const { attempts, sent } = isLanding(stored)
+      ? stored.auto
+      : { attempts: 0, sent: stored.auto?.sent.filter(isFeedbackKey) ?? [] };
     const asked = {
       id: randomUUID(),
       asked_at: new Date().toISOString(),
@@ -71,7 +75,7 @@ export async function startAuto(tasks: Task[], via: Auto['via'], options: Auto['
       socket: sockets[at] ?? '',
     };
     logEvent(stored, { type: 'landing', step: 'waiting', reason: null });
-    return { auto: { ...asked, step: 'waiting', reason: null, attempts, sent, pushed_at } };
+    return { auto: { ...asked, step: 'waiting', reason: null, attempts, sent } };
   });
   if (tasks[0]) tellWatcher(tasks[0]);
 }
@@ -96,11 +100,19 @@ export const withdrawLanding = useCase(
       else context.progress.note(`${task.name} was not waiting to land.`);
       return { auto: undefined };
     };
-    await withTask(task, 'merge', () => updateTask(task, withdraw), LANDING_MS);
+    await updateTask(task, withdraw);
     tellWatcher(task);
+    const isLate = await withTaskLock(task, 'merge', async () => hasLandedSince(task), LANDING_MS);
+    if (isLate) throw new Failure(`${task.name} has just landed.`);
     return { ...namesOf(task), auto: false };
   },
 );
+
+function hasLandedSince(before: Task): boolean {
+  const now = reloadTask(before);
+  const isMerged = ({ pull_request }: Task) => pull_request?.state === 'merged';
+  return !now || now.landed?.commit !== before.landed?.commit || isMerged(now) !== isMerged(before);
+}
 
 /** Gives the caller's environment to the landings whose own went down with tmux. Returns their tasks. */
 export async function restoreLandings(): Promise<Task[]> {

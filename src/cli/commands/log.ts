@@ -57,7 +57,7 @@ function describe(event: LogEvent): string {
     tested: [passed ? 'passed' : 'failed', path],
     landing: [event.step, reason],
     rebased: [`onto ${event.base}`],
-    landed: [String(commit).slice(0, 7)],
+    landed: [String(commit ?? '').slice(0, 7)],
   }[type] ?? [reason];
   const when = new Date(time).toLocaleString('sv');
   const words = [seq, when, task ?? String(session_id).slice(0, 8), type.replace('_', ' '), ...details];

@@ -1,4 +1,5 @@
 import { landWaiting } from '../../app/auto/merge.ts';
+import { tendPullRequest } from '../../app/auto/pull-request.ts';
 import { type Context, recoverIfNeeded } from '../../app/context.ts';
 import { followParent } from '../../app/sync.ts';
 import { testAfterTurn } from '../../app/test.ts';
@@ -10,6 +11,7 @@ import { log } from '../../watcher/log.ts';
 
 const JOBS: Record<JobKind, (context: Context, subject: string) => Promise<void>> = {
   merge: (context, commonDir) => landWaiting(context, { commonDir }),
+  pr: (context, id) => tendPullRequest(context, { id }),
   restack: (context, ref) => followParent(context, { ref }),
   test: (context, ref) => testAfterTurn(context, { ref }),
 };

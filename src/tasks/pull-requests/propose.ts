@@ -5,15 +5,16 @@ import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { type Commit, headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
 import {
+  fetchTip,
   gitOnRemote,
   type RemoteBranch,
   remoteTip,
   requirePushRemote,
   setUpstream,
 } from '../../git/remotes.ts';
-import { askGit } from '../../git/run.ts';
+import { askGit, git, WITHOUT_HOOKS } from '../../git/run.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
-import { createPullRequest, viewPullRequest } from '../../github/calls.ts';
+import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../github/calls.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
@@ -53,6 +54,13 @@ export async function proposeTask(
     progress.note(
       `The pull request exists, and keeps its wording. To change that: gh pr edit ${open.number}`,
     );
+  // It has left its parent, which GitHub may not know.
+  if (open && open.base === task.former_base) {
+    await progress.steps([
+      step(`Point #${open.number} at ${base}`, () => retargetPullRequest(directory, open.url, base)),
+    ]);
+    open.base = base;
+  }
   if (found && found.state !== 'closed' && (await holdsBranch(found, task)))
     return { pullRequest: found, created: false, pushed: false };
 
@@ -127,6 +135,16 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
   await gitOnRemote(directory, 'push', target.remote, ['--quiet', ...lease], [`${tip}:${ref}`]);
   if (!(await askGit(directory, ['config', `branch.${task.branch}.merge`])))
     await setUpstream(directory, task.branch, target);
+}
+
+/** Fast-forwards a clean task to what others have added, such as a reviewer's suggestion. Returns its tip. A fork's code waits for the user. */
+export async function takeInCommits(task: Task, { head }: LivePullRequest, tip: string): Promise<string> {
+  const { directory, branch, fork } = task;
+  if (fork || head.commit === tip || (await onceHeld(task, head.commit))) return tip;
+  const theirs = await fetchTip(directory, await requirePushRemote(directory, branch), headsRef(branch));
+  if (!theirs || !(await isAncestor(directory, tip, theirs))) return tip;
+  await git(directory, [...WITHOUT_HOOKS, 'merge', '--quiet', '--ff-only', '--no-overwrite-ignore', theirs]);
+  return theirs;
 }
 
 /** A lease on the remote-tracking ref would not do: any fetch renews it, whether or not the commits were seen. */
