@@ -7,6 +7,7 @@ import { headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
 import { askGit, entries, git, withoutRepositoryVariables } from '../git/run.ts';
 import { type Scratch, withScratch, workingTree } from '../git/snapshot.ts';
 import { readStatus } from '../git/status.ts';
+import { lastCommitOfParent } from '../tasks/landing/children.ts';
 import { startingPoint } from '../tasks/landing/upstream.ts';
 import { type Context, flagSchema, query, refSchema, useCase } from './context.ts';
 import { findTask } from './refs.ts';
@@ -62,7 +63,9 @@ async function withChanges<T>(
   if (!head) throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
   // What it has from the base's upstream is not its own work, unless that has taken all of it.
   const base = (await isAncestor(cwd, head, start.commit)) ? start.from : start.commit;
-  const fork = (await askGit(cwd, ['merge-base', base, head])) ?? base;
+  // Nor is what its parent has rewritten since.
+  const shared = task.stacked_at && (await lastCommitOfParent(task, head));
+  const fork = (await askGit(cwd, ['merge-base', head, base, ...(shared ? [shared] : [])])) ?? base;
   return withScratch(repository, async (scratch) => {
     const now = present
       ? await workingTree(cwd, { scratch, unstaged: (await readStatus(cwd)).unstaged })

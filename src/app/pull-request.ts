@@ -17,7 +17,7 @@ import { oneLine } from '../text/plain.ts';
 import { requireTrustedChecks, startAuto } from './auto/request.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
 import { findTask } from './refs.ts';
-import { moveChildren } from './sync.ts';
+import { moveChildren } from './restack.ts';
 import { offerTrust } from './trust.ts';
 
 const input = z.object({
@@ -57,7 +57,7 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
       ? await mergeOnGitHub(project, task, proposed, progress, offer, ask)
       : proposed.pullRequest;
     if (now.state === 'merged' && (await markChildrenIfLanded(reloadTask(task) ?? task)))
-      await moveChildren(context, task.repository);
+      await moveChildren(context, task);
     if (options.auto && now.state === 'open') {
       await startAuto([task], 'pr', {});
       progress.note(`#${now.number} will be merged when its checks and reviews allow. To follow that: ad ls`);

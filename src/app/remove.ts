@@ -12,7 +12,7 @@ import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
 import { findTask, named, namesOf } from './refs.ts';
-import { moveChildren } from './sync.ts';
+import { moveChildren } from './restack.ts';
 
 const task = { name: z.string(), repo: z.string() };
 
@@ -30,7 +30,7 @@ export const remove = useCase(
     await withTask(found, 'rm', async (current) =>
       removeTask(current, { sessions: await sessionsNow(), force, note: context.progress.note }),
     );
-    await moveChildren(context, repository);
+    await moveChildren(context, found);
     return { name, repo: repository.name };
   },
 );
@@ -55,7 +55,7 @@ export const prune = useCase(
       try {
         if (!(await hasLandedWork(row.task))) continue;
         await withTask(row.task, 'prune', (current) => pruneTask(current, { dryRun, note }));
-        if (!dryRun) await moveChildren(context, row.task.repository);
+        if (!dryRun) await moveChildren(context, row.task);
         result.removed.push({ ...namesOf(row), base: row.task.base });
       } catch (error) {
         if (!(error instanceof Failure)) throw error;

@@ -2,14 +2,13 @@ import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
 import { withMergeLock } from '../checks/clean-checkout.ts';
 import { loadProject } from '../config/load.ts';
-import { describeError, Failure, Misuse } from '../errors.ts';
+import { Failure, Misuse } from '../errors.ts';
 import { isProtected } from '../gates/protected.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
-import { currentDirectory, onBehalfOf, stopIfCancelled, uninterrupted } from '../host/caller.ts';
-import { keptEnvironment } from '../tasks/environment.ts';
+import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
-import { rebaseTask, restackAll, tasksToRestack } from '../tasks/landing/rebase.ts';
+import { childrenToMove, rebaseTask, restackAll } from '../tasks/landing/rebase.ts';
 import { destinationOf, parentOf, parentsFirst } from '../tasks/landing/stacks.ts';
 import { type Base, diverged, fetchBase, startingPoint, upstreamOf } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
@@ -19,7 +18,7 @@ import { tellWatcher } from '../tasks/update.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
 import { type Context, flagSchema, useCase } from './context.ts';
 import { handBackHint, tryHandingBack } from './hand-back.ts';
-import { findTask, tasksHere, tasksNamed } from './refs.ts';
+import { tasksHere, tasksNamed } from './refs.ts';
 
 const input = z.object({ refs: z._default(z.array(z.string()), []), handback: flagSchema });
 const error = z.optional(
@@ -65,8 +64,8 @@ export const sync = useCase({ input, result }, async (context, { refs, handback 
         synced.bases.push(await syncBase(context, { repository, base }));
       await markLandedParents(repository);
       for (const task of tasks.filter(isOwn)) synced.tasks.push(await syncTask(context, task, handback));
-      // The children of those that were named.
-      if (refs.length > 0) await restackAll(repository, note, tasks);
+      const isUnnamed = ({ id }: Task) => !tasks.some((task) => task.id === id);
+      await restackAll(tasks.filter(isOwn).flatMap(childrenToMove).filter(isUnnamed), note);
     };
     await withMergeLock(repository, work, () => note(`Waiting for a merge in ${repository.name}.`));
   }
@@ -146,36 +145,3 @@ async function whyLeftAlone(task: Task): Promise<string | undefined> {
     return 'it has landed, and "ad prune" would remove it';
   return undefined;
 }
-
-/** Moves the children of tasks that have landed or gone. Whatever cannot be moved now is left to the watcher. */
-export async function moveChildren({ progress }: Context, repository: Repository): Promise<void> {
-  const [first] = tasksToRestack(repository);
-  if (!first) return;
-  const giveUp = () => {
-    throw new Failure(
-      `${first.name} will be moved onto ${first.restack_onto} after the merge that is under way.`,
-    );
-  };
-  await withMergeLock(repository, () => restackAll(repository, progress.note), giveUp).catch((error) =>
-    progress.note(describeError(error)),
-  );
-}
-
-/** For the watcher: moves a task that has yet to follow its parent, which may have been merged on GitHub. */
-export const followParent = useCase(
-  { input: z.object({ ref: z.string() }), result: z.void() },
-  async (given, { ref }) => {
-    const task = await findTask(given, ref);
-    // Signing a commit may need the user's own.
-    const context = { ...given, env: (await keptEnvironment(task, 'agent')) ?? given.env };
-    await onBehalfOf(context, async () => {
-      const parent = parentOf(task, loadTasks(context.progress.warn));
-      const upstream = parent?.pull_request?.state === 'merged' && (await upstreamOf(parent));
-      if (upstream) {
-        await fetchBase(parent, upstream);
-        await markChildrenIfLanded(parent);
-      }
-      await withMergeLock(task.repository, () => restackAll(task.repository, context.progress.note));
-    });
-  },
-);

@@ -192,7 +192,7 @@ export function gistOf(row: Row): string {
   // What a busy agent is doing says more than that the landing waits for it.
   const isBehindAgent = row.session && isBusy(row.session) && row.landing?.step === 'waiting';
   return [
-    !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split('\n')[0] ?? ''),
+    !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split(/(?<!:)\n/)[0] ?? ''),
     ...parts,
   ]
     .filter(Boolean)

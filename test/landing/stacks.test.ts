@@ -46,6 +46,7 @@ test('a child that is dirty is moved when it no longer is', async () => {
 test('a child leaves behind what its parent has amended away, and a conflict has a way on', async () => {
   const { box, parent, child } = await stack();
   await sh(box, parent, 'echo amended >file; git commit -qa --amend --no-edit');
+  expect(await box.ad('diff', 'child')).toMatch(/-two\n\+three/);
   await land(box, 'parent');
   const [command] = /git rebase --onto.*/.exec(await refusal(box, 'child'));
   await sh(box, child, `${command} || { echo settled >file; git add .; git rebase --continue; }`);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { prune } from '../../src/app/remove.ts';
 import { sync } from '../../src/app/sync.ts';
 import { addRemote } from '../gates/gits.ts';
 import { contextIn } from '../support/context.ts';
@@ -78,6 +79,32 @@ test('-m commits what is uncommitted, and is the message of a squash', async () 
   await land(box, 'a', { message, strategy: 'squash' });
   expect(await box.git('log', '--format=%B', 'main~..main')).toBe(`${message}\n`);
   expect(await box.git('ls-files')).toBe('README.md\na\nnew');
+});
+
+test('-m refuses a conflict that a stash has left', async () => {
+  const { box } = await shared();
+  const a = await taskWith(box, 'a', { a: 'one' });
+  await sh(
+    box,
+    a,
+    'echo two >a; git stash -q; echo three >a; git commit -qam "feat: three"; git stash pop || true',
+  );
+  expect(await refusal(box, 'a', { message: 'feat: all' })).toMatch(/not resolved:\s+UU a/);
+});
+
+test('a task that began on a commit which the base has since rebased has not landed, and is synced', async () => {
+  const { box, teammate } = await shared();
+  await box.git('remote', 'set-url', 'origin', '../../remote.git');
+  await box.commit(box.repo, { mine: '' }, 'feat: mine');
+  await taskWith(box, 'empty');
+  await teammate({ theirs: '' });
+  await sh(box, box.repo, 'git pull -q --rebase');
+  expect((await prune(contextIn(box), {})).removed).toEqual([]);
+  expect(await sync(contextIn(box), {})).toMatchObject({
+    bases: [{ outcome: 'current' }],
+    tasks: [{ outcome: 'rebased' }],
+  });
+  expect(await box.git('rev-parse', 'feat/empty')).toBe(await box.git('rev-parse', 'main'));
 });
 
 test('sync moves the base, rebases the tasks that it can, and names the rest', async () => {

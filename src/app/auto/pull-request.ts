@@ -24,7 +24,7 @@ import { loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
 import { updateTask } from '../../tasks/update.ts';
 import { type Context, useCase } from '../context.ts';
 import { reasonOf } from '../hand-back.ts';
-import { moveChildren } from '../sync.ts';
+import { moveChildren } from '../restack.ts';
 import { contextOf, postpone, settle, tellAgent } from './setbacks.ts';
 
 const POLL_MS = { least: 5000, most: 60_000 };
@@ -140,7 +140,7 @@ async function finish(context: Context, task: AutoTask): Promise<void> {
   await markChildrenIfLanded(reloadTask(task) ?? task);
   await updateTask(task, () => ({ auto: undefined }));
   logEvent(task, { type: 'landed', commit: commit ?? null });
-  await moveChildren(context, task.repository);
+  await moveChildren(context, task);
 }
 
 async function setBack(context: Context, task: AutoTask, error: unknown): Promise<void> {

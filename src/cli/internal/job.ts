@@ -1,7 +1,7 @@
 import { landWaiting } from '../../app/auto/merge.ts';
 import { tendPullRequest } from '../../app/auto/pull-request.ts';
 import { type Context, recoverIfNeeded } from '../../app/context.ts';
-import { followParent } from '../../app/sync.ts';
+import { followParent } from '../../app/restack.ts';
 import { testAfterTurn } from '../../app/test.ts';
 import { Cancelled, describeError } from '../../errors.ts';
 import { caller, untilInterrupted } from '../../host/caller.ts';

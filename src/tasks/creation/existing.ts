@@ -22,7 +22,7 @@ export interface Existing {
 
 /** A local branch, or a remote's, named with or without the remote. */
 export async function existingBranch(
-  { commonDir: cwd }: Repository,
+  { root: cwd }: Repository,
   wanted: string,
   note: Warn,
 ): Promise<Existing> {

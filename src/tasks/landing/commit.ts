@@ -8,6 +8,7 @@ import { operationInProgress } from '../../git/worktrees.ts';
 import { uninterrupted } from '../../host/caller.ts';
 import type { Session } from '../../sessions/record.ts';
 import { failureExcerpt } from '../../text/excerpt.ts';
+import { abridge } from '../../text/plain.ts';
 import { requireIdle } from '../busy.ts';
 import type { Task } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
@@ -29,6 +30,14 @@ export async function commitEverything(
   const [{ lines, head }, { checkedOut }] = await Promise.all([readStatus(directory), worktreeStateOf(task)]);
   if (lines.length === 0) return undefined;
   if (checkedOut !== branch) throw offItsBranch(task, checkedOut);
+  // A stash that did not apply leaves these with no merge in progress, and `commit --all` would take their markers.
+  const unmerged = lines.filter((line) => /^(U.|.U|AA|DD) /.test(line));
+  if (unmerged.length > 0)
+    throw new Failure(`${name} has conflicts that are not resolved:`, {
+      code: 'uncommitted',
+      details: abridge(unmerged),
+      hint: `Resolve them in ${directory}, and mark each with: git add <file>`,
+    });
   const untracked = lines.flatMap((line) => (line.startsWith('?? ') ? line.slice(3) : []));
   const nested = untracked.filter((path) => path.endsWith('/'));
   if (nested.length > 0)

@@ -10,7 +10,7 @@ import { removeLanded } from '../removal/prune.ts';
 import { updateTask } from '../update.ts';
 import { markChildren } from './children.ts';
 import { fastForward, requireBaseAtRest } from './fast-forward.ts';
-import { restackAll } from './rebase.ts';
+import { childrenToMove, restackAll } from './rebase.ts';
 import { type Fetched, pushBase, requireBaseCommit, type StartingPoint } from './upstream.ts';
 
 // The second half of a merge. Callers hold the repository's merge lock, and each task's own.
@@ -84,7 +84,7 @@ export async function recordLanding({ task, tip, commit }: Built, isRepeat = fal
 export async function clearAway({ task, tip, commit, keep }: Built, progress: Progress): Promise<boolean> {
   const remove = step(`Remove ${task.name}`, () => removeLanded(task, { tip, commit }, progress.note));
   try {
-    await restackAll(task.repository, progress.note);
+    await restackAll(childrenToMove(task), progress.note);
     if (!keep) await progress.steps([remove]);
   } catch (error) {
     // Once the work has landed, a task that cannot be removed is no failure of the merge.

@@ -2,11 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { LANDING } from '../../checks/clean-checkout.ts';
 import { loadProject } from '../../config/load.ts';
-import { Failure } from '../../errors.ts';
+import { describeError, Failure } from '../../errors.ts';
 import { commitsBetween, deleteBranch, headsRef, isAncestor, treeOf } from '../../git/branches.ts';
 import { dryMerge } from '../../git/dry-merge.ts';
 import { hasLanded } from '../../git/landed.ts';
-import type { Repository } from '../../git/repository.ts';
 import { git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
@@ -29,7 +28,7 @@ import {
   squashMessage,
 } from './build.ts';
 import { lastCommitOfParent, markChildren } from './children.ts';
-import { destinationOf, parentOf, parentsFirst } from './stacks.ts';
+import { destinationOf, parentOf } from './stacks.ts';
 import { diverged, type StartingPoint, startingPoint } from './upstream.ts';
 
 // The new commits are made in the clean checkout, so a conflict or a kill never leaves a task in mid-rebase.
@@ -151,9 +150,11 @@ async function deleteLeftoverBranch({ repository, base }: Task): Promise<void> {
   await deleteBranch(repository.commonDir, base, removed.tip).catch(() => {});
 }
 
-export function tasksToRestack({ commonDir }: Repository): Task[] {
-  const own = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
-  return parentsFirst(own).filter(({ restack_onto }) => restack_onto);
+/** Those that are still on a task's branch, and are to follow it. */
+export function childrenToMove({ repository, branch }: Task): Task[] {
+  return loadTasks(() => {}).filter(
+    (task) => task.restack_onto && task.base === branch && task.repository.commonDir === repository.commonDir,
+  );
 }
 
 /** Moves a task after its parent, if it has yet to be, and returns it as it is then. The caller holds its lock. */
@@ -164,21 +165,19 @@ export async function restack(task: Task, note: Warn): Promise<Task> {
   return reloadTask(task) ?? task;
 }
 
-/** Moves all that can be moved now. The watcher comes back to the rest. */
-export async function restackAll(repository: Repository, note: Warn, except: Task[] = []): Promise<void> {
-  const tried = new Set(except.map(({ id }) => id));
-  for (;;) {
-    const next = tasksToRestack(repository).find(({ id }) => !tried.has(id));
-    if (!next) return;
-    tried.add(next.id);
-    await withTask(next, 'sync', (task) => restack(task, note), 0).catch((error) => {
+/** Moves these, and all above them, as far as that can be done now. The watcher comes back to the rest. */
+export async function restackAll(tasks: Task[], note: Warn): Promise<void> {
+  for (const next of tasks) {
+    try {
+      await withTask(next, 'sync', (task) => restack(task, note), 0);
+    } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const { code, message, details, hint } = error;
-      const passes = ['busy', 'uncommitted', 'locked'].includes(code);
-      const why = passes
-        ? 'once it is idle and has nothing uncommitted.'
-        : `later. ${[message, ...details].join(' ')}\n${hint ?? ''}`;
-      note(`${next.name} will be moved onto ${next.restack_onto} ${why}`.trim());
-    });
+      const said = ['busy', 'uncommitted', 'locked'].includes(error.code)
+        ? `will be moved onto ${next.restack_onto} once it is idle and has nothing uncommitted.`
+        : `cannot be moved onto ${next.restack_onto} yet. ${describeError(error)}`;
+      note(`${next.name} ${said}`);
+      continue;
+    }
+    await restackAll(childrenToMove(next), note);
   }
 }

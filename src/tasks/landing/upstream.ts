@@ -122,19 +122,18 @@ export async function pushTarget(
 }
 
 export async function fetchBase({ repository }: Base, { remote, branch }: RemoteBranch): Promise<Fetched> {
-  return { remote, branch, commit: await fetchTip(repository.commonDir, remote, headsRef(branch)) };
+  // A remote's path may be relative to the primary checkout.
+  return { remote, branch, commit: await fetchTip(repository.root, remote, headsRef(branch)) };
 }
 
 /** Never forces. False if somebody else has pushed since the fetch. */
 export async function pushBase(target: Base, fetched: Fetched, commit: string): Promise<boolean> {
-  const { root, commonDir, bare } = target.repository;
+  const { root, commonDir } = target.repository;
   const refs = [`${commit}:${headsRef(fetched.branch)}`];
   const landing = { ...caller(), env: { ...caller().env, ...LANDING.env } };
   try {
     // The user's pre-push hook expects a checkout.
-    await onBehalfOf(landing, () =>
-      gitOnRemote(bare ? commonDir : root, 'push', fetched.remote, ['--quiet'], refs),
-    );
+    await onBehalfOf(landing, () => gitOnRemote(root, 'push', fetched.remote, ['--quiet'], refs));
     return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

@@ -88,9 +88,11 @@ function mergeStatusesIn(
     const judge = async (task: Task) => {
       const work = await readWork(task, survey);
       const { ahead, behind, dirty, changedPaths, base } = work;
-      const files = overlap(changedPaths, base.changedPaths)
-        ? (await mergeWithBase(work, survey)).conflicts
-        : [];
+      // One that is to be moved will never be merged with that branch.
+      const files =
+        !task.restack_onto && overlap(changedPaths, base.changedPaths)
+          ? (await mergeWithBase(work, survey)).conflicts
+          : [];
       const conflicts = files.length > 0 ? [{ with: task.base, files }] : [];
       const run = runs.get(task.id);
       const tests = run && run.task_tree === (await treeOfWork(work, survey)) ? passedOrFailed(run) : null;
@@ -141,6 +143,7 @@ async function obstacleTo(
   if (work.operation) return `a ${work.operation} is in progress`;
   if (work.dirty) return 'it has uncommitted work';
   if (!tip) return `its worktree is not on ${task.branch}`;
+  if (task.restack_onto) return `it has yet to be moved onto ${task.restack_onto}`;
   if (work.ahead === 0) return 'it has no commits to land';
   const result = work.behind > 0 ? await mergeWithBase(work, survey) : { tree: tip.tree, conflicts: [] };
   if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
