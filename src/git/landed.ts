@@ -27,20 +27,30 @@ export async function mergeWork(
   tip: string,
   { earlier, scratch }: { earlier?: Landing; scratch?: Scratch } = {},
 ): Promise<WorkMerge> {
-  const mergeAfter = async (landed: string | undefined): Promise<WorkMerge> => {
-    const upstream = landed
-      ? await scratchCommit(cwd, `${base}^{tree}`, [base, landed], 'as if merged', scratch?.env)
-      : base;
-    return { ...(await dryMerge(cwd, upstream, tip, scratch)), upstream };
-  };
+  const mergeAfter = (landed: string | undefined) => mergeAsIfMerged(cwd, base, landed, tip, scratch);
   const stillCounts =
     earlier && (await isAncestor(cwd, earlier.tip, tip, scratch)) && (await stillHolds(cwd, base, earlier));
   const known = stillCounts ? earlier.tip : undefined;
   // With nothing new, a merge that still changes the base shows that the landing was reverted.
   const merge = await mergeAfter(known === tip ? undefined : known);
   if (merge.conflicts.length === 0) return merge;
-  const landed = known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, scratch);
+  const landed =
+    known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, { known, scratch });
   return landed ? mergeAfter(landed) : merge;
+}
+
+/** Merges `tip` into `base` as if that had merged `landed`, whatever it has made of those changes. */
+export async function mergeAsIfMerged(
+  cwd: string,
+  base: string,
+  landed: string | undefined,
+  tip: string,
+  scratch?: Scratch,
+): Promise<WorkMerge> {
+  const upstream = landed
+    ? await scratchCommit(cwd, `${base}^{tree}`, [base, landed], 'as if merged', scratch?.env)
+    : base;
+  return { ...(await dryMerge(cwd, upstream, tip, scratch)), upstream };
 }
 
 /** Whether a base has a landing still, or a copy of it, as after `git pull --rebase`. */
@@ -106,9 +116,7 @@ export async function commitTakenBack(
   if (earlier && knownAt > 0 && !(await stillHolds(cwd, base, earlier))) {
     // The base has lost that landing, and may have an amended one in its place.
     const touched = again.filter((path) => landings.some(({ paths }) => paths.includes(path)));
-    const { tree, conflicts } = await mergeWork(cwd, base, tip, {
-      earlier: { tip: earlier.tip, commit: base },
-    });
+    const { tree, conflicts } = await mergeAsIfMerged(cwd, base, earlier.tip, tip);
     const differing = entries(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', tree, merged]));
     if ([...conflicts, ...differing].some((path) => touched.includes(path))) return earlier.tip;
     knownAt = -1;
@@ -134,7 +142,7 @@ async function lastCommitHeld(
   base: string,
   tip: string,
   conflicts: string[],
-  scratch: Scratch | undefined,
+  { known, scratch }: { known?: string; scratch?: Scratch },
 ): Promise<string | undefined> {
   const [own, ofBase, baseTree] = await Promise.all([
     changesIn(cwd, `${base}..${tip}`, [], scratch),
@@ -153,9 +161,14 @@ async function lastCommitHeld(
     .slice(0, MOST_TRIES);
   const pairs = tries.map(({ commit, landing }): CommitPair => [landing.hash, commit]);
   const merges = await dryMerges(cwd, pairs, scratch);
-  return tries.find(
-    ({ landing }, at) => merges[at]?.conflicts.length === 0 && merges[at].tree === landing.tree,
-  )?.commit;
+  const gives = (merge: DryMerge | undefined, tree: string) =>
+    merge?.conflicts.length === 0 && merge.tree === tree;
+  for (const { commit, landing } of tries.filter(({ landing }, at) => gives(merges[at], landing.tree))) {
+    // A plain merge is blind to what a commit takes back of the work that is `known` to have landed.
+    if (!known || gives(await mergeAsIfMerged(cwd, landing.hash, known, commit, scratch), landing.tree))
+      return commit;
+  }
+  return undefined;
 }
 
 /** The commits of a range that touch one of the paths, newest first, each with all the paths that it changes. */

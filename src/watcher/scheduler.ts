@@ -46,63 +46,67 @@ export class Scheduler {
     for (const id of this.turns.keys()) if (!subjects.has(id)) this.turns.delete(id);
 
     if (this.isLooking) return;
-    this.isLooking = true;
     const idle = tasks.filter(({ id }) => !busy.has(id));
-    try {
-      await announceStops(surroundings);
-      await this.restack(idle, tasks);
-      await this.test(idle, sessions);
-    } catch (error) {
-      log(`Could not start background work: ${messageOf(error)}`);
-    }
+    const looks = [
+      ...tasks
+        .filter(({ auto }) => auto?.step === 'stopped' && !auto.notified)
+        .map((task) => () => announceStop(task, surroundings)),
+      ...this.toRestack(idle, tasks).map((task) => () => this.restack(task)),
+      ...this.test(idle, sessions),
+    ];
+    this.isLooking = looks.length > 0;
+    for (const look of looks)
+      await look().catch((error) => log(`Could not start background work: ${messageOf(error)}`));
     this.isLooking = false;
   }
 
-  private async restack(idle: Task[], tasks: Task[]): Promise<void> {
-    if (performance.now() - this.lookedAt < LOOK_MS) return;
+  private toRestack(idle: Task[], tasks: Task[]): Task[] {
+    if (performance.now() - this.lookedAt < LOOK_MS) return [];
     const merged = tasks.filter(({ pull_request }) => pull_request?.state === 'merged');
     const orphans = merged.flatMap((parent) => childrenOf(parent, tasks));
-    for (const task of idle.filter((each) => each.restack_onto || orphans.includes(each))) {
-      this.lookedAt = performance.now();
-      const status = await readStatus(task.directory).catch(() => undefined);
-      if (!status || (task.restack_onto && status.lines.length > 0)) continue;
-      const occasion = [status.head, task.restack_onto, Math.floor(Date.now() / RETRY_MS)].join(' ');
-      this.jobs.start({ kind: 'restack', subject: task.id, occasion });
-    }
+    return idle.filter((task) => task.restack_onto || orphans.includes(task));
   }
 
-  /** A landing tests its task anyway, and a fork's code is run only when the user says so. */
-  private async test(idle: Task[], sessions: Session[]): Promise<void> {
+  private async restack({ id, directory, restack_onto }: Task): Promise<void> {
+    const status = await readStatus(directory).catch(() => undefined);
+    this.lookedAt = performance.now();
+    if (!status || (restack_onto && status.lines.length > 0)) return;
+    const occasion = [status.head, restack_onto, Math.floor(Date.now() / RETRY_MS)].join(' ');
+    this.jobs.start({ kind: 'restack', subject: id, occasion });
+  }
+
+  /** Starts the tests that are due, and returns a look at the settings for each turn that is new. */
+  private test(idle: Task[], sessions: Session[]): (() => Promise<void>)[] {
     const turnsOf = new Map<string | null, string>();
     for (const { task_id, turns } of sessions)
       if (turns > 0) turnsOf.set(task_id, `${turnsOf.get(task_id) ?? ''} ${turns}`);
-    for (const task of idle) {
+    return idle.flatMap((task) => {
       const turn = turnsOf.get(task.id);
-      if (!turn || task.fork || isLanding(task)) continue;
-      if (this.turns.get(task.id)?.turn !== turn)
-        this.turns.set(task.id, {
-          turn,
-          isTested: (await projectOf(task))?.settings.test?.on?.includes('turn') ?? false,
-        });
-      if (this.turns.get(task.id)?.isTested)
-        this.jobs.start({ kind: 'test', subject: task.id, occasion: turn });
-    }
+      // A landing tests its task anyway, and a fork's code is run only when the user says so.
+      if (!turn || task.fork || isLanding(task)) return [];
+      const start = () => {
+        if (this.turns.get(task.id)?.isTested)
+          this.jobs.start({ kind: 'test', subject: task.id, occasion: turn });
+      };
+      const readSettings = async () => {
+        const isTested = (await projectOf(task))?.settings.test?.on?.includes('turn') ?? false;
+        this.turns.set(task.id, { turn, isTested });
+        start();
+      };
+      if (this.turns.get(task.id)?.turn !== turn) return [readSettings];
+      start();
+      return [];
+    });
   }
 }
 
-/** Each is marked as told before it is, so that a watcher which is killed never tells it twice. */
-async function announceStops(surroundings: Surroundings): Promise<void> {
-  for (const task of surroundings.tasks) {
-    const { auto } = task;
-    if (auto?.step !== 'stopped' || auto.notified || !(await updateAuto(task, { notified: true }))) continue;
-    const name = oneLine(task.name);
-    const notice = {
-      name,
-      state: 'stopped',
-      title: `${name} cannot land`,
-      reason: oneLine(auto.reason ?? ''),
-      urgent: true,
-    };
-    await notifyOfTask(task, notice, surroundings);
-  }
+/** It is marked as told before it is, so that a watcher which is killed never tells it twice. */
+async function announceStop(task: Task, surroundings: Surroundings): Promise<void> {
+  if (!(await updateAuto(task, { notified: true }))) return;
+  const [name, reason] = [oneLine(task.name), oneLine(task.auto?.reason ?? '')];
+  await notifyOfTask(
+    task,
+    { name, state: 'stopped', title: `${name} cannot land`, reason, urgent: true },
+    surroundings,
+  );
 }

@@ -254,6 +254,16 @@ test('a kept task that takes back work which the base has amended is refused', a
   expect(await refusal(box, 'a')).toContain('take some back');
 });
 
+test('deleting a file that has landed by a squash, and has been changed since, is a conflict', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { real: '', debug: 'on' }, 'feat: add');
+  await land(box, 'a', { keep: true, strategy: 'squash', message: 'feat: all' });
+  await box.commit(box.repo, { debug: 'louder' }, 'fix: louder');
+  await sh(box, a, 'git rm -q debug; git commit -qm "fix: no debug"');
+  expect(await pruned(box)).toEqual([]);
+  expect(await refusal(box, 'a')).toMatch(/conflicts with main in:\s+debug/);
+});
+
 test('a landing that was reset off the base lands again whole, with its fix', async () => {
   const { box, a } = await testedProject('true');
   await box.commit(a, { real: 'real', other: 'wrong' }, 'feat: add');

@@ -4,10 +4,8 @@ import { LANDING } from '../../checks/clean-checkout.ts';
 import { loadProject } from '../../config/load.ts';
 import { describeError, Failure } from '../../errors.ts';
 import { commitsBetween, deleteBranch, headsRef, isAncestor, treeOf } from '../../git/branches.ts';
-import { dryMerge } from '../../git/dry-merge.ts';
-import { hasLanded } from '../../git/landed.ts';
+import { hasLanded, mergeAsIfMerged } from '../../git/landed.ts';
 import { git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
-import { scratchCommit } from '../../git/snapshot.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
@@ -94,11 +92,11 @@ async function withoutParent(
   if (onto.divergedFrom && base !== task.base && !(await hasLanded(cwd, headsRef(task.base), onto.commit)))
     throw diverged(base, onto.divergedFrom);
   if (tip === shared) return onto.commit;
-  const upstream = await scratchCommit(cwd, `${onto.commit}^{tree}`, [onto.commit, shared], 'as if merged');
+  const { upstream, ...merged } = await mergeAsIfMerged(cwd, onto.commit, shared, tip);
   // One that has merged its new base has settled the conflicts already.
   const { tree, conflicts } = (await isAncestor(cwd, onto.commit, tip))
     ? { tree: await treeOf(cwd, tip), conflicts: [] }
-    : await dryMerge(cwd, upstream, tip);
+    : merged;
   if (conflicts.length > 0)
     throw conflict(task, onto.name, conflicts, `--onto ${onto.name} ${shared.slice(0, 12)}`);
   const project = await loadProject(task.repository, () => {}, base);
