@@ -3,15 +3,14 @@ import { withMergeLock } from '../checks/clean-checkout.ts';
 import type { ProjectCommand } from '../config/commands.ts';
 import { testCommand } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
-import { Misuse } from '../errors.ts';
+import { Misuse, messageOf } from '../errors.ts';
 import { describePullRequest, pullRequestSchema } from '../github/pull-request.ts';
-import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { restack } from '../tasks/landing/rebase.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { withTask } from '../tasks/lock.ts';
 import { mergeOnGitHub } from '../tasks/pull-requests/merge.ts';
+import { checkOnParent, followMerge, requireParentUnmerged } from '../tasks/pull-requests/merged.ts';
 import { proposeTask } from '../tasks/pull-requests/propose.ts';
-import { reloadTask } from '../tasks/record.ts';
 import { tellWatcher } from '../tasks/update.ts';
 import { oneLine } from '../text/plain.ts';
 import { requireTrustedChecks, startAuto } from './auto/request.ts';
@@ -47,7 +46,9 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
 
   if (options.auto) await requireTrustedChecks(context, found);
 
-  return withTask(found, 'pr', async (given) => {
+  return withTask(found, 'pr', async (stored) => {
+    const given = await checkOnParent(stored);
+    if (options.merge) requireParentUnmerged(given);
     const task = given.restack_onto
       ? await withMergeLock(given.repository, () => restack(given, progress.note))
       : given;
@@ -56,8 +57,10 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
     const now = options.merge
       ? await mergeOnGitHub(project, task, proposed, progress, offer, ask)
       : proposed.pullRequest;
-    if (now.state === 'merged' && (await markChildrenIfLanded(reloadTask(task) ?? task)))
+    if (now.state === 'merged') {
+      await followMerge(task).catch((error) => progress.warn(messageOf(error)));
       await moveChildren(context, task);
+    }
     if (options.auto && now.state === 'open') {
       await startAuto([task], 'pr', {});
       progress.note(`#${now.number} will be merged when its checks and reviews allow. To follow that: ad ls`);

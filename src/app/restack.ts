@@ -3,10 +3,9 @@ import { withMergeLock } from '../checks/clean-checkout.ts';
 import { describeError, Failure } from '../errors.ts';
 import { onBehalfOf } from '../host/caller.ts';
 import { keptEnvironment } from '../tasks/environment.ts';
-import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { childrenToMove, restackAll } from '../tasks/landing/rebase.ts';
 import { parentOf } from '../tasks/landing/stacks.ts';
-import { fetchBase, upstreamOf } from '../tasks/landing/upstream.ts';
+import { followMerge } from '../tasks/pull-requests/merged.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { type Context, useCase } from './context.ts';
 import { findTask } from './refs.ts';
@@ -32,11 +31,7 @@ export const followParent = useCase(
     // Fetching and signing may need the user's own.
     await onBehalfOf({ ...context, env: (await keptEnvironment(task, 'agent')) ?? context.env }, async () => {
       const parent = parentOf(task, loadTasks(warn));
-      const upstream = parent?.pull_request?.state === 'merged' && (await upstreamOf(parent));
-      if (upstream) {
-        await fetchBase(parent, upstream);
-        await markChildrenIfLanded(parent);
-      }
+      if (parent) await followMerge(parent);
       await withMergeLock(task.repository, () => restackAll([task], note));
     });
   },

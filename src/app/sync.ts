@@ -4,6 +4,7 @@ import { withMergeLock } from '../checks/clean-checkout.ts';
 import { loadProject } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { isProtected } from '../gates/protected.ts';
+import { resolveCommit } from '../git/branches.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
@@ -13,6 +14,7 @@ import { destinationOf, parentOf, parentsFirst } from '../tasks/landing/stacks.t
 import { type Base, diverged, fetchBase, startingPoint, upstreamOf } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
 import { step } from '../tasks/progress.ts';
+import { followMerge } from '../tasks/pull-requests/merged.ts';
 import { loadTasks, reloadTask, type Task } from '../tasks/record.ts';
 import { tellWatcher } from '../tasks/update.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
@@ -93,7 +95,12 @@ async function usualBase({ progress }: Context): Promise<Base[]> {
 
 async function markLandedParents({ commonDir }: Repository): Promise<void> {
   const own = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
-  for (const task of parentsFirst(own)) await markChildrenIfLanded(reloadTask(task) ?? task);
+  for (const task of parentsFirst(own)) {
+    // The base's own fetch has said so, if the remote is away.
+    if (task.merged_head && !(await resolveCommit(commonDir, task.merged_head)))
+      await followMerge(task).catch(() => {});
+    await markChildrenIfLanded(reloadTask(task) ?? task);
+  }
 }
 
 async function syncBase({ progress }: Context, target: Base): Promise<Synced['bases'][number]> {

@@ -18,7 +18,7 @@ export function badgesOf(row: Row, colours: Colours): string {
     task?.restack_onto && colours.yellow(`to be moved onto ${oneLine(task.restack_onto)}`),
     conflicts.length > 0 && colours.red('conflict'),
     rebasing && colours.red('rebasing'),
-    ready && colours.green('ready'),
+    ready && !landing?.needsUser && colours.green('ready'),
     dirty && colours.yellow('dirty'),
     ahead > 0 && colours.dim(`↑${ahead}`),
     behind > 0 && colours.dim(`↓${behind}`),

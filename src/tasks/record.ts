@@ -78,6 +78,8 @@ export const taskSchema = z.looseObject({
   former_base: z.optional(z.string()),
   /** As GitHub last described it. */
   pull_request: z.optional(pullRequestSchema),
+  /** The last commit of that pull request, once it is merged. It may lack some of the task's, or have others'. */
+  merged_head: z.optional(z.string()),
   /** Where its commits go, if it took up a pull request from a fork. */
   fork: z.optional(z.object({ remote: z.string(), branch: z.string() })),
 });

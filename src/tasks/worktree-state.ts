@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../errors.ts';
 import { lastCommitMadeOn } from '../git/authored.ts';
-import { headsRef, resolveCommit } from '../git/branches.ts';
+import { headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
 import { hasLanded } from '../git/landed.ts';
 import { askGit, git } from '../git/run.ts';
 import { readStatus } from '../git/status.ts';
@@ -84,13 +84,17 @@ export async function forkPoints({ repository, base }: Task, tip: string): Promi
   return (await Promise.all([headsRef(base), `${base}@{upstream}`].map(ask))).flatMap((fork) => fork ?? []);
 }
 
+/** A commit of a merged pull request has landed even where a later one, such as a reviewer's, has changed its lines. */
 export async function hasLandedOnAny(
-  { repository, landed }: Task,
+  { repository, landed, merged_head }: Task,
   commit: string,
   bases: string[],
 ): Promise<boolean> {
+  const cwd = repository.commonDir;
+  const isInMerged = merged_head && merged_head !== commit && (await isAncestor(cwd, commit, merged_head));
   for (const base of new Set(bases))
-    if (await hasLanded(repository.commonDir, commit, base, landed)) return true;
+    for (const work of isInMerged ? [commit, merged_head] : [commit])
+      if (await hasLanded(cwd, work, base, landed)) return true;
   return false;
 }
 

@@ -74,14 +74,32 @@ test('it waits out a rate limit, and can be withdrawn', async () => {
 
 test('a child follows a parent that is squashed on the website, and its pull request follows too', async () => {
   const { box, github, directory } = await withWork();
-  await box.commit(directory, { login: '2' }, 'fix: more');
+  await box.commit(directory, { login: '2', typo: 'teh' }, 'fix: more');
   await box.ad('pr', 'login');
   await taskWith(box, 'child', { login: '3' }, { base: 'login' });
   await box.ad('pr', 'child');
+  await github.push('feat/login', { typo: 'the' });
   github.merge('squash', 1);
-  await box.ad('pr', 'login');
-  await eventually(() => box.row('child')).toMatchObject({ base: 'main' });
-  expect(await subjects(box, 'origin/main..feat/child')).toEqual(['feat: child']);
   await box.ad('pr', 'child', '--merge');
+  expect(await subjects(box, 'feat/child', '-3')).toEqual([
+    'feat: child',
+    expect.stringContaining('add login'),
+    'chore: start',
+  ]);
+  expect(JSON.parse(await box.ad('prune', '--json')).removed).toHaveLength(2);
   expect(github.git(github.origin, 'show', 'main:login')).toBe('3');
+});
+
+test('what a merge on the website has left behind calls the user, and only a child without it follows', async () => {
+  const { box, github, directory } = await withWork();
+  await taskWith(box, 'early', { early: '' }, { base: 'login' });
+  await box.ad('pr', 'login');
+  await box.commit(directory, { more: '' }, 'feat: more');
+  await taskWith(box, 'late', { late: '' }, { base: 'login' });
+  await box.ad('pr', 'late');
+  github.merge('squash', 1);
+  expect((await box.tryAd('pr', 'late', '--merge')).stderr).toContain('that #1 was merged without');
+  await box.ad('pr', 'late', '--auto');
+  expect(await box.row('late')).toMatchObject({ base: 'feat/login', group: 'WAITING' });
+  await eventually(() => box.row('early')).toMatchObject({ base: 'main' });
 });

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { withMergeLock } from '../../checks/clean-checkout.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
+import { headsRef } from '../../git/branches.ts';
 import { askGit } from '../../git/run.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { RateLimited } from '../../github/run.ts';
@@ -9,7 +10,6 @@ import { onBehalfOf } from '../../host/caller.ts';
 import { sessionsNow } from '../../tasks/busy.ts';
 import { type AutoTask, isDue, isLanding } from '../../tasks/landing/auto.ts';
 import { updateAuto } from '../../tasks/landing/auto-steps.ts';
-import { markChildrenIfLanded } from '../../tasks/landing/children.ts';
 import { rebaseTask, restack } from '../../tasks/landing/rebase.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import { fetchBase, upstreamOf } from '../../tasks/landing/upstream.ts';
@@ -19,13 +19,15 @@ import { requireCleanTip } from '../../tasks/pull-requests/checks.ts';
 import { type Feedback, newFeedback } from '../../tasks/pull-requests/feedback.ts';
 import { lookUpPullRequest, recordPullRequest } from '../../tasks/pull-requests/known.ts';
 import { mergeOnGitHub } from '../../tasks/pull-requests/merge.ts';
+import { followMerge } from '../../tasks/pull-requests/merged.ts';
 import { proposeTask, takeInCommits } from '../../tasks/pull-requests/propose.ts';
 import { loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
 import { updateTask } from '../../tasks/update.ts';
+import { hasLandedWork } from '../../tasks/worktree-state.ts';
 import { type Context, useCase } from '../context.ts';
 import { reasonOf } from '../hand-back.ts';
 import { moveChildren } from '../restack.ts';
-import { contextOf, postpone, settle, tellAgent } from './setbacks.ts';
+import { contextOf, postpone, settle, stop, tellAgent } from './setbacks.ts';
 
 const POLL_MS = { least: 5000, most: 60_000 };
 /** How long after a push "no checks" may only mean "none yet". */
@@ -123,23 +125,26 @@ async function obstacleTo(task: AutoTask, pullRequest: LivePullRequest): Promise
   return mergeState === 'blocked' ? `the rules of ${base} do not let it merge yet` : undefined;
 }
 
-async function fetchUpstream(task: Task): Promise<string | undefined> {
-  const upstream = await upstreamOf(task);
-  return upstream && (await fetchBase(task, upstream)).commit;
-}
-
 /** Rebases it onto what GitHub has. False if that changes nothing. */
 async function catchUp({ progress }: Context, task: Task): Promise<boolean> {
-  await fetchUpstream(task);
+  const upstream = await upstreamOf(task);
+  if (upstream) await fetchBase(task, upstream);
   return withMergeLock(task.repository, () => rebaseTask(task, progress.note));
 }
 
 /** As after `ad pr --merge`, the task stays until it is pruned. */
 async function finish(context: Context, task: AutoTask): Promise<void> {
-  const commit = await fetchUpstream(task);
-  await markChildrenIfLanded(reloadTask(task) ?? task);
-  await updateTask(task, () => ({ auto: undefined }));
+  const commit = await followMerge(task);
   logEvent(task, { type: 'landed', commit: commit ?? null });
+  const { repository, branch, name, merged_head, pull_request } = reloadTask(task) ?? task;
+  const left =
+    merged_head && (await askGit(repository.commonDir, ['rev-list', `${merged_head}..${headsRef(branch)}`]));
+  if (left && !(await hasLandedWork(task)))
+    await stop(
+      task,
+      `#${pull_request?.number} was merged without its last commits. To open another: ad pr ${name}`,
+    );
+  else await updateTask(task, () => ({ auto: undefined }));
   await moveChildren(context, task);
 }
 

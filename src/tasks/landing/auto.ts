@@ -35,7 +35,14 @@ function obstacleTo(
     (agent.state === 'error' || agent.outcome === 'interrupted')
   )
     return { reason: 'its last turn did not finish', needsUser: true };
-  const parent = parentOf(task, tasks);
+  // A pull request that is over needs no parent to be wound up.
+  const parent =
+    task.auto.via === 'pr' && task.pull_request?.state !== 'open' ? undefined : parentOf(task, tasks);
+  if (parent?.pull_request?.state === 'merged' && !isLanding(parent))
+    return {
+      reason: `${parent.name} is merged, but not all of it that this is built on is known to have landed`,
+      needsUser: true,
+    };
   return parent && { reason: `${parent.name} must land first`, needsUser: false };
 }
 

@@ -1,10 +1,10 @@
-import { commitsBetween, headsRef, resolveCommit } from '../../git/branches.ts';
+import { commitsBetween, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import { askGit } from '../../git/run.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
 import { loadTasks, type Task } from '../record.ts';
 import { updateTask } from '../update.ts';
-import { hasLandedWork } from '../worktree-state.ts';
+import { baseTips, hasLandedOnAny, hasLandedWork } from '../worktree-state.ts';
 import { updateAuto } from './auto-steps.ts';
 import { childrenOf, destinationOf } from './stacks.ts';
 
@@ -21,11 +21,24 @@ export async function markChildren(parent: Task, onto: string): Promise<void> {
   for (const child of childrenNow(parent)) await updateTask(child, () => ({ restack_onto: onto }));
 }
 
-/** For a parent that may have landed without us, as on GitHub. True if it has children, and has landed. */
+/**
+ * For a parent that may have landed without us, as on GitHub. True if it has children, and all of it has landed.
+ * If only its pull request has, the children that are built on no more than that follow.
+ */
 export async function markChildrenIfLanded(parent: Task): Promise<boolean> {
-  const hasLanded = childrenNow(parent).length > 0 && (await hasLandedWork(parent));
-  if (hasLanded) await markChildren(parent, destinationOf(parent));
+  const children = childrenNow(parent);
+  const hasLanded = children.length > 0 && (await hasLandedWork(parent));
+  const restack_onto = destinationOf(parent);
+  for (const child of children)
+    if (hasLanded || (await isOnMergedPart(child, parent))) await updateTask(child, () => ({ restack_onto }));
   return hasLanded;
+}
+
+async function isOnMergedPart(child: Task, parent: Task): Promise<boolean> {
+  const { repository, merged_head } = parent;
+  const shared = merged_head && (await lastCommitOfParent(child, headsRef(child.branch)));
+  if (!shared || !(await isAncestor(repository.commonDir, shared, merged_head))) return false;
+  return hasLandedOnAny(parent, merged_head, await baseTips(parent));
 }
 
 /** The newest commit of `tip` that its parent's branch has, or had before it was rewritten. */

@@ -20,13 +20,16 @@ export async function lookUpPullRequest(task: Task): Promise<LivePullRequest | u
 /** `unlessChanged` keeps a slow answer from overwriting what was recorded since `task` was read. */
 export function recordPullRequest(
   task: Task,
-  pullRequest: PullRequest,
+  pullRequest: LivePullRequest,
   { unlessChanged = false } = {},
 ): Promise<void> {
   return updateTask(task, (stored) =>
     unlessChanged && !isDeepStrictEqual(stored.pull_request, task.pull_request)
       ? {}
-      : { pull_request: pullRequestSchema.parse(pullRequest) },
+      : {
+          pull_request: pullRequestSchema.parse(pullRequest),
+          merged_head: pullRequest.state === 'merged' ? pullRequest.head.commit : undefined,
+        },
   );
 }
 

@@ -1,0 +1,49 @@
+import { Failure } from '../../errors.ts';
+import { resolveCommit } from '../../git/branches.ts';
+import { fetchTip } from '../../git/remotes.ts';
+import { markChildrenIfLanded } from '../landing/children.ts';
+import { parentOf } from '../landing/stacks.ts';
+import { fetchBase, upstreamOf } from '../landing/upstream.ts';
+import { loadTasks, reloadTask, type Task } from '../record.ts';
+import { lookUpPullRequest, recordPullRequest } from './known.ts';
+
+/** If a task's pull request is merged, fetches what proves that, and has its children follow. Returns where the base is now. */
+export async function followMerge(given: Task): Promise<string | undefined> {
+  const task = reloadTask(given) ?? given;
+  const { repository, pull_request, merged_head } = task;
+  const upstream = pull_request?.state === 'merged' && (await upstreamOf(task));
+  if (!upstream) return undefined;
+  const { commit } = await fetchBase(task, upstream);
+  if (merged_head && !(await resolveCommit(repository.commonDir, merged_head)))
+    await fetchTip(repository.root, upstream.remote, `refs/pull/${pull_request.number}/head`);
+  await markChildrenIfLanded(task);
+  return commit;
+}
+
+/** Asks GitHub whether a task's parent has been merged. Returns the task as it is then. */
+export async function checkOnParent(task: Task): Promise<Task> {
+  const parent = parentOf(
+    task,
+    loadTasks(() => {}),
+  );
+  const found = parent?.pull_request && (await lookUpPullRequest(parent));
+  if (!found) return task;
+  await recordPullRequest(parent, found);
+  await followMerge(parent);
+  return reloadTask(task) ?? task;
+}
+
+/** Nothing would take that branch any further. */
+export function requireParentUnmerged(task: Task): void {
+  const parent = parentOf(
+    task,
+    loadTasks(() => {}),
+  );
+  if (parent?.pull_request?.state !== 'merged') return;
+  throw new Failure(
+    `${task.name} is built on work of ${parent.name} that #${parent.pull_request.number} was merged without.`,
+    {
+      hint: `Give that a pull request of its own first: ad pr ${parent.name}`,
+    },
+  );
+}
