@@ -5,6 +5,7 @@ import { scenarios } from './support/scenarios.ts';
 
 scenarios({
   name: 'gemini',
+  isSlow: true,
   setUp: (scenario) => withGemini({ mode: scenario === 'plan' ? 'plan' : 'default' }),
   escape: ['Escape'],
   rebind(box) {

@@ -5,6 +5,7 @@ import { scenarios } from './support/scenarios.ts';
 
 scenarios({
   name: 'opencode',
+  isSlow: true,
   setUp: withOpenCode,
   escape: ['Escape', 'Escape'],
   rebind(box) {

@@ -7,6 +7,9 @@ const AWKWARD = [
   ...['--help is wrong', 'exit', ':q', 'read @README', 'run $agent', 'well done :smile', 'in C:\\'],
 ];
 
+/** Of an agent that is slow to start, these are all that AD_TEST_BRIEF leaves. */
+const ESSENTIAL = ['plain turn', 'approve', 'stop --turn', 'gate denial', 'resume'];
+
 /**
  * The same scenarios for every agent. A driver has:
  *   name      the agent's, as `--agent` takes it
@@ -17,6 +20,7 @@ const AWKWARD = [
  *   prepare   optional: by scenario, (session) => void, for what must be typed first, such as entering plan mode
  *   rebind    optional: (box) => void, which turns on vim mode and moves the key that submits away from Enter
  *   holdBack  optional: (box, script) => void, which makes the script a hook of the user's at the end of a turn
+ *   isSlow    optional: it takes many seconds to start
  *   gaps      scenario names that do not hold for this agent
  */
 export function scenarios(driver) {
@@ -24,38 +28,43 @@ export function scenarios(driver) {
 
   function scenario(name, needs, play) {
     if (!needs || gaps.includes(name)) return;
-    test(name, async () => {
-      const { box, model } = await driver.setUp(name);
-      // Agents draw another input box where the terminal tells them its colours, as most do.
-      if (name !== 'plain turn') {
-        await box.tmux('set', '-g', 'window-style', 'fg=#dddddd,bg=#101010');
-        box.env.COLORTERM = 'truecolor';
-      }
-      const row = () => box.row('one');
-      const becomes = (expected) =>
-        expect.poll(row, { timeout: 60_000, interval: 200 }).toMatchObject(expected);
-      const start = async (prompt) => {
-        const isPrepared = driver.prepare?.[name];
-        const first = isPrepared || !prompt ? [] : ['-p', prompt];
-        const { pane } = JSON.parse(
-          await box.ad('new', 'one', '-d', '--json', '--no-skill', '-a', driver.name, ...first),
-        );
-        if (isPrepared) {
-          await becomes({ state: 'idle_prompt' });
-          await driver.prepare[name]({ box, pane });
-          await box.ad('send', 'one', prompt);
+    const isLeftOut = driver.isSlow && process.env.AD_TEST_BRIEF && !ESSENTIAL.includes(name);
+    test.skipIf(isLeftOut)(
+      name,
+      async () => {
+        const { box, model } = await driver.setUp(name);
+        // Agents draw another input box where the terminal tells them its colours, as most do.
+        if (name !== 'plain turn') {
+          await box.tmux('set', '-g', 'window-style', 'fg=#dddddd,bg=#101010');
+          box.env.COLORTERM = 'truecolor';
         }
-        return pane;
-      };
-      const waitCode = async () => (await box.tryAd('wait', 'one', '--timeout', '60')).exitCode;
-      const made = (file) => existsSync(box.worktree('one', file));
-      try {
-        await play({ box, model, row, becomes, start, waitCode, made });
-      } catch (error) {
-        console.error((await box.tryAd('explain', 'one')).all, '\n', (await box.tryAd('tail', 'one')).all);
-        throw error;
-      }
-    }, 180_000);
+        const row = () => box.row('one');
+        const becomes = (expected) =>
+          expect.poll(row, { timeout: 60_000, interval: 200 }).toMatchObject(expected);
+        const start = async (prompt) => {
+          const isPrepared = driver.prepare?.[name];
+          const first = isPrepared || !prompt ? [] : ['-p', prompt];
+          const { pane } = JSON.parse(
+            await box.ad('new', 'one', '-d', '--json', '--no-skill', '-a', driver.name, ...first),
+          );
+          if (isPrepared) {
+            await becomes({ state: 'idle_prompt' });
+            await driver.prepare[name]({ box, pane });
+            await box.ad('send', 'one', prompt);
+          }
+          return pane;
+        };
+        const waitCode = async () => (await box.tryAd('wait', 'one', '--timeout', '60')).exitCode;
+        const made = (file) => existsSync(box.worktree('one', file));
+        try {
+          await play({ box, model, row, becomes, start, waitCode, made });
+        } catch (error) {
+          console.error((await box.tryAd('explain', 'one')).all, '\n', (await box.tryAd('tail', 'one')).all);
+          throw error;
+        }
+      },
+      180_000,
+    );
   }
 
   describe(driver.name, () => {
