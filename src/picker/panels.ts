@@ -1,4 +1,4 @@
-import { conflictLines } from '../board/badges.ts';
+import { conflictLines, stopLines } from '../board/badges.ts';
 import { type Row, type Section, sectionsOf } from '../board/rows.ts';
 import { headerLine, layoutFor, rowLine } from '../board/table.ts';
 import type { Colours } from '../text/colours.ts';
@@ -49,7 +49,11 @@ export function listPanel({ state, colours, now }: Scene, { width, height }: Siz
 }
 
 function warningsOf({ state, colours }: Scene, height: number): string[] {
-  return conflictLines(selectedRow(state)?.mergeStatus, colours).slice(0, Math.floor(height / 4));
+  const row = selectedRow(state);
+  return (row ? [...stopLines(row, colours), ...conflictLines(row.mergeStatus, colours)] : []).slice(
+    0,
+    Math.floor(height / 4),
+  );
 }
 
 /** How many of the page's lines do not fit. */

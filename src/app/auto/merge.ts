@@ -20,6 +20,7 @@ import { type AutoTask, isDue, isUnhindered } from '../../tasks/landing/auto.ts'
 import { updateAuto } from '../../tasks/landing/auto-steps.ts';
 import { buildResult, requireFinished } from '../../tasks/landing/build.ts';
 import { commitEverything } from '../../tasks/landing/commit.ts';
+import { requireBaseAtRest } from '../../tasks/landing/fast-forward.ts';
 import { type Built, clearAway, landResult } from '../../tasks/landing/land.ts';
 import { restack } from '../../tasks/landing/rebase.ts';
 import { destinationOf, parentsFirst } from '../../tasks/landing/stacks.ts';
@@ -58,13 +59,10 @@ export const landWaiting = useCase(
   { input: z.object({ commonDir: z.string() }), result: z.void() },
   (context, { commonDir }) =>
     withLock(`auto-${digest(commonDir)}`, async () => {
-      for (
-        let batch = await nextBatch(context, commonDir);
-        batch;
-        batch = await nextBatch(context, commonDir)
-      ) {
-        const { context: theirs, tasks } = batch;
-        await onBehalfOf(theirs, () => landBatch(theirs, tasks));
+      for (;;) {
+        const batch = await nextBatch(context, commonDir);
+        if (!batch) return;
+        await onBehalfOf(batch.context, () => landBatch(batch.context, batch.tasks));
       }
     }),
 );
@@ -101,6 +99,8 @@ async function landBatch(context: Context, tasks: AutoTask[]): Promise<void> {
   await withMergeLock(repository, async () => {
     const project = await loadProject(repository, progress.warn, target.base);
     await restoreHooks(project, progress.note);
+    // Before the fetch, since this is tried again and again while the user is in a rebase.
+    await requireBaseAtRest(target);
     const remote = await pushTarget(project, target, first.auto.options.push);
     const fetched = remote && (await fetchBase(target, remote));
     const round = { context, project, start: await startOfMerge(target, fetched, progress), drop };
@@ -186,18 +186,14 @@ async function landSound(round: Round, chain: Link[], fetched: Fetched | undefin
   const culprit = chain[faulty.length - 1];
   if (!culprit || !faulty.result) return;
   const { task, tip } = culprit;
-  const failure =
-    faulty.result instanceof Failure
-      ? faulty.result
-      : await requirePass(project, task, tip, faulty.result).catch((error) => error);
-  // Its agent may have gone on meanwhile, and the verdict is then on work that is no more.
-  drop(
-    task,
-    await requireUnchanged([culprit]).then(
-      () => failure,
-      (error) => error,
-    ),
-  );
+  try {
+    // Its agent may have gone on meanwhile, and the verdict is then on work that is no more.
+    await requireUnchanged([culprit]);
+    if (faulty.result instanceof Failure) throw faulty.result;
+    await requirePass(project, task, tip, faulty.result);
+  } catch (error) {
+    drop(task, error);
+  }
 }
 
 /** False if a task, the base or the remote has changed during the tests. */

@@ -55,7 +55,7 @@ export async function offerFor(program: Command, [name, ...before]: string[], wo
     const commands = program.createHelp().visibleCommands(program);
     return commands.map((each) => ({ value: each.name(), about: each.description() }));
   }
-  const command = program.commands.find((each) => each.name() === name);
+  const command = program.commands.find((each) => each.name() === name || each.alias() === name);
   if (!command) return [];
   const position = positionOf(command, before, word);
   if (position.mayBeFlag && (word.startsWith('-') || !position.slot)) return flagsOf(command);
