@@ -34,12 +34,12 @@ test.each(PAGES)('every ad command in %s parses', (page) => {
 });
 
 test.each([
-  ['```sh\nad land login\n```', 'unknown command'],
+  ['```sh\nad ship login\n```', 'unknown command'],
   ['```sh\ncd "$(ad path --full)"\n```', 'unknown option'],
   ['```sh\nad merge --strategy octopus\n```', 'is invalid'],
   ['```sh\ngit diff | ad send\n```', 'missing required argument'],
   ['```\n$ ad rm one two\n```', 'too many arguments'],
-  ['Run `ad land`.', 'no such command'],
+  ['Run `ad ship`.', 'no such command'],
   ['Run `ad rm <ref> [--hard]`.', 'no such flag'],
 ])('the check catches %j', (markdown, fault) => {
   expect(faultsInMarkdown(markdown)).toEqual([expect.stringContaining(fault)]);

@@ -41,7 +41,7 @@ export function faultsInScript(script) {
 /** Running text may leave out arguments, so only the command and its flags must exist. */
 function faultsInMention([mention, name, rest]) {
   if ([...INTERNAL, 'help'].includes(name)) return [];
-  const command = program.commands.find((each) => each.name() === name);
+  const command = program.commands.find((each) => each.name() === name || each.alias() === name);
   if (!command) return `${mention}: no such command`;
   const known = ['--help', ...command.options.flatMap(({ short, long }) => [short, long])];
   const used = rest.split(' -- ')[0].match(/(?<=[ [])--?[a-z][\w-]*/g) ?? [];
