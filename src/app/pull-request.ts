@@ -58,7 +58,8 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
       ? await mergeOnGitHub(project, task, proposed, progress, offer, ask)
       : proposed.pullRequest;
     if (now.state === 'merged') {
-      await followMerge(task).catch((error) => progress.warn(messageOf(error)));
+      if (proposed.pullRequest.state !== 'merged')
+        await followMerge(task).catch((error) => progress.warn(messageOf(error)));
       await moveChildren(context, task);
     }
     if (options.auto && now.state === 'open') {

@@ -4,12 +4,12 @@ import { withMergeLock } from '../checks/clean-checkout.ts';
 import { loadProject } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { isProtected } from '../gates/protected.ts';
-import { resolveCommit } from '../git/branches.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
 import { childrenToMove, rebaseTask, restackAll } from '../tasks/landing/rebase.ts';
+import { requireNothingWithdrawn } from '../tasks/landing/rewritten.ts';
 import { destinationOf, parentOf, parentsFirst } from '../tasks/landing/stacks.ts';
 import { type Base, diverged, fetchBase, startingPoint, upstreamOf } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
@@ -97,8 +97,7 @@ async function markLandedParents({ commonDir }: Repository): Promise<void> {
   const own = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
   for (const task of parentsFirst(own)) {
     // The base's own fetch has said so, if the remote is away.
-    if (task.merged_head && !(await resolveCommit(commonDir, task.merged_head)))
-      await followMerge(task).catch(() => {});
+    if (task.merged_head && !task.landed) await followMerge(task).catch(() => {});
     await markChildrenIfLanded(reloadTask(task) ?? task);
   }
 }
@@ -112,6 +111,7 @@ async function syncBase({ progress }: Context, target: Base): Promise<Synced['ba
     const fetch = step(`Fetch ${upstream.remote}/${upstream.branch}`, () => fetchBase(target, upstream));
     await progress.steps([fetch]);
     if (!fetch.result.commit) return { ...names, outcome: 'no_upstream' };
+    await requireNothingWithdrawn(target, fetch.result);
     const { from, commit, divergedFrom } = await startingPoint(target, fetch.result);
     if (divergedFrom) throw diverged(base, divergedFrom);
     if (commit === from) return { ...names, outcome: 'current' };
@@ -148,7 +148,7 @@ async function whyLeftAlone(task: Task): Promise<string | undefined> {
   if (!owns_branch && (await isProtected(await loadProject(repository, () => {}), branch)))
     return `${branch} is protected`;
   // Rebased, it would have no commits left to show that by. One that was kept is meant to go on.
-  if (!landed && !restack_onto && (await hasLandedWork(task)))
+  if ((!landed || task.pull_request?.state === 'merged') && !restack_onto && (await hasLandedWork(task)))
     return 'it has landed, and "ad prune" would remove it';
   return undefined;
 }

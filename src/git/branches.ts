@@ -44,6 +44,11 @@ export async function isAncestor(
   return (await tryGit(cwd, ['merge-base', '--is-ancestor', ancestor, descendant], { env })).code === 0;
 }
 
+/** The last commit of `tip` at which a ref has ever stood, as far as its reflog tells. */
+export function forkPoint(cwd: string, ref: string, tip: string): Promise<string | undefined> {
+  return askGit(cwd, ['merge-base', '--fork-point', ref, tip]);
+}
+
 export async function isValidBranchName(cwd: string, branch: string): Promise<boolean> {
   return !branch.startsWith('-') && (await tryGit(cwd, ['check-ref-format', headsRef(branch)])).code === 0;
 }

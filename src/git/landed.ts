@@ -31,12 +31,47 @@ export async function mergeWork(
   const stillCounts =
     earlier && (await isAncestor(cwd, earlier.tip, tip, scratch)) && (await stillHolds(cwd, base, earlier));
   const known = stillCounts ? earlier.tip : undefined;
-  // With nothing new, a merge that still changes the base shows that the landing was reverted.
   const merge = await mergeAfter(known === tip ? undefined : known);
-  if (merge.conflicts.length === 0) return merge;
-  const landed =
-    known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, { known, scratch });
-  return landed ? mergeAfter(landed) : merge;
+  if (merge.conflicts.length > 0) {
+    const landed =
+      known === tip ? tip : await lastCommitHeld(cwd, base, tip, merge.conflicts, { known, scratch });
+    return landed ? mergeAfter(landed) : merge;
+  }
+  if (known && known !== tip) return merge;
+  // A merge would put back what the base has since deleted of landed work. Only after a revert is that wanted.
+  const brought = entries(
+    await git(cwd, ['diff-tree', '-r', '-z', '--name-only', base, merge.tree], { env: scratch?.env }),
+  );
+  const landed = brought.length > 0 && (known ?? (await commitHeldOnce(cwd, base, tip, brought, scratch)));
+  return landed && !(await isReverted(cwd, base, landed, scratch)) ? mergeAfter(landed) : merge;
+}
+
+/** The same as `lastCommitHeld`, where the base has both got and lost something at the paths that a merge would change. */
+async function commitHeldOnce(
+  cwd: string,
+  base: string,
+  tip: string,
+  brought: string[],
+  scratch?: Scratch,
+): Promise<string | undefined> {
+  const twice = changedTwice(await changesIn(cwd, `${tip}..${base}`, brought.slice(0, MOST_PATHS), scratch));
+  const paths = brought.filter((path) => twice.includes(path));
+  return paths.length > 0 ? lastCommitHeld(cwd, base, tip, paths, { scratch }) : undefined;
+}
+
+/** Whether merging work that has landed would make every one of its changes again. */
+async function isReverted(cwd: string, base: string, landed: string, scratch?: Scratch): Promise<boolean> {
+  const sizeOf = (...range: string[]) =>
+    git(cwd, ['diff', '--numstat', '--no-renames', ...range, '--'], { env: scratch?.env });
+  const { tree } = await dryMerge(cwd, base, landed, scratch);
+  return (await sizeOf(base, tree)) === (await sizeOf(`${base}...${landed}`));
+}
+
+function changedTwice(commits: { paths: string[] }[]): string[] {
+  const seen = new Set<string>();
+  return [
+    ...new Set(commits.flatMap(({ paths }) => paths).filter((path) => seen.has(path) || !seen.add(path))),
+  ];
 }
 
 /** Merges `tip` into `base` as if that had merged `landed`, whatever it has made of those changes. */
@@ -104,10 +139,7 @@ export async function commitTakenBack(
   const known = earlier?.tip;
   if (known === tip) return undefined;
   const own = await changesIn(cwd, `${base}..${tip}`, []);
-  const seen = new Set<string>();
-  const again = [
-    ...new Set(own.flatMap(({ paths }) => paths).filter((path) => seen.has(path) || !seen.add(path))),
-  ];
+  const [seen, again] = [new Set(own.flatMap(({ paths }) => paths)), changedTwice(own)];
   if (again.length === 0) return undefined;
   const ofBase = await changesIn(cwd, `${tip}..${base}`, again.slice(0, MOST_PATHS));
   const landings = ofBase.filter(({ paths }) => paths.every((path) => seen.has(path)));

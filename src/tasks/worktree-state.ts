@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../errors.ts';
 import { lastCommitMadeOn } from '../git/authored.ts';
-import { headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
+import { forkPoint, headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
 import { hasLanded } from '../git/landed.ts';
-import { askGit, git } from '../git/run.ts';
+import { git } from '../git/run.ts';
 import { readStatus } from '../git/status.ts';
 import { listWorktrees, operationInProgress } from '../git/worktrees.ts';
 import { abridge } from '../text/plain.ts';
@@ -78,12 +78,6 @@ export async function baseTips({ repository, base }: Task): Promise<string[]> {
   return tips.filter((tip) => tip !== undefined);
 }
 
-/** The last commit of `tip` that its base has ever had, and the same for the base's upstream, as far as reflogs tell. */
-export async function forkPoints({ repository, base }: Task, tip: string): Promise<string[]> {
-  const ask = (ref: string) => askGit(repository.commonDir, ['merge-base', '--fork-point', ref, tip]);
-  return (await Promise.all([headsRef(base), `${base}@{upstream}`].map(ask))).flatMap((fork) => fork ?? []);
-}
-
 /** A commit of a merged pull request has landed even where a later one, such as a reviewer's, has changed its lines. */
 export async function hasLandedOnAny(
   { repository, landed, merged_head }: Task,
@@ -106,7 +100,10 @@ export async function hasLandedWork(task: Task): Promise<boolean> {
   const isHeld = (commit: string) => hasLandedOnAny(task, commit, bases);
   if (!tip || !(await isHeld(tip))) return false;
   // What the base had before it was rebased is no more the task's own than what it has now.
-  const forks = await forkPoints(task, tip);
+  const refs = [headsRef(task.base), `${task.base}@{upstream}`];
+  const forks = (await Promise.all(refs.map((ref) => forkPoint(cwd, ref, tip)))).flatMap(
+    (fork) => fork ?? [],
+  );
   if (await git(cwd, ['rev-list', '-1', '--no-merges', tip, '--not', ...bases, ...forks])) return true;
   // From here the graph looks the same whether the base caught up with the task or the task with the base.
   if (task.landed || task.pull_request?.state === 'merged') return true;

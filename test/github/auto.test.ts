@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { log } from '../../src/app/log.ts';
 import { contextIn } from '../support/context.ts';
 import { onGitHub, withWork } from '../support/github.ts';
-import { eventually, subjects, taskWith } from '../support/landing.ts';
+import { eventually, sh, subjects, taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
 
 async function withAgent(script) {
@@ -102,4 +102,16 @@ test('what a merge on the website has left behind calls the user, and only a chi
   await box.ad('pr', 'late', '--auto');
   expect(await box.row('late')).toMatchObject({ base: 'feat/login', group: 'WAITING' });
   await eventually(() => box.row('early')).toMatchObject({ base: 'main' });
+});
+
+test('a second pull request can take back a part of the first', async () => {
+  const { box, github, directory } = await withWork();
+  box.settings('merge.strategy = "squash"');
+  await box.commit(directory, { debug: '' }, 'feat: debug');
+  await box.ad('pr', 'login');
+  github.merge('squash', 1);
+  await sh(box, directory, 'git rm -q debug; git commit -qm "fix: no debug"');
+  await box.ad('pr', 'login', '--merge');
+  expect(github.git(github.origin, 'ls-tree', '--name-only', 'main')).toBe('README.md\nlogin');
+  expect(github.git(github.origin, 'log', '-1', '--format=%s', 'main')).toContain('fix: no debug');
 });

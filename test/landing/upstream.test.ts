@@ -50,6 +50,18 @@ test('a base that has diverged is never forced, and --no-push overrides the sett
   expect(await pushed()).toBe('feat: theirs\nchore: start');
 });
 
+test('a commit that was forced off the remote is not pushed back', async () => {
+  const { box, teammate, remote, pushed } = await shared();
+  await teammate({ secret: '' });
+  await box.git('pull', '-q');
+  const a = await taskWith(box, 'a', { a: '' });
+  await box.git('-C', remote, 'update-ref', 'refs/heads/main', 'main~');
+  for (const place of [box.repo, a])
+    await sh(box, place, /git rebase --onto.*/.exec(await refusal(box, 'a', { push: true }))[0]);
+  await land(box, 'a', { push: true });
+  expect(await pushed()).toBe('feat: a\nchore: start');
+});
+
 test('work that is pushed has landed, though an edit keeps the local base behind', async () => {
   const { box, pushed } = await shared();
   await taskWith(box, 'a', { 'README.md': 'new\n' });

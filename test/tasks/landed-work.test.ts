@@ -264,6 +264,25 @@ test('deleting a file that has landed by a squash, and has been changed since, i
   expect(await refusal(box, 'a')).toMatch(/conflicts with main in:\s+debug/);
 });
 
+test.each([
+  ['by hand', (box) => sh(box, box.repo, 'git merge -q --squash feat/a; git commit -qm "feat: all"')],
+  ['by ad', (box) => land(box, 'a', { keep: true, strategy: 'squash' })],
+])(
+  'work squashed %s has landed though a part is deleted since, but not once all is reverted',
+  async (_, squash) => {
+    const { box, a } = await testedProject('true');
+    await box.commit(a, { real: 'real' }, 'feat: real');
+    await box.commit(a, { debug: 'debug' }, 'feat: debug');
+    await squash(box);
+    await sh(box, box.repo, 'git rm -q debug; git commit -qm "fix: no debug"');
+    expect(await refusal(box, 'a')).toContain('nothing to land');
+    await sh(box, box.repo, 'git rm -q real; git commit -qm "revert: all"');
+    expect(await pruned(box)).toEqual([]);
+    await land(box, 'a');
+    expect(await box.git('ls-files')).toContain('debug\nreal');
+  },
+);
+
 test('a landing that was reset off the base lands again whole, with its fix', async () => {
   const { box, a } = await testedProject('true');
   await box.commit(a, { real: 'real', other: 'wrong' }, 'feat: add');

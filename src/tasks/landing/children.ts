@@ -1,4 +1,4 @@
-import { commitsBetween, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import { commitsBetween, forkPoint, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import { askGit } from '../../git/run.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
@@ -46,7 +46,7 @@ export async function lastCommitOfParent(task: Task, tip: string): Promise<strin
   const cwd = task.repository.commonDir;
   const known = await Promise.all([
     resolveCommit(cwd, headsRef(task.base)),
-    askGit(cwd, ['merge-base', '--fork-point', headsRef(task.base), tip]),
+    forkPoint(cwd, headsRef(task.base), tip),
     task.stacked_at && resolveCommit(cwd, task.stacked_at),
   ]);
   return askGit(cwd, ['merge-base', tip, ...known.flatMap((commit) => commit || [])]);

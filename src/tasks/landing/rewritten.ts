@@ -1,9 +1,9 @@
 import { Failure } from '../../errors.ts';
-import { commitsBetween, headsRef, isAncestor } from '../../git/branches.ts';
+import { commitsBetween, forkPoint, headsRef, isAncestor } from '../../git/branches.ts';
 import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
-import { askGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
+import type { Base, Fetched } from './upstream.ts';
 
 // Where history was rewritten or copied, a merge may give what nobody meant.
 
@@ -16,22 +16,40 @@ export async function requireNothingDropped(
 ): Promise<void> {
   const { name, base, directory, landed } = task;
   const forks = await Promise.all(
-    [headsRef(base), `${base}@{upstream}`].map((ref) =>
-      askGit(cwd, ['merge-base', '--fork-point', ref, tip]),
-    ),
+    [headsRef(base), `${base}@{upstream}`].map((ref) => forkPoint(cwd, ref, tip)),
   );
   for (const fork of new Set(forks)) {
     if (!fork || (landed && (await isAncestor(cwd, fork, landed.tip))) || (await hasLanded(cwd, fork, onto)))
       continue;
     // The upstream may only have diverged, and still have them.
     if (fork !== forks[0] && (await isAncestor(cwd, fork, `${base}@{upstream}`))) continue;
-    const dropped = await commitsBetween(cwd, onto, fork);
     throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
       code: 'base_rewritten',
-      details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+      details: await describeCommits(cwd, onto, fork),
       hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${fork.slice(0, 12)}\nTo land them too: git rebase --force-rebase ${base}`,
     });
   }
+}
+
+/** The same for a base that still has what somebody has forced off the remote. Its next push would bring that back. */
+export async function requireNothingWithdrawn(
+  { repository, base }: Base,
+  { remote, branch, commit }: Fetched,
+): Promise<void> {
+  const [cwd, name] = [repository.commonDir, `${remote}/${branch}`];
+  const fork = commit && (await forkPoint(cwd, `refs/remotes/${name}`, headsRef(base)));
+  if (!fork || (await hasLanded(cwd, fork, commit))) return;
+  throw new Failure(`${base} has commits that have been taken off ${name}:`, {
+    code: 'base_rewritten',
+    details: await describeCommits(cwd, commit, fork),
+    hint: `To leave them out: git rebase --onto ${name} ${fork.slice(0, 12)} ${base}\nTo publish them again, push ${base} yourself.`,
+  });
+}
+
+async function describeCommits(cwd: string, from: string, to: string): Promise<string[]> {
+  return abridge(
+    (await commitsBetween(cwd, from, to)).map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`),
+  );
 }
 
 /**

@@ -13,6 +13,7 @@ import { askGit, git } from '../../git/run.ts';
 import { caller, onBehalfOf } from '../../host/caller.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
+import { requireNothingWithdrawn } from './rewritten.ts';
 import { parentOf } from './stacks.ts';
 
 /** A branch on which tasks land. */
@@ -68,6 +69,7 @@ export async function startOfMerge(
   { note, warn }: Progress,
 ): Promise<StartingPoint> {
   const { base } = target;
+  if (fetched) await requireNothingWithdrawn(target, fetched);
   const start = await startingPoint(target, fetched);
   const { name, divergedFrom } = start;
   if (divergedFrom && fetched) throw diverged(base, divergedFrom);

@@ -13,8 +13,9 @@ import { mergePullRequest, viewPullRequest } from '../../github/calls.ts';
 import { abridge } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../checks.ts';
+import { requireMerge } from '../landing/build.ts';
 import { type Progress, step } from '../progress.ts';
-import type { Task } from '../record.ts';
+import { reloadTask, type Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
 import { baseSourceOf, recordPullRequest } from './known.ts';
 import { type Confirm, objector, refusalByRules } from './objections.ts';
@@ -67,8 +68,16 @@ export async function mergeOnGitHub(
   });
   const build = step(`Build the result on ${base}`, async () => {
     const { tree, conflicts } = await dryMerge(directory, fetch.result, tip);
-    if (conflicts.length === 0) return scratchCommit(directory, tree, [tip], 'merged');
-    throw conflict(conflicts);
+    if (conflicts.length > 0) throw conflict(conflicts);
+    const meant = await requireMerge(
+      reloadTask(task) ?? task,
+      { name: `${remote}/${base}`, commit: fetch.result },
+      tip,
+    );
+    if (meant.tree === tree) return scratchCommit(directory, tree, [tip], 'merged');
+    throw new Failure(`Some of ${name} has landed before, so GitHub's merge would not give its work.`, {
+      hint: `Rebase it, then try again: ad sync ${name}`,
+    });
   });
   await progress.steps([fetch, lint, build]);
   const local = (await resolveCommit(directory, headsRef(task.base))) ?? fetch.result;

@@ -1,10 +1,13 @@
 import { Failure } from '../../errors.ts';
-import { resolveCommit } from '../../git/branches.ts';
+import { headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import { hasLanded } from '../../git/landed.ts';
 import { fetchTip } from '../../git/remotes.ts';
+import { askGit } from '../../git/run.ts';
 import { markChildrenIfLanded } from '../landing/children.ts';
 import { parentOf } from '../landing/stacks.ts';
 import { fetchBase, upstreamOf } from '../landing/upstream.ts';
 import { loadTasks, reloadTask, type Task } from '../record.ts';
+import { updateTask } from '../update.ts';
 import { lookUpPullRequest, recordPullRequest } from './known.ts';
 
 /** If a task's pull request is merged, fetches what proves that, and has its children follow. Returns where the base is now. */
@@ -16,7 +19,13 @@ export async function followMerge(given: Task): Promise<string | undefined> {
   const { commit } = await fetchBase(task, upstream);
   if (merged_head && !(await resolveCommit(repository.commonDir, merged_head)))
     await fetchTip(repository.root, upstream.remote, `refs/pull/${pull_request.number}/head`);
-  await markChildrenIfLanded(task);
+  if (commit && merged_head && (await hasLanded(repository.commonDir, merged_head, commit))) {
+    // So that later commits, which may take some of it back, go on from there.
+    const tip = await askGit(repository.commonDir, ['merge-base', merged_head, headsRef(task.branch)]);
+    if (tip && !(await isAncestor(repository.commonDir, tip, commit)))
+      await updateTask(task, () => ({ landed: { tip, commit } }));
+  }
+  await markChildrenIfLanded(reloadTask(task) ?? task);
   return commit;
 }
 

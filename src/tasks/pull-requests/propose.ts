@@ -1,5 +1,6 @@
+import { withMergeLock } from '../../checks/clean-checkout.ts';
 import type { Project } from '../../config/load.ts';
-import { Failure } from '../../errors.ts';
+import { Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
 import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
@@ -18,11 +19,13 @@ import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../g
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
+import { rebaseTask } from '../landing/rebase.ts';
 import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
-import type { Task } from '../record.ts';
+import { reloadTask, type Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
 import { lookUpPullRequest, recordPullRequest } from './known.ts';
+import { followMerge } from './merged.ts';
 
 export interface Wording {
   title?: string;
@@ -61,8 +64,20 @@ export async function proposeTask(
     ]);
     open.base = base;
   }
+  const isMerged = found?.state === 'merged';
+  if (isMerged) await followMerge(task).catch((error) => progress.warn(messageOf(error)));
   if (found && found.state !== 'closed' && (await holdsBranch(found, task)))
     return { pullRequest: found, created: false, pushed: false };
+  // On the old commits, GitHub's merge would miss whatever the new ones take back.
+  if (isMerged && !task.fork) {
+    const rebase = () => rebaseTask(reloadTask(task) ?? task, progress.note);
+    await progress.steps([
+      step(
+        `Leave out what #${found.number} has merged`,
+        async ({ skip }) => (await withMergeLock(repository, rebase)) || skip('It has none of that.'),
+      ),
+    ]);
+  }
 
   await restoreHooks(project, progress.note);
   const tip = await requireCleanTip(task);
@@ -77,7 +92,7 @@ export async function proposeTask(
   await progress.steps([
     step('Lint the commits', (report) => lintMessages(project, task, messages, report)),
     step(`Test ${branch}`, (report) => requirePass(project, task, tip, report)),
-    step(`Push to ${remote}`, () => pushTip(project, task, head, tip)),
+    step(`Push to ${remote}`, () => pushTip(project, reloadTask(task) ?? task, head, tip)),
     ...(open ? [] : [create]),
   ]);
   const pullRequest = await viewPullRequest(directory, open?.url ?? create.result);
@@ -126,7 +141,11 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
   const ref = headsRef(target.branch);
   const theirs = await remoteTip(directory, target.remote, ref);
   const rewrites = theirs !== undefined && !(await isAncestor(directory, theirs, tip));
-  if (rewrites && ((await isProtected(project, task.branch)) || !(await onceHeld(task, theirs)))) {
+  if (
+    rewrites &&
+    ((await isProtected(project, task.branch)) ||
+      !(theirs === task.merged_head || (await onceHeld(task, theirs))))
+  ) {
     throw new Failure(`${target.branch} on ${target.remote} has commits that ${task.name} lacks.`, {
       hint: `Take them in, in ${directory}: ${shellLine(['git', 'pull', '--rebase', target.remote, target.branch])}`,
     });
@@ -148,8 +167,9 @@ export async function takeInCommits(task: Task, { head }: LivePullRequest, tip: 
 }
 
 /** A lease on the remote-tracking ref would not do: any fetch renews it, whether or not the commits were seen. */
-async function onceHeld({ directory, branch }: Task, commit: string): Promise<boolean> {
-  const formerTips = (await askGit(directory, ['rev-list', '--walk-reflogs', headsRef(branch), '--'])) ?? '';
+export async function onceHeld({ repository, branch }: Task, commit: string): Promise<boolean> {
+  const cwd = repository.commonDir;
+  const formerTips = (await askGit(cwd, ['rev-list', '--walk-reflogs', headsRef(branch), '--'])) ?? '';
   const input = [
     commit,
     ...formerTips
@@ -158,5 +178,5 @@ async function onceHeld({ directory, branch }: Task, commit: string): Promise<bo
       .map((tip) => `^${tip}`),
     '',
   ].join('\n');
-  return (await askGit(directory, ['rev-list', '-1', '--stdin'], { input })) === '';
+  return (await askGit(cwd, ['rev-list', '-1', '--stdin'], { input })) === '';
 }
