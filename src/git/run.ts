@@ -45,7 +45,10 @@ export async function tryGit(
 }
 
 export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
-  const { code, stdout, stderr } = await tryGit(cwd, args, options);
+  return outputOf(args, await tryGit(cwd, args, options));
+}
+
+export function outputOf(args: string[], { code, stdout, stderr }: Result): string {
   if (code === 0) return stdout.replace(/\n$/, '');
   const verb = args.find((arg) => /^[a-z-]+$/.test(arg) && !arg.startsWith('-'));
   throw new Failure(`git ${verb} failed.`, {
@@ -64,4 +67,9 @@ export async function askGit(cwd: string, args: string[], options?: GitOptions):
 /** Splits the output of a command that was given `-z`. */
 export function entries(output: string): string[] {
   return output.split('\0').filter(Boolean);
+}
+
+/** The input of a command that was given `-z`. */
+export function asEntries(list: string[]): string {
+  return list.map((entry) => `${entry}\0`).join('');
 }

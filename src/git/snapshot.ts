@@ -1,13 +1,14 @@
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ifPresent } from '../host/files.ts';
+import { ifPresent, readText } from '../host/files.ts';
 import type { Repository } from './repository.ts';
 import { git, tryGit } from './run.ts';
 
 /** An object store that can read the repository's, and takes all that git would write there. */
 export interface Scratch {
   folder: string;
+  objects: string;
   env: NodeJS.ProcessEnv;
 }
 
@@ -26,10 +27,26 @@ export async function withScratch<T>(
   try {
     mkdirSync(join(objects, 'info'), { recursive: true });
     writeFileSync(join(objects, 'info/alternates'), `${join(commonDir, 'objects')}\n`);
-    return await work({ folder, env: { GIT_OBJECT_DIRECTORY: objects } });
+    return await work({ folder, objects, env: { GIT_OBJECT_DIRECTORY: objects } });
   } finally {
     erase();
   }
+}
+
+/** Lets it read another store too, if there is such a one. */
+export function readFrom({ objects }: Scratch, store: string): void {
+  const list = join(objects, 'info/alternates');
+  if (existsSync(store) && !readText(list)?.includes(`${store}\n`)) appendFileSync(list, `${store}\n`);
+}
+
+/** A split index and Git LFS would each write to the git folder, and writing an index fires a hook. */
+export function containedIn(folder: string): string[] {
+  const settings = [
+    'core.splitIndex=false',
+    `lfs.storage=${join(folder, 'lfs')}`,
+    'core.hooksPath=/dev/null',
+  ];
+  return settings.flatMap((setting) => ['-c', setting]);
 }
 
 /**
@@ -44,13 +61,7 @@ export async function workingTree(
   // A sandboxed agent can write to the git folder.
   const folder = mkdtempSync(join(apart?.scratch.folder ?? dirname(index), 'ad-index-'));
   const env = { ...apart?.scratch.env, GIT_INDEX_FILE: join(folder, 'index') };
-  // A split index and Git LFS would each write to the git folder, and writing an index fires a hook.
-  const contained = [
-    'core.splitIndex=false',
-    `lfs.storage=${join(folder, 'lfs')}`,
-    'core.hooksPath=/dev/null',
-  ];
-  const settings = apart ? contained.flatMap((setting) => ['-c', setting]) : [];
+  const settings = apart ? containedIn(folder) : [];
   // A path that ends in a slash is a repository of its own.
   const input = apart?.unstaged.flatMap((path) => (path.endsWith('/') ? [] : `${path}\0`)).join('');
   const update = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];

@@ -194,3 +194,35 @@ test.each(['acme', 'visitor'])(
     expect(github.pulls()).toHaveLength(1);
   },
 );
+
+test('a commit that somebody has forced off the pull request is not pushed again, even rebased', async () => {
+  const { box, github, directory } = await withWork();
+  await propose(box);
+  const before = github.tip('feat/login');
+  await github.push('feat/login', { key: 'secret' });
+  await box.git('-C', directory, 'pull', '-q');
+  github.git(github.origin, 'update-ref', 'refs/heads/feat/login', before);
+  expect(await refusalOf(propose(box))).toMatch(/taken off origin.feat.login:\n\w+ feat: theirs/);
+  await box.git('-C', directory, 'rebase', '-q', '--force-rebase', '--signoff', 'main');
+  expect(await refusalOf(propose(box))).toContain('taken off');
+  expect(github.tip('feat/login')).toBe(before);
+  await box.git('-C', directory, 'reset', '-q', '--hard', 'HEAD~');
+  expect(await propose(box)).toMatchObject({ pushed: true });
+});
+
+test('a commit that the user has dropped, and the pull request still has, gets a warning', async () => {
+  const { box, directory } = await withWork();
+  await box.commit(directory, { more: '' }, 'feat: more');
+  await propose(box);
+  await box.git('-C', directory, 'reset', '-q', '--hard', 'HEAD~');
+  const context = contextIn(box);
+  await pullRequest(context, { ref: 'login' });
+  expect(context.said.join()).toContain('git push --force-with-lease');
+});
+
+test('a pull request is not merged with commits of the base that were never pushed', async () => {
+  const { box } = await onGitHub();
+  await box.commit(box.repo, { local: '' }, 'feat: local');
+  await box.commit((await start(box, { words: ['login'] })).directory, { login: '' }, 'feat: login');
+  expect(await refusalOf(propose(box, { merge: true }))).toMatch(/main that the remote lacks:.*push main/s);
+});

@@ -99,3 +99,23 @@ test('a long-lived branch that a task has taken up stays the base of others', as
   await land(box, 'next');
   expect(await box.row('a')).toMatchObject({ base: 'next', parent: null });
 });
+
+test.each(['only reset', 'reset, and the base merged in'])(
+  'what a parent has dropped does not land with its child: %s',
+  async (how) => {
+    const box = await workplace();
+    const parent = await taskWith(box, 'parent', { kept: '' });
+    await box.commit(parent, { dropped: '' }, 'feat: dropped');
+    const child = await taskWith(box, 'child', { own: '' }, { base: 'parent' });
+    await sh(box, parent, 'git reset -q --hard HEAD~');
+    if (how !== 'only reset') {
+      box.write(join(child, 'draft'), '');
+      await land(box, 'parent', { strategy: 'squash' });
+      await sh(box, child, 'git merge -q main && rm draft');
+    } else await land(box, 'parent');
+    await eventually(() => box.row('child')).toMatchObject({ base: 'main' });
+    await eventually(() => branches(box)).toBe('feat/child');
+    await land(box, 'child');
+    expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\nkept\nown');
+  },
+);

@@ -20,7 +20,7 @@ import { type Feedback, newFeedback } from '../../tasks/pull-requests/feedback.t
 import { lookUpPullRequest, recordPullRequest } from '../../tasks/pull-requests/known.ts';
 import { mergeOnGitHub } from '../../tasks/pull-requests/merge.ts';
 import { followMerge } from '../../tasks/pull-requests/merged.ts';
-import { proposeTask, takeInCommits } from '../../tasks/pull-requests/propose.ts';
+import { lacksCommits, proposeTask, takeInCommits } from '../../tasks/pull-requests/propose.ts';
 import { loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
 import { updateTask } from '../../tasks/update.ts';
 import { hasLandedWork } from '../../tasks/worktree-state.ts';
@@ -100,10 +100,7 @@ async function push({ progress }: Context, project: Project, task: AutoTask): Pr
   await updateAuto(task, { step: 'testing', reason: null });
   const { pullRequest, pushed } = await proposeTask(project, task, {}, progress);
   const tip = await requireCleanTip(task);
-  if (!pushed && pullRequest.head.commit !== tip)
-    throw new Failure(`#${pullRequest.number} has commits that ${task.name} lacks.`, {
-      hint: `Take them in, in ${task.directory}: git pull`,
-    });
+  if (!pushed && pullRequest.head.commit !== tip) throw await lacksCommits(task, pullRequest);
   task.auto.pushed_at = Date.now();
   await updateAuto(task, { pushed_at: task.auto.pushed_at });
   return { waitsFor: 'its checks have yet to run' };

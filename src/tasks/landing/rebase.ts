@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { LANDING } from '../../checks/clean-checkout.ts';
 import { loadProject } from '../../config/load.ts';
 import { describeError, Failure } from '../../errors.ts';
-import { commitsBetween, deleteBranch, headsRef, isAncestor, treeOf } from '../../git/branches.ts';
+import { commitsBetween, deleteBranch, headsRef, isAncestor } from '../../git/branches.ts';
 import { hasLanded, mergeAsIfMerged } from '../../git/landed.ts';
 import { git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
+import { withScratch } from '../../git/snapshot.ts';
+import { settleAs } from '../../git/trees.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
@@ -93,12 +95,16 @@ async function withoutParent(
     throw diverged(base, onto.divergedFrom);
   if (tip === shared) return onto.commit;
   const { upstream, ...merged } = await mergeAsIfMerged(cwd, onto.commit, shared, tip);
-  // One that has merged its new base has settled the conflicts already.
-  const { tree, conflicts } = (await isAncestor(cwd, onto.commit, tip))
-    ? { tree: await treeOf(cwd, tip), conflicts: [] }
-    : merged;
-  if (conflicts.length > 0)
+  const { conflicts } = merged;
+  // One that has merged its new base has settled them already. One whose parent was only reset has merged nothing.
+  const hasMerged = async () =>
+    (await isAncestor(cwd, onto.commit, tip)) && !(await isAncestor(cwd, onto.commit, shared));
+  if (conflicts.length > 0 && !(await hasMerged()))
     throw conflict(task, onto.name, conflicts, `--onto ${onto.name} ${shared.slice(0, 12)}`);
+  const tree = await withScratch(task.repository, (scratch) =>
+    // The tree is to be committed, so it goes into the repository.
+    settleAs({ cwd, scratch: { ...scratch, env: {} } }, merged, tip),
+  );
   const project = await loadProject(task.repository, () => {}, base);
   const rebased = await replay(project, { tip, onto: onto.commit, upstream, tree }, '--no-autosquash');
   if (rebased) return rebased;

@@ -1,6 +1,8 @@
 import { Failure } from '../../errors.ts';
 import { commitsBetween, forkPoint, headsRef, isAncestor } from '../../git/branches.ts';
 import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
+import type { RemoteBranch } from '../../git/remotes.ts';
+import { askGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import type { Base, Fetched } from './upstream.ts';
@@ -23,6 +25,12 @@ export async function requireNothingDropped(
       continue;
     // The upstream may only have diverged, and still have them.
     if (fork !== forks[0] && (await isAncestor(cwd, fork, `${base}@{upstream}`))) continue;
+    if (await isAncestor(cwd, fork, headsRef(base)))
+      throw new Failure(`${name} is built on commits of ${base} that the remote lacks:`, {
+        code: 'base_rewritten',
+        details: await describeCommits(cwd, onto, fork),
+        hint: `To publish them, push ${base}.\nTo leave them out, run in ${directory}: git rebase --onto ${onto.slice(0, 12)} ${fork.slice(0, 12)}`,
+      });
     throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
       code: 'base_rewritten',
       details: await describeCommits(cwd, onto, fork),
@@ -44,6 +52,33 @@ export async function requireNothingWithdrawn(
     details: await describeCommits(cwd, commit, fork),
     hint: `To leave them out: git rebase --onto ${name} ${fork.slice(0, 12)} ${base}\nTo publish them again, push ${base} yourself.`,
   });
+}
+
+/** The same for a task's own branch on a remote, which is at `theirs`. What was taken off before the user's last push is settled. */
+export async function requireNothingRetracted(
+  { name, directory }: Task,
+  { remote, branch }: RemoteBranch,
+  theirs: string,
+  tip: string,
+): Promise<void> {
+  const args = [
+    'log',
+    '--walk-reflogs',
+    '--no-show-signature',
+    '--format=%H %gs',
+    `refs/remotes/${remote}/${branch}`,
+    '--',
+  ];
+  for (const entry of (await askGit(directory, args))?.split('\n').filter(Boolean) ?? []) {
+    const [seen = ''] = entry.split(' ');
+    if (!(await hasLanded(directory, seen, theirs)) && (await hasLanded(directory, seen, tip)))
+      throw new Failure(`${name} has commits that have been taken off ${remote}/${branch}:`, {
+        code: 'base_rewritten',
+        details: await describeCommits(directory, theirs, seen),
+        hint: `To leave them out, drop them in ${directory}: git rebase -i ${theirs.slice(0, 12)}\nTo publish them again, push ${branch} yourself.`,
+      });
+    if (entry.endsWith(' update by push')) return;
+  }
 }
 
 async function describeCommits(cwd: string, from: string, to: string): Promise<string[]> {

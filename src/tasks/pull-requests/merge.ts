@@ -19,7 +19,7 @@ import { reloadTask, type Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
 import { baseSourceOf, recordPullRequest } from './known.ts';
 import { type Confirm, objector, refusalByRules } from './objections.ts';
-import type { Proposed } from './propose.ts';
+import { lacksCommits, type Proposed } from './propose.ts';
 
 /**
  * Merges on GitHub, once the tree that this gives on the remote's base has passed. The task is kept.
@@ -39,10 +39,7 @@ export async function mergeOnGitHub(
   if (draft) throw new Failure(`#${number} is a draft.`, { hint: `Mark it as ready: gh pr ready ${number}` });
   const tip = await requireCleanTip(task);
   // GitHub takes a moment to show a push.
-  if (!pushed && head.commit !== tip)
-    throw new Failure(`#${number} has commits that ${name} lacks.`, {
-      hint: `Take them in, in ${directory}: git pull`,
-    });
+  if (!pushed && head.commit !== tip) throw await lacksCommits(task, pullRequest);
   if (pullRequest.checksUnknown) progress.warn(`gh's token may not read the checks of #${number}.`);
   const object = objector(tip, progress, confirm);
   await object(pullRequest);

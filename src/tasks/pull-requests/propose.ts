@@ -1,6 +1,6 @@
 import { withMergeLock } from '../../checks/clean-checkout.ts';
 import type { Project } from '../../config/load.ts';
-import { Failure, messageOf } from '../../errors.ts';
+import { describeError, Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
 import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
@@ -20,6 +20,7 @@ import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
 import { rebaseTask } from '../landing/rebase.ts';
+import { requireNothingRetracted } from '../landing/rewritten.ts';
 import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
 import { reloadTask, type Task } from '../record.ts';
@@ -66,8 +67,11 @@ export async function proposeTask(
   }
   const isMerged = found?.state === 'merged';
   if (isMerged) await followMerge(task).catch((error) => progress.warn(messageOf(error)));
-  if (found && found.state !== 'closed' && (await holdsBranch(found, task)))
+  if (found && found.state !== 'closed' && (await holdsBranch(found, task))) {
+    if (open && open.head.commit !== (await resolveCommit(repository.commonDir, headsRef(branch))))
+      progress.warn(describeError(await lacksCommits(task, open)));
     return { pullRequest: found, created: false, pushed: false };
+  }
   // On the old commits, GitHub's merge would miss whatever the new ones take back.
   if (isMerged && !task.fork) {
     const rebase = () => rebaseTask(reloadTask(task) ?? task, progress.note);
@@ -150,6 +154,7 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
       hint: `Take them in, in ${directory}: ${shellLine(['git', 'pull', '--rebase', target.remote, target.branch])}`,
     });
   }
+  if (theirs) await requireNothingRetracted(task, target, theirs, tip);
   const lease = rewrites ? [`--force-with-lease=${ref}:${theirs}`] : [];
   await gitOnRemote(directory, 'push', target.remote, ['--quiet', ...lease], [`${tip}:${ref}`]);
   if (!(await askGit(directory, ['config', `branch.${task.branch}.merge`])))
@@ -164,6 +169,17 @@ export async function takeInCommits(task: Task, { head }: LivePullRequest, tip: 
   if (!theirs || !(await isAncestor(directory, tip, theirs))) return tip;
   await git(directory, [...WITHOUT_HOOKS, 'merge', '--quiet', '--ff-only', '--no-overwrite-ignore', theirs]);
   return theirs;
+}
+
+/** They may be somebody else's, or ones that the user has dropped. */
+export async function lacksCommits(task: Task, { number, head }: LivePullRequest): Promise<Failure> {
+  const { name, directory } = task;
+  const drop = (await onceHeld(task, head.commit))
+    ? '\nOr take them off it: git push --force-with-lease'
+    : '';
+  return new Failure(`#${number} has commits that ${name} lacks.`, {
+    hint: `Take them in, in ${directory}: git pull${drop}`,
+  });
 }
 
 /** A lease on the remote-tracking ref would not do: any fetch renews it, whether or not the commits were seen. */
