@@ -25,9 +25,9 @@ export const ON_FIRST_CALL: Record<string, string> = {
 };
 
 /** Packages that few commands import. In the bundle, their compiled code would be loaded by all. */
-export const ON_IMPORT = ['@clack/prompts', 'chokidar', 'listr2'];
+export const ON_IMPORT = ['@clack/prompts', 'chokidar', 'highlight.js/lib/common', 'listr2'];
 
-export const fileOf = (name: string): string => `dist/${name.replace('/', '-')}.cjs`;
+export const fileOf = (name: string): string => `dist/${name.replaceAll('/', '-')}.cjs`;
 
 /** Each of those is a file of its own in dist/. */
 export const packagesApart: Plugin = {

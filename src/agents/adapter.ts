@@ -20,6 +20,12 @@ export interface LaunchRequest {
   hooks: boolean;
 }
 
+export interface UnattendedRequest extends Pick<LaunchRequest, 'sessionId' | 'args'> {
+  prompt: string;
+  /** A folder outside its own that it must be able to write to. */
+  writable: string;
+}
+
 export interface Launch {
   args: string[];
   env?: Record<string, string>;
@@ -109,6 +115,8 @@ export interface Adapter {
   /** Variables that the agent sets for its own children, which a new agent must not inherit. */
   ownVariables?: RegExp;
   launch(request: LaunchRequest): Launch | Promise<Launch>;
+  /** The arguments with which it answers one prompt and ends, with no terminal. It must be able to run `ad comment`. */
+  unattended?(request: UnattendedRequest): string[];
   /** A sentence for each setting that `ad` cannot work with: where it is set, what is off, and what to do. */
   warnings?(setup: Setup): string[] | Promise<string[]>;
   /** The prompt that invokes a skill, or nothing if the agent lacks it. */

@@ -1,28 +1,37 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { Failure } from '../errors.ts';
-import { headsRef, isAncestor, resolveCommit } from '../git/branches.ts';
-import { askGit, entries, git, withoutRepositoryVariables } from '../git/run.ts';
-import { type Scratch, withScratch, workingTree } from '../git/snapshot.ts';
-import { readStatus } from '../git/status.ts';
-import { lastCommitOfParent } from '../tasks/landing/children.ts';
-import { startingPoint } from '../tasks/landing/upstream.ts';
+import { Misuse } from '../errors.ts';
+import { entries, git, withoutRepositoryVariables } from '../git/run.ts';
+import type { Workbench } from '../git/trees.ts';
+import { loadHistory, turnsIn } from '../tasks/checkpoints/record.ts';
+import { describeSkipped } from '../tasks/checkpoints/snapshot.ts';
+import { catchUp } from '../tasks/checkpoints/take.ts';
+import type { Task } from '../tasks/record.ts';
+import { type Range, rangeOfTurn, versionNow, withWorkbench } from '../tasks/review/changes.ts';
+import { reviewedTree } from '../tasks/review/marks.ts';
 import { type Context, flagSchema, query, refSchema, useCase } from './context.ts';
 import { findTask } from './refs.ts';
+import { sessionsOf } from './tell.ts';
 
 const PATCH_LIMIT = 2 * 1024 * 1024;
 
-const input = z.object({ ref: refSchema, stat: flagSchema });
+/** With none of the last three, it is all that the task has changed since it parted from its base. */
+const input = z.object({
+  ref: refSchema,
+  stat: flagSchema,
+  other: refSchema,
+  turn: z.optional(z.union([z.int(), z.literal('last')])),
+  unreviewed: flagSchema,
+});
+type Input = z.infer<typeof input>;
 const lines = z.nullable(z.number());
 const files = z.array(z.object({ path: z.string(), added: lines, removed: lines }));
 
 /** Hands the terminal to `git diff`, so that the user's pager, colours and diff tools apply. False if that fails. */
-export const showDiff = query(input, (context, { ref, stat }) =>
-  withChanges(context, ref, async (cwd, range, scratch) => {
+export const showDiff = query(input, (context, options) =>
+  withChanges(context, options, async ({ cwd, scratch }, range) => {
     const env = { ...withoutRepositoryVariables(context.env), ...scratch.env };
-    const args = ['diff', ...(stat ? ['--stat'] : []), ...range];
+    const args = ['diff', ...(options.stat ? ['--stat'] : []), ...range];
     const { status, signal } = spawnSync('git', args, { cwd, env, stdio: 'inherit' });
     // Leaving the pager early is no failure.
     return status === 0 || status === 141 || signal === 'SIGPIPE';
@@ -30,15 +39,15 @@ export const showDiff = query(input, (context, { ref, stat }) =>
 );
 
 /** The start of the same diff, as text. */
-export const patch = query(input, (context, { ref }) =>
-  withChanges(context, ref, (cwd, range, { env }) =>
+export const patch = query(input, (context, options) =>
+  withChanges(context, options, ({ cwd, scratch: { env } }, range) =>
     git(cwd, ['diff', ...range], { env, limit: PATCH_LIMIT }),
   ),
 );
 
 /** A binary file has no count of lines. */
-export const changedFiles = useCase({ input, result: files }, (context, { ref }) =>
-  withChanges(context, ref, async (cwd, range, { env }) => {
+export const changedFiles = useCase({ input, result: files }, (context, options) =>
+  withChanges(context, options, async ({ cwd, scratch: { env } }, range) => {
     const listed = await git(cwd, ['diff-tree', '-r', '-z', '--numstat', ...range], { env });
     return entries(listed).map((entry) => {
       const [added = '', removed = '', ...path] = entry.split('\t');
@@ -48,28 +57,33 @@ export const changedFiles = useCase({ input, result: files }, (context, { ref })
   }),
 );
 
-/** `range` spans all that a task has changed since it parted from its base, uncommitted work too. */
 async function withChanges<T>(
   context: Context,
-  ref: string | undefined,
-  work: (cwd: string, range: string[], scratch: Scratch) => Promise<T>,
+  options: Input,
+  work: (bench: Workbench, range: string[]) => Promise<T>,
 ): Promise<T> {
-  const task = await findTask(context, ref);
-  const { repository, directory, name, branch } = task;
-  const start = await startingPoint(task);
-  const present = existsSync(join(directory, '.git'));
-  const cwd = present ? directory : repository.commonDir;
-  const head = await resolveCommit(cwd, present ? 'HEAD' : headsRef(branch));
-  if (!head) throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
-  // What it has from the base's upstream is not its own work, unless that has taken all of it.
-  const base = (await isAncestor(cwd, head, start.commit)) ? start.from : start.commit;
-  // Nor is what its parent has rewritten since.
-  const shared = task.stacked_at && (await lastCommitOfParent(task, head));
-  const fork = (await askGit(cwd, ['merge-base', head, base, ...(shared ? [shared] : [])])) ?? base;
-  return withScratch(repository, async (scratch) => {
-    const now = present
-      ? await workingTree(cwd, { scratch, unstaged: (await readStatus(cwd)).unstaged })
-      : head;
-    return work(cwd, [fork, now, '--'], scratch);
+  if (options.other !== undefined && (options.turn !== undefined || options.unreviewed))
+    throw new Misuse('--turn and --unreviewed are about one task, so name only one.');
+  const task = await findTask(context, options.ref);
+  return withWorkbench(task, async (bench) => {
+    const { from, to, skipped } = await rangeOf(context, bench, task, options);
+    if (skipped.length > 0) context.progress.note(`Left out: ${describeSkipped(skipped)}`);
+    return work(bench, [from, to, '--']);
   });
+}
+
+async function rangeOf(context: Context, bench: Workbench, task: Task, options: Input): Promise<Range> {
+  const { other, turn, unreviewed } = options;
+  if (turn !== undefined) {
+    await catchUp(task, await sessionsOf(task));
+    const history = loadHistory(task);
+    return rangeOfTurn(bench, task, history, turn === 'last' ? Math.max(turnsIn(history), 1) : turn);
+  }
+  const { fork, tree, skipped } = await versionNow(bench, task, { whole: !unreviewed });
+  if (other === undefined)
+    return { from: unreviewed ? await reviewedTree(bench, task, fork) : fork, to: tree, skipped };
+  const second = await findTask(context, other);
+  if (second.repository.commonDir !== task.repository.commonDir)
+    throw new Misuse(`${task.name} and ${second.name} are in different repositories.`);
+  return { from: tree, to: (await versionNow(bench, second, { whole: true })).tree, skipped };
 }

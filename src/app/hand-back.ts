@@ -1,17 +1,12 @@
 import { FALLBACK } from '../agents/registry.ts';
 import { Failure } from '../errors.ts';
-import { adapterOf } from '../sessions/adapter-of.ts';
-import { submit } from '../sessions/control/control.ts';
-import { isAlive } from '../sessions/record.ts';
 import { brief } from '../sessions/rules/change.ts';
-import { isDialog } from '../sessions/states.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { startingPoint } from '../tasks/landing/upstream.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
-import { isCurrentPane } from '../tmux/here.ts';
 import type { Context } from './context.ts';
-import { findRow } from './refs.ts';
+import { tellAgentOf } from './tell.ts';
 
 /** What to tell an agent, and the gist of that for the log and the row. */
 export interface Complaint {
@@ -44,13 +39,7 @@ export async function complaintOf(task: Task, failure: Failure): Promise<Complai
 
 /** Tells a task's agent. Fails with the reason if it cannot. */
 export async function handBack(context: Context, task: Task, { reason, text }: Complaint): Promise<void> {
-  const { session: agent } = await findRow(context, task.id);
-  // A shell would run the text as commands.
-  if (!agent || !isAlive(agent) || adapterOf(agent)?.plain) throw new Failure('No agent is running in it.');
-  if (isCurrentPane(agent.tmux_server, agent.tmux_pane_id))
-    throw new Failure('Its agent is the one that ran this command.');
-  if (isDialog(agent.state)) throw new Failure('Its agent has a dialog open, which the text would answer.');
-  await submit(agent, text);
+  await tellAgentOf(context, task, text);
   logEvent(task, { type: 'handed_back', reason });
 }
 

@@ -116,7 +116,11 @@ async function kindAndName(
   return { kind, name: requireName(typed ?? ''), asked: name === undefined };
 }
 
-async function chooseAgent(context: Context, project: Project, wanted: string | undefined): Promise<Agent> {
+export async function chooseAgent(
+  context: Context,
+  project: Project,
+  wanted: string | undefined,
+): Promise<Agent> {
   const agent = wanted ? requireAgent(wanted, project.settings) : firstInstalledAgent(project.settings);
   if (!wanted && agent.adapter.plain)
     context.progress.note('No coding agent was found on PATH, so the task gets a shell.');

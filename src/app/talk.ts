@@ -3,21 +3,17 @@ import { loadBoard } from '../board/load.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import {
-  approveDialog,
-  interrupt,
-  paneHandleFor,
-  rejectDialog,
-  submit,
-} from '../sessions/control/control.ts';
+import { approveDialog, interrupt, paneHandleFor, rejectDialog } from '../sessions/control/control.ts';
 import { follow, hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/follow.ts';
 import { stopSessions } from '../sessions/control/stop.ts';
 import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { STATES } from '../sessions/states.ts';
+import { catchUp, withoutCheckpoint } from '../tasks/checkpoints/take.ts';
 import { oneLine } from '../text/plain.ts';
-import { flagSchema, refSchema, useCase } from './context.ts';
+import { type Context, flagSchema, refSchema, useCase } from './context.ts';
 import { findSession, named, namesOf, requireRow, withMeantSession } from './refs.ts';
+import { sessionsOf, tell } from './tell.ts';
 
 const dialog = z.optional(z.string());
 const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);
@@ -53,8 +49,9 @@ export const send = useCase(
     const text = options.text ?? (skill ? '' : await context.prompts?.text('What should it be told?')) ?? '';
     if (!text.trim() && !skill)
       throw new Misuse('There is no text to send.', { hint: `Try: ad send ${ref} "…"` });
-    const sent = await submit(
-      row.session,
+    const sent = await tell(
+      context,
+      row,
       skill ? invocation(row.session, skill, text) : text,
       options.dialog,
     );
@@ -63,9 +60,16 @@ export const send = useCase(
         `That has opened a menu, and nothing more can be sent until it is closed: ad open ${row.name}`,
       );
     if (!options.wait) return { ...describe(row, sent), outcome: null };
-    return describe(row, await follow(sent, hasSettled, options.timeout * 1000));
+    const settled = await follow(sent, hasSettled, options.timeout * 1000);
+    await checkpointed(context, row);
+    return describe(row, settled);
   },
 );
+
+/** Whoever has waited for a turn may go straight on to change its files. */
+async function checkpointed({ progress }: Context, { task }: Row): Promise<void> {
+  if (task) await catchUp(task, await sessionsOf(task)).catch(withoutCheckpoint(progress.warn));
+}
 
 async function showsMenu(session: Session): Promise<boolean> {
   const readDraft = adapterOf(session)?.observe?.draft;
@@ -125,6 +129,7 @@ export const wait = useCase(
       results.push(
         describe(row, settled ? session : await follow(session, hasSettled, deadline - performance.now())),
       );
+      await checkpointed(context, row);
     }
     return results;
   },

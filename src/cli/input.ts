@@ -30,6 +30,11 @@ export function seconds(text: string): number {
   throw new InvalidArgumentError('Give a number of seconds.');
 }
 
+export function wholeNumberOrZero(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number.');
+}
+
 export function wholeNumber(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Give a whole number above 0.');

@@ -11,6 +11,7 @@ const INTERNAL = new Map<string, () => Promise<(args: string[]) => Promise<void>
   ['picker-thread', async () => (await import('../picker/reading.ts')).answerPicker],
   ['seen', async () => (await import('./internal/chores.ts')).seen],
   ['sweep', async () => (await import('./internal/chores.ts')).sweep],
+  ['syntax-thread', async () => (await import('../picker/review/syntax.ts')).answerScreen],
   ['watch', async () => (await import('./internal/watch.ts')).watch],
   ['whereabouts', async () => (await import('./internal/chores.ts')).whereabouts],
 ]);

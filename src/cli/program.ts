@@ -8,7 +8,8 @@ import { note, noteFailure, printLastFailure, warn } from './output.ts';
 
 /** Under their headings, in the order of the help. */
 const HEADINGS = {
-  Tasks: 'new test diff sync merge pr rm undo prune',
+  Tasks: 'new test sync merge pr rm undo prune',
+  Reviewing: 'review diff comment rewind',
   'Finding what needs you': 'ls pick next open path log status',
   'Talking to a session': 'send approve reject wait',
   'Reading a session': 'peek tail diagrams cost explain',
@@ -18,9 +19,10 @@ const HEADINGS = {
 
 /** Where each command is defined. Only the file that is needed is loaded. */
 const FILES: Record<string, () => Promise<Record<string, Command>>> = {
-  'test diff': () => import('./commands/check.ts'),
+  test: () => import('./commands/test.ts'),
   completions: () => import('./commands/completions.ts'),
   demo: () => import('./commands/demo.ts'),
+  'diff rewind': () => import('./commands/diff.ts'),
   doctor: () => import('./commands/doctor.ts'),
   edit: () => import('./commands/edit.ts'),
   'next open path': () => import('./commands/focus.ts'),
@@ -33,6 +35,7 @@ const FILES: Record<string, () => Promise<Record<string, Command>>> = {
   'peek tail diagrams cost explain': () => import('./commands/read.ts'),
   'rm undo prune': () => import('./commands/remove.ts'),
   'restart resume restore': () => import('./commands/resume.ts'),
+  'review comment': () => import('./commands/review.ts'),
   'setup uninstall': () => import('./commands/setup.ts'),
   'send approve reject wait stop': () => import('./commands/talk.ts'),
   tmux: () => import('./commands/tmux.ts'),

@@ -6,7 +6,7 @@ import { listItems, listPanel, previewPanel, type Scene, type Size } from './pan
 import { type Pending, selectedRow } from './state.ts';
 
 const SIDE_BY_SIDE_FROM = 170;
-const HELP_COLUMN = 24;
+const HELP_COLUMN = 26;
 const KEYS: [string, string][] = [
   ['↑↓ jk', 'move'],
   ['Space', 'next that waits'],
@@ -21,8 +21,8 @@ const KEYS: [string, string][] = [
   ['r', 'reply'],
   ['s R', 'stop, resume'],
   ['n', 'new task'],
-  ['p', 'pull request'],
-  ['m', 'merge'],
+  ['v', 'review'],
+  ['m p', 'merge, pull request'],
   ['d u', 'remove, undo'],
 ];
 
@@ -107,7 +107,7 @@ function hintsFor(row: Row | undefined): string[] {
   return [
     'Enter jump',
     state ? 'r reply' : 'R resume',
-    ...(row.task && state !== 'running' ? ['m merge'] : []),
+    ...(row.task && state !== 'running' ? ['v review', 'm merge'] : []),
   ];
 }
 

@@ -1,20 +1,14 @@
 import { needingUser, type Row } from '../board/rows.ts';
+import type { Task } from '../tasks/record.ts';
 import { type Action, actionFor } from './actions.ts';
 import { indexOf, type Pending, type PickerState, selectAt, selectedRow, TABS, withQuery } from './state.ts';
-
-export interface Key {
-  /** `up`, `return`, `escape`, a letter, and so on; `paste` for pasted text. */
-  name: string;
-  /** What it types, if anything. */
-  text: string;
-  ctrl?: boolean;
-  shift?: boolean;
-}
+import type { Key } from './terminal.ts';
 
 interface KeyEffect {
   state: PickerState;
   close?: boolean;
   jump?: Row;
+  review?: Task;
   run?: Action;
   notice?: string;
   /** Lines to move the preview's text by, downwards. */
@@ -78,6 +72,10 @@ function command(state: PickerState, letter: string, now: number): KeyEffect {
       return { state: { ...state, mode: 'help' } };
     case 'e':
       return { state: { ...state, showsEnded: !state.showsEnded } };
+    case 'v': {
+      const task = selectedRow(state)?.task;
+      return { state, review: task, notice: task ? undefined : 'Only a task can be reviewed.' };
+    }
     case 'J':
     case 'K':
       return { state, scrollBy: letter === 'J' ? SCROLL : -SCROLL };

@@ -3,15 +3,16 @@ import { list } from '../app/list.ts';
 import type { Row } from '../board/rows.ts';
 import { describeError, messageOf } from '../errors.ts';
 import { notesOnly } from '../tasks/progress.ts';
+import type { Task } from '../tasks/record.ts';
 import { coloursFor } from '../text/colours.ts';
 import type { Action } from './actions.ts';
 import { draw, panelSizes } from './draw.ts';
 import { Extras } from './extras.ts';
-import { type Key, press } from './keys.ts';
+import { press } from './keys.ts';
 import { overflowOf, type Scene } from './panels.ts';
 import { initialState, type PickerState, selectedRow, subjectOf, withRows } from './state.ts';
 import type { Page } from './tabs.ts';
-import { openScreen, type Screen, waitForKey } from './terminal.ts';
+import { type Key, openScreen, type Screen, waitForKey } from './terminal.ts';
 
 const REFRESH_MS = 500;
 /** For a tab that takes git or a transcript to load. */
@@ -127,7 +128,7 @@ class Picker {
   }
 
   private onKey(key: Key): void {
-    const { state, close, jump, run, notice, scrollBy } = press(this.state, key, Date.now());
+    const { state, close, jump, review, run, notice, scrollBy } = press(this.state, key, Date.now());
     this.state = state;
     if (close || jump) {
       this.close(jump);
@@ -136,6 +137,15 @@ class Picker {
     if (scrollBy) this.scroll(scrollBy);
     this.tell(notice ?? '');
     if (run) void this.run(run);
+    if (review) void this.review(review);
+  }
+
+  private async review(task: Task): Promise<void> {
+    this.leave();
+    const { reviewOnScreen } = await import('./review/open.ts');
+    const failure = await reviewOnScreen(this.opener.context, task).catch(describeError);
+    this.open();
+    this.tell(failure ?? '');
   }
 
   private scroll(lines: number): void {

@@ -25,16 +25,29 @@ function editorCommand(): string {
   throw new Failure('No editor was found.', { hint: 'Name one in AD_EDITOR.' });
 }
 
+/** Editors differ in how they are told of a line, and one that is unknown might take it for a file. */
+function atLine(editor: string, file: string, line: number): string[] {
+  const isOneOf = (names: string) => new RegExp(`(^|[/ ])(${names})(['"]|\\s|$)`).test(editor);
+  if (isOneOf('[gmn]?vim?|nano|pico|emacs|emacsclient|micro|kak|joe|mg')) return [`+${line}`, file];
+  if (isOneOf('code|codium|cursor')) return ['--goto', `${file}:${line}`];
+  return [isOneOf('hx|helix|subl|zed') ? `${file}:${line}` : file];
+}
+
+async function runEditor(operands: string[]): Promise<number> {
+  const args = ['-c', `${editorCommand()} "$@"`, 'sh', ...operands];
+  return (await execa('/bin/sh', args, { stdio: 'inherit', reject: false })).exitCode ?? 1;
+}
+
+/** Opens a file, by its absolute path, on this terminal. Returns the editor's exit code. */
+export function editInPlace(file: string, line: number): Promise<number> {
+  return runEditor(atLine(editorCommand(), file, line));
+}
+
 /** Opens the editor in a window of its own, and returns its exit code. Outside tmux it runs in place. */
 export async function edit(files: string[]): Promise<number> {
   const operands = files.map((file) => (file.startsWith('-') ? `./${file}` : file));
   const line = `${editorCommand()} "$@"`;
-  if (!currentServer()) {
-    return (
-      (await execa('/bin/sh', ['-c', line, 'sh', ...operands], { stdio: 'inherit', reject: false }))
-        .exitCode ?? 1
-    );
-  }
+  if (!currentServer()) return runEditor(operands);
   const scratch = mkdtempSync(join(tmpdir(), 'ad-edit-'));
   const codeFile = join(scratch, 'code');
   let abandoned = false;

@@ -3,6 +3,7 @@ import { DIALOGS, ENDINGS, launchSchema, PINS, sessionIdSchema, TITLE_SOURCES } 
 import { isDialog, MEANING, STATES, STATUSES } from './states.ts';
 
 const SCHEMA_VERSION = 1;
+const PLAIN_AGENT = 'shell';
 
 /** Where a state came from. */
 const SOURCES = ['ad', 'hook', 'status-file', 'pane', 'screen', 'process', 'file'] as const;
@@ -53,6 +54,8 @@ const shape = {
   turn: text,
   /** How many have ended. */
   turns: z._default(z.int(), 0),
+  turn_began_at: text,
+  turn_ended_at: text,
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */
@@ -129,4 +132,10 @@ export function dialogId({ state, dialogs, since, reason }: Session): string | n
 /** At work, or waiting at a dialog to go on with it. */
 export function isBusy(session: Session): boolean {
   return isAlive(session) && (session.state === 'running' || isDialog(session.state));
+}
+
+/** An agent is at work on a prompt. A plain command has no turns, unless it reports them. */
+export function isInTurn(session: Session): boolean {
+  const isAgent = !session.quiet && session.agent !== PLAIN_AGENT && !isBeforeFirstTurn(session);
+  return isBusy(session) && (isAgent || session.reported);
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
 import { oneLine } from '../text/plain.ts';
-import { isAlive, isBusy, type Session, type Source } from './record.ts';
+import { isAlive, isBusy, isInTurn, type Session, type Source } from './record.ts';
 import type { SessionChange } from './rules/change.ts';
 import { onSighted } from './rules/evidence.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
@@ -41,14 +41,21 @@ export function transition(session: Session, observation: Observation): Session 
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
   if ((Object.keys(next) as (keyof Session)[]).every(isSame)) return session;
 
-  if (next.state === 'idle_prompt' && next.outcome !== null && isBusy(session) && !next.quiet) next.turns++;
   const now = new Date(at).toISOString();
+  if (isInTurn(next) && !isInTurn(session)) next.turn_began_at = now;
+  if (endsTurn(session, next)) Object.assign(next, { turns: next.turns + 1, turn_ended_at: now });
   const anotherDialog =
     next.dialogs[0] && session.dialogs[0]
       ? next.dialogs[0].call !== session.dialogs[0].call
       : isDialog(next.state) && next.dialogs.length === 0 && next.reason !== session.reason;
   const newWait = next.state !== session.state || anotherDialog || next.ended !== session.ended;
   return { ...next, updated_at: now, ...(newWait && { since: now, source }) };
+}
+
+/** One that fails, or whose agent ends in it, counts too: it may have changed files. */
+function endsTurn(before: Session, after: Session): boolean {
+  if (after.state !== 'idle_prompt') return isInTurn(before) && !isBusy(after);
+  return after.outcome !== null && (isInTurn(before) || (isBusy(before) && !after.quiet));
 }
 
 /** A hook outranks evidence, whichever came first. Otherwise the newer word stands. */

@@ -14,6 +14,7 @@ import { isAlive } from '../sessions/record.ts';
 import { refreshAssets } from '../store/installed-assets.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';
+import { takeFirstCheckpoint } from './checkpoints/take.ts';
 import { prepareWorktree } from './creation/create.ts';
 import { freePort, requireBase } from './creation/plan.ts';
 import { requireName } from './names.ts';
@@ -100,5 +101,6 @@ async function adopt(
   };
   await prepareWorktree(project, task, progress);
   saveTask(task);
+  await takeFirstCheckpoint(task, progress.warn);
   return task;
 }

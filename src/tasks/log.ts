@@ -12,6 +12,7 @@ type Happening =
   | { type: 'handed_back'; reason: string }
   | { type: 'landing'; step: string; reason: string | null }
   | { type: 'rebased'; base: string; commit: string }
+  | { type: 'rewound'; turn: number; commit: string }
   | { type: 'landed'; commit: string | null };
 
 /** What has happened stands even where it cannot be written down, as on a full disk or in an agent's sandbox. */
@@ -37,12 +38,12 @@ export function logChange(
   if (!task && (task_id || !after.tmux_pane_id)) return;
   if (state !== before?.state || (isDialog(state) && after.since !== before.since))
     logEvent(task, { type: 'state', state, reason, session_id });
-  if (!outcome || after.turns <= (before?.turns ?? 0)) return;
+  if (after.turns <= (before?.turns ?? 0)) return;
   const counted = task ? sessions.filter((each) => each.task_id === task_id) : [after];
   logEvent(task, {
     type: 'turn',
     turn: counted.reduce((sum, { turns }) => sum + turns, 0),
-    outcome,
+    outcome: outcome ?? (state === 'error' ? 'failed' : 'interrupted'),
     session_id,
   });
 }

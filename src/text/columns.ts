@@ -42,7 +42,10 @@ export function wrap(text: string, columns: number): string[] {
   const lines: string[] = [];
   let rest = text;
   while (widthOf(rest.slice(0, columns * 4)) > columns) {
-    const fitting = clip(rest.slice(0, columns * 4), columns, '') || rest.slice(0, 1);
+    const start = rest.slice(0, columns + 1);
+    const fitting =
+      (NARROW.test(start) ? start.slice(0, -1) : clip(rest.slice(0, columns * 4), columns, '')) ||
+      rest.slice(0, 1);
     const blank = fitting.lastIndexOf(' ');
     lines.push(blank > fitting.length / 2 ? fitting.slice(0, blank + 1) : fitting);
     rest = rest.slice(lines.at(-1)?.length);

@@ -14,6 +14,7 @@ import { isLanding } from '../tasks/landing/auto.ts';
 import { logChange } from '../tasks/log.ts';
 import { loadTasks, tasksFolder } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
+import { Checkpointer } from './checkpointer.ts';
 import { learnBranches, learnPins, locatePanes } from './details.ts';
 import { HookKeeper } from './hook-keeper.ts';
 import { log, logFaults } from './log.ts';
@@ -46,6 +47,7 @@ export class Loop {
   private readonly publisher = new Publisher();
   private readonly reportSockets = new ReportSockets();
   private readonly budgets = new BudgetChecker();
+  private readonly checkpointer = new Checkpointer();
   private readonly hooks = new HookKeeper();
   private readonly pullRequests = new PullRequestPoller();
   private readonly scheduler = new Scheduler();
@@ -68,7 +70,7 @@ export class Loop {
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
     const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
-    const hasJobs = this.pullRequests.hasWork || this.scheduler.hasWork;
+    const hasJobs = this.pullRequests.hasWork || this.scheduler.hasWork || this.checkpointer.hasWork;
     return isBehind || hasJobs || this.sessions.some(needsWatching);
   }
 
@@ -167,6 +169,7 @@ export class Loop {
       this.store.save();
       this.isSaved = true;
     });
+    logFaults('take checkpoints', () => this.checkpointer.keep(this.tasks(), sessions));
     logFaults('serve the sockets', () => this.reportSockets.serve(sessions));
     const rows = buildRows(this.tasks(), sessions);
     return this.publisher.publish(this.sockets, { rows, sessions, servers, settings: this.settings() });

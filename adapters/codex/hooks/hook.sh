@@ -90,6 +90,10 @@ if [ -z "$written" ]; then
   exit "$code"
 fi
 
+# What ad has yet to tell the agent, as after a rewind. Claude Code and Codex add this hook's output to the prompt.
+note=$state/notes$AD_WORKTREE.note
+if [ -f "$note" ] && grep -q '"hook_event_name": *"UserPromptSubmit"' "$file.part"; then cat "$note" && rm -f "$note"; fi
+
 # A live watcher keeps its file's time ahead of the clock; the id alone could be another program's by now.
 # One that has not named its version is of 0.1.0, and is to give way.
 # shellcheck disable=SC3013 # every sh in use has -nt

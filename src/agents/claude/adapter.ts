@@ -89,6 +89,13 @@ export const claude: Adapter = {
       env: hasPlugin ? { [NO_AGENT_VIEW]: caller().env[NO_AGENT_VIEW] ?? '1' } : undefined,
     };
   },
+  // With --print it would load a folder's own settings and hooks without asking.
+  unattended: ({ args, prompt, writable }) => [
+    ...withoutSessionChoice(args),
+    ...['--print', '--setting-sources', 'user', '--strict-mcp-config', '--add-dir', writable],
+    ...['--permission-mode', 'dontAsk', '--allowedTools', 'Bash(ad comment:*)'],
+    ...['--disallowedTools', 'Edit,Write,NotebookEdit', '--', prompt],
+  ],
   warnings,
 
   invokeSkill(skill, text) {

@@ -1,7 +1,7 @@
 import type { AgentSettings } from '../../config/agent-schema.ts';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
-import type { Adapter } from '../adapter.ts';
+import type { Adapter, LaunchRequest } from '../adapter.ts';
 import type { OpenDialog, PaneHandle } from '../control.ts';
 import type { Evidence } from '../events.ts';
 import { answerWithKeys } from '../keys.ts';
@@ -54,25 +54,27 @@ export function customAdapter(
     });
   }
 
+  function argumentsFor(request: Pick<LaunchRequest, 'args' | 'prompt' | 'sessionId' | 'resume'>): string[] {
+    const { args, prompt, sessionId, resume: resuming } = request;
+    const words = [...args, ...(resuming ? (resume ?? []) : [])].map((word) =>
+      word.replaceAll('{id}', sessionId),
+    );
+    const slot = words.findIndex((word) => word.includes('{prompt}'));
+    if (prompt === undefined) return words.filter((_, index) => index !== slot);
+    if (slot < 0) return [...words, prompt];
+    return words.with(
+      slot,
+      (words[slot] ?? '').replace('{prompt}', () => prompt),
+    );
+  }
+
   return {
     name,
     label: name,
     command,
     resumes: resume !== undefined,
-    launch({ args, prompt, sessionId, resume: resuming }) {
-      const words = [...args, ...(resuming ? (resume ?? []) : [])].map((word) =>
-        word.replaceAll('{id}', sessionId),
-      );
-      const slot = words.findIndex((word) => word.includes('{prompt}'));
-      if (prompt === undefined) return { args: words.filter((_, index) => index !== slot) };
-      if (slot < 0) return { args: [...words, prompt] };
-      return {
-        args: words.with(
-          slot,
-          (words[slot] ?? '').replace('{prompt}', () => prompt),
-        ),
-      };
-    },
+    launch: (request) => ({ args: argumentsFor(request) }),
+    unattended: argumentsFor,
     warnings,
     observe: {
       screen: (text, pane) => readScreen(text) ?? guess(pane?.activity),

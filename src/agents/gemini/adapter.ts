@@ -53,6 +53,13 @@ export const gemini: Adapter = {
     ],
   }),
 
+  unattended: ({ args, prompt }) => [
+    ...args,
+    '--skip-trust',
+    '--allowed-tools=run_shell_command(ad comment),run_shell_command(git diff)',
+    `--prompt=${prompt}`,
+  ],
+
   gate: gatekeeper,
   control,
   warnings,

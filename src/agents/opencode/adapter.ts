@@ -69,6 +69,7 @@ export const opencode: Adapter = {
     };
   },
 
+  unattended: ({ args, prompt }) => ['run', ...args, '--', prompt],
   warnings,
   gate: extensionGate({ canAsk: false }),
   observe: { hook: readHook, screen: readScreen, draft: (screen) => readDraft(withoutColours(screen)) },

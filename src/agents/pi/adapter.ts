@@ -47,6 +47,16 @@ export const pi: Adapter = {
     };
   },
 
+  unattended: ({ args, prompt }) => [
+    ...args,
+    '--print',
+    '--no-session',
+    '--tools',
+    'read,bash',
+    '--',
+    prompt,
+  ],
+
   gate: extensionGate({ canAsk: true }),
   observe: { hook: readHook, screen: readScreen },
   control,

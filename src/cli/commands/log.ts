@@ -3,16 +3,12 @@ import type { LogEvent } from '../../store/log.ts';
 import { oneLine } from '../../text/plain.ts';
 import { commandContext, type SharedOptions } from '../context.ts';
 import { define, REF } from '../define.ts';
-import { wholeNumber } from '../input.ts';
+import { wholeNumberOrZero } from '../input.ts';
 import { note, print } from '../output.ts';
 
 interface Options extends SharedOptions {
   since?: number;
   follow?: boolean;
-}
-
-function cursor(text: string): number {
-  return text === '0' ? 0 : wholeNumber(text);
 }
 
 export const logCommand = define(
@@ -22,7 +18,7 @@ export const logCommand = define(
   'ad log --follow --json --since 120',
 )
   .argument('[ref]', `${REF}, or a task that was removed; left out, all`)
-  .option('--since <seq>', 'start after the event with this number', cursor)
+  .option('--since <seq>', 'start after the event with this number', wholeNumberOrZero)
   .option('-f, --follow', 'go on printing events as they come')
   .option('--json', 'print each event as a line of JSON')
   .action(async (ref: string | undefined, options: Options) => {
@@ -57,6 +53,7 @@ function describe(event: LogEvent): string {
     tested: [passed ? 'passed' : 'failed', path],
     landing: [event.step, reason],
     rebased: [`onto ${event.base}`],
+    rewound: [`to turn ${turn}`],
     landed: [String(commit ?? '').slice(0, 7)],
   }[type] ?? [reason];
   const when = new Date(time).toLocaleString('sv');

@@ -1,9 +1,8 @@
-import { changedFiles, showDiff } from '../../app/diff.ts';
 import { test, testSeveral } from '../../app/test.ts';
 import { Failure, Misuse } from '../../errors.ts';
 import { untilInterrupted } from '../../host/caller.ts';
 import { carefully, commandContext, type SharedOptions } from '../context.ts';
-import { define, REF_OR_HERE } from '../define.ts';
+import { define } from '../define.ts';
 import { note, print, printJson, printResult, report } from '../output.ts';
 
 export const testCommand = define(
@@ -39,17 +38,3 @@ async function testEach(refs: string[], options: SharedOptions): Promise<void> {
   if (options.json) printJson(results);
   if (results.length === 0) note('There is no task to test.');
 }
-
-export const diffCommand = define(
-  'diff',
-  "Show a task's changes against its base, uncommitted ones too",
-  'ad diff login',
-  'ad diff login --stat',
-)
-  .argument('[ref]', REF_OR_HERE)
-  .option('--stat', 'show only how much each file changed')
-  .option('--json', 'print how much each file changed as JSON')
-  .action(async (ref: string | undefined, options: SharedOptions & { stat?: boolean }) => {
-    if (options.json) printJson(await carefully(changedFiles, { ref }, options));
-    else if (!(await carefully(showDiff, { ...options, ref }, options))) process.exitCode = 1;
-  });

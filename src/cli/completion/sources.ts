@@ -87,6 +87,7 @@ type Source = (request: Request) => Offer | Promise<Offer>;
 export const SOURCES = new Map<string, Source>([
   ['ref', references],
   ['refs', references],
+  ['diff other', references],
   ['file', () => 'files'],
   ['path', () => 'folders'],
   ['command', ({ operands }) => (operands.length === 0 ? 'programs' : 'files')],
@@ -94,6 +95,7 @@ export const SOURCES = new Map<string, Source>([
   ['kind', kinds],
   ['new --agent', agents],
   ['new --effort', () => asCandidates(EFFORTS)],
+  ['review --by', agents],
   ['send --skill', () => asCandidates(shippedSkills())],
   ['undo name', removedTasks],
 ]);

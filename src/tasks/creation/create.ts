@@ -14,6 +14,7 @@ import { addWorktree, runPostCheckout } from '../../git/worktrees.ts';
 import type { LaunchedSession } from '../../sessions/launching/launch.ts';
 import { withLock } from '../../store/lock.ts';
 import { oneLine } from '../../text/plain.ts';
+import { takeFirstCheckpoint } from '../checkpoints/take.ts';
 import { RESTORED } from '../hooks.ts';
 import { begin, end } from '../journal.ts';
 import { withTaskLock } from '../lock.ts';
@@ -79,6 +80,7 @@ async function create(
       progress.warn(
         `The post-checkout hook failed, perhaps for want of the set-up: ${oneLine(said.join(' '), 400)}`,
       );
+    await takeFirstCheckpoint(task, progress.warn);
   });
   const launch = step(`Start ${agent.adapter.name}`, () =>
     openTaskWindow(task, {

@@ -12,9 +12,10 @@ import type { Warn } from '../../store/read.ts';
 import { loadRecord, loadRecords } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
+import { historyPath } from '../checkpoints/places.ts';
 import { withTaskLock } from '../lock.ts';
 import type { Task } from '../record.ts';
-import { loadTasks, taskSchema } from '../record.ts';
+import { loadTasks, reloadTask, taskSchema } from '../record.ts';
 
 const KEPT_MS = 30 * DAY_MS;
 
@@ -102,9 +103,9 @@ export function isBranchOfRemovedTask({ commonDir }: Repository, branch: string)
 }
 
 function foldersOf(task: Task): string[] {
-  return [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task), keptBelongings(task)].filter(
-    existsSync,
-  );
+  const kept = [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task), keptBelongings(task)];
+  // A task that is back, or never went, goes on with its checkpoints.
+  return [...kept, ...(reloadTask(task) ? [] : [historyPath(task)])].filter(existsSync);
 }
 
 /** The room that it takes on disk, git's objects aside. */

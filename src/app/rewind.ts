@@ -1,0 +1,195 @@
+import * as z from 'zod/mini';
+import { Cancelled, Failure, Misuse } from '../errors.ts';
+import { diffTrees, type Workbench } from '../git/trees.ts';
+import { requireIdle, sessionsNow } from '../tasks/busy.ts';
+import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
+import {
+  endOf,
+  type History,
+  saveHistory,
+  snapshotAt,
+  startOf,
+  thinOut,
+  turnInEffect,
+  withHistory,
+} from '../tasks/checkpoints/record.ts';
+import { carryOut, type Plan, planRewind, type Route } from '../tasks/checkpoints/rewind.ts';
+import { describeSkipped, skippedSchema, treeOfSnapshot } from '../tasks/checkpoints/snapshot.ts';
+import { takeDue } from '../tasks/checkpoints/take.ts';
+import { withTask } from '../tasks/lock.ts';
+import { logEvent } from '../tasks/log.ts';
+import type { Task } from '../tasks/record.ts';
+import { noCheckpoint, onFork, withWorkbench } from '../tasks/review/changes.ts';
+import { tellWatcher, updateTask } from '../tasks/update.ts';
+import { worktreeGone, worktreeStateOf } from '../tasks/worktree-state.ts';
+import { abridge, oneLine } from '../text/plain.ts';
+import { type Context, confirm, flagSchema, refSchema, useCase } from './context.ts';
+import { findTask } from './refs.ts';
+
+const input = z.object({ ref: refSchema, to: z.optional(z.int()), undo: flagSchema });
+const paths = z.array(z.string());
+const result = z.object({
+  ...{ name: z.string(), repo: z.string(), commit: z.string() },
+  /** The last turn whose work it has now. */
+  turn: z.int(),
+  /** Where it is now, in words. */
+  position: z.string(),
+  changed: paths,
+  /** Edits since that it has kept, and those that only `undo` brings back. */
+  ...{ kept: paths, overwritten: paths },
+  skipped: z.array(skippedSchema),
+});
+
+const listed = (list: string[]): string =>
+  abridge(
+    list.map((path) => oneLine(path)),
+    10,
+  ).join(', ');
+
+/** Puts a task's commits, index and files back to a checkpoint. What it finds there becomes a checkpoint first. */
+export const rewind = useCase({ input, result }, async (context, options) => {
+  if (options.undo && options.to !== undefined) throw new Misuse('Give --to or --undo, not both.');
+  return withTask(await findTask(context, options.ref), 'rewind', async (task) => {
+    if (!(await worktreeStateOf(task)).present) throw worktreeGone(task);
+    return withWorkbench(task, (bench) =>
+      withHistory(task, (history) => run(context, bench, task, history, options)),
+    );
+  });
+});
+
+async function run(
+  context: Context,
+  bench: Workbench,
+  task: Task,
+  history: History,
+  { to, undo }: z.infer<typeof input>,
+): Promise<z.infer<typeof result>> {
+  const { note, warn } = context.progress;
+  const look = async () => {
+    const sessions = (await sessionsNow()).filter(({ task_id }) => task_id === task.id);
+    requireIdle(task, sessions);
+    await takeDue(task, history, sessions);
+    const route = undo ? routeOfUndo(task, history) : routeBack(task, history, to);
+    return planRewind(bench, task, route);
+  };
+  let plan = await look();
+  if (plan.overlapping.length > 0 && context.prompts && !context.yes) {
+    const question = `Your edits to ${listed(plan.overlapping)} touch the same lines, and only --undo would bring them back. Go on?`;
+    if (!(await confirm(context, question))) throw new Cancelled();
+    plan = await look();
+  }
+  const { route, target, changes, kept, skipped } = plan;
+  const position = undo ? 'as it was before the rewind' : positionOf(route);
+  const overwritten = route.since ? plan.overlapping : await editsAmong(bench, task, history, plan);
+  const left = await carryOut(bench, task, history, plan);
+  // If the undo has itself put something aside, the next one is to bring that back.
+  if (undo && overwritten.length === 0 && route.since && !plan.hasNewCommits)
+    for (const each of [route.target, history.checkpoints.at(-2)]) if (each) each.undone = true;
+  saveHistory(task, history);
+  await thinOut(task, history);
+
+  const changed = changes.map((change) => change.to.path).filter((path) => !left.includes(path));
+  tellAgent(task, { position, changed, commit: target.head }, undo);
+  logEvent(task, { type: 'rewound', turn: route.target.after, commit: target.head });
+  if (task.auto) {
+    await updateTask(task, () => ({ auto: undefined }));
+    logEvent(task, { type: 'landing', step: 'withdrawn', reason: null });
+    note(`${task.name} will no longer land by itself.`);
+  }
+  tellWatcher(task);
+
+  if (kept.length > 0) note(`Kept your edits to: ${listed(kept)}`);
+  if (skipped.length > 0) note(`Left alone: ${describeSkipped(skipped)}`);
+  if (left.length > 0) note(`Left alone, as ignored or with something in the way: ${listed(left)}`);
+  if (overwritten.length > 0) warn(`That has also taken back edits of yours, to: ${listed(overwritten)}`);
+  const late = route.target.kind === 'prompt' ? (route.target.late ?? []) : [];
+  if (late.length > 0)
+    warn(
+      `The checkpoint came too late to see any edit of yours from just before the turn, in: ${listed(late)}`,
+    );
+  if (target.fork !== plan.now.fork && !undo)
+    note(`It is on an older ${task.base} again. To catch up: ad sync ${task.name}`);
+  const names = { name: task.name, repo: task.repository.name };
+  return {
+    ...names,
+    commit: target.head,
+    turn: route.target.after,
+    position,
+    changed,
+    kept,
+    overwritten,
+    skipped,
+  };
+}
+
+function positionOf({ target, since }: Route): string {
+  if (since) return `as it was before turn ${since.turn}`;
+  return target.turn === 0 ? 'as it was at its start' : `as it was at the end of turn ${target.turn}`;
+}
+
+function routeBack(task: Task, history: History, to: number | undefined): Route {
+  const turn = to ?? turnInEffect(history);
+  if (to === undefined && turn === 0)
+    throw new Failure(`${task.name} has no turn to take back.`, {
+      code: 'no_checkpoint',
+      hint:
+        endOf(history, 0) &&
+        `To take back all that has changed since its start: ad rewind ${task.name} --to 0`,
+    });
+  const [start, end] = [startOf(history, turn), endOf(history, turn)];
+  if (!end || (to === undefined && !start)) throw noCheckpoint(task, history, turn);
+  return to === undefined && start ? { target: start, since: end } : { target: end };
+}
+
+function routeOfUndo(task: Task, { checkpoints }: History): Route {
+  const at = checkpoints.findLastIndex(({ kind, undone }) => kind === 'before_rewind' && !undone);
+  const [target, next] = at < 0 ? [] : checkpoints.slice(at);
+  if (!target) throw new Failure(`${task.name} has no rewind to take back.`, { code: 'no_checkpoint' });
+  // A later turn was another try at the same work, and the two are not to be mixed.
+  const isWhole = next?.kind === 'after_rewind' && next.after === turnInEffect({ checkpoints });
+  return { target, since: isWhole ? next : undefined };
+}
+
+/** Of the files that a rewind changes, those that somebody has edited between the turns that it passes over, or after them. */
+async function editsAmong(
+  bench: Workbench,
+  task: Task,
+  { checkpoints }: History,
+  plan: Plan,
+): Promise<string[]> {
+  const later = checkpoints.slice(checkpoints.indexOf(plan.route.target));
+  const edited = new Set<string>();
+  for (const [at, checkpoint] of later.entries()) {
+    const next = later[at + 1];
+    if (checkpoint.kind === 'prompt' || checkpoint.kind === 'before_rewind' || next?.kind === 'end') continue;
+    const [before, after] = [snapshotAt(task, checkpoint), next ? snapshotAt(task, next) : plan.now];
+    if (!before || !after || checkpoint.snapshot === next?.snapshot) continue;
+    const from = await onFork(
+      bench,
+      { ...before, tree: await treeOfSnapshot(bench, task, before) },
+      after.fork,
+    );
+    for (const { to } of await diffTrees(bench, from.tree, await treeOfSnapshot(bench, task, after)))
+      edited.add(to.path);
+  }
+  return plan.changes.map(({ to }) => to.path).filter((path) => edited.has(path));
+}
+
+/** A rewind that is taken back before the agent has heard of it is no news. */
+function tellAgent(
+  task: Task,
+  { position, changed, commit }: Pick<z.infer<typeof result>, 'position' | 'changed' | 'commit'>,
+  isUndo = false,
+): void {
+  if (isUndo && /^Note from ad: the user has rewound.*\n$/.test(noteForAgent(task))) {
+    dropNote(task);
+    return;
+  }
+  const what = isUndo ? 'taken back a rewind of' : 'rewound';
+  const files =
+    changed.length > 0 ? ` Read these files again before you rely on them: ${listed(changed)}` : '';
+  leaveNote(
+    task,
+    `Note from ad: the user has ${what} this worktree. It is ${position}, at commit ${commit.slice(0, 7)}.${files}\n`,
+  );
+}

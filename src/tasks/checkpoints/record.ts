@@ -1,0 +1,160 @@
+import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { Failure } from '../../errors.ts';
+import { copyObjects, ensureStore, keepOnly } from '../../git/side-store.ts';
+import { NO_FILE, SUBMODULE } from '../../git/trees.ts';
+import { namesIn, walk } from '../../host/files.ts';
+import { digest } from '../../store/digest.ts';
+import { withLock } from '../../store/lock.ts';
+import { loadRecord } from '../../store/read.ts';
+import { saveRecord, writeAtomically } from '../../store/write.ts';
+import { lastingTips } from '../fork.ts';
+import type { Task } from '../record.ts';
+import { historyPath, objectsOf } from './places.ts';
+import { type Snapshot, snapshotSchema } from './snapshot.ts';
+
+/** Two for each turn. They are thinned out in batches, since that takes a new pack. */
+const KEPT = 100;
+const BATCH = 20;
+const MOST_BYTES = 500 * 1024 * 1024;
+
+const checkpointSchema = z.object({
+  /** Of a turn, the task's start being the end of turn 0; or of a rewind. */
+  kind: z.enum(['prompt', 'end', 'before_rewind', 'after_rewind']),
+  /** The turn that it is of; for a rewind, the last that had ended. */
+  turn: z.int(),
+  /** The last turn whose work it has. */
+  after: z.int(),
+  at: z.number(),
+  snapshot: z.string(),
+  /** Paths that had changed again before it could be taken, and that it has as they were earlier. */
+  late: z.optional(z.array(z.string())),
+  /** `ad` took it before it sent the prompt, to this session. */
+  sent_to: z.optional(z.string()),
+  /** That session then showed no turn, as after a shell's command. */
+  unseen: z.optional(z.boolean()),
+  /** The rewind has been taken back. */
+  undone: z.optional(z.boolean()),
+});
+
+const historySchema = z.object({
+  schema_version: z.literal(1),
+  /** How far each session had got. */
+  sessions: z.record(z.string(), z.object({ turns: z.int(), began: z.nullable(z.string()) })),
+  /** Oldest first. */
+  checkpoints: z.array(checkpointSchema),
+});
+
+export type Checkpoint = z.infer<typeof checkpointSchema>;
+export type History = z.infer<typeof historySchema>;
+
+const recordPath = (task: Task): string => historyPath(task, 'checkpoints.json');
+
+export function loadHistory(task: Task): History {
+  return (
+    loadRecord(recordPath(task), historySchema, () => {}) ?? {
+      schema_version: 1,
+      sessions: {},
+      checkpoints: [],
+    }
+  );
+}
+
+export function saveHistory(task: Task, history: History, { fsync = false } = {}): void {
+  saveRecord(recordPath(task), history, { fsync });
+}
+
+export function withHistory<T>(task: Task, work: (history: History) => Promise<T>): Promise<T> {
+  return withLock(`history-${task.id}`, () => work(loadHistory(task)));
+}
+
+/** How many turns have ended, rewound ones too. */
+export function turnsIn({ checkpoints }: History): number {
+  return checkpoints.findLast(({ kind }) => kind !== 'prompt')?.turn ?? 0;
+}
+
+/** The last turn whose work the files have. */
+export function turnInEffect({ checkpoints }: Pick<History, 'checkpoints'>): number {
+  return checkpoints.at(-1)?.after ?? 0;
+}
+
+export function endOf({ checkpoints }: History, turn: number): Checkpoint | undefined {
+  return checkpoints.find((each) => each.kind === 'end' && each.turn === turn);
+}
+
+/** Of a turn that has ended, or is under way. One whose prompt went unnoticed starts where the one before it ended. */
+export function startOf(history: History, turn: number): Checkpoint | undefined {
+  const before = history.checkpoints.findLast(
+    (each) => each.turn === (each.kind === 'prompt' ? turn : turn - 1),
+  );
+  return turn > 0 ? before : undefined;
+}
+
+export function snapshotAt(task: Task, checkpoint: Checkpoint): Snapshot | undefined {
+  return loadRecord(historyPath(task, 'snapshots', checkpoint.snapshot), snapshotSchema, () => {});
+}
+
+export function requireSnapshot(task: Task, checkpoint: Checkpoint): Snapshot {
+  const snapshot = snapshotAt(task, checkpoint);
+  if (snapshot) return snapshot;
+  throw new Failure(`That checkpoint of ${task.name} is damaged.`, {
+    code: 'no_checkpoint',
+    fault: 'machine',
+  });
+}
+
+/** What a snapshot needs of git's objects. */
+export function objectsIn({ head, tip, fork, staged }: Snapshot): string[] {
+  const blobs = staged
+    .map((entry) => entry.split(' '))
+    .filter(([mode]) => mode !== NO_FILE && mode !== SUBMODULE);
+  return [...new Set([head, tip ?? head, fork, ...blobs.map(([, id = head]) => id)])];
+}
+
+/** Returns its name. `earlier` is one that is kept already. */
+export async function keepSnapshot(task: Task, snapshot: Snapshot, earlier?: Snapshot): Promise<string> {
+  const held = new Set(earlier ? objectsIn(earlier) : []);
+  const wanted = objectsIn(snapshot).filter((id) => !held.has(id));
+  const lasting = wanted.length > 0 ? await lastingTips(task) : [];
+  if (wanted.some((id) => !lasting.includes(id))) {
+    const store = ensureStore(task.repository, objectsOf(task));
+    await copyObjects(task.repository, { wanted, except: [...held, ...lasting] }, { from: store, to: store });
+  }
+  const text = JSON.stringify(snapshot);
+  const name = digest(text);
+  const path = historyPath(task, 'snapshots', name);
+  if (!existsSync(path)) writeAtomically(path, text, { fsync: false });
+  return name;
+}
+
+function bytesOf(task: Task): number {
+  let bytes = 0;
+  walk(historyPath(task), '.', (_, { size }) => {
+    bytes += size;
+  });
+  return bytes;
+}
+
+/** Drops the oldest checkpoints but the first, and all that only they needed. The last turn's always stay. */
+export async function thinOut(task: Task, history: History): Promise<void> {
+  const { checkpoints } = history;
+  if (checkpoints.length > KEPT + BATCH) await dropOldest(task, history, checkpoints.length - KEPT);
+  while (checkpoints.length > 4 && bytesOf(task) > MOST_BYTES)
+    await dropOldest(task, history, Math.ceil((checkpoints.length - 4) / 4));
+}
+
+async function dropOldest(task: Task, history: History, amount: number): Promise<void> {
+  const { checkpoints } = history;
+  checkpoints.splice(1, amount);
+  const snapshots = checkpoints.flatMap((checkpoint) => snapshotAt(task, checkpoint) ?? []);
+  const store = ensureStore(task.repository, objectsOf(task));
+  const objects = { wanted: [...new Set(snapshots.flatMap(objectsIn))], except: await lastingTips(task) };
+  await keepOnly(task.repository, objects, { from: store, to: store }, () => saveHistory(task, history));
+  const needed = new Set([
+    ...checkpoints.map(({ snapshot }) => snapshot),
+    ...snapshots.flatMap(({ files }) => files.map(({ content }) => content)),
+  ]);
+  for (const folder of ['snapshots', 'files'])
+    for (const name of namesIn(historyPath(task, folder)))
+      if (!needed.has(name)) rmSync(historyPath(task, folder, name), { force: true });
+}

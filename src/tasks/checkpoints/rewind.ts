@@ -1,0 +1,167 @@
+import { existsSync } from 'node:fs';
+import { asFailure, Failure } from '../../errors.ts';
+import { carry, diffTrees, NO_FILE, type TreeChange, type Workbench } from '../../git/trees.ts';
+import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
+import { abridge } from '../../text/plain.ts';
+import type { Task } from '../record.ts';
+import { onFork } from '../review/changes.ts';
+import { updateTask } from '../update.ts';
+import { historyPath } from './places.ts';
+import {
+  type Checkpoint,
+  type History,
+  keepSnapshot,
+  requireSnapshot,
+  saveHistory,
+  turnInEffect,
+  turnsIn,
+} from './record.ts';
+import { bringObjectsBack, requireWritable, restoreCommits, restoreFiles, restoreIndex } from './restore.ts';
+import {
+  isAmong,
+  isDeleted,
+  type Skipped,
+  type Snapshot,
+  saveFiles,
+  skippedIn,
+  sortOut,
+  takeSnapshot,
+  treeOfSnapshot,
+} from './snapshot.ts';
+
+/** Where to go. What has been edited since `since` goes along; without it, the files become exactly the target's. */
+export interface Route {
+  target: Checkpoint;
+  since?: Checkpoint;
+}
+
+/** All that a rewind will do, worked out before anything is written. */
+export interface Plan {
+  route: Route;
+  target: Snapshot;
+  now: Snapshot;
+  /** The files as they are to be. */
+  tree: string;
+  changes: TreeChange[];
+  /** Edits that go along, and those that cannot, because they touch the lines that are put back. */
+  kept: string[];
+  overlapping: string[];
+  skipped: Skipped[];
+  /** Commits have been made since `since`. */
+  hasNewCommits: boolean;
+}
+
+export async function planRewind(bench: Workbench, task: Task, route: Route): Promise<Plan> {
+  const { name, directory } = task;
+  const target = requireSnapshot(task, route.target);
+  const now = await takeSnapshot(task);
+  if (!now)
+    throw new Failure(`${name} is on a branch that has no commit.`, {
+      hint: `Run in ${directory}: git switch ${task.branch}`,
+    });
+  if (now.operation)
+    throw new Failure(`A ${now.operation} is under way in ${name}.`, {
+      code: 'uncommitted',
+      hint: `First run in ${directory}: git ${now.operation} --abort`,
+    });
+  if (target.operation)
+    throw new Failure(`${name} was in the middle of a ${target.operation} then, which cannot be put back.`, {
+      hint: `Choose another turn with: ad rewind ${name} --to <turn>`,
+    });
+  await requireWritable(task);
+  await bringObjectsBack(task, target);
+  const [targetTree, nowTree] = await Promise.all([
+    treeOfSnapshot(bench, task, target),
+    treeOfSnapshot(bench, task, now),
+  ]);
+  const since = route.since && requireSnapshot(task, route.since);
+  // What a rebase has brought in since is nobody's edit.
+  const from =
+    since && (await onFork(bench, { ...since, tree: await treeOfSnapshot(bench, task, since) }, now.fork));
+  const { tree, conflicts } = await carry(bench, {
+    from: from?.tree ?? nowTree,
+    to: nowTree,
+    onto: targetTree,
+  });
+
+  const skipped = skippedIn(target, since ?? target, now);
+  const isSkipped = isAmong(skipped);
+  const all = (await diffTrees(bench, nowTree, tree)).filter(({ to }) => !isSkipped(to.path));
+  // git may know a file only in part or not at all, as behind a filter or once it is ignored.
+  const listed = new Set(now.files.map(({ path }) => path));
+  const unlisted = all.filter(({ to }) => !listed.has(to.path));
+  const more = sortOut(directory, { unstaged: unlisted.map(({ to }) => to.path), unreadable: [], lines: [] });
+  const isUnknown = isAmong(unlisted.filter(({ from }) => from.mode === NO_FILE).map(({ to }) => to));
+  const unsaved = more.skipped.filter(({ path }) => isUnknown(path));
+  now.files.push(
+    ...(await saveFiles(
+      task,
+      more.found.filter(({ stats }) => stats),
+    )),
+  );
+  const isUnsaved = isAmong(unsaved);
+  return {
+    ...{ route, target, now, tree, overlapping: conflicts, skipped: [...skipped, ...unsaved] },
+    hasNewCommits: since !== undefined && (since.head !== now.head || since.tip !== now.tip),
+    changes: all.filter(({ to }) => !isUnsaved(to.path)),
+    kept: (await diffTrees(bench, targetTree, tree))
+      .map(({ to }) => to.path)
+      .filter((path) => !isSkipped(path)),
+  };
+}
+
+/** Saves how things stand, and then writes. Returns the paths that it had to leave as they were. */
+export async function carryOut(
+  bench: Workbench,
+  task: Task,
+  history: History,
+  plan: Plan,
+): Promise<string[]> {
+  const { route, target, now, tree, changes, kept } = plan;
+  const isKept = new Set(kept);
+  const copies = new Map(
+    target.files
+      .filter((file) => !isDeleted(file) && !isKept.has(file.path))
+      .map((file) => [file.path, file]),
+  );
+  const damaged = [...copies.values()].filter(
+    ({ content }) => content && !existsSync(historyPath(task, 'files', content)),
+  );
+  if (damaged.length > 0)
+    throw new Failure('The checkpoint no longer has these files:', {
+      code: 'no_checkpoint',
+      details: abridge(damaged.map(({ path }) => path)),
+    });
+  const add = async (kind: Checkpoint['kind'], snapshot: Snapshot, after: number) => {
+    const name = await keepSnapshot(task, snapshot);
+    history.checkpoints.push({ kind, turn: turnsIn(history), after, at: Date.now(), snapshot: name });
+    saveHistory(task, history, { fsync: true });
+  };
+  stopIfCancelled();
+  return uninterrupted(async () => {
+    await add('before_rewind', now, turnInEffect(history));
+    try {
+      await restoreFiles(bench, task, { tree, changes, copies });
+      await restoreCommits(task, target, now);
+      await restoreIndex(task, target);
+    } catch (error) {
+      const { message, details } = asFailure(error);
+      throw new Failure(`The rewind has stopped halfway. ${message}`, {
+        fault: 'machine',
+        details,
+        hint: `Nothing is lost. To have ${task.name} as it was: ad rewind ${task.name} --undo`,
+      });
+    }
+    // It is on the commits of a parent again, and must follow that parent again.
+    if (target.stacked_at !== task.stacked_at)
+      await updateTask(task, ({ base, restack_onto = base }) => ({
+        stacked_at: target.stacked_at,
+        restack_onto: target.stacked_at && restack_onto,
+      }));
+    const after = (await takeSnapshot({ ...task, stacked_at: target.stacked_at })) ?? target;
+    await add('after_rewind', after, route.target.after);
+    const isSkipped = isAmong(plan.skipped);
+    const left = await diffTrees(bench, tree, await treeOfSnapshot(bench, task, after));
+    return left.map(({ to }) => to.path).filter((path) => !isSkipped(path));
+  });
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { Failure } from '../../errors.ts';
+import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { withScratch, workingTree } from '../../git/snapshot.ts';
+import { readStatus } from '../../git/status.ts';
+import { carry, type Workbench, withFilesOf } from '../../git/trees.ts';
+import { count } from '../../text/plain.ts';
+import {
+  type Checkpoint,
+  endOf,
+  type History,
+  requireSnapshot,
+  startOf,
+  turnsIn,
+} from '../checkpoints/record.ts';
+import { isAmong, type Skipped, skippedIn, sortOut, treeOfSnapshot } from '../checkpoints/snapshot.ts';
+import { forkOf } from '../fork.ts';
+import type { Task } from '../record.ts';
+
+/** A task's files at some time, and the commit after which its own work began. */
+export interface Version {
+  tree: string;
+  fork: string;
+}
+
+/** Two trees to compare, and the files that are left out of that. */
+export interface Range {
+  from: string;
+  to: string;
+  skipped: Skipped[];
+}
+
+const hasWorktree = ({ directory }: Task): boolean => existsSync(join(directory, '.git'));
+
+export function withWorkbench<T>(task: Task, work: (bench: Workbench) => Promise<T>): Promise<T> {
+  const cwd = hasWorktree(task) ? task.directory : task.repository.commonDir;
+  return withScratch(task.repository, (scratch) => work({ cwd, scratch }));
+}
+
+/** With uncommitted work. Unless `whole`, it leaves out the files that a checkpoint would. */
+export async function versionNow(
+  { scratch }: Workbench,
+  task: Task,
+  { whole = false } = {},
+): Promise<Version & { skipped: Skipped[] }> {
+  const { repository, directory, name, branch } = task;
+  const status = hasWorktree(task) ? await readStatus(directory) : undefined;
+  const head = status?.head ?? (await resolveCommit(repository.commonDir, headsRef(branch)));
+  if (!head || !/^\w+$/.test(head))
+    throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
+  const { found, skipped = [] } = status && !whole ? sortOut(directory, status) : {};
+  const unstaged = found?.map(({ path }) => path) ?? status?.unstaged ?? [];
+  const [fork, tree] = await Promise.all([
+    forkOf(task, head),
+    status?.lines.length ? workingTree(directory, { scratch, unstaged }) : head,
+  ]);
+  return { fork, tree, skipped };
+}
+
+/** As it would be after a rebase. A file that would be in conflict is left as the base has it. */
+export function onFork(bench: Workbench, { tree, fork }: Version, onto: string): ReturnType<typeof carry> {
+  return carry(bench, { from: fork, to: tree, onto });
+}
+
+export function noCheckpoint({ name }: Task, history: History, turn: number): Failure {
+  const ended = turnsIn(history);
+  const oldest = history.checkpoints.find((each) => each.kind === 'end' && each.turn > 0)?.turn;
+  const message =
+    turn > ended
+      ? `${name} has had ${ended === 0 ? 'no turn' : `only ${count(ended, 'turn')}`}.`
+      : `${name} has no checkpoint for turn ${turn}.${oldest && oldest > turn ? ` The oldest is of turn ${oldest}.` : ''}`;
+  return new Failure(message, { code: 'no_checkpoint' });
+}
+
+/** What one turn changed. For a turn that is under way, what it has changed so far. */
+export async function rangeOfTurn(
+  bench: Workbench,
+  task: Task,
+  history: History,
+  turn: number,
+): Promise<Range> {
+  const [start, end] = [startOf(history, turn), endOf(history, turn)];
+  if (!start || (!end && (start.kind !== 'prompt' || turn <= turnsIn(history))))
+    throw noCheckpoint(task, history, turn);
+  const versionAt = async (checkpoint: Checkpoint) => {
+    const snapshot = requireSnapshot(task, checkpoint);
+    return { ...snapshot, tree: await treeOfSnapshot(bench, task, snapshot) };
+  };
+  const [before, after] = await Promise.all([
+    versionAt(start),
+    end ? versionAt(end) : versionNow(bench, task),
+  ]);
+  const skipped = skippedIn(before, after);
+  const from = (await onFork(bench, before, after.fork)).tree;
+  return { from: await withFilesOf(bench, from, after.tree, isAmong(skipped)), to: after.tree, skipped };
+}
