@@ -22,7 +22,9 @@ export interface LaunchRequest {
 
 export interface UnattendedRequest extends Pick<LaunchRequest, 'sessionId' | 'args'> {
   prompt: string;
-  /** A folder outside its own that it must be able to write to. */
+  /** The starts of the commands that it must be able to run without asking. */
+  commands: string[];
+  /** A folder outside its own that those write to. */
   writable: string;
 }
 
@@ -115,8 +117,8 @@ export interface Adapter {
   /** Variables that the agent sets for its own children, which a new agent must not inherit. */
   ownVariables?: RegExp;
   launch(request: LaunchRequest): Launch | Promise<Launch>;
-  /** The arguments with which it answers one prompt and ends, with no terminal. It must be able to run `ad comment`. */
-  unattended?(request: UnattendedRequest): string[];
+  /** Starts it so that it answers one prompt and ends, with no terminal and as few rights as it can be given. */
+  unattended?(request: UnattendedRequest): Launch;
   /** A sentence for each setting that `ad` cannot work with: where it is set, what is off, and what to do. */
   warnings?(setup: Setup): string[] | Promise<string[]>;
   /** The prompt that invokes a skill, or nothing if the agent lacks it. */

@@ -3,9 +3,11 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod/mini';
+import type { Launch } from '../agents/adapter.ts';
 import type { Agent } from '../agents/choose.ts';
 import { loadProject } from '../config/load.ts';
 import { Failure } from '../errors.ts';
+import { type Commit, commitsBetween } from '../git/branches.ts';
 import { git, WITHOUT_HOOKS } from '../git/run.ts';
 import { scratchCommit } from '../git/snapshot.ts';
 import { diffTrees, type Workbench } from '../git/trees.ts';
@@ -17,6 +19,8 @@ import type { Task } from '../tasks/record.ts';
 import { type Version, versionNow, withWorkbench } from '../tasks/review/changes.ts';
 import { commentsFolder, loadComments } from '../tasks/review/comments.ts';
 import { failureExcerpt } from '../text/excerpt.ts';
+import { abridge, oneLine } from '../text/plain.ts';
+import { shellLine } from '../text/shell.ts';
 import { refSchema, useCase } from './context.ts';
 import { chooseAgent } from './new.ts';
 import { findTask } from './refs.ts';
@@ -24,12 +28,14 @@ import { findTask } from './refs.ts';
 const LIMIT_MINUTES = 30;
 const REPLY_LENGTH = 4000;
 
-const promptFor = ({ id, name }: Task): string =>
+/** The copy has one commit for all of them, so their subjects are what says what the work was for. */
+const promptFor = ({ id, name }: Task, commits: Commit[], comment: string): string =>
   [
     `Review the work that another agent has done for the task "${name}". You are in a copy, where "git diff HEAD~" shows all of it.`,
+    ...abridge(commits.map(({ subject }) => `One of its commits says: ${oneLine(subject)}`)),
     'Look for what would go wrong: bugs, missed cases, risks, and tests that prove nothing. Leave taste aside, and change no file.',
     'Leave each finding as a comment on the line that it is about, with one command each:',
-    `ad comment ${id} <path>:<line>[-<line>] '<what is wrong, and how to mend it>'`,
+    `${comment} ${id} <path>:<line>[-<line>] '<what is wrong, and how to mend it>'`,
     'Nobody can answer a question. End with two sentences on the whole.',
   ].join('\n');
 
@@ -66,13 +72,14 @@ export const secondOpinion = useCase(
           throw new Failure(`${task.name} has no changes to review.`);
         const writable = commentsFolder(task);
         mkdirSync(writable, { recursive: true });
-        const args = unattended({
-          sessionId: randomUUID(),
-          args: agent.args,
-          prompt: promptFor(task),
-          writable,
+        const commits = await commitsBetween(bench.cwd, version.fork, 'HEAD');
+        // Codex runs commands in a login shell, which may set a PATH of its own.
+        const comment = shellLine([ensureLauncher(), 'comment']);
+        const launch = unattended({
+          ...{ sessionId: randomUUID(), args: agent.args, prompt: promptFor(task, commits, comment) },
+          ...{ commands: [comment, 'ad comment', 'git diff', 'git show'], writable },
         });
-        return runIn(await copyOf(bench, version), agent, args, context.signal);
+        return runIn(await copyOf(bench, version), agent, launch, context.signal);
       }),
     );
     await progress.steps([read]);
@@ -97,13 +104,12 @@ async function copyOf({ cwd, scratch }: Workbench, { fork, tree }: Version): Pro
 async function runIn(
   copy: string,
   { program, adapter }: Agent,
-  args: string[],
+  { args, env }: Launch,
   signal: AbortSignal,
 ): Promise<string> {
-  ensureLauncher();
   const { failed, timedOut, stdout, all } = await execa(program, args, {
     cwd: copy,
-    env: { ...inheritedEnvironment(), PWD: copy, AD_REVIEWER: adapter.name, AD_REVIEW_COPY: copy },
+    env: { ...inheritedEnvironment(), ...env, PWD: copy, AD_REVIEWER: adapter.name, AD_REVIEW_COPY: copy },
     extendEnv: false,
     ...{ stdin: 'ignore', all: true, reject: false, cancelSignal: signal, timeout: LIMIT_MINUTES * 60_000 },
   });

@@ -4,6 +4,7 @@ import { boardBenchmarks } from './board.ts';
 import { conflictBenchmarks } from './conflicts.ts';
 import { hookBenchmarks } from './hooks.ts';
 import { peekBenchmarks } from './peek.ts';
+import { reviewBenchmarks } from './review.ts';
 import { taskBenchmarks } from './tasks.ts';
 import { watcherBenchmarks } from './watcher.ts';
 
@@ -15,6 +16,7 @@ const ALL = [
   conflictBenchmarks,
   watcherBenchmarks,
   peekBenchmarks,
+  reviewBenchmarks,
 ].flat();
 
 // npm run bench -- <part of a row's name> [1 or 10]

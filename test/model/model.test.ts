@@ -8,7 +8,7 @@ test('in random sequences the base stays sound and no work is lost', { timeout: 
   const failed = results.filter(({ failure }) => failure);
   expect(failed.map(({ report }) => report).join('\n\n')).toBe('');
   // An ad that refused everything would keep every promise.
-  for (const event of ['landings', 'removals', 'undos'])
+  for (const event of ['landings', 'removals', 'undos', 'rewinds'])
     expect(
       results.some(({ tally }) => tally[event] > 0),
       `no ${event}`,

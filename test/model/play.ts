@@ -1,6 +1,7 @@
 import { Commands } from './commands.ts';
 import { ABORT, COMMIT_ON_MAIN, COMMITS, isPossible, MEND, MOVES, type Move, makeMove } from './moves.ts';
 import { Oracle } from './oracle.ts';
+import { playRewind } from './rewind.ts';
 import { branchOf, stoppedIn, type Task, Violation, World } from './world.ts';
 
 const COMMANDS_PER_SEQUENCE = 5;
@@ -80,6 +81,15 @@ class Sequence {
     }
   }
 
+  private async rewind(task: Task) {
+    const own = this.moves.filter(({ where }) => where === 'task');
+    await playRewind(this.world, task, async () => {
+      for (let left = this.world.random.between(1, 4); left > 0; left--)
+        await this.move([...own, ...COMMITS.slice(0, 2)], task);
+    });
+    this.oracle.forgetLandings();
+  }
+
   private command(task: Task | undefined, roundsLeft: number) {
     const { world, commands } = this;
     const { tasks, removed, random } = world;
@@ -91,6 +101,8 @@ class Sequence {
       { weight: [0, 0.5][tasks.length] ?? 4, run: () => commands.landAll() },
       { weight: task ? 2 : 0, run: () => commands.sync() },
       { weight: task && roundsLeft > 0 ? 2 : 0, run: () => commands.test(task) },
+      // The watcher may move a child at any moment, which would be no part of the turn.
+      { weight: task && !task.wasStacked ? 2.5 : 0, run: () => this.rewind(task) },
       { weight: task ? 3 : 0, run: () => commands.remove(task) },
       { weight: task ? 1.2 : 0, run: () => commands.prune() },
       { weight: removed.length > 0 ? (task ? 1.5 : 8) : 0, run: () => commands.undo(random.pick(removed)) },

@@ -34,6 +34,7 @@ export const emptyTally = () => ({
   refusals: 0,
   removals: 0,
   undos: 0,
+  rewinds: 0,
   interruptions: 0,
 });
 

@@ -116,7 +116,7 @@ test('a second agent reads a copy, and whatever it does there stays there', asyn
   box.write(
     join(box.bin, 'critic'),
     `#!/bin/sh
-ad comment "$(echo "$1" | sed -n 's/^ad comment \\([^ ]*\\).*/\\1/p')" "$PWD/draft:1" "Saw $(git diff --name-only HEAD~ | xargs)" >/dev/null
+ad comment "$(echo "$1" | sed -n 's/^.*ad comment \\([^ ]*\\).*/\\1/p')" "$PWD/draft:1" "Saw $(git diff --name-only HEAD~ | xargs)" >/dev/null
 echo ruined >file && git commit -qam ruin && git branch stray && echo 'It is fine.'
 `,
   );

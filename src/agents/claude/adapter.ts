@@ -90,12 +90,14 @@ export const claude: Adapter = {
     };
   },
   // With --print it would load a folder's own settings and hooks without asking.
-  unattended: ({ args, prompt, writable }) => [
-    ...withoutSessionChoice(args),
-    ...['--print', '--setting-sources', 'user', '--strict-mcp-config', '--add-dir', writable],
-    ...['--permission-mode', 'dontAsk', '--allowedTools', 'Bash(ad comment:*)'],
-    ...['--disallowedTools', 'Edit,Write,NotebookEdit', '--', prompt],
-  ],
+  unattended: ({ args, prompt, commands, writable }) => ({
+    args: [
+      ...withoutSessionChoice(args),
+      ...['--print', '--setting-sources', 'user', '--strict-mcp-config', '--add-dir', writable],
+      ...['--permission-mode', 'dontAsk', '--allowedTools', ...commands.map((start) => `Bash(${start}:*)`)],
+      ...['--disallowedTools', 'Edit,Write,NotebookEdit', '--', prompt],
+    ],
+  }),
   warnings,
 
   invokeSkill(skill, text) {

@@ -22,16 +22,9 @@ export const codex: Adapter = {
   ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_(BY_\w+|PACKAGE_ROOT))$/,
   launch,
   // Its read-only sandbox could not leave a comment.
-  unattended: ({ args, prompt, writable }) => [
-    ...args,
-    'exec',
-    '--sandbox',
-    'workspace-write',
-    '--add-dir',
-    writable,
-    '--',
-    prompt,
-  ],
+  unattended: ({ args, prompt, writable }) => ({
+    args: [...args, 'exec', '--sandbox', 'workspace-write', '--add-dir', writable, '--', prompt],
+  }),
   warnings,
   invokeSkill,
   gate: gatekeeper,

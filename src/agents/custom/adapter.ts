@@ -74,7 +74,7 @@ export function customAdapter(
     command,
     resumes: resume !== undefined,
     launch: (request) => ({ args: argumentsFor(request) }),
-    unattended: argumentsFor,
+    unattended: (request) => ({ args: argumentsFor(request) }),
     warnings,
     observe: {
       screen: (text, pane) => readScreen(text) ?? guess(pane?.activity),

@@ -53,12 +53,14 @@ export const gemini: Adapter = {
     ],
   }),
 
-  unattended: ({ args, prompt }) => [
-    ...args,
-    '--skip-trust',
-    '--allowed-tools=run_shell_command(ad comment),run_shell_command(git diff)',
-    `--prompt=${prompt}`,
-  ],
+  unattended: ({ args, prompt, commands }) => ({
+    args: [
+      ...args,
+      '--skip-trust',
+      ...commands.map((start) => `--allowed-tools=run_shell_command(${start})`),
+      `--prompt=${prompt}`,
+    ],
+  }),
 
   gate: gatekeeper,
   control,

@@ -69,7 +69,14 @@ export const opencode: Adapter = {
     };
   },
 
-  unattended: ({ args, prompt }) => ['run', ...args, '--', prompt],
+  unattended({ args, prompt, commands }) {
+    const bash = { '*': 'deny', ...Object.fromEntries(commands.map((start) => [`${start} *`, 'allow'])) };
+    return {
+      args: ['run', ...args, '--', prompt],
+      env: { OPENCODE_PERMISSION: JSON.stringify({ bash, edit: 'deny' }) },
+    };
+  },
+
   warnings,
   gate: extensionGate({ canAsk: false }),
   observe: { hook: readHook, screen: readScreen, draft: (screen) => readDraft(withoutColours(screen)) },

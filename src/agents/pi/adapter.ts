@@ -47,15 +47,9 @@ export const pi: Adapter = {
     };
   },
 
-  unattended: ({ args, prompt }) => [
-    ...args,
-    '--print',
-    '--no-session',
-    '--tools',
-    'read,bash',
-    '--',
-    prompt,
-  ],
+  unattended: ({ args, prompt }) => ({
+    args: [...args, '--print', '--no-session', '--tools', 'read,bash', '--', prompt],
+  }),
 
   gate: extensionGate({ canAsk: true }),
   observe: { hook: readHook, screen: readScreen },

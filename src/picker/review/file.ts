@@ -34,6 +34,7 @@ export interface Content {
   notice?: string;
   /** It stays folded until it is asked for. */
   isGenerated?: boolean;
+  isNew?: boolean;
   isColoured?: boolean;
 }
 
@@ -101,6 +102,7 @@ export async function loadContent(
     lines,
     notes: [...notes, ...(isCrlf ? ['CRLF'] : [])],
     notice: lines.length === 0 ? 'An empty file.' : undefined,
+    isNew: change.from.mode === NO_FILE,
     isGenerated: GENERATED.test(basename(path)),
   };
 }

@@ -2,7 +2,7 @@ import type { Context } from '../../app/context.ts';
 import { loadReview, type Review } from '../../app/review.ts';
 import { sessionsOf } from '../../app/tell.ts';
 import { describeError } from '../../errors.ts';
-import { askGit } from '../../git/run.ts';
+import { askGit, tryGit } from '../../git/run.ts';
 import { type CountedChange, countChanges, type Workbench } from '../../git/trees.ts';
 import { isInTurn } from '../../sessions/record.ts';
 import { loadHistory } from '../../tasks/checkpoints/record.ts';
@@ -14,6 +14,8 @@ import { Highlighter } from './syntax.ts';
 import type { Scope, View } from './view.ts';
 
 const KEPT = 40;
+/** On one command line. */
+const MOST_NAMED = 500;
 
 /** Fills the view from git: the list of files, and the lines of each when it is wanted. */
 export class Loader {
@@ -60,6 +62,31 @@ export class Loader {
         this.onColoured();
       }
     });
+  }
+
+  /** Spares a search the loading of files that cannot match. */
+  async mayHave(query: string): Promise<(entry: Entry) => boolean> {
+    const { cwd, scratch } = this.bench;
+    const { entries } = this.view;
+    const trees = [...new Set(entries.flatMap(({ trees: { from, to } }) => [from, to]))];
+    const paths =
+      entries.length > MOST_NAMED
+        ? []
+        : entries.flatMap(({ path, change }) => [path, change?.from.path ?? path]);
+    // What is shown as blanks or spelled out may be another character in the file.
+    const [word = ''] = (query.match(/[!-~]+/g) ?? []).sort((a, b) => b.length - a.length);
+    const flags = [
+      '--files-with-matches',
+      '-z',
+      '--textconv',
+      '--ignore-case',
+      '--fixed-strings',
+      '--no-color',
+    ];
+    const args = ['--literal-pathspecs', 'grep', ...flags, '-e', word, ...trees, '--', ...paths];
+    const { code, stdout } = await tryGit(cwd, args, { env: scratch.env });
+    const found = new Set(stdout.split('\0').map((name) => name.slice(name.indexOf(':') + 1)));
+    return ({ path, change }) => code > 1 || found.has(path) || found.has(change?.from.path ?? path);
   }
 
   /** Of those that have ended or are under way, and that there is still a checkpoint for. */

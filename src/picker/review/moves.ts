@@ -67,9 +67,10 @@ export async function toMatch(
     direction > 0 ? rows.slice(isInclusive ? at : at + 1) : rows.slice(0, isInclusive ? at + 1 : at);
   const near = among(ahead.flatMap(({ item }) => linesOfItem(item)));
   if (near) return view.reveal(near);
+  const mayHave = await loader.mayHave(view.query);
   for (const index of onwards(view, direction)) {
     const entry = view.entries[index];
-    const line = entry && among((await loader.contentOf(entry)).lines);
+    const line = entry && mayHave(entry) && among((await loader.contentOf(entry)).lines);
     if (!line && !isMatch(entry?.path ?? '')) continue;
     await loader.open(index);
     if (line) view.reveal(line);

@@ -15,7 +15,7 @@ import { Actions } from './actions.ts';
 import { draw } from './draw.ts';
 import { type Controls, onKey, onMouse } from './input.ts';
 import { Loader } from './loader.ts';
-import { THEMES } from './paint.ts';
+import { themeFor } from './paint.ts';
 import { linesOfItem } from './rows.ts';
 import { View } from './view.ts';
 
@@ -40,7 +40,7 @@ export async function reviewOnScreen(context: Context, first: Task): Promise<voi
 class ReviewScreen {
   private readonly colours = coloursFor(process.stdout);
   private readonly context: Context;
-  private background: keyof typeof THEMES = 'unknown';
+  private background: 'light' | 'dark' | 'unknown' = 'unknown';
   /** Nothing while the editor has the terminal. */
   private screen: Screen | undefined;
   private controls: Controls | undefined;
@@ -117,7 +117,7 @@ class ReviewScreen {
 
   private measure(view: View): void {
     view.size = { columns: process.stdout.columns || 80, lines: process.stdout.rows || 24 };
-    view.theme = this.colours.isColorSupported ? THEMES[this.background] : undefined;
+    view.theme = this.colours.isColorSupported ? themeFor(this.background, this.context.env) : undefined;
   }
 
   private update(): void {

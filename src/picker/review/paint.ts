@@ -20,7 +20,7 @@ const paletteOf = (...colours: number[]) => {
 };
 
 /** A tint that suits one background is unreadable on the other, so there is none until the terminal has said which it has. */
-export const THEMES = {
+const THEMES = {
   unknown: {
     ...{ keyword: '35', string: '33', literal: '36', name: '94', comment: '2' },
     line: { ' ': '', '+': '', '-': '31' },
@@ -31,12 +31,26 @@ export const THEMES = {
     line: { ' ': '', '+': '48;5;22', '-': '48;5;52' },
     word: { ' ': '', '+': '48;5;28;38;5;231', '-': '48;5;124;38;5;231' },
   },
+  darkInFullColour: {
+    ...paletteOf(176, 180, 116, 111, 246),
+    line: { ' ': '', '+': '48;2;14;50;26', '-': '48;2;70;22;26' },
+    word: { ' ': '', '+': '48;2;26;104;48', '-': '48;2;140;40;46' },
+  },
   light: {
     ...paletteOf(90, 94, 30, 25, 241),
     line: { ' ': '', '+': '48;5;194', '-': '48;5;224' },
     word: { ' ': '', '+': '48;5;120', '-': '48;5;217' },
   },
 } satisfies Record<string, Theme>;
+
+export function themeFor(
+  background: 'light' | 'dark' | 'unknown',
+  { COLORTERM = '' }: NodeJS.ProcessEnv,
+): Theme {
+  return THEMES[
+    background === 'dark' && /^(truecolor|24bit)$/.test(COLORTERM) ? 'darkInFullColour' : background
+  ];
+}
 
 export interface Brush extends Shape {
   content: Content;
@@ -94,6 +108,8 @@ function paintText(brush: Brush, line: Line, [start, end]: [number, number]): st
   const text = line.shown.slice(start, end);
   const padding = ' '.repeat(Math.max(0, textWidth(brush.content, brush) - widthOf(text)));
   if (!theme) return text + padding;
+  // All of a new file is added, and reads better without.
+  const tint = line.sign === '+' && brush.content.isNew ? '' : theme.line[line.sign];
   const codes = new Array<string>(text.length).fill('');
   const cover = (from: number, to: number, code: string) =>
     to > start && codes.fill(code, Math.max(0, from - start), to - start);
@@ -105,10 +121,10 @@ function paintText(brush: Brush, line: Line, [start, end]: [number, number]): st
   let [painted, from] = ['', 0];
   for (const [at, code] of codes.entries()) {
     if (codes[at + 1] === code) continue;
-    painted += styled(brush, text.slice(from, at + 1), theme.line[line.sign], code);
+    painted += styled(brush, text.slice(from, at + 1), tint, code);
     from = at + 1;
   }
-  return painted + styled(brush, padding, theme.line[line.sign]);
+  return painted + styled(brush, padding, tint);
 }
 
 function paintSide(brush: Brush, { item, part, pieces }: Row, side: number, isChosen: boolean): string {
@@ -147,7 +163,11 @@ export function paintRow(brush: Brush, row: Row, isChosen: boolean): string {
   const rest = (shown: string, ...codes: string[]) =>
     cursor + styled(brush, fit(shown, brush.width - 1), ...codes);
   if (item.kind === 'fold')
-    return rest(`${' '.repeat(digitsOf(brush.content) - 1)}⋯ ${text}`, '36', isChosen ? '' : '2');
+    return rest(
+      `${' '.repeat(digitsOf(brush.content) * (brush.isSplit ? 1 : 2) + (brush.isSplit ? 1 : 2))}⋯ ${text}`,
+      '36',
+      isChosen ? '' : '2',
+    );
   if (item.kind === 'notice') return rest(` ${text}`);
   if (item.kind === 'comment') {
     const colour = item.comment.sent_at ? '2' : item.comment.author === USER ? '36' : '35';

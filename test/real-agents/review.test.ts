@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { taskWith } from '../support/landing.ts';
+import { configure, withClaude } from './support/claude.ts';
+import { withCodex } from './support/codex.ts';
+import { withGemini } from './support/gemini.ts';
+import { withOpenCode } from './support/opencode.ts';
+import { withPi } from './support/pi.ts';
+
+test.each([
+  ['claude', withClaude],
+  ['codex', withCodex],
+])('%s is rewound, hears of that with a typed prompt, and is sent comments', async (name, withAgent) => {
+  const { box, model } = await withAgent();
+  configure(box, 'settings.json', { permissions: { allow: ['Bash'] } });
+  const { pane } = JSON.parse(
+    await box.ad('new', 'a', '-d', '-a', name, '--no-skill', '--json', '-p', '@@run echo one >file'),
+  );
+  const file = box.worktree('a', 'file');
+  await box.ad('wait', 'a');
+  box.write(file, 'one\nmine\n');
+  await box.ad('send', 'a', `@@run echo ruined >file; ${box.state}/bin/ad comment a file:1 Unsure`, '--wait');
+  expect(await box.ad('diff', 'a', '--turn', '1')).toMatch(/\n\+one$/);
+  await box.ad('rewind', 'a');
+  expect(box.read(file)).toBe('one\nmine\n');
+
+  await box.tmux('send-keys', '-t', pane, '-l', '@@say Typed');
+  await expect.poll(() => box.screen(pane)).toContain('@@say Typed');
+  await box.tmux('send-keys', '-t', pane, 'End', 'Enter');
+  await expect.poll(model.heard).toContain('as it was before turn 2');
+  await expect.poll(() => box.ad('log', 'a')).toMatch(/turn +3/);
+  await box.ad('comment', 'a', 'file:2', 'Keep this');
+  await box.ad('review', 'a', '--send');
+  await expect.poll(model.heard).toContain(`(from ${name}; these lines have changed since)`);
+  expect(model.heard()).toContain('2. file:2\\n> mine\\nKeep this');
+});
+
+test.each([
+  ['claude', withClaude],
+  ['codex', withCodex],
+  ['gemini', withGemini],
+  ['opencode', withOpenCode],
+  ['pi', withPi],
+])('%s gives a second opinion, with nobody to answer it', async (name, withAgent) => {
+  const { box } = await withAgent();
+  const directory = await taskWith(box, 'a');
+  // The prompt quotes the task's subjects, from which the scripted model takes its cue.
+  await box.commit(directory, { file: 'one\n' }, `@@run ${box.state}/bin/ad comment a file:1 'Off by one'`);
+  expect(JSON.parse(await box.ad('review', 'a', '--by', name, '--json')).comments).toMatchObject([
+    { path: 'file', line: 1, text: 'Off by one', author: name },
+  ]);
+  expect(box.read(join(directory, 'file'))).toBe('one\n');
+});
