@@ -3,9 +3,9 @@ import * as z from 'zod/mini';
 import { Misuse } from '../errors.ts';
 import { entries, git, withoutRepositoryVariables } from '../git/run.ts';
 import type { Workbench } from '../git/trees.ts';
-import { loadHistory, turnsIn } from '../tasks/checkpoints/record.ts';
 import { describeSkipped } from '../tasks/checkpoints/snapshot.ts';
 import { catchUp } from '../tasks/checkpoints/take.ts';
+import { loadTimeline, turnsIn } from '../tasks/checkpoints/timeline.ts';
 import type { Task } from '../tasks/record.ts';
 import { type Range, rangeOfTurn, versionNow, withWorkbench } from '../tasks/review/changes.ts';
 import { reviewedTree } from '../tasks/review/marks.ts';
@@ -76,8 +76,8 @@ async function rangeOf(context: Context, bench: Workbench, task: Task, options: 
   const { other, turn, unreviewed } = options;
   if (turn !== undefined) {
     await catchUp(task, await sessionsOf(task));
-    const history = loadHistory(task);
-    return rangeOfTurn(bench, task, history, turn === 'last' ? Math.max(turnsIn(history), 1) : turn);
+    const timeline = loadTimeline(task);
+    return rangeOfTurn(bench, task, timeline, turn === 'last' ? Math.max(turnsIn(timeline), 1) : turn);
   }
   const { fork, tree, skipped } = await versionNow(bench, task, { whole: !unreviewed });
   if (other === undefined)

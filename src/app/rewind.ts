@@ -3,19 +3,19 @@ import { Cancelled, Failure, Misuse } from '../errors.ts';
 import { diffTrees, type Workbench } from '../git/trees.ts';
 import { requireIdle, sessionsNow } from '../tasks/busy.ts';
 import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
-import {
-  endOf,
-  type History,
-  saveHistory,
-  snapshotAt,
-  startOf,
-  thinOut,
-  turnInEffect,
-  withHistory,
-} from '../tasks/checkpoints/record.ts';
 import { carryOut, type Plan, planRewind, type Route } from '../tasks/checkpoints/rewind.ts';
 import { describeSkipped, skippedSchema, treeOfSnapshot } from '../tasks/checkpoints/snapshot.ts';
 import { takeDue } from '../tasks/checkpoints/take.ts';
+import {
+  endOf,
+  saveTimeline,
+  snapshotAt,
+  startOf,
+  type Timeline,
+  thinOut,
+  turnInEffect,
+  withTimeline,
+} from '../tasks/checkpoints/timeline.ts';
 import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
@@ -52,7 +52,7 @@ export const rewind = useCase({ input, result }, async (context, options) => {
   return withTask(await findTask(context, options.ref), 'rewind', async (task) => {
     if (!(await worktreeStateOf(task)).present) throw worktreeGone(task);
     return withWorkbench(task, (bench) =>
-      withHistory(task, (history) => run(context, bench, task, history, options)),
+      withTimeline(task, (timeline) => run(context, bench, task, timeline, options)),
     );
   });
 });
@@ -61,15 +61,15 @@ async function run(
   context: Context,
   bench: Workbench,
   task: Task,
-  history: History,
+  timeline: Timeline,
   { to, undo }: z.infer<typeof input>,
 ): Promise<z.infer<typeof result>> {
   const { note, warn } = context.progress;
   const look = async () => {
     const sessions = (await sessionsNow()).filter(({ task_id }) => task_id === task.id);
     requireIdle(task, sessions);
-    await takeDue(task, history, sessions);
-    const route = undo ? routeOfUndo(task, history) : routeBack(task, history, to);
+    await takeDue(task, timeline, sessions);
+    const route = undo ? routeOfUndo(task, timeline) : routeBack(task, timeline, to);
     return planRewind(bench, task, route);
   };
   let plan = await look();
@@ -80,13 +80,13 @@ async function run(
   }
   const { route, target, changes, kept, skipped } = plan;
   const position = undo ? 'as it was before the rewind' : positionOf(route);
-  const overwritten = route.since ? plan.overlapping : await editsAmong(bench, task, history, plan);
-  const left = await carryOut(bench, task, history, plan);
+  const overwritten = route.since ? plan.overlapping : await editsAmong(bench, task, timeline, plan);
+  const left = await carryOut(bench, task, timeline, plan);
   // If the undo has itself put something aside, the next one is to bring that back.
   if (undo && overwritten.length === 0 && route.since && !plan.hasNewCommits)
-    for (const each of [route.target, history.checkpoints.at(-2)]) if (each) each.undone = true;
-  saveHistory(task, history);
-  await thinOut(task, history);
+    for (const each of [route.target, timeline.checkpoints.at(-2)]) if (each) each.undone = true;
+  saveTimeline(task, timeline);
+  await thinOut(task, timeline);
 
   const changed = changes.map((change) => change.to.path).filter((path) => !left.includes(path));
   tellAgent(task, { position, changed, commit: target.head }, undo);
@@ -127,21 +127,21 @@ function positionOf({ target, since }: Route): string {
   return target.turn === 0 ? 'as it was at its start' : `as it was at the end of turn ${target.turn}`;
 }
 
-function routeBack(task: Task, history: History, to: number | undefined): Route {
-  const turn = to ?? turnInEffect(history);
+function routeBack(task: Task, timeline: Timeline, to: number | undefined): Route {
+  const turn = to ?? turnInEffect(timeline);
   if (to === undefined && turn === 0)
     throw new Failure(`${task.name} has no turn to take back.`, {
       code: 'no_checkpoint',
       hint:
-        endOf(history, 0) &&
+        endOf(timeline, 0) &&
         `To take back all that has changed since its start: ad rewind ${task.name} --to 0`,
     });
-  const [start, end] = [startOf(history, turn), endOf(history, turn)];
-  if (!end || (to === undefined && !start)) throw noCheckpoint(task, history, turn);
+  const [start, end] = [startOf(timeline, turn), endOf(timeline, turn)];
+  if (!end || (to === undefined && !start)) throw noCheckpoint(task, timeline, turn);
   return to === undefined && start ? { target: start, since: end } : { target: end };
 }
 
-function routeOfUndo(task: Task, { checkpoints }: History): Route {
+function routeOfUndo(task: Task, { checkpoints }: Timeline): Route {
   const at = checkpoints.findLastIndex(({ kind, undone }) => kind === 'before_rewind' && !undone);
   const [target, next] = at < 0 ? [] : checkpoints.slice(at);
   if (!target) throw new Failure(`${task.name} has no rewind to take back.`, { code: 'no_checkpoint' });
@@ -154,7 +154,7 @@ function routeOfUndo(task: Task, { checkpoints }: History): Route {
 async function editsAmong(
   bench: Workbench,
   task: Task,
-  { checkpoints }: History,
+  { checkpoints }: Timeline,
   plan: Plan,
 ): Promise<string[]> {
   const later = checkpoints.slice(checkpoints.indexOf(plan.route.target));

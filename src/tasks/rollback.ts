@@ -2,7 +2,7 @@ import { eraseWorktree, gitFoldersOf, isAnothers } from '../checkouts/erase.ts';
 import { tidyAbove, withWorktreesLock } from '../checkouts/places.ts';
 import { deleteBranch, headsRef, resolveCommit } from '../git/branches.ts';
 import { eraseAll } from '../host/files.ts';
-import { historyPath } from './checkpoints/places.ts';
+import { checkpointPath } from './checkpoints/places.ts';
 import { logEvent } from './log.ts';
 import { forgetTask, reloadTask, type Task } from './record.ts';
 import { loadRemovedTask } from './removal/removed.ts';
@@ -20,6 +20,6 @@ export function rollBack(task: Task, madeAt: string | null): Promise<void> {
     }
     if (reloadTask(task)) logEvent(task, { type: 'removed' });
     forgetTask(task);
-    if (!loadRemovedTask(task)) eraseAll(historyPath(task));
+    if (!loadRemovedTask(task)) eraseAll(checkpointPath(task));
   });
 }

@@ -6,8 +6,8 @@ import { sync } from '../../src/app/sync.ts';
 import { undo } from '../../src/app/undo.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
 import { signal, until } from '../../src/host/processes.ts';
-import { historyPath } from '../../src/tasks/checkpoints/places.ts';
-import { loadHistory, saveHistory, thinOut } from '../../src/tasks/checkpoints/record.ts';
+import { checkpointPath } from '../../src/tasks/checkpoints/places.ts';
+import { loadTimeline, saveTimeline, thinOut } from '../../src/tasks/checkpoints/timeline.ts';
 import { contextIn } from '../support/context.ts';
 import { eventually, land, sh, subjects, taskWith } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
@@ -173,17 +173,17 @@ test('checkpoints go and come back with their task, are erased with it, and are 
   await turn('echo two >file && git add . && git commit -qm "feat: two" && echo three >file');
   await turn('git reset -q --hard main');
   const task = record();
-  const history = loadHistory(task);
-  history.checkpoints.splice(
+  const timeline = loadTimeline(task);
+  timeline.checkpoints.splice(
     4,
     0,
     ...Array(120)
-      .fill(history.checkpoints[0])
+      .fill(timeline.checkpoints[0])
       .map((each) => ({ ...each, turn: -1 })),
   );
-  saveHistory(task, history);
-  await onBehalfOf(contextIn(box), () => thinOut(task, history));
-  expect(await inTask(`cat ${historyPath(task, 'files')}/*`)).toBe('three');
+  saveTimeline(task, timeline);
+  await onBehalfOf(contextIn(box), () => thinOut(task, timeline));
+  expect(await inTask(`cat ${checkpointPath(task, 'files')}/*`)).toBe('three');
   await expect(back({ to: 1 })).rejects.toThrow('The oldest is of turn 2');
 
   await remove(contextIn(box), { ref: 'a', force: true });
@@ -194,5 +194,5 @@ test('checkpoints go and come back with their task, are erased with it, and are 
   expect(await inTask('cat file; git log -1 --format=%s')).toBe('three\nfeat: two');
   await remove(contextIn(box), { ref: 'a', force: true });
   await box.ad('undo', '--purge', '-y');
-  expect(existsSync(historyPath(task))).toBe(false);
+  expect(existsSync(checkpointPath(task))).toBe(false);
 });

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { changedFiles } from '../../src/app/diff.ts';
 import { rewind } from '../../src/app/rewind.ts';
 import { wait } from '../../src/app/talk.ts';
-import { loadHistory } from '../../src/tasks/checkpoints/record.ts';
+import { loadTimeline } from '../../src/tasks/checkpoints/timeline.ts';
 import { contextIn } from './context.ts';
 import { sh } from './landing.ts';
 import { workplace } from './setup.ts';
@@ -19,7 +19,7 @@ export async function taskWithTurns(files = {}, box = undefined, ...flags) {
     const { stdout } = await agent.fire('UserPromptSubmit', { prompt: 'Go' });
     await expect.poll(() => box.record(agent.id)?.state).toBe('running');
     await expect
-      .poll(() => loadHistory(record()).sessions[agent.id]?.began)
+      .poll(() => loadTimeline(record()).sessions[agent.id]?.began)
       .toBe(box.record(agent.id).turn_began_at);
     return stdout;
   };

@@ -5,8 +5,8 @@ import { describeError } from '../../errors.ts';
 import { askGit, tryGit } from '../../git/run.ts';
 import { type CountedChange, countChanges, type Workbench } from '../../git/trees.ts';
 import { isInTurn } from '../../sessions/record.ts';
-import { loadHistory } from '../../tasks/checkpoints/record.ts';
 import { catchUp } from '../../tasks/checkpoints/take.ts';
+import { loadTimeline } from '../../tasks/checkpoints/timeline.ts';
 import { rangeOfTurn, versionNow } from '../../tasks/review/changes.ts';
 import { type Comment, loadComments } from '../../tasks/review/comments.ts';
 import { type Content, colour, type Entry, keyOf, loadContent } from './file.ts';
@@ -95,7 +95,7 @@ export class Loader {
     const sessions = await sessionsOf(task);
     await catchUp(task, sessions);
     const isWorking = sessions.some(isInTurn);
-    const { checkpoints } = loadHistory(task);
+    const { checkpoints } = loadTimeline(task);
     const known = checkpoints.filter(
       ({ kind, turn }) => turn > 0 && (kind === 'end' || (kind === 'prompt' && isWorking)),
     );
@@ -155,7 +155,7 @@ export class Loader {
   private async entriesOf(review: Review, scope: Scope): Promise<Entry[]> {
     const { bench, view } = this;
     const range =
-      typeof scope === 'number' && (await rangeOfTurn(bench, view.task, loadHistory(view.task), scope));
+      typeof scope === 'number' && (await rangeOfTurn(bench, view.task, loadTimeline(view.task), scope));
     const entries = range
       ? (await countChanges(bench, range.from, range.to)).map((change) => ({
           path: change.to.path,

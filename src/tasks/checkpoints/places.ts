@@ -6,12 +6,12 @@ import { statePath } from '../../store/paths.ts';
 import type { Task } from '../record.ts';
 
 /** Its checkpoints and what has been reviewed. They stay in place while the task is removed, until it is erased. */
-export function historyPath({ repository, id }: Task, ...path: string[]): string {
-  return repositoryPath(repository, 'history', id, ...path);
+export function checkpointPath({ repository, id }: Task, ...path: string[]): string {
+  return repositoryPath(repository, 'checkpoints', id, ...path);
 }
 
 /** The commits and staged files of its checkpoints. */
-export const objectsOf = (task: Task): string => historyPath(task, 'objects');
+export const objectsOf = (task: Task): string => checkpointPath(task, 'objects');
 
 /** The hook finds it from `$AD_WORKTREE`, for a prompt that is typed in the pane. */
 const notePath = ({ directory }: Task): string => join(statePath('notes'), `${directory}.note`);

@@ -9,8 +9,8 @@ import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts'
 import { lastingTips } from '../fork.ts';
 import type { Task } from '../record.ts';
 import { objectsOf } from './places.ts';
-import { objectsIn } from './record.ts';
 import { type SavedFile, type Snapshot, statsOf, writeSavedFile } from './snapshot.ts';
+import { objectsIn } from './timeline.ts';
 
 // The writing half of a rewind. All that it overwrites has been saved.
 

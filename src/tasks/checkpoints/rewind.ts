@@ -6,16 +6,7 @@ import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import { onFork } from '../review/changes.ts';
 import { updateTask } from '../update.ts';
-import { historyPath } from './places.ts';
-import {
-  type Checkpoint,
-  type History,
-  keepSnapshot,
-  requireSnapshot,
-  saveHistory,
-  turnInEffect,
-  turnsIn,
-} from './record.ts';
+import { checkpointPath } from './places.ts';
 import { bringObjectsBack, requireWritable, restoreCommits, restoreFiles, restoreIndex } from './restore.ts';
 import {
   isAmong,
@@ -28,6 +19,15 @@ import {
   takeSnapshot,
   treeOfSnapshot,
 } from './snapshot.ts';
+import {
+  type Checkpoint,
+  keepSnapshot,
+  requireSnapshot,
+  saveTimeline,
+  type Timeline,
+  turnInEffect,
+  turnsIn,
+} from './timeline.ts';
 
 /** Where to go. What has been edited since `since` goes along; without it, the files become exactly the target's. */
 export interface Route {
@@ -114,7 +114,7 @@ export async function planRewind(bench: Workbench, task: Task, route: Route): Pr
 export async function carryOut(
   bench: Workbench,
   task: Task,
-  history: History,
+  timeline: Timeline,
   plan: Plan,
 ): Promise<string[]> {
   const { route, target, now, tree, changes, kept } = plan;
@@ -125,7 +125,7 @@ export async function carryOut(
       .map((file) => [file.path, file]),
   );
   const damaged = [...copies.values()].filter(
-    ({ content }) => content && !existsSync(historyPath(task, 'files', content)),
+    ({ content }) => content && !existsSync(checkpointPath(task, 'files', content)),
   );
   if (damaged.length > 0)
     throw new Failure('The checkpoint no longer has these files:', {
@@ -134,12 +134,12 @@ export async function carryOut(
     });
   const add = async (kind: Checkpoint['kind'], snapshot: Snapshot, after: number) => {
     const name = await keepSnapshot(task, snapshot);
-    history.checkpoints.push({ kind, turn: turnsIn(history), after, at: Date.now(), snapshot: name });
-    saveHistory(task, history, { fsync: true });
+    timeline.checkpoints.push({ kind, turn: turnsIn(timeline), after, at: Date.now(), snapshot: name });
+    saveTimeline(task, timeline, { fsync: true });
   };
   stopIfCancelled();
   return uninterrupted(async () => {
-    await add('before_rewind', now, turnInEffect(history));
+    await add('before_rewind', now, turnInEffect(timeline));
     try {
       await restoreFiles(bench, task, { tree, changes, copies });
       await restoreCommits(task, target, now);

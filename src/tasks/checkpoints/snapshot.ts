@@ -23,7 +23,7 @@ import { ifPresent, realPath } from '../../host/files.ts';
 import { abridge } from '../../text/plain.ts';
 import { forkOf } from '../fork.ts';
 import type { Task } from '../record.ts';
-import { historyPath, objectsOf } from './places.ts';
+import { checkpointPath, objectsOf } from './places.ts';
 
 // A snapshot is a commit and what `git status` says differs from it, so it costs little more than that command.
 // Files are copied byte for byte, past git's filters, which may drop part of one.
@@ -182,7 +182,7 @@ async function saveFile(
   if (stamp && known?.stamp === stamp) return known;
   const bytes = await readFile(file);
   const content = process.getBuiltinModule('node:crypto').createHash('sha256').update(bytes).digest('hex');
-  const copy = historyPath(task, 'files', content);
+  const copy = checkpointPath(task, 'files', content);
   if (!existsSync(copy)) {
     mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
     await writeFile(`${copy}.part`, bytes, { mode: 0o600 });
@@ -200,7 +200,7 @@ export async function writeSavedFile(
   const file = join(top, path);
   mkdirSync(dirname(file), { recursive: true });
   if (link !== undefined) return symlinkSync(link, file);
-  await copyFile(historyPath(task, 'files', content ?? ''), file, constants.COPYFILE_EXCL);
+  await copyFile(checkpointPath(task, 'files', content ?? ''), file, constants.COPYFILE_EXCL);
   chmodSync(file, mode ?? 0o644);
 }
 

@@ -7,19 +7,19 @@ import { isBusy, isInTurn, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { reloadTask, type Task } from '../record.ts';
 import { dropNote } from './places.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
 import {
   type Checkpoint,
-  type History,
   keepSnapshot,
-  loadHistory,
-  saveHistory,
+  loadTimeline,
+  saveTimeline,
   snapshotAt,
+  type Timeline,
   thinOut,
   turnInEffect,
   turnsIn,
-  withHistory,
-} from './record.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+  withTimeline,
+} from './timeline.ts';
 
 // What is due is told from the sessions' records, so the watcher or any command can take it, and none twice.
 
@@ -31,7 +31,7 @@ type Moment = Pick<Checkpoint, 'kind' | 'turn' | 'at' | 'sent_to'>;
 /** Before its agent starts. Nobody else has heard of the task yet, so it takes no lock. */
 export async function takeFirstCheckpoint(task: Task, warn: Warn): Promise<void> {
   dropNote(task);
-  await take(task, loadHistory(task), { kind: 'end', turn: 0, at: Date.now() }, { isOnTime: true }).catch(
+  await take(task, loadTimeline(task), { kind: 'end', turn: 0, at: Date.now() }, { isOnTime: true }).catch(
     withoutCheckpoint(warn),
   );
 }
@@ -44,35 +44,35 @@ export function withoutCheckpoint(warn: Warn): (error: unknown) => void {
   };
 }
 
-export function isBehind(task: Task, sessions: Session[], history = loadHistory(task)): boolean {
+export function isBehind(task: Task, sessions: Session[], timeline = loadTimeline(task)): boolean {
   return (
-    sessions.some((session) => hasNews(history, session)) || unseenTurnOf(history, sessions) !== undefined
+    sessions.some((session) => hasNews(timeline, session)) || unseenTurnOf(timeline, sessions) !== undefined
   );
 }
 
-function hasNews({ sessions }: History, { session_id, turns, turn_began_at }: Session): boolean {
+function hasNews({ sessions }: Timeline, { session_id, turns, turn_began_at }: Session): boolean {
   const known = sessions[session_id] ?? { turns: 0, began: null };
   // The caller's view of the session may be the older one.
   return turns > known.turns || (turns === known.turns && turn_began_at !== known.began);
 }
 
 /** The session that was sent something, showed no turn for it, and is at rest. */
-function unseenTurnOf({ checkpoints }: History, sessions: Session[]): Session | undefined {
+function unseenTurnOf({ checkpoints }: Timeline, sessions: Session[]): Session | undefined {
   const { unseen, sent_to } = checkpoints.at(-1) ?? {};
   return unseen ? sessions.find((session) => session.session_id === sent_to && !isBusy(session)) : undefined;
 }
 
 /** Takes whatever checkpoints these sessions of the task have come to. */
 export async function catchUp(task: Task, sessions: Session[]): Promise<void> {
-  if (isBehind(task, sessions)) await withHistory(task, (history) => takeDue(task, history, sessions));
+  if (isBehind(task, sessions)) await withTimeline(task, (timeline) => takeDue(task, timeline, sessions));
 }
 
-export async function takeDue(task: Task, history: History, sessions: Session[]): Promise<void> {
-  const news = sessions.filter((session) => hasNews(history, session));
+export async function takeDue(task: Task, timeline: Timeline, sessions: Session[]): Promise<void> {
+  const news = sessions.filter((session) => hasNews(timeline, session));
   for (const session of news) {
     const { session_id, turns, turn_began_at: began, turn_ended_at: ended } = session;
-    const known = history.sessions[session_id] ?? { turns: 0, began: null };
-    const turn = turnsIn(history) + turns - known.turns;
+    const known = timeline.sessions[session_id] ?? { turns: 0, began: null };
+    const turn = turnsIn(timeline) + turns - known.turns;
     const moments: Moment[] = [];
     if (turns > known.turns) moments.push({ kind: 'end', turn, at: Date.parse(ended ?? session.since) });
     if (began && began !== known.began) {
@@ -84,66 +84,67 @@ export async function takeDue(task: Task, history: History, sessions: Session[])
       });
     }
     const isShared = sessions.some((other) => other !== session && isInTurn(other));
-    for (const moment of moments) if (!isTaken(history, moment, isShared)) await take(task, history, moment);
-    history.sessions[session_id] = { turns, began };
-    const last = history.checkpoints.at(-1);
+    for (const moment of moments)
+      if (!isTaken(timeline, moment, isShared)) await take(task, timeline, moment);
+    timeline.sessions[session_id] = { turns, began };
+    const last = timeline.checkpoints.at(-1);
     if (last) last.unseen = undefined;
   }
-  const quiet = unseenTurnOf(history, sessions);
-  if (quiet) await endUnseenTurn(task, history, quiet);
-  if ((quiet || news.length > 0) && reloadTask(task)) saveHistory(task, history);
+  const quiet = unseenTurnOf(timeline, sessions);
+  if (quiet) await endUnseenTurn(task, timeline, quiet);
+  if ((quiet || news.length > 0) && reloadTask(task)) saveTimeline(task, timeline);
 }
 
 /** Two agents at work in one worktree share the earlier one's start. */
-function isTaken({ checkpoints }: History, { kind, turn, at }: Moment, isShared: boolean): boolean {
+function isTaken({ checkpoints }: Timeline, { kind, turn, at }: Moment, isShared: boolean): boolean {
   const last = checkpoints.at(-1);
   if (kind !== 'prompt' || last?.kind !== 'prompt' || last.turn !== turn) return false;
   return isShared || (last.sent_to !== undefined && at - last.at < SENT_MS);
 }
 
 /** It was a turn if it has changed anything. */
-async function endUnseenTurn(task: Task, history: History, { since }: Session): Promise<void> {
-  const sent = history.checkpoints.at(-1) as Checkpoint;
+async function endUnseenTurn(task: Task, timeline: Timeline, { since }: Session): Promise<void> {
+  const sent = timeline.checkpoints.at(-1) as Checkpoint;
   const at = Math.max(Date.parse(since), sent.at);
   sent.unseen = undefined;
-  await take(task, history, { kind: 'end', turn: sent.turn, at }, { onlyIfChanged: true });
+  await take(task, timeline, { kind: 'end', turn: sent.turn, at }, { onlyIfChanged: true });
 }
 
 /** For a prompt that `ad` is about to send to a session at rest. */
 export function takeBeforeSending(task: Task, { session_id }: Session, sessions: Session[]): Promise<void> {
-  return withHistory(task, async (history) => {
-    await takeDue(task, history, sessions);
+  return withTimeline(task, async (timeline) => {
+    await takeDue(task, timeline, sessions);
     if (sessions.some(isInTurn)) return;
     const moment = {
       kind: 'prompt',
-      turn: turnsIn(history) + 1,
+      turn: turnsIn(timeline) + 1,
       at: Date.now(),
       sent_to: session_id,
     } as const;
-    await take(task, history, moment, { isOnTime: true });
+    await take(task, timeline, moment, { isOnTime: true });
   });
 }
 
 /** For a prompt that has been taken in with no sign of a turn. It may be over already. */
 export function noteUnseenTurn(task: Task, session: Session): Promise<void> {
-  return withHistory(task, async (history) => {
-    const last = history.checkpoints.at(-1);
+  return withTimeline(task, async (timeline) => {
+    const last = timeline.checkpoints.at(-1);
     if (last?.sent_to !== session.session_id) return;
     Object.assign(last, { unseen: true, at: Date.now() });
-    saveHistory(task, history);
-    await takeDue(task, history, [session]);
+    saveTimeline(task, timeline);
+    await takeDue(task, timeline, [session]);
   });
 }
 
 async function take(
   given: Task,
-  history: History,
+  timeline: Timeline,
   moment: Moment,
   { isOnTime = false, onlyIfChanged = false } = {},
 ): Promise<void> {
   const task = reloadTask(given);
   if (!task || !existsSync(join(task.directory, '.git'))) return;
-  const { checkpoints } = history;
+  const { checkpoints } = timeline;
   const last = checkpoints.at(-1);
   const earlier = last && snapshotAt(task, last);
   const now = await takeSnapshot(task, earlier);
@@ -151,7 +152,7 @@ async function take(
   const { snapshot, late } =
     earlier && !isOnTime ? asOf(task, moment.at, now, earlier) : { snapshot: now, late: [] };
   if (onlyIfChanged && earlier && contentOf(snapshot) === contentOf(earlier)) return;
-  const after = moment.kind === 'end' ? moment.turn : turnInEffect(history);
+  const after = moment.kind === 'end' ? moment.turn : turnInEffect(timeline);
   const name = await keepSnapshot(task, snapshot, earlier);
   // That prompt led to no turn.
   if (moment.kind === 'prompt' && last?.kind === 'prompt') checkpoints.pop();
@@ -161,8 +162,8 @@ async function take(
     snapshot: name,
     ...(late.length > 0 && { late: late.slice(0, 100) }),
   });
-  saveHistory(task, history);
-  await thinOut(task, history);
+  saveTimeline(task, timeline);
+  await thinOut(task, timeline);
 }
 
 function contentOf({ files, ...rest }: Snapshot): string {

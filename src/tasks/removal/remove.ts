@@ -25,6 +25,7 @@ import { failureExcerpt } from '../../text/excerpt.ts';
 import { abridge } from '../../text/plain.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import { closePaneAfterExit } from '../../tmux/windows.ts';
+import { checkpointPath, dropNote } from '../checkpoints/places.ts';
 import { ifTrusted } from '../creation/setup.ts';
 import { forgetEnvironments } from '../environment.ts';
 import { begin, end } from '../journal.ts';
@@ -250,6 +251,8 @@ async function forget(task: Task): Promise<void> {
     if (reloadTask(task)) logEvent(task, { type: 'removed' });
     forgetTask(task);
   });
+  dropNote(task);
+  if (!loadRemovedTask(task)) eraseAll(checkpointPath(task));
   tellWatcher(task);
 }
 

@@ -12,7 +12,7 @@ import type { Warn } from '../../store/read.ts';
 import { loadRecord, loadRecords } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
-import { historyPath } from '../checkpoints/places.ts';
+import { checkpointPath } from '../checkpoints/places.ts';
 import { withTaskLock } from '../lock.ts';
 import type { Task } from '../record.ts';
 import { loadTasks, reloadTask, taskSchema } from '../record.ts';
@@ -105,7 +105,7 @@ export function isBranchOfRemovedTask({ commonDir }: Repository, branch: string)
 function foldersOf(task: Task): string[] {
   const kept = [keptPath(task), placesForWorktree(task)[1], keptGitFolder(task), keptBelongings(task)];
   // A task that is back, or never went, goes on with its checkpoints.
-  return [...kept, ...(reloadTask(task) ? [] : [historyPath(task)])].filter(existsSync);
+  return [...kept, ...(reloadTask(task) ? [] : [checkpointPath(task)])].filter(existsSync);
 }
 
 /** The room that it takes on disk, git's objects aside. */

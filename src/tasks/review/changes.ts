@@ -6,15 +6,15 @@ import { withScratch, workingTree } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/status.ts';
 import { carry, type Workbench, withFilesOf } from '../../git/trees.ts';
 import { count } from '../../text/plain.ts';
+import { isAmong, type Skipped, skippedIn, sortOut, treeOfSnapshot } from '../checkpoints/snapshot.ts';
 import {
   type Checkpoint,
   endOf,
-  type History,
   requireSnapshot,
   startOf,
+  type Timeline,
   turnsIn,
-} from '../checkpoints/record.ts';
-import { isAmong, type Skipped, skippedIn, sortOut, treeOfSnapshot } from '../checkpoints/snapshot.ts';
+} from '../checkpoints/timeline.ts';
 import { forkOf } from '../fork.ts';
 import type { Task } from '../record.ts';
 
@@ -63,9 +63,9 @@ export function onFork(bench: Workbench, { tree, fork }: Version, onto: string):
   return carry(bench, { from: fork, to: tree, onto });
 }
 
-export function noCheckpoint({ name }: Task, history: History, turn: number): Failure {
-  const ended = turnsIn(history);
-  const oldest = history.checkpoints.find((each) => each.kind === 'end' && each.turn > 0)?.turn;
+export function noCheckpoint({ name }: Task, timeline: Timeline, turn: number): Failure {
+  const ended = turnsIn(timeline);
+  const oldest = timeline.checkpoints.find((each) => each.kind === 'end' && each.turn > 0)?.turn;
   const message =
     turn > ended
       ? `${name} has had ${ended === 0 ? 'no turn' : `only ${count(ended, 'turn')}`}.`
@@ -77,12 +77,12 @@ export function noCheckpoint({ name }: Task, history: History, turn: number): Fa
 export async function rangeOfTurn(
   bench: Workbench,
   task: Task,
-  history: History,
+  timeline: Timeline,
   turn: number,
 ): Promise<Range> {
-  const [start, end] = [startOf(history, turn), endOf(history, turn)];
-  if (!start || (!end && (start.kind !== 'prompt' || turn <= turnsIn(history))))
-    throw noCheckpoint(task, history, turn);
+  const [start, end] = [startOf(timeline, turn), endOf(timeline, turn)];
+  if (!start || (!end && (start.kind !== 'prompt' || turn <= turnsIn(timeline))))
+    throw noCheckpoint(task, timeline, turn);
   const versionAt = async (checkpoint: Checkpoint) => {
     const snapshot = requireSnapshot(task, checkpoint);
     return { ...snapshot, tree: await treeOfSnapshot(bench, task, snapshot) };

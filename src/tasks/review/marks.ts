@@ -5,7 +5,7 @@ import { type CountedChange, countChanges, type Workbench, withFilesOf } from '.
 import { withLock } from '../../store/lock.ts';
 import { loadRecord } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
-import { historyPath } from '../checkpoints/places.ts';
+import { checkpointPath } from '../checkpoints/places.ts';
 import { lastingTips } from '../fork.ts';
 import type { Task } from '../record.ts';
 import { onFork, type Version } from './changes.ts';
@@ -14,8 +14,8 @@ import { onFork, type Version } from './changes.ts';
 // clearing, commits mean nothing to it, and after a rebase it is rebased too.
 
 const schema = z.object({ schema_version: z.literal(1), fork: z.string(), tree: z.string() });
-const recordPath = (task: Task): string => historyPath(task, 'reviewed.json');
-const reviewedObjectsOf = (task: Task): string => historyPath(task, 'reviewed');
+const recordPath = (task: Task): string => checkpointPath(task, 'reviewed.json');
+const reviewedObjectsOf = (task: Task): string => checkpointPath(task, 'reviewed');
 
 export interface ReviewedFile {
   path: string;

@@ -10,7 +10,7 @@ import { loadRecord } from '../../store/read.ts';
 import { saveRecord, writeAtomically } from '../../store/write.ts';
 import { lastingTips } from '../fork.ts';
 import type { Task } from '../record.ts';
-import { historyPath, objectsOf } from './places.ts';
+import { checkpointPath, objectsOf } from './places.ts';
 import { type Snapshot, snapshotSchema } from './snapshot.ts';
 
 /** Two for each turn. They are thinned out in batches, since that takes a new pack. */
@@ -37,7 +37,7 @@ const checkpointSchema = z.object({
   undone: z.optional(z.boolean()),
 });
 
-const historySchema = z.object({
+const timelineSchema = z.object({
   schema_version: z.literal(1),
   /** How far each session had got. */
   sessions: z.record(z.string(), z.object({ turns: z.int(), began: z.nullable(z.string()) })),
@@ -46,13 +46,13 @@ const historySchema = z.object({
 });
 
 export type Checkpoint = z.infer<typeof checkpointSchema>;
-export type History = z.infer<typeof historySchema>;
+export type Timeline = z.infer<typeof timelineSchema>;
 
-const recordPath = (task: Task): string => historyPath(task, 'checkpoints.json');
+const recordPath = (task: Task): string => checkpointPath(task, 'timeline.json');
 
-export function loadHistory(task: Task): History {
+export function loadTimeline(task: Task): Timeline {
   return (
-    loadRecord(recordPath(task), historySchema, () => {}) ?? {
+    loadRecord(recordPath(task), timelineSchema, () => {}) ?? {
       schema_version: 1,
       sessions: {},
       checkpoints: [],
@@ -60,38 +60,38 @@ export function loadHistory(task: Task): History {
   );
 }
 
-export function saveHistory(task: Task, history: History, { fsync = false } = {}): void {
-  saveRecord(recordPath(task), history, { fsync });
+export function saveTimeline(task: Task, timeline: Timeline, { fsync = false } = {}): void {
+  saveRecord(recordPath(task), timeline, { fsync });
 }
 
-export function withHistory<T>(task: Task, work: (history: History) => Promise<T>): Promise<T> {
-  return withLock(`history-${task.id}`, () => work(loadHistory(task)));
+export function withTimeline<T>(task: Task, work: (timeline: Timeline) => Promise<T>): Promise<T> {
+  return withLock(`checkpoints-${task.id}`, () => work(loadTimeline(task)));
 }
 
 /** How many turns have ended, rewound ones too. */
-export function turnsIn({ checkpoints }: History): number {
+export function turnsIn({ checkpoints }: Timeline): number {
   return checkpoints.findLast(({ kind }) => kind !== 'prompt')?.turn ?? 0;
 }
 
 /** The last turn whose work the files have. */
-export function turnInEffect({ checkpoints }: Pick<History, 'checkpoints'>): number {
+export function turnInEffect({ checkpoints }: Pick<Timeline, 'checkpoints'>): number {
   return checkpoints.at(-1)?.after ?? 0;
 }
 
-export function endOf({ checkpoints }: History, turn: number): Checkpoint | undefined {
+export function endOf({ checkpoints }: Timeline, turn: number): Checkpoint | undefined {
   return checkpoints.find((each) => each.kind === 'end' && each.turn === turn);
 }
 
 /** Of a turn that has ended, or is under way. One whose prompt went unnoticed starts where the one before it ended. */
-export function startOf(history: History, turn: number): Checkpoint | undefined {
-  const before = history.checkpoints.findLast(
+export function startOf(timeline: Timeline, turn: number): Checkpoint | undefined {
+  const before = timeline.checkpoints.findLast(
     (each) => each.turn === (each.kind === 'prompt' ? turn : turn - 1),
   );
   return turn > 0 ? before : undefined;
 }
 
 export function snapshotAt(task: Task, checkpoint: Checkpoint): Snapshot | undefined {
-  return loadRecord(historyPath(task, 'snapshots', checkpoint.snapshot), snapshotSchema, () => {});
+  return loadRecord(checkpointPath(task, 'snapshots', checkpoint.snapshot), snapshotSchema, () => {});
 }
 
 export function requireSnapshot(task: Task, checkpoint: Checkpoint): Snapshot {
@@ -122,39 +122,39 @@ export async function keepSnapshot(task: Task, snapshot: Snapshot, earlier?: Sna
   }
   const text = JSON.stringify(snapshot);
   const name = digest(text);
-  const path = historyPath(task, 'snapshots', name);
+  const path = checkpointPath(task, 'snapshots', name);
   if (!existsSync(path)) writeAtomically(path, text, { fsync: false });
   return name;
 }
 
 function bytesOf(task: Task): number {
   let bytes = 0;
-  walk(historyPath(task), '.', (_, { size }) => {
+  walk(checkpointPath(task), '.', (_, { size }) => {
     bytes += size;
   });
   return bytes;
 }
 
 /** Drops the oldest checkpoints but the first, and all that only they needed. The last turn's always stay. */
-export async function thinOut(task: Task, history: History): Promise<void> {
-  const { checkpoints } = history;
-  if (checkpoints.length > KEPT + BATCH) await dropOldest(task, history, checkpoints.length - KEPT);
+export async function thinOut(task: Task, timeline: Timeline): Promise<void> {
+  const { checkpoints } = timeline;
+  if (checkpoints.length > KEPT + BATCH) await dropOldest(task, timeline, checkpoints.length - KEPT);
   while (checkpoints.length > 4 && bytesOf(task) > MOST_BYTES)
-    await dropOldest(task, history, Math.ceil((checkpoints.length - 4) / 4));
+    await dropOldest(task, timeline, Math.ceil((checkpoints.length - 4) / 4));
 }
 
-async function dropOldest(task: Task, history: History, amount: number): Promise<void> {
-  const { checkpoints } = history;
+async function dropOldest(task: Task, timeline: Timeline, amount: number): Promise<void> {
+  const { checkpoints } = timeline;
   checkpoints.splice(1, amount);
   const snapshots = checkpoints.flatMap((checkpoint) => snapshotAt(task, checkpoint) ?? []);
   const store = ensureStore(task.repository, objectsOf(task));
   const objects = { wanted: [...new Set(snapshots.flatMap(objectsIn))], except: await lastingTips(task) };
-  await keepOnly(task.repository, objects, { from: store, to: store }, () => saveHistory(task, history));
+  await keepOnly(task.repository, objects, { from: store, to: store }, () => saveTimeline(task, timeline));
   const needed = new Set([
     ...checkpoints.map(({ snapshot }) => snapshot),
     ...snapshots.flatMap(({ files }) => files.map(({ content }) => content)),
   ]);
   for (const folder of ['snapshots', 'files'])
-    for (const name of namesIn(historyPath(task, folder)))
-      if (!needed.has(name)) rmSync(historyPath(task, folder, name), { force: true });
+    for (const name of namesIn(checkpointPath(task, folder)))
+      if (!needed.has(name)) rmSync(checkpointPath(task, folder, name), { force: true });
 }
