@@ -32,7 +32,8 @@ export const followParent = useCase(
     await onBehalfOf({ ...context, env: (await keptEnvironment(task, 'agent')) ?? context.env }, async () => {
       const parent = parentOf(task, loadTasks(warn));
       if (parent) await followMerge(parent);
-      await withMergeLock(task.repository, () => restackAll([task], note));
+      if (await withMergeLock(task.repository, () => restackAll([task], note)))
+        throw new Failure(`${task.name} is in use.`, { code: 'busy' });
     });
   },
 );

@@ -31,6 +31,7 @@ import {
   restoreInstall,
   trackedFiles,
 } from './installed.ts';
+import { requireLocalPackages } from './local-packages.ts';
 import { latestRun } from './records.ts';
 import type { TestRequest, TestResult } from './run.ts';
 import { openLog, runTests, whereIs } from './run.ts';
@@ -142,6 +143,7 @@ export async function testInCleanCheckout(
   // Poetry would keep one virtualenv for this folder, with whatever earlier merges put into it.
   const env = { ...isolated, ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
   await setUp(project, directory, tree, steps, { ...request, env });
+  requireLocalPackages(directory, tracked.map(pathOf));
   const before = steps.length > 0 ? await workingTree(directory) : tree;
   return runTests(project, directory, { ...request, env, command, tree }, { place: 'clean', inputs, before });
 }

@@ -31,6 +31,7 @@ export async function mergeWork(
   const stillCounts =
     earlier && (await isAncestor(cwd, earlier.tip, tip, scratch)) && (await stillHolds(cwd, base, earlier));
   const known = stillCounts ? earlier.tip : undefined;
+  if (known && known !== tip && (await isReverted(cwd, base, known, scratch))) return mergeAfter(undefined);
   const merge = await mergeAfter(known === tip ? undefined : known);
   if (merge.conflicts.length > 0) {
     const landed =

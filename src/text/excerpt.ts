@@ -125,6 +125,12 @@ export function failureExcerpt(output: string): string[] {
   return hidden > 0 ? [...render(), `… and ${hidden} more not named here`] : render();
 }
 
+/** For where there is less room: the same lines, from the first that names a failure. */
+export function fromFirstFailure(excerpt: string[]): string[] {
+  const first = split(excerpt).find(({ kind }) => ['listed', 'crash', 'failure'].includes(kind));
+  return excerpt.slice(first?.head ?? 0);
+}
+
 /** What a terminal would leave of a line. Cut first, so that no pattern ever meets a long one. */
 function visible(raw: string): string {
   const line = raw.trimEnd();

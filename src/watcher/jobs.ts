@@ -7,6 +7,9 @@ import { log } from './log.ts';
 const LIMITS = { merge: 4, pr: 2, restack: 1, test: 2 };
 const LONGEST_REST_MS = 10 * 60_000;
 
+/** The exit code of a job whose task was in use. It is due again for the same occasion. */
+export const TOO_EARLY = 75;
+
 export type JobKind = keyof typeof LIMITS;
 
 export interface Job {
@@ -41,7 +44,8 @@ export class Jobs {
       return;
     const ended = (code: number | null) => {
       run.process = undefined;
-      run.failures = code === 0 || occasion !== undefined ? 0 : run.failures + 1;
+      if (code === TOO_EARLY) run.occasion = undefined;
+      run.failures = code === 0 || (occasion !== undefined && code !== TOO_EARLY) ? 0 : run.failures + 1;
       run.notBefore = performance.now() + Math.min((2 ** run.failures - 1) * 1000, LONGEST_REST_MS);
     };
     run.occasion = occasion;

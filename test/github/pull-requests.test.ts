@@ -226,3 +226,14 @@ test('a pull request is not merged with commits of the base that were never push
   await box.commit((await start(box, { words: ['login'] })).directory, { login: '' }, 'feat: login');
   expect(await refusalOf(propose(box, { merge: true }))).toMatch(/main that the remote lacks:.*push main/s);
 });
+
+test('what was taken off the base is not published with a pull request', async () => {
+  const { box, github } = await onGitHub();
+  await box.commit(box.repo, { secret: '' }, 'feat: secret');
+  await box.commit((await start(box, { words: ['login'] })).directory, { login: '' }, 'feat: login');
+  await box.git('reset', '-q', '--hard', 'HEAD~');
+  expect([await refusalOf(propose(box)), github.tip('feat/login')]).toEqual([
+    expect.stringContaining('taken off main'),
+    '',
+  ]);
+});

@@ -2,6 +2,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { remove } from '../../src/app/remove.ts';
 import { sync } from '../../src/app/sync.ts';
+import { onBehalfOf } from '../../src/host/caller.ts';
+import { withTaskLock } from '../../src/tasks/lock.ts';
+import { loadTasks } from '../../src/tasks/record.ts';
 import { addRemote } from '../gates/gits.ts';
 import { contextIn } from '../support/context.ts';
 import { eventually, land, refusal, sh, subjects, taskWith } from '../support/landing.ts';
@@ -119,3 +122,17 @@ test.each(['only reset', 'reset, and the base merged in'])(
     expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\nkept\nown');
   },
 );
+
+test('a child that another command has at that moment is moved right afterwards', async () => {
+  const { box, child } = await stack();
+  box.write(join(child, 'draft'), '');
+  await land(box, 'parent', { strategy: 'squash' });
+  await onBehalfOf(contextIn(box), () =>
+    withTaskLock(loadTasks(() => {})[0], 'test', async () => {
+      await sh(box, child, 'rm draft');
+      await expect.poll(() => box.jobs(), { interval: 10 }).not.toEqual([]);
+      await expect.poll(() => box.jobs()).toEqual([]);
+    }),
+  );
+  await expect.poll(() => branches(box), { timeout: 60_000 }).toBe('feat/child');
+});

@@ -71,10 +71,13 @@ test("a hook that another tool wrote among ours is kept, and the user's later se
   );
 });
 
+const withoutKeptWork = (files) =>
+  Object.entries(files).filter(([path]) => !/^ad($|\/removed|\/checkpoints)/.test(path));
+
 test("with no list of repositories, a removed task names one, and Codex's link and exclude line go", async () => {
   const box = await workplace();
   installStandIn(box, 'codex');
-  const settings = () => Object.entries(gitSettings(box)).filter(([path]) => !/^ad($|\/removed)/.test(path));
+  const settings = () => withoutKeptWork(gitSettings(box));
   const before = settings();
   await shellTask(box, 'old');
   await box.ad('rm', 'old');
@@ -118,7 +121,7 @@ test("every wired server is as it was, with the user's later changes", async () 
 
 test('a live agent brings nothing back, its task stays, and the next ad new starts afresh', async () => {
   const box = await workplace();
-  const everything = async () => [gitSettings(box), await tmuxSettings(box)];
+  const everything = async () => [withoutKeptWork(gitSettings(box)), await tmuxSettings(box)];
   const before = await everything();
   await box.ad('tmux');
   const agent = await agentTask(box, 'login');

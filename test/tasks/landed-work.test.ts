@@ -313,3 +313,16 @@ test('landing on the branch of a removed task, as an earlier release left it, sa
   await land(box, 'a');
   expect(await box.git('ls-files')).toContain('child\nparent');
 });
+
+test.each([
+  ['another file', { fix: '' }],
+  ['the same file', { feature: 'fixed' }],
+])('work that was reverted lands again with its fix, to %s', async (_, fix) => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { feature: 'feature', more: '' }, 'feat: feature');
+  await land(box, 'a', { keep: true, strategy: 'squash', message: 'feat: landed' });
+  await sh(box, box.repo, 'git revert --no-edit HEAD');
+  await box.commit(a, fix, 'fix: the bug');
+  await land(box, 'a', { keep: true });
+  expect(await box.git('diff', '--name-only', 'main', 'feat/a')).toBe('');
+});

@@ -250,3 +250,24 @@ test("npm's lenient variables are left out, and a change to its settings withdra
   await sh(box, box.home, 'rm .npmrc');
   expect(await refusal(box, 'a')).toContain('tests failed');
 });
+
+test("a tarball that only npm's cache has does not pass for a dependency", async () => {
+  const files = {
+    '.gitignore': 'node_modules\n*.tgz\n',
+    'package.json': '{}',
+    'dep/package.json': '{"name":"dep","version":"1.0.0"}',
+  };
+  const { box, a } = await testedProject('true', files, '[worktrees]\nsetup = ["npm ci"]');
+  Object.assign(box.env, {
+    npm_config_offline: 'true',
+    npm_config_update_notifier: 'false',
+    npm_config_audit: 'false',
+  });
+  await sh(box, a, 'npm pack ./dep && npm install ./dep-1.0.0.tgz');
+  await box.commit(a, {}, 'feat: depend');
+  expect(await refusal(box, 'a')).toContain('dep-1.0.0.tgz is in no commit');
+  await sh(box, a, 'git add -f *.tgz && git commit -qm "fix: add it"');
+  await land(box, 'a', { keep: true });
+  await box.commit(a, { 'dep-1.0.0.tgz': 'repacked' }, 'feat: repack');
+  expect(await refusal(box, 'a')).toContain('is not the one that the lock file names');
+});

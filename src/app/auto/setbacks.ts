@@ -12,6 +12,7 @@ import type { AutoTask } from '../../tasks/landing/auto.ts';
 import { updateAuto } from '../../tasks/landing/auto-steps.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import { worktreeStateOf } from '../../tasks/worktree-state.ts';
+import { fromFirstFailure } from '../../text/excerpt.ts';
 import { abridge, count, oneLine } from '../../text/plain.ts';
 import type { Context } from '../context.ts';
 import { type Complaint, complaintOf, handBack, reasonOf } from '../hand-back.ts';
@@ -61,7 +62,7 @@ export async function settle(context: Context, task: AutoTask, error: unknown): 
 /** The user was not there to see it, so the reason has the cause and the way on. */
 function inFull({ message, details, hint }: Failure): string {
   // The last line may be the path of the whole output.
-  const shortened = [...abridge(details.slice(0, -1), 8), ...details.slice(-1)];
+  const shortened = [...abridge(fromFirstFailure(details.slice(0, -1)), 8), ...details.slice(-1)];
   return [message, ...shortened.map((line) => oneLine(line, 300)), hint].filter(Boolean).join('\n');
 }
 

@@ -3,10 +3,10 @@ import { tendPullRequest } from '../../app/auto/pull-request.ts';
 import { type Context, recoverIfNeeded } from '../../app/context.ts';
 import { followParent } from '../../app/restack.ts';
 import { testAfterTurn } from '../../app/test.ts';
-import { Cancelled, describeError } from '../../errors.ts';
+import { Cancelled, describeError, hasCode } from '../../errors.ts';
 import { caller, untilInterrupted } from '../../host/caller.ts';
 import { notesOnly } from '../../tasks/progress.ts';
-import type { JobKind } from '../../watcher/jobs.ts';
+import { type JobKind, TOO_EARLY } from '../../watcher/jobs.ts';
 import { log } from '../../watcher/log.ts';
 
 const JOBS: Record<JobKind, (context: Context, subject: string) => Promise<void>> = {
@@ -24,8 +24,10 @@ export function job([kind, subject = '']: string[]): Promise<void> {
       await recoverIfNeeded(context);
       await JOBS[kind as JobKind](context, subject);
     } catch (error) {
-      if (!(error instanceof Cancelled)) log(`Could not ${kind} in the background: ${describeError(error)}`);
-      process.exitCode = 1;
+      const isEarly = hasCode(error, 'busy');
+      if (!isEarly && !(error instanceof Cancelled))
+        log(`Could not ${kind} in the background: ${describeError(error)}`);
+      process.exitCode = isEarly ? TOO_EARLY : 1;
     }
   });
 }

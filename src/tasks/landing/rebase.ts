@@ -169,14 +169,17 @@ export async function restack(task: Task, note: Warn): Promise<Task> {
   return reloadTask(task) ?? task;
 }
 
-/** Moves these, and all above them, as far as that can be done now. The watcher comes back to the rest. */
-export async function restackAll(tasks: Task[], note: Warn): Promise<void> {
+/** Moves these, and all above them, as far as that can be done now. The watcher comes back to the rest. True if one was in use. */
+export async function restackAll(tasks: Task[], note: Warn): Promise<boolean> {
+  let wasInUse = false;
   for (const next of tasks) {
     try {
       await withTask(next, 'sync', (task) => restack(task, note), 0);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const said = ['busy', 'uncommitted', 'locked'].includes(error.code)
+      const isInUse = ['busy', 'uncommitted', 'locked'].includes(error.code);
+      wasInUse ||= isInUse;
+      const said = isInUse
         ? `will be moved onto ${next.restack_onto} once it is idle and has nothing uncommitted.`
         : `cannot be moved onto ${next.restack_onto} yet. ${describeError(error)}`;
       note(`${next.name} ${said}`);
@@ -184,4 +187,5 @@ export async function restackAll(tasks: Task[], note: Warn): Promise<void> {
     }
     await restackAll(childrenToMove(next), note);
   }
+  return wasInUse;
 }

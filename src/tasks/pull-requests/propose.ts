@@ -20,7 +20,8 @@ import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
 import { rebaseTask } from '../landing/rebase.ts';
-import { requireNothingRetracted } from '../landing/rewritten.ts';
+import { requireNothingDropped, requireNothingRetracted } from '../landing/rewritten.ts';
+import { startingPoint } from '../landing/upstream.ts';
 import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
 import { reloadTask, type Task } from '../record.ts';
@@ -86,6 +87,9 @@ export async function proposeTask(
   await restoreHooks(project, progress.note);
   const tip = await requireCleanTip(task);
   const commits = await requireOwnCommits(task, remote, tip);
+  // What was taken off the base may be a secret, and a push would publish it again.
+  const start = await startingPoint(task).catch(() => undefined);
+  if (start) await requireNothingDropped(reloadTask(task) ?? task, directory, start.commit, tip);
   const messages = commits.map(({ message }) => message);
   const head = task.fork ?? { remote, branch };
   const usual = wordingOf(commits);
