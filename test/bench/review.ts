@@ -15,6 +15,7 @@ const filesOf = (amount, textOf) =>
 
 /** As the watcher takes it: in a process that is running. Twenty files have changed since the last, or been committed. */
 async function checkpoint(box, scale) {
+  await box.git('config', 'gc.auto', '0');
   await box.commit(
     box.repo,
     filesOf(10_000 * scale, (index) => `${index}\n`),

@@ -5,12 +5,16 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  readFileSync,
   readlinkSync,
+  renameSync,
   type Stats,
   symlinkSync,
+  writeFileSync,
 } from 'node:fs';
-import { copyFile, readFile, rename, writeFile } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { hasCode } from '../../errors.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
@@ -159,34 +163,29 @@ export function isAmong(skipped: Pick<Skipped, 'path'>[]): (path: string) => boo
 export async function saveFiles(task: Task, found: Found[], earlier: SavedFile[] = []): Promise<SavedFile[]> {
   const known = new Map(earlier.map((file) => [file.path, file]));
   const saved: SavedFile[] = [];
-  for (const each of found)
-    saved.push(
-      await saveFile(task, each, known.get(each.path)).catch((error) => {
-        if (!hasCode(error, 'ENOENT') || existsSync(join(task.directory, each.path))) throw error;
-        return { path: each.path };
-      }),
-    );
+  for (const each of found) {
+    saved.push(saveFile(task, each, known.get(each.path)));
+    // The watcher has hooks to read meanwhile.
+    await setImmediate();
+  }
   return saved;
 }
 
-async function saveFile(
-  task: Task,
-  { path, stats }: Found,
-  known: SavedFile | undefined,
-): Promise<SavedFile> {
+function saveFile(task: Task, { path, stats }: Found, known: SavedFile | undefined): SavedFile {
   const file = join(task.directory, path);
   if (!stats) return { path };
-  if (stats.isSymbolicLink()) return { path, link: readlinkSync(file) };
+  if (stats.isSymbolicLink()) return { path, link: ifPresent(() => readlinkSync(file)) };
   // An edit in the same instant as the last would leave the times as they are.
   const stamp = Date.now() - stats.ctimeMs > 2000 ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : undefined;
   if (stamp && known?.stamp === stamp) return known;
-  const bytes = await readFile(file);
+  const bytes = ifPresent(() => readFileSync(file));
+  if (!bytes) return { path };
   const content = process.getBuiltinModule('node:crypto').createHash('sha256').update(bytes).digest('hex');
   const copy = checkpointPath(task, 'files', content);
   if (!existsSync(copy)) {
     mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
-    await writeFile(`${copy}.part`, bytes, { mode: 0o600 });
-    await rename(`${copy}.part`, copy);
+    writeFileSync(`${copy}.part`, bytes, { mode: 0o600 });
+    renameSync(`${copy}.part`, copy);
   }
   return { path, content, mode: stats.mode & 0o777, stamp };
 }
@@ -206,6 +205,10 @@ export async function writeSavedFile(
 
 export const isDeleted = ({ content, link }: SavedFile): boolean =>
   content === undefined && link === undefined;
+
+export function snapshotOfCommit(head: string): Snapshot {
+  return { head, branch: null, tip: head, fork: head, staged: [], intended: [], files: [], skipped: [] };
+}
 
 /** Nothing for a worktree on a branch that has no commit. `earlier` spares it work. */
 export async function takeSnapshot(task: Task, earlier?: Snapshot): Promise<Snapshot | undefined> {

@@ -7,7 +7,7 @@ import { isBusy, isInTurn, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { reloadTask, type Task } from '../record.ts';
 import { dropNote } from './places.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import { type Snapshot, snapshotOfCommit, takeSnapshot } from './snapshot.ts';
 import {
   type Checkpoint,
   keepSnapshot,
@@ -28,12 +28,14 @@ const SENT_MS = 15_000;
 
 type Moment = Pick<Checkpoint, 'kind' | 'turn' | 'at' | 'sent_to'>;
 
-/** Before its agent starts. Nobody else has heard of the task yet, so it takes no lock. */
-export async function takeFirstCheckpoint(task: Task, warn: Warn): Promise<void> {
+/**
+ * Before its agent starts. Nobody else has heard of the task yet, so it takes no lock.
+ * `baseCommit` is where it has just been made, which spares git the search for that.
+ */
+export async function takeFirstCheckpoint(task: Task, warn: Warn, baseCommit?: string): Promise<void> {
   dropNote(task);
-  await take(task, loadTimeline(task), { kind: 'end', turn: 0, at: Date.now() }, { isOnTime: true }).catch(
-    withoutCheckpoint(warn),
-  );
+  const moment = { kind: 'end', turn: 0, at: Date.now() } as const;
+  await take(task, loadTimeline(task), moment, { isOnTime: true, baseCommit }).catch(withoutCheckpoint(warn));
 }
 
 /** The work goes on, though it cannot be rewound to here. */
@@ -140,13 +142,21 @@ async function take(
   given: Task,
   timeline: Timeline,
   moment: Moment,
-  { isOnTime = false, onlyIfChanged = false } = {},
+  {
+    isOnTime,
+    onlyIfChanged,
+    baseCommit,
+  }: { isOnTime?: boolean; onlyIfChanged?: boolean; baseCommit?: string } = {},
 ): Promise<void> {
   const task = reloadTask(given);
   if (!task || !existsSync(join(task.directory, '.git'))) return;
   const { checkpoints } = timeline;
   const last = checkpoints.at(-1);
-  const earlier = last && snapshotAt(task, last);
+  const earlier = last
+    ? snapshotAt(task, last)
+    : baseCommit === undefined
+      ? undefined
+      : snapshotOfCommit(baseCommit);
   const now = await takeSnapshot(task, earlier);
   if (!now) return;
   const { snapshot, late } =

@@ -80,7 +80,7 @@ async function create(
       progress.warn(
         `The post-checkout hook failed, perhaps for want of the set-up: ${oneLine(said.join(' '), 400)}`,
       );
-    await takeFirstCheckpoint(task, progress.warn);
+    await takeFirstCheckpoint(task, progress.warn, existing || base.isStacked ? undefined : start);
   });
   const launch = step(`Start ${agent.adapter.name}`, () =>
     openTaskWindow(task, {
