@@ -121,10 +121,13 @@ async function tryLanding(
   const { progress } = context;
   const { name, base, repository } = task;
   const project = await loadProject(repository, progress.warn, base);
-  await restoreHooks(project, progress.note);
-  const target = await pushTarget(project, task, options.push);
+  const [target, sessions] = await Promise.all([
+    pushTarget(project, task, options.push),
+    sessionsNow(),
+    restoreHooks(project, progress.note),
+  ]);
 
-  const check = step(`Check ${name}`, async () => draft ?? requireFinished(task, await sessionsNow()));
+  const check = step(`Check ${name}`, async () => draft ?? requireFinished(task, sessions));
   const fetch = target && step(`Fetch ${target.remote}`, () => fetchBase(task, target));
   const build = step(`Build the result on ${base} (${strategyOf(project, options)})`, async () => {
     const onto = await startOfMerge(task, fetch?.result, progress);

@@ -1,7 +1,9 @@
 import {
   closeSync,
   constants,
+  existsSync,
   futimesSync,
+  linkSync,
   mkdirSync,
   openSync,
   renameSync,
@@ -9,7 +11,7 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, hasCode } from '../errors.ts';
 import { stopIfCancelled } from '../host/caller.ts';
@@ -44,6 +46,8 @@ const HEARTBEAT_MS = 1000;
 const SUSPENDED_MS = 30_000;
 /** A longer gap between two looks is the machine's sleep, in which the holder slept too. */
 const LONGEST_LOOK_MS = 500;
+
+const heldPipes = new Set<string>();
 
 /** Waits its turn, for as long as the holder is at work. */
 export async function lock(name: string, { purpose = '', whileHeld }: LockOptions = {}): Promise<Release> {
@@ -81,11 +85,16 @@ export async function withLock<T>(name: string, work: () => Promise<T>, options?
 
 async function openPipe(folder: string, name: string): Promise<number> {
   mkdirSync(folder);
+  const open = () => openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
+  // Making a pipe takes a process. A second name for one that we hold does as well, and takes none.
+  const own = [...heldPipes].find((path) => dirname(dirname(path)) === dirname(folder));
+  if (own) ignoringFaults(() => linkSync(own, join(folder, name)));
+  if (existsSync(join(folder, name))) return open();
   // Out of reach of Ctrl-C, since a rollback takes locks too.
   const { code, stderr } = await capture('/bin/sh', ['-c', 'command -p mkfifo "$0"', join(folder, name)], {
     detached: true,
   });
-  if (code === 0) return openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
+  if (code === 0) return open();
   throw new Failure('No lock can be made in the state folder.', {
     code: 'no_lock',
     fault: 'machine',
@@ -96,14 +105,22 @@ async function openPipe(folder: string, name: string): Promise<number> {
 function hold(folder: string, pipe: string, file: number): Release {
   const beat = () => ignoringFaults(() => futimesSync(file, new Date(), new Date()));
   const timer = setInterval(beat, HEARTBEAT_MS).unref();
+  heldPipes.add(join(folder, pipe));
   return () => {
+    heldPipes.delete(join(folder, pipe));
     clearInterval(timer);
-    ignoringFaults(() => {
-      rmSync(join(folder, pipe));
-      rmdirSync(folder);
-    });
+    removePipe(folder, pipe);
     closeSync(file);
   };
+}
+
+/** While the folder is read-only the pipe stays, and another lock of ours may keep it open. */
+function removePipe(folder: string, pipe: string): void {
+  ignoringFaults(() => {
+    rmSync(join(folder, pipe));
+    rmdirSync(folder);
+  });
+  if (existsSync(join(folder, pipe))) setTimeout(() => removePipe(folder, pipe), HEARTBEAT_MS).unref();
 }
 
 /** The pipe alone holds the lock. Its folder may be gone, read-only, or the next holder's already. */

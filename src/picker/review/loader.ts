@@ -13,7 +13,7 @@ import { type Content, colour, type Entry, keyOf, loadContent } from './file.ts'
 import { Highlighter } from './syntax.ts';
 import type { Scope, View } from './view.ts';
 
-const KEPT = 40;
+const KEPT = 12;
 /** On one command line. */
 const MOST_NAMED = 500;
 

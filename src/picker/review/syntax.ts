@@ -66,7 +66,11 @@ export class Highlighter {
   spansOf(path: string, texts: string[]): Promise<Span[][][]> {
     if (texts.some(({ length }) => length > LARGEST)) return Promise.resolve([]);
     const answer = this.queue.then(async () => {
-      this.worker ??= new Worker(shipped('bin', 'ad.cjs'), { argv: ['syntax-thread'], env: caller().env });
+      this.worker ??= new Worker(shipped('bin', 'ad.cjs'), {
+        argv: ['syntax-thread'],
+        env: caller().env,
+        resourceLimits: { maxYoungGenerationSizeMb: 3 },
+      });
       this.worker.unref();
       this.worker.postMessage({ path, texts });
       const [spans] = await once(this.worker, 'message', { signal: AbortSignal.timeout(PATIENCE_MS) }).catch(
