@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { Cancelled, Failure, Misuse } from '../errors.ts';
 import { diffTrees, type Workbench } from '../git/trees.ts';
+import { isInTurn } from '../sessions/record.ts';
 import { requireIdle, sessionsNow } from '../tasks/busy.ts';
 import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
 import { carryOut, type Plan, planRewind, type Route } from '../tasks/checkpoints/rewind.ts';
@@ -68,6 +69,8 @@ async function run(
   const look = async () => {
     const sessions = (await sessionsNow()).filter(({ task_id }) => task_id === task.id);
     requireIdle(task, sessions);
+    if (sessions.some(isInTurn))
+      throw new Failure('An agent cannot rewind in the middle of its own turn.', { code: 'busy' });
     await takeDue(task, timeline, sessions);
     const route = undo ? routeOfUndo(task, timeline) : routeBack(task, timeline, to);
     return planRewind(bench, task, route);

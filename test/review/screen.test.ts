@@ -27,7 +27,7 @@ test('two rounds at 80 by 24: comment, mark, send, see only what is new, and lan
   await type('Wy rows?');
   await press('C-a', 'Right', 'h', 'C-e', 'C-j', 'é', 'Enter');
   await sees(/21 \+ row 21\n.*you · lines 20-21 · not sent\n.*Why rows\?\n.*é/);
-  await press('r', 'c', 'Keep', 'Enter', 'r');
+  await press('r', 'c', 'Keep', 'Enter', 'r', 'r');
   await sees('s sends 2 comments');
   await press('s');
   await sees('Sent 2 comments');

@@ -31,19 +31,20 @@ export class Actions {
     private readonly loader: Loader,
   ) {}
 
+  /** Pressed once too often, it takes no mark off. */
   async markFile(): Promise<void> {
+    await this.setMark(true);
+    if (!(await toUnreviewed(this.view, this.loader))) this.sayAllDone();
+  }
+
+  async setMark(isReviewed: boolean): Promise<void> {
     const { view, loader } = this;
     const file = view.entry?.file;
     if (typeof view.scope === 'number')
       throw new Failure('A mark is for all of a file, not one turn. Press t first.');
-    if (file)
-      await mark(loader.bench, view.task, view.review, {
-        files: [file],
-        isReviewed: file.unreviewed !== undefined,
-      });
+    if (!file || (isReviewed && !file.unreviewed)) return;
+    await mark(loader.bench, view.task, view.review, { files: [file], isReviewed });
     await loader.reloadMarks();
-    if (file && !file.unreviewed) return;
-    if (!(await toUnreviewed(view, loader))) this.sayAllDone();
   }
 
   markAll(): void {

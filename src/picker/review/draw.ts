@@ -23,6 +23,7 @@ const KEYS: [string, string][] = [
   ['Ctrl-L', 'load the files again'],
   ['r', 'mark the file, and go on'],
   ['R', 'mark every file'],
+  ['U', "take the file's mark off"],
   ['c', 'comment, or edit one'],
   ['v', 'begin a range of lines'],
   ['C', 'next comment'],
@@ -180,7 +181,7 @@ function hintsFor(view: View): string[] {
   return [
     ...(item?.kind === 'comment' ? [...(item.comment.sent_at ? [] : ['c edit']), 'x drop', 'C next'] : []),
     ...(item?.kind === 'fold' ? ['Enter unfold'] : []),
-    ...(entry?.file?.unreviewed ? ['r reviewed'] : []),
+    ...(entry?.file?.unreviewed ? ['r reviewed'] : isDone || !entry?.file ? [] : ['r next unreviewed']),
     ...(item?.kind === 'lines' ? ['c comment'] : []),
     ...(hasUnsent ? ['s send'] : []),
     ...(isDone && review.files.length > 0 && !hasUnsent ? ['m land'] : []),

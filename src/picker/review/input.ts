@@ -26,6 +26,7 @@ function bindings({ view, loader, actions, edit, nextTask, close }: Controls): R
     'right l ]': () => toFile(view, loader, view.index + 1),
     'left h [': () => toFile(view, loader, view.index - 1),
     r: () => actions.markFile(),
+    U: () => actions.setMark(false),
     R: () => actions.markAll(),
     t: () => toNextScope(view, loader),
     '< ,': () => toTurn(view, loader, -1),
