@@ -68,7 +68,7 @@ async function withChanges<T>(
   return withWorkbench(task, async (bench) => {
     const { from, to, skipped } = await rangeOf(context, bench, task, options);
     if (skipped.length > 0) context.progress.note(`Left out: ${describeSkipped(skipped)}`);
-    return work(bench, [from, to, '--']);
+    return work(bench, ['--ignore-submodules=none', from, to, '--']);
   });
 }
 

@@ -11,6 +11,7 @@ import { buildResult, requireFinished, strategyOf } from '../tasks/landing/build
 import { commitEverything } from '../tasks/landing/commit.ts';
 import { clearAway, landResult } from '../tasks/landing/land.ts';
 import { restack } from '../tasks/landing/rebase.ts';
+import { hasBeenRewritten } from '../tasks/landing/rewritten.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { fetchBase, pushTarget, startOfMerge } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
@@ -66,7 +67,7 @@ export async function* tasksToMerge(context: Context, refs: string[], ready = fa
   yield* ready ? readyTasks(tasks, note, warn) : tasks;
 }
 
-/** Starts again if the base moves meanwhile, since that may also have changed the gates. */
+/** Starts again if the task is rewritten meanwhile, or the base moves, which may also have changed the gates. */
 async function land(context: Context, given: Task, options: LandOptions): Promise<Landed> {
   const { progress } = context;
   const draft = await commitIfAsked(context, given, options);
@@ -147,6 +148,10 @@ async function tryLanding(
   await progress.steps([step('Test the result', (report) => testMerge(task, tests, report))]);
   if (options.dryRun) return { base, commit, pushed: false, removed: false };
 
+  if (await hasBeenRewritten(task, tip)) {
+    progress.note(`The commits of ${name} were rewritten during the tests, so this starts again.`);
+    return undefined;
+  }
   const built = { task, tip, commit, keep: options.keep };
   if (!(await landResult([built], onto, fetch?.result, progress))) return undefined;
   if (base !== project.defaultBranch && isBranchOfRemovedTask(repository, base))

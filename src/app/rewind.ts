@@ -73,17 +73,19 @@ async function run(
       throw new Failure('An agent cannot rewind in the middle of its own turn.', { code: 'busy' });
     await takeDue(task, timeline, sessions);
     const route = undo ? routeOfUndo(task, timeline) : routeBack(task, timeline, to);
-    return planRewind(bench, task, route);
+    return planRewind(bench, task, route, timeline.checkpoints.at(-1) ?? route.target);
   };
   let plan = await look();
   if (plan.overlapping.length > 0 && context.prompts && !context.yes) {
-    const question = `Your edits to ${listed(plan.overlapping)} touch the same lines, and only --undo would bring them back. Go on?`;
+    const question = `Your edits to ${listed(plan.overlapping)} cannot be kept, and only --undo would bring them back. Go on?`;
     if (!(await confirm(context, question))) throw new Cancelled();
     plan = await look();
   }
   const { route, target, changes, kept, skipped } = plan;
   const position = undo ? 'as it was before the rewind' : positionOf(route);
-  const overwritten = route.since ? plan.overlapping : await editsAmong(bench, task, timeline, plan);
+  const overwritten = [
+    ...new Set([...plan.overlapping, ...(route.since ? [] : await editsAmong(bench, task, timeline, plan))]),
+  ];
   const left = await carryOut(bench, task, timeline, plan);
   // If the undo has itself put something aside, the next one is to bring that back.
   if (undo && overwritten.length === 0 && route.since && !plan.hasNewCommits)
@@ -103,7 +105,8 @@ async function run(
 
   if (kept.length > 0) note(`Kept your edits to: ${listed(kept)}`);
   if (skipped.length > 0) note(`Left alone: ${describeSkipped(skipped)}`);
-  if (left.length > 0) note(`Left alone, as ignored or with something in the way: ${listed(left)}`);
+  if (left.length > 0)
+    note(`Left alone, as ignored, a submodule, or with something in the way: ${listed(left)}`);
   if (overwritten.length > 0) warn(`That has also taken back edits of yours, to: ${listed(overwritten)}`);
   const late = route.target.kind === 'prompt' ? (route.target.late ?? []) : [];
   if (late.length > 0)

@@ -129,3 +129,29 @@ export async function commitsBetween(
     return { hash, subject, message: lines.join('\n').trim() };
   });
 }
+
+/** The commits of `before` that `after` has in no form. An amended or rebased commit keeps its author and that date. */
+export async function commitsDropped(
+  cwd: string,
+  before: string,
+  after: string,
+): Promise<(Omit<Commit, 'message'> & { email: string })[]> {
+  const flags = [
+    '-z',
+    '--no-merges',
+    '--no-show-signature',
+    '--left-right',
+    '--cherry-pick',
+    '--format=%m%n%H%n%ae%n%at%n%s',
+  ];
+  const commits = entries(await git(cwd, ['log', ...flags, `${before}...${after}`, '--'])).map((entry) => {
+    const [side, hash = '', email = '', time, subject = ''] = entry.split('\n');
+    return { side, hash, email, subject, authorship: `${email} ${time}` };
+  });
+  const successors = commits.filter(({ side }) => side === '>').map(({ authorship }) => authorship);
+  return commits.filter(({ side, authorship }) => {
+    const at = side === '<' ? successors.indexOf(authorship) : undefined;
+    if (at !== undefined && at >= 0) successors.splice(at, 1);
+    return at === -1;
+  });
+}

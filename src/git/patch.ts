@@ -25,14 +25,21 @@ export async function diffLines(
   const [before, after] = [`${trees.from}:${from.path}`, `${trees.to}:${to.path}`];
   const sign = from.mode === NO_FILE ? '+' : to.mode === NO_FILE ? '-' : ' ';
   const isOneSided = sign !== ' ' || from.id === to.id;
-  const flags = ['--no-ext-diff', '--no-color', '--diff-algorithm=myers', `--unified=${MOST_CHARACTERS}`];
+  // An attribute that calls a file binary may be the task's own, and would hide its change.
+  const flags = [
+    '--text',
+    '--no-ext-diff',
+    '--no-color',
+    '--diff-algorithm=myers',
+    `--unified=${MOST_CHARACTERS}`,
+  ];
   const args = isOneSided
     ? ['cat-file', '--textconv', sign === '-' ? before : after]
     : ['diff', ...flags, before, after, '--'];
   const result = await tryGit(cwd, args, options);
   // Whether it ends in a line break matters here.
   const stdout = result.code === 0 ? result.stdout : outputOf(args, result);
-  if (stdout.includes('\0') || (!isOneSided && /^Binary files /m.test(stdout))) return 'binary';
+  if (stdout.includes('\0')) return 'binary';
   if (stdout.length >= MOST_CHARACTERS) return 'too large';
   if (!isOneSided)
     return numbered(parsePatch(stdout).flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines)));

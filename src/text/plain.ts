@@ -31,21 +31,3 @@ export function count(amount: number, noun: string): string {
 export function abridge(lines: string[], limit = 20): string[] {
   return lines.length <= limit ? lines : [...lines.slice(0, limit), `and ${lines.length - limit} more`];
 }
-
-const TAB_WIDTH = 4;
-const UNSEEN = new RegExp(`${CONTROLS.source}|[\\t\\n\\u00ad\\u200b\\u2028\\u2029\\u2060\\ufeff]`, 'g');
-
-/** A line of a file, with nothing left out: what would steer a terminal, or take no room, is spelled. */
-export function spelledOut(line: string): string {
-  let grown = 0;
-  return line.replace(UNSEEN, (character, at: number) => {
-    const code = character.charCodeAt(0);
-    const picture =
-      code < 32
-        ? String.fromCharCode(0x2400 + code)
-        : `<U+${code.toString(16).toUpperCase().padStart(4, '0')}>`;
-    const shown = character === '\t' ? ' '.repeat(TAB_WIDTH - ((at + grown) % TAB_WIDTH)) : picture;
-    grown += shown.length - 1;
-    return shown;
-  });
-}

@@ -237,3 +237,18 @@ test('what was taken off the base is not published with a pull request', async (
     '',
   ]);
 });
+
+test("a pull that is undone is no leave to force over somebody else's commit", async () => {
+  const { box, github, directory } = await withWork();
+  await propose(box);
+  box.env.GIT_AUTHOR_EMAIL = 'writer@example.com';
+  await github.push('feat/login', { theirs: '' });
+  delete box.env.GIT_AUTHOR_EMAIL;
+  const theirs = github.tip('feat/login');
+  await box.commit(directory, { more: '' }, 'feat: more');
+  await box.must('sh', ['-ec', 'git pull -q --rebase; git reset -q --hard ORIG_HEAD'], { cwd: directory });
+  expect([await refusalOf(propose(box)), github.tip('feat/login')]).toEqual([
+    expect.stringContaining('lacks'),
+    theirs,
+  ]);
+});

@@ -103,25 +103,21 @@ test('a long-lived branch that a task has taken up stays the base of others', as
   expect(await box.row('a')).toMatchObject({ base: 'next', parent: null });
 });
 
-test.each(['only reset', 'reset, and the base merged in'])(
-  'what a parent has dropped does not land with its child: %s',
-  async (how) => {
-    const box = await workplace();
-    const parent = await taskWith(box, 'parent', { kept: '' });
-    await box.commit(parent, { dropped: '' }, 'feat: dropped');
-    const child = await taskWith(box, 'child', { own: '' }, { base: 'parent' });
-    await sh(box, parent, 'git reset -q --hard HEAD~');
-    if (how !== 'only reset') {
-      box.write(join(child, 'draft'), '');
-      await land(box, 'parent', { strategy: 'squash' });
-      await sh(box, child, 'git merge -q main && rm draft');
-    } else await land(box, 'parent');
-    await eventually(() => box.row('child')).toMatchObject({ base: 'main' });
-    await eventually(() => branches(box)).toBe('feat/child');
-    await land(box, 'child');
-    expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\nkept\nown');
-  },
-);
+test.each([
+  ['To leave them out', 'README.md\nkept\nown'],
+  ['To keep them', 'README.md\ndropped\nkept\nown'],
+])('a commit that a parent has dropped is neither lost nor landed unasked: %s', async (way, files) => {
+  const box = await workplace();
+  const parent = await taskWith(box, 'parent', { kept: '' });
+  await box.commit(parent, { dropped: '' }, 'feat: dropped');
+  const child = await taskWith(box, 'child', { own: '' }, { base: 'parent' });
+  await sh(box, parent, 'git reset -q --hard HEAD~');
+  expect(await land(box, 'parent')).toMatch(/child cannot be moved.*feat: dropped/s);
+  const [command] = new RegExp(`(?<=${way}.*: )git .*`).exec(await refusal(box, 'child'));
+  await sh(box, child, `GIT_COMMITTER_DATE='1000000000 +0000' ${command}`);
+  await land(box, 'child');
+  expect(await box.git('ls-tree', '--name-only', 'main')).toBe(files);
+});
 
 test('a child that another command has at that moment is moved right afterwards', async () => {
   const { box, child } = await stack();

@@ -128,3 +128,14 @@ echo ruined >file && git commit -qam ruin && git branch stray && echo 'It is fin
   expect(await sh(box, a, 'git status --short; git for-each-ref; cat file')).toBe(before);
   expect(await box.tryAd('review', 'a', '--by', 'shell')).toMatchObject({ exitCode: 1 });
 });
+
+test('no setting hides a submodule that has moved', async () => {
+  const box = await workplace();
+  await sh(
+    box,
+    await taskWith(box, 'a'),
+    'mkdir sub && git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),sub"',
+  );
+  await box.git('config', 'diff.ignoreSubmodules', 'all');
+  expect(await box.ad('diff', 'a', '--unreviewed')).toContain('+Subproject commit');
+});

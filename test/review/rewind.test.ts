@@ -196,3 +196,16 @@ test('checkpoints go and come back with their task, are erased with it, and are 
   await box.ad('undo', '--purge', '-y');
   expect(existsSync(checkpointPath(task))).toBe(false);
 });
+
+test('edits to files that git ignores or overlooks survive a rewind and its undo', async () => {
+  const { inTask, turn, back } = await taskWithTurns({ config: 'config\n', hidden: 'hidden\n' });
+  await turn(
+    'git rm -q --cached config && echo config >.gitignore && echo agent >hidden && git commit -qam "feat: untrack"',
+  );
+  await inTask('git update-index --assume-unchanged hidden && echo mine >>hidden');
+  expect(await back()).toMatchObject({ changed: ['.gitignore', 'config'], skipped: [{ path: 'hidden' }] });
+  await back({ undo: true });
+  await inTask('sleep 0.02; echo mine >>config');
+  expect((await back()).kept).toContain('config');
+  expect(await inTask('cat config hidden')).toBe('config\nmine\nagent\nmine');
+});

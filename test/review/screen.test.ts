@@ -43,7 +43,9 @@ test('two rounds at 80 by 24: comment, mark, send, see only what is new, and lan
   // What changes under the reader is not marked unseen.
   await box.commit(a, { one: `${box.read(join(a, 'one'))}end\n` }, 'feat: end');
   await sees('changed: Ctrl-L');
-  await press('r', 'm');
+  await press('r');
+  await sees(/\+ end.*changed while you were reading/s);
+  await press('m');
   await sees('Land a on main, with 1 file unreviewed?');
   await press('y');
   await eventually(() => subjects(box, 'main')).toContain('feat: end');
@@ -52,10 +54,16 @@ test('two rounds at 80 by 24: comment, mark, send, see only what is new, and lan
 });
 
 test('odd files look right, stay text, and can be searched, side by side too', async () => {
-  const files = { 'b.js': 'const old = "x";\n', crlf: 'a\r\nb\r\n', from: numbers(30), 'yarn.lock': 'one\n' };
+  const files = {
+    '.gitattributes': 'crlf -diff\n',
+    'b.js': 'const old = "x";\n',
+    crlf: 'a\r\nb\r\n',
+    from: numbers(30),
+    'yarn.lock': 'one\n',
+  };
   const box = await workplace(files);
   const changes = {
-    'a\x1b[2J': '日本語\t\x1b]0;title\x07\u202e\n',
+    'a\x1b[2J': '日本語\t\x1b]0;title\x07\u202e\u{e0041}\n',
     'b.js': 'const now = "x";\n',
     binary: '\0\0',
     crlf: 'a\r\nB\r\n',
@@ -63,7 +71,7 @@ test('odd files look right, stay text, and can be searched, side by side too', a
   };
   await sh(box, await taskWith(box, 'a', changes), 'git mv from to');
   const { press, sees, screen, resize, tmux } = await reviewing(box);
-  await sees(/a␛\[2J new[^$]*日本語 ␛\]0;title␇<U\+202E>/);
+  await sees(/a␛\[2J new[^$]*日本語 ␛\]0;title␇<U\+202E><U\+E0041>/);
   expect(await tmux('display', '-p', '#{pane_title}')).not.toBe('title');
   await press('l');
   await sees(/\[35mconst.*\[7m.*now/, '-e');

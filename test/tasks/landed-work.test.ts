@@ -326,3 +326,11 @@ test.each([
   await land(box, 'a', { keep: true });
   expect(await box.git('diff', '--name-only', 'main', 'feat/a')).toBe('');
 });
+
+test('a commit that is reset away during the tests does not land', async () => {
+  const { box, a } = await testedProject('test ! -e debug || git -C ../a reset -q --hard HEAD~');
+  await box.commit(a, { real: '' }, 'feat: real');
+  await box.commit(a, { debug: '' }, 'feat: debug');
+  expect(await land(box, 'a')).toContain('starts again');
+  expect(await subjects(box, 'main')).toEqual(['feat: real', 'chore: start']);
+});

@@ -34,14 +34,13 @@ export class Actions {
   /** Pressed once too often, it takes no mark off. */
   async markFile(): Promise<void> {
     await this.setMark(true);
-    if (!(await toUnreviewed(this.view, this.loader))) this.sayAllDone();
+    await this.goOn();
   }
 
   async setMark(isReviewed: boolean): Promise<void> {
     const { view, loader } = this;
     const file = view.entry?.file;
-    if (typeof view.scope === 'number')
-      throw new Failure('A mark is for all of a file, not one turn. Press t first.');
+    this.requireWholeFiles();
     if (!file || (isReviewed && !file.unreviewed)) return;
     await mark(loader.bench, view.task, view.review, { files: [file], isReviewed });
     await loader.reloadMarks();
@@ -50,11 +49,12 @@ export class Actions {
   markAll(): void {
     const { view, loader } = this;
     const left = view.review.files.filter(({ unreviewed }) => unreviewed).length;
+    this.requireWholeFiles();
     if (left === 0) throw new Failure('Everything is reviewed.');
     const done = async () => {
       await mark(loader.bench, view.task, view.review);
       await loader.reloadMarks();
-      this.sayAllDone();
+      await this.goOn();
     };
     view.prompt = { kind: 'confirm', label: `Mark ${count(left, 'file')} reviewed?`, done };
   }
@@ -63,7 +63,21 @@ export class Actions {
     return this.view.comments.filter(({ comment }) => !comment.sent_at).length;
   }
 
-  private sayAllDone(): void {
+  private requireWholeFiles(): void {
+    if (typeof this.view.scope === 'number')
+      throw new Failure('A mark is for all of a file, not one turn. Press t first.');
+  }
+
+  /** It says that all is reviewed only on a fresh look at the files. */
+  private async goOn(): Promise<void> {
+    const { view, loader } = this;
+    if (await toUnreviewed(view, loader)) return;
+    const news = await loader.lookForNews();
+    if (news) await loader.take(news);
+    if (await toUnreviewed(view, loader)) {
+      view.notice = 'This has changed while you were reading.';
+      return;
+    }
     const next = this.unsent > 0 ? `s sends ${count(this.unsent, 'comment')}` : 'm lands it';
     this.view.notice = `Everything is reviewed. ${next}, and Tab goes to the next task.`;
   }

@@ -2,9 +2,10 @@ import { basename, dirname } from 'node:path';
 import { NO_FILE } from '../../git/trees.ts';
 import type { Colours } from '../../text/colours.ts';
 import { clip, fit, widthOf, wrap } from '../../text/columns.ts';
-import { count, oneLine, spelledOut } from '../../text/plain.ts';
+import { count, oneLine } from '../../text/plain.ts';
 import type { Entry } from './file.ts';
 import { paintRow } from './paint.ts';
+import { spelledOut } from './spelled.ts';
 import type { Prompt, View } from './view.ts';
 
 const HELP_COLUMN = 39;

@@ -63,11 +63,26 @@ export async function restoreCommits(task: Task, target: Snapshot, now: Snapshot
   else if (target.branch !== now.branch) await run('symbolic-ref', ...reason, 'HEAD', shown);
 }
 
+/** `git status` says nothing of these, so no checkpoint has them. `flag` is what made it so. */
+export async function overlookedFiles(directory: string): Promise<{ path: string; flag: string }[]> {
+  return entries(await git(directory, ['ls-files', '-z', '-v']))
+    .filter((entry) => /^[a-zS] /.test(entry) && statsOf(directory, entry.slice(2)))
+    .map((entry) => ({
+      path: entry.slice(2),
+      flag: /^s/i.test(entry) ? '--skip-worktree' : '--assume-unchanged',
+    }));
+}
+
 export async function restoreIndex({ directory }: Task, { head, staged, intended }: Snapshot): Promise<void> {
   const run = (args: string[], list: string[] = []) =>
     git(directory, [...WITHOUT_HOOKS, '--literal-pathspecs', ...args], { input: asEntries(list) });
-  await run(['read-tree', '--reset', '--no-recurse-submodules', head]);
+  const overlooked = await overlookedFiles(directory);
+  await run(['read-tree', '--reset', '-i', '--no-recurse-submodules', head]);
   if (staged.length > 0) await run(['update-index', '-z', '--index-info'], staged);
+  // An entry that is replaced loses its flag. One that has gone can take none.
+  const flagged = new Set((await overlookedFiles(directory)).map(({ path }) => path));
+  for (const { path, flag } of overlooked)
+    if (!flagged.has(path)) await tryGit(directory, [...WITHOUT_HOOKS, 'update-index', flag, '--', path]);
   const present = intended.filter((path) => statsOf(directory, path));
   if (present.length > 0)
     await run(
@@ -77,13 +92,14 @@ export async function restoreIndex({ directory }: Task, { head, staged, intended
   await tryGit(directory, [...WITHOUT_HOOKS, 'update-index', '-q', '--refresh']);
 }
 
-/** `changes` lead to `tree`. A file among `copies` is written from its copy, and any other through git's filters. */
+/** `changes` lead to `tree`. A file among `copies` is written from its copy, and any other through git's filters. Returns the paths that it has left. */
 export async function restoreFiles(
   bench: Workbench,
   task: Task,
   { tree, changes, copies }: { tree: string; changes: TreeChange[]; copies: Map<string, SavedFile> },
-): Promise<void> {
+): Promise<string[]> {
   const { directory } = task;
+  const done = new Set<string>();
   const apply = async (some: TreeChange[]) => {
     const deleted = some.filter(({ to }) => to.mode === NO_FILE).map(({ to }) => to.path);
     const ignored = await ignoredAmong(directory, deleted);
@@ -93,6 +109,7 @@ export async function restoreFiles(
       .map(({ to }) => to.path);
     for (const copy of written.flatMap((path) => copies.get(path) ?? []))
       await writeSavedFile(task, copy, directory);
+    for (const path of [...deleted.filter((each) => !ignored.has(each)), ...written]) done.add(path);
     const rest = written.filter((path) => !copies.has(path));
     if (rest.length > 0)
       await withIndex(bench, tree, (_, folder) =>
@@ -109,6 +126,7 @@ export async function restoreFiles(
   await apply(files.filter((change) => isRules(change) && change.to.mode !== NO_FILE));
   await apply(files.filter((change) => isRules(change) && change.to.mode === NO_FILE));
   await apply(files.filter((change) => !isRules(change)));
+  return changes.map(({ to }) => to.path).filter((path) => !done.has(path));
 }
 
 async function ignoredAmong(directory: string, paths: string[]): Promise<Set<string>> {

@@ -7,8 +7,16 @@ import type { Task } from '../record.ts';
 import { onFork } from '../review/changes.ts';
 import { updateTask } from '../update.ts';
 import { checkpointPath } from './places.ts';
-import { bringObjectsBack, requireWritable, restoreCommits, restoreFiles, restoreIndex } from './restore.ts';
 import {
+  bringObjectsBack,
+  overlookedFiles,
+  requireWritable,
+  restoreCommits,
+  restoreFiles,
+  restoreIndex,
+} from './restore.ts';
+import {
+  type Found,
   isAmong,
   isDeleted,
   type Skipped,
@@ -51,7 +59,13 @@ export interface Plan {
   hasNewCommits: boolean;
 }
 
-export async function planRewind(bench: Workbench, task: Task, route: Route): Promise<Plan> {
+/** `last` is the newest checkpoint. */
+export async function planRewind(
+  bench: Workbench,
+  task: Task,
+  route: Route,
+  last: Checkpoint,
+): Promise<Plan> {
   const { name, directory } = task;
   const target = requireSnapshot(task, route.target);
   const now = await takeSnapshot(task);
@@ -84,29 +98,51 @@ export async function planRewind(bench: Workbench, task: Task, route: Route): Pr
     onto: targetTree,
   });
 
+  now.skipped.push(
+    ...(await overlookedFiles(directory)).map(({ path }) => ({ path, reason: 'git is told to overlook it' })),
+  );
   const skipped = skippedIn(target, since ?? target, now);
   const isSkipped = isAmong(skipped);
   const all = (await diffTrees(bench, nowTree, tree)).filter(({ to }) => !isSkipped(to.path));
-  // git may know a file only in part or not at all, as behind a filter or once it is ignored.
-  const listed = new Set(now.files.map(({ path }) => path));
-  const unlisted = all.filter(({ to }) => !listed.has(to.path));
-  const more = sortOut(directory, { unstaged: unlisted.map(({ to }) => to.path), unreadable: [], lines: [] });
-  const isUnknown = isAmong(unlisted.filter(({ from }) => from.mode === NO_FILE).map(({ to }) => to));
-  const unsaved = more.skipped.filter(({ path }) => isUnknown(path));
-  now.files.push(
-    ...(await saveFiles(
-      task,
-      more.found.filter(({ stats }) => stats),
-    )),
-  );
-  const isUnsaved = isAmong(unsaved);
+  const { unsaved, ignored } = await saveUnlisted(task, now, all);
+  // No checkpoint has an ignored file, so only its time tells whether it has been edited since.
+  const edited = ignored
+    .filter(({ stats }) => stats && stats.ctimeMs > (route.since ?? last).at + 1)
+    .map(({ path }) => path);
+  const isLeft = isAmong([...unsaved, ...(since ? edited.map((path) => ({ path })) : [])]);
+  const carried = (await diffTrees(bench, targetTree, tree))
+    .map(({ to }) => to.path)
+    .filter((path) => !isSkipped(path));
   return {
-    ...{ route, target, now, tree, overlapping: conflicts, skipped: [...skipped, ...unsaved] },
+    ...{ route, target, now, tree, skipped: [...skipped, ...unsaved] },
     hasNewCommits: since !== undefined && (since.head !== now.head || since.tip !== now.tip),
-    changes: all.filter(({ to }) => !isUnsaved(to.path)),
-    kept: (await diffTrees(bench, targetTree, tree))
-      .map(({ to }) => to.path)
-      .filter((path) => !isSkipped(path)),
+    changes: all.filter(({ to }) => !isLeft(to.path)),
+    kept: since ? [...new Set([...carried, ...edited])] : [],
+    overlapping: since ? conflicts : edited,
+  };
+}
+
+/** Adds to the snapshot the files that are to be overwritten, and that git has only behind a filter or ignores. */
+async function saveUnlisted(
+  task: Task,
+  now: Snapshot,
+  changes: TreeChange[],
+): Promise<{ unsaved: Skipped[]; ignored: Found[] }> {
+  const listed = new Set(now.files.filter((file) => !isDeleted(file)).map(({ path }) => path));
+  const unlisted = changes.filter(({ to }) => !listed.has(to.path));
+  const { found, skipped } = sortOut(task.directory, {
+    unstaged: unlisted.map(({ to }) => to.path),
+    unreadable: [],
+    lines: [],
+  });
+  const present = found.filter(({ stats }) => stats);
+  const saved = await saveFiles(task, present);
+  const isSaved = new Set(saved.map(({ path }) => path));
+  now.files = [...now.files.filter(({ path }) => !isSaved.has(path)), ...saved];
+  const isIgnored = isAmong(unlisted.filter(({ from }) => from.mode === NO_FILE).map(({ to }) => to));
+  return {
+    unsaved: skipped.filter(({ path }) => isIgnored(path)),
+    ignored: present.filter(({ path }) => isIgnored(path)),
   };
 }
 
@@ -140,8 +176,9 @@ export async function carryOut(
   stopIfCancelled();
   return uninterrupted(async () => {
     await add('before_rewind', now, turnInEffect(timeline));
+    let left: string[];
     try {
-      await restoreFiles(bench, task, { tree, changes, copies });
+      left = await restoreFiles(bench, task, { tree, changes, copies });
       await restoreCommits(task, target, now);
       await restoreIndex(task, target);
     } catch (error) {
@@ -160,8 +197,6 @@ export async function carryOut(
       }));
     const after = (await takeSnapshot({ ...task, stacked_at: target.stacked_at })) ?? target;
     await add('after_rewind', after, route.target.after);
-    const isSkipped = isAmong(plan.skipped);
-    const left = await diffTrees(bench, tree, await treeOfSnapshot(bench, task, after));
-    return left.map(({ to }) => to.path).filter((path) => !isSkipped(path));
+    return left;
   });
 }

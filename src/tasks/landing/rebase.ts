@@ -28,6 +28,7 @@ import {
   squashMessage,
 } from './build.ts';
 import { lastCommitOfParent, markChildren } from './children.ts';
+import { requireNothingOrphaned } from './rewritten.ts';
 import { destinationOf, parentOf } from './stacks.ts';
 import { diverged, type StartingPoint, startingPoint } from './upstream.ts';
 
@@ -93,6 +94,7 @@ async function withoutParent(
   const [cwd, base] = [placeToMerge(task), destinationOf(task)];
   if (onto.divergedFrom && base !== task.base && !(await hasLanded(cwd, headsRef(task.base), onto.commit)))
     throw diverged(base, onto.divergedFrom);
+  await requireNothingOrphaned(task, cwd, onto.commit, shared);
   if (tip === shared) return onto.commit;
   const { upstream, ...merged } = await mergeAsIfMerged(cwd, onto.commit, shared, tip);
   const { conflicts } = merged;

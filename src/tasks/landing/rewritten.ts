@@ -1,5 +1,12 @@
 import { Failure } from '../../errors.ts';
-import { commitsBetween, forkPoint, headsRef, isAncestor } from '../../git/branches.ts';
+import {
+  commitsBetween,
+  commitsDropped,
+  forkPoint,
+  headsRef,
+  isAncestor,
+  resolveCommit,
+} from '../../git/branches.ts';
 import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
 import type { RemoteBranch } from '../../git/remotes.ts';
 import { askGit } from '../../git/run.ts';
@@ -39,7 +46,33 @@ export async function requireNothingDropped(
   }
 }
 
-/** The same for a base that still has what somebody has forced off the remote. Its next push would bring that back. */
+/**
+ * A child leaves its parent's commits behind when it is moved. One that the parent has since dropped may be unwanted,
+ * or have been left to the child, which then has the only copy.
+ */
+export async function requireNothingOrphaned(
+  { name, base, directory }: Task,
+  cwd: string,
+  onto: string,
+  shared: string,
+): Promise<void> {
+  const parent = await resolveCommit(cwd, headsRef(base));
+  const dropped = parent ? await commitsDropped(cwd, shared, parent) : [];
+  if (
+    !parent ||
+    dropped.length === 0 ||
+    (await hasLanded(cwd, shared, parent)) ||
+    (await hasLanded(cwd, shared, onto))
+  )
+    return;
+  throw new Failure(`${name} has commits that ${base} once had, and has dropped:`, {
+    code: 'base_rewritten',
+    details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+    hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${shared.slice(0, 12)}\nTo keep them as its own: git rebase --force-rebase ${base}`,
+  });
+}
+
+/** A base may still have what somebody has forced off the remote. Its next push would bring that back. */
 export async function requireNothingWithdrawn(
   { repository, base }: Base,
   { remote, branch, commit }: Fetched,
@@ -118,4 +151,10 @@ export async function requireNothingTakenBack(
       hint: `To take them off ${base} too, run in ${directory}: git rebase --onto ${commit} ${since}\nTo leave them on ${base}: git merge ${commit}`,
     },
   );
+}
+
+/** Whether commits were reset or amended away since the task was at `tip`. New ones on top can land later. */
+export async function hasBeenRewritten({ repository, branch }: Task, tip: string): Promise<boolean> {
+  const now = await resolveCommit(repository.commonDir, headsRef(branch));
+  return now !== undefined && !(await isAncestor(repository.commonDir, tip, now));
 }

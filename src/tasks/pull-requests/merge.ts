@@ -14,6 +14,7 @@ import { abridge } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../checks.ts';
 import { requireMerge } from '../landing/build.ts';
+import { hasBeenRewritten } from '../landing/rewritten.ts';
 import { type Progress, step } from '../progress.ts';
 import { reloadTask, type Task } from '../record.ts';
 import { requireCleanTip, requireOwnCommits } from './checks.ts';
@@ -89,6 +90,11 @@ export async function mergeOnGitHub(
     if (testsRunOn(project, 'merge') && (await fetchBase()) !== fetch.result)
       throw new Failure(`${base} moved during the tests.`, {
         code: 'base_moved',
+        hint: `Run again: ad pr --merge ${name}`,
+      });
+    if (await hasBeenRewritten(task, tip))
+      throw new Failure(`The commits of ${name} were rewritten during the tests.`, {
+        code: 'busy',
         hint: `Run again: ad pr --merge ${name}`,
       });
     await mergePullRequest(directory, url, strategy, tip).catch(async (error) => {

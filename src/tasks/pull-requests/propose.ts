@@ -4,7 +4,15 @@ import { describeError, Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
 import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
-import { type Commit, headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
+import {
+  type Commit,
+  commitsDropped,
+  headsRef,
+  isAncestor,
+  resolveCommit,
+  treeOf,
+} from '../../git/branches.ts';
+import { hasLanded } from '../../git/landed.ts';
 import {
   fetchTip,
   gitOnRemote,
@@ -152,7 +160,10 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
   if (
     rewrites &&
     ((await isProtected(project, task.branch)) ||
-      !(theirs === task.merged_head || (await onceHeld(task, theirs))))
+      !(
+        theirs === task.merged_head ||
+        ((await onceHeld(task, theirs)) && !(await dropsWorkOfOthers(task, theirs, tip)))
+      ))
   ) {
     throw new Failure(`${target.branch} on ${target.remote} has commits that ${task.name} lacks.`, {
       hint: `Take them in, in ${directory}: ${shellLine(['git', 'pull', '--rebase', target.remote, target.branch])}`,
@@ -173,6 +184,14 @@ export async function takeInCommits(task: Task, { head }: LivePullRequest, tip: 
   if (!theirs || !(await isAncestor(directory, tip, theirs))) return tip;
   await git(directory, [...WITHOUT_HOOKS, 'merge', '--quiet', '--ff-only', '--no-overwrite-ignore', theirs]);
   return theirs;
+}
+
+/** The branch may have held their commits only for a moment, as after a pull that was undone. */
+async function dropsWorkOfOthers({ directory }: Task, theirs: string, tip: string): Promise<boolean> {
+  const own = /<(.*)>/.exec((await askGit(directory, ['var', 'GIT_AUTHOR_IDENT'])) ?? '')?.[1];
+  for (const { hash, email } of await commitsDropped(directory, theirs, tip))
+    if (email !== own && !(await hasLanded(directory, hash, tip))) return true;
+  return false;
 }
 
 /** They may be somebody else's, or ones that the user has dropped. */
