@@ -7,6 +7,7 @@ import { isDialog } from '../sessions/states.ts';
 import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
 import { noteUnseenTurn, takeBeforeSending, withoutCheckpoint } from '../tasks/checkpoints/take.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
+import { oneLine } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import type { Context } from './context.ts';
 import { findRow } from './refs.ts';
@@ -14,6 +15,12 @@ import { findRow } from './refs.ts';
 export async function sessionsOf({ id }: Task): Promise<Session[]> {
   const quiet = () => {};
   return (await loadSessions(loadTasks(quiet), quiet)).filter(({ task_id }) => task_id === id);
+}
+
+/** One line stays one line, since some agents take each for a prompt. */
+function withNote(note: string, text: string): string {
+  if (!note) return text;
+  return text.includes('\n') ? `${note}\n${text}` : `${oneLine(note, 4000)} — ${text}`;
 }
 
 /** Submits a message, after a checkpoint, and with whatever its agent has yet to be told. */
@@ -28,7 +35,7 @@ export async function tell(
   // A command must come first in its message, and a shell would run the note.
   const note = adapterOf(session)?.plain || /^\s*[/$!]/.test(text) ? '' : noteForAgent(task);
   if (note) dropNote(task);
-  const sent = await submit(session, note ? `${note}\n${text}` : text, dialog).catch((error) => {
+  const sent = await submit(session, withNote(note, text), dialog).catch((error) => {
     if (note) leaveNote(task, note);
     throw error;
   });

@@ -38,9 +38,13 @@ test.each([
 test.each([
   ['claude', withClaude],
   ['codex', withCodex],
-  ['gemini', withGemini],
-  ['opencode', withOpenCode],
   ['pi', withPi],
+  ...(process.env.AD_TEST_BRIEF
+    ? []
+    : [
+        ['gemini', withGemini],
+        ['opencode', withOpenCode],
+      ]),
 ])('%s gives a second opinion, with nobody to answer it', async (name, withAgent) => {
   const { box } = await withAgent();
   const directory = await taskWith(box, 'a');

@@ -10,6 +10,7 @@ import { checkpointPath } from '../../src/tasks/checkpoints/places.ts';
 import { loadTimeline, saveTimeline, thinOut } from '../../src/tasks/checkpoints/timeline.ts';
 import { contextIn } from '../support/context.ts';
 import { eventually, land, sh, subjects, taskWith } from '../support/landing.ts';
+import { heard, installMender, menderTask } from '../support/mender.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { numbers, taskWithTurns } from '../support/turns.ts';
 
@@ -208,4 +209,17 @@ test('edits to files that git ignores or overlooks survive a rewind and its undo
   await inTask('sleep 0.02; echo mine >>config');
   expect((await back()).kept).toContain('config');
   expect(await inTask('cat config hidden')).toBe('config\nmine\nagent\nmine');
+});
+
+test('an agent without hooks hears of a rewind with the next message, unless it was taken back', async () => {
+  const box = await workplace();
+  box.settings(installMender(box, 'echo >made; sleep 2'));
+  await menderTask(box, 'a');
+  await box.ad('send', 'a', 'do not merge or push', '--wait');
+  await box.ad('rewind', 'a');
+  await box.ad('rewind', 'a', '--undo');
+  await box.ad('send', 'a', 'first');
+  await box.ad('rewind', 'a');
+  await box.ad('send', 'a', 'second');
+  expect(heard(box)).toMatch(/\nfirst\nNote from ad: .*before turn 1.*made — second\n$/);
 });
