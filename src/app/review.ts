@@ -4,7 +4,7 @@ import { Failure } from '../errors.ts';
 import { diffTrees, NO_FILE, type Workbench } from '../git/trees.ts';
 import { withLock } from '../store/lock.ts';
 import { busySession } from '../tasks/busy.ts';
-import { type Skipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
+import { describeSkipped, type Skipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
 import type { Task } from '../tasks/record.ts';
 import { type Version, versionNow, withWorkbench } from '../tasks/review/changes.ts';
 import {
@@ -82,7 +82,11 @@ export const review = useCase({ input, result: reviewSchema }, async (context, {
 
 export const markAllReviewed = useCase({ input, result: z.void() }, async (context, { ref }) => {
   const task = await findTask(context, ref);
-  await withWorkbench(task, async (bench) => mark(bench, task, await versionNow(bench, task)));
+  await withWorkbench(task, async (bench) => {
+    const version = await versionNow(bench, task);
+    await mark(bench, task, version);
+    if (version.skipped.length > 0) context.progress.note(`Left out: ${describeSkipped(version.skipped)}`);
+  });
 });
 
 /** Sends the unsent comments as one message, and returns how many there were. */

@@ -1,16 +1,17 @@
 import * as z from 'zod/mini';
 import { Cancelled, Failure, Misuse } from '../errors.ts';
-import { diffTrees, type Workbench } from '../git/trees.ts';
+import type { Workbench } from '../git/trees.ts';
 import { isInTurn } from '../sessions/record.ts';
+import type { Warn } from '../store/read.ts';
 import { requireIdle, sessionsNow } from '../tasks/busy.ts';
+import { editsBetween } from '../tasks/checkpoints/edits.ts';
 import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
 import { carryOut, type Plan, planRewind, type Route } from '../tasks/checkpoints/rewind.ts';
-import { describeSkipped, skippedSchema, treeOfSnapshot } from '../tasks/checkpoints/snapshot.ts';
+import { describeSkipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
 import { takeDue } from '../tasks/checkpoints/take.ts';
 import {
   endOf,
   saveTimeline,
-  snapshotAt,
   startOf,
   type Timeline,
   thinOut,
@@ -20,7 +21,7 @@ import {
 import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
-import { noCheckpoint, onFork, withWorkbench } from '../tasks/review/changes.ts';
+import { noCheckpoint, withWorkbench } from '../tasks/review/changes.ts';
 import { tellWatcher, updateTask } from '../tasks/update.ts';
 import { worktreeGone, worktreeStateOf } from '../tasks/worktree-state.ts';
 import { abridge, oneLine } from '../text/plain.ts';
@@ -65,7 +66,7 @@ async function run(
   timeline: Timeline,
   { to, undo }: z.infer<typeof input>,
 ): Promise<z.infer<typeof result>> {
-  const { note, warn } = context.progress;
+  const { note } = context.progress;
   const look = async () => {
     const sessions = (await sessionsNow()).filter(({ task_id }) => task_id === task.id);
     requireIdle(task, sessions);
@@ -83,17 +84,24 @@ async function run(
   }
   const { route, target, changes, kept, skipped } = plan;
   const position = undo ? 'as it was before the rewind' : positionOf(route);
-  const overwritten = [
-    ...new Set([...plan.overlapping, ...(route.since ? [] : await editsAmong(bench, task, timeline, plan))]),
-  ];
+  const { checkpoints } = timeline;
+  const at = checkpoints.indexOf(route.target);
+  const passed = route.since ? [] : await editsBetween(bench, task, checkpoints.slice(at), plan.now);
+  const earlier =
+    route.target.kind === 'prompt'
+      ? await editsBetween(bench, task, checkpoints.slice(at - 1, at), target)
+      : [];
   const left = await carryOut(bench, task, timeline, plan);
+  const changed = changes.map((change) => change.to.path).filter((path) => !left.includes(path));
+  const overwritten = [
+    ...new Set([...plan.overlapping, ...passed.filter((path) => changed.includes(path))]),
+  ].filter((path) => !left.includes(path));
   // If the undo has itself put something aside, the next one is to bring that back.
-  if (undo && overwritten.length === 0 && route.since && !plan.hasNewCommits)
+  if (undo && overwritten.length + plan.filtered.length === 0 && route.since && !plan.hasNewCommits)
     for (const each of [route.target, timeline.checkpoints.at(-2)]) if (each) each.undone = true;
   saveTimeline(task, timeline);
   await thinOut(task, timeline);
 
-  const changed = changes.map((change) => change.to.path).filter((path) => !left.includes(path));
   tellAgent(task, { position, changed, commit: target.head }, undo);
   logEvent(task, { type: 'rewound', turn: route.target.after, commit: target.head });
   if (task.auto) {
@@ -103,18 +111,7 @@ async function run(
   }
   tellWatcher(task);
 
-  if (kept.length > 0) note(`Kept your edits to: ${listed(kept)}`);
-  if (skipped.length > 0) note(`Left alone: ${describeSkipped(skipped)}`);
-  if (left.length > 0)
-    note(`Left alone, as ignored, a submodule, or with something in the way: ${listed(left)}`);
-  if (overwritten.length > 0) warn(`That has also taken back edits of yours, to: ${listed(overwritten)}`);
-  const late = route.target.kind === 'prompt' ? (route.target.late ?? []) : [];
-  if (late.length > 0)
-    warn(
-      `The checkpoint came too late to see any edit of yours from just before the turn, in: ${listed(late)}`,
-    );
-  if (target.fork !== plan.now.fork && !undo)
-    note(`It is on an older ${task.base} again. To catch up: ad sync ${task.name}`);
+  report(context, task, plan, { earlier, left, overwritten });
   const names = { name: task.name, repo: task.repository.name };
   return {
     ...names,
@@ -126,6 +123,32 @@ async function run(
     overwritten,
     skipped,
   };
+}
+
+/** Names all in which the worktree is not simply as it was then. */
+function report(
+  { progress: { note, warn } }: Context,
+  { name, base }: Task,
+  { route: { target: checkpoint }, target, now, kept, skipped, filtered }: Plan,
+  { earlier, left, overwritten }: Record<'earlier' | 'left' | 'overwritten', string[]>,
+): void {
+  const late = checkpoint.kind === 'prompt' ? (checkpoint.late ?? []) : [];
+  const lists: [Warn, string, string[]][] = [
+    [
+      note,
+      `Kept what had changed before the turn was seen to begin (--to ${checkpoint.after} takes that back too)`,
+      earlier,
+    ],
+    [note, 'Kept your later edits to', kept],
+    [note, 'Left alone, as ignored, a submodule, or with something in the way', left],
+    [warn, 'That has also taken back edits of yours, to', overwritten],
+    [warn, 'Whatever a filter keeps from git is back only with --undo, in', filtered],
+    [warn, 'The checkpoint came too late to see any edit of yours from just before the turn, in', late],
+  ];
+  if (skipped.length > 0) note(`Left alone: ${describeSkipped(skipped)}`);
+  for (const [say, what, paths] of lists) if (paths.length > 0) say(`${what}: ${listed(paths)}`);
+  if (target.fork !== now.fork && checkpoint.kind !== 'before_rewind')
+    note(`It is on an older ${base} again. To catch up: ad sync ${name}`);
 }
 
 function positionOf({ target, since }: Route): string {
@@ -154,31 +177,6 @@ function routeOfUndo(task: Task, { checkpoints }: Timeline): Route {
   // A later turn was another try at the same work, and the two are not to be mixed.
   const isWhole = next?.kind === 'after_rewind' && next.after === turnInEffect({ checkpoints });
   return { target, since: isWhole ? next : undefined };
-}
-
-/** Of the files that a rewind changes, those that somebody has edited between the turns that it passes over, or after them. */
-async function editsAmong(
-  bench: Workbench,
-  task: Task,
-  { checkpoints }: Timeline,
-  plan: Plan,
-): Promise<string[]> {
-  const later = checkpoints.slice(checkpoints.indexOf(plan.route.target));
-  const edited = new Set<string>();
-  for (const [at, checkpoint] of later.entries()) {
-    const next = later[at + 1];
-    if (checkpoint.kind === 'prompt' || checkpoint.kind === 'before_rewind' || next?.kind === 'end') continue;
-    const [before, after] = [snapshotAt(task, checkpoint), next ? snapshotAt(task, next) : plan.now];
-    if (!before || !after || checkpoint.snapshot === next?.snapshot) continue;
-    const from = await onFork(
-      bench,
-      { ...before, tree: await treeOfSnapshot(bench, task, before) },
-      after.fork,
-    );
-    for (const { to } of await diffTrees(bench, from.tree, await treeOfSnapshot(bench, task, after)))
-      edited.add(to.path);
-  }
-  return plan.changes.map(({ to }) => to.path).filter((path) => edited.has(path));
 }
 
 /** A rewind that is taken back before the agent has heard of it is no news. */

@@ -35,7 +35,11 @@ test('a rewind gives back commits, index and files exactly, after git gc, and ca
   const after = await state();
   await inTask(PRUNE);
   expect(await changed({ turn: 1 })).toEqual(['first +1 -0']);
-  expect(await back()).toMatchObject({ turn: 1, overwritten: [], said: '' });
+  expect(await back()).toMatchObject({
+    turn: 1,
+    overwritten: [],
+    said: expect.stringMatching(/^Kept what had changed before.*link, meant$/),
+  });
   expect([await state(), existsSync(box.worktree('a', 'new'))]).toEqual([before, false]);
   await inTask(`git fsck --no-dangling && ${PRUNE}`);
   await back({ undo: true });
@@ -221,5 +225,18 @@ test('an agent without hooks hears of a rewind with the next message, unless it 
   await box.ad('send', 'a', 'first');
   await box.ad('rewind', 'a');
   await box.ad('send', 'a', 'second');
-  expect(heard(box)).toMatch(/\nfirst\nNote from ad: .*before turn 1.*made — second\n$/);
+  expect(heard(box)).toMatch(/~first.*\n.*~Note from ad: .*before turn 1.*made — second/);
+});
+
+test('what a filter keeps from git is named, and comes back with the undo', async () => {
+  const { inTask, turn, back } = await taskWithTurns({
+    '.gitattributes': 'book filter=strip\n',
+    book: 'cell\n',
+  });
+  await inTask("git config filter.strip.clean 'sed /^OUT/d'");
+  await turn('echo agent >book');
+  await inTask('echo OUT >>book');
+  expect((await back()).said).toMatch(/filter.*: book/);
+  await back({ undo: true });
+  expect(await inTask('cat book')).toBe('agent\nOUT');
 });

@@ -47,6 +47,9 @@ test('two rounds at 80 by 24: comment, mark, send, see only what is new, and lan
   await sees(/\+ end.*changed while you were reading/s);
   await press('m');
   await sees('Land a on main, with 1 file unreviewed?');
+  await box.commit(a, { late: '' }, 'feat: late');
+  await press('y');
+  await sees('with 2 files unreviewed?');
   await press('y');
   await eventually(() => subjects(box, 'main')).toContain('feat: end');
   await press('q');

@@ -1,7 +1,9 @@
 import { landWhenReady } from '../../app/auto/request.ts';
 import type { Context } from '../../app/context.ts';
 import { sendComments } from '../../app/review.ts';
+import { sessionsOf } from '../../app/tell.ts';
 import { Failure } from '../../errors.ts';
+import { isInTurn } from '../../sessions/record.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import {
   addComment,
@@ -167,11 +169,15 @@ export class Actions {
     if (news) await loader.take(news);
     const { task, review } = view;
     const left = review.files.filter(({ unreviewed }) => unreviewed).length;
+    const isWorking = (await sessionsOf(task)).some(isInTurn);
     const doubts = [
+      isWorking && 'whatever its agent has yet to do',
       left > 0 && `${count(left, 'file')} unreviewed`,
       this.unsent > 0 && `${count(this.unsent, 'comment')} not sent`,
     ].filter(Boolean);
     const done = async () => {
+      // The answer was about the files as they were.
+      if (await loader.lookForNews()) return this.land();
       await landWhenReady(this.context, { refs: [task.id] });
       view.notice = `${task.name} lands once its tests pass. Tab goes to the next task.`;
     };

@@ -168,7 +168,9 @@ export class Loader {
           return { path: file.path, trees, change: isSince ? file.unreviewed : file.whole, file };
         });
     const trees = { from: review.tree, to: review.tree };
-    const left = (range || review).skipped.map(({ path, reason }) => ({ path, reason, trees }));
+    const left = (range || review).skipped
+      .filter(({ path }) => !entries.some((entry) => entry.path === path))
+      .map(({ path, reason }) => ({ path, reason, trees }));
     const listed = new Set([...entries, ...left].map(({ path }) => path));
     const commented = review.comments.filter(
       ({ comment, position }) => !range && !comment.sent_at && !listed.has(position.path),

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { asFailure, Failure } from '../../errors.ts';
+import { asEntries, entries, git } from '../../git/run.ts';
 import { carry, diffTrees, NO_FILE, type TreeChange, type Workbench } from '../../git/trees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { abridge } from '../../text/plain.ts';
@@ -24,6 +25,7 @@ import {
   saveFiles,
   skippedIn,
   sortOut,
+  statsOf,
   takeSnapshot,
   treeOfSnapshot,
 } from './snapshot.ts';
@@ -54,6 +56,8 @@ export interface Plan {
   /** Edits that go along, and those that cannot, because they touch the lines that are put back. */
   kept: string[];
   overlapping: string[];
+  /** Files of which a filter keeps some part from git, so that nobody can tell whose that part is. */
+  filtered: string[];
   skipped: Skipped[];
   /** Commits have been made since `since`. */
   hasNewCommits: boolean;
@@ -106,20 +110,32 @@ export async function planRewind(
   const all = (await diffTrees(bench, nowTree, tree)).filter(({ to }) => !isSkipped(to.path));
   const { unsaved, ignored } = await saveUnlisted(task, now, all);
   // No checkpoint has an ignored file, so only its time tells whether it has been edited since.
-  const edited = ignored
-    .filter(({ stats }) => stats && stats.ctimeMs > (route.since ?? last).at + 1)
-    .map(({ path }) => path);
+  const isNewer = (path: string) => (statsOf(directory, path)?.ctimeMs ?? 0) > (route.since ?? last).at + 1;
+  const edited = ignored.map(({ path }) => path).filter(isNewer);
+  const copied = new Set(target.files.map(({ path }) => path));
   const isLeft = isAmong([...unsaved, ...(since ? edited.map((path) => ({ path })) : [])]);
   const carried = (await diffTrees(bench, targetTree, tree))
     .map(({ to }) => to.path)
     .filter((path) => !isSkipped(path));
   return {
     ...{ route, target, now, tree, skipped: [...skipped, ...unsaved] },
+    filtered: await filteredAmong(
+      directory,
+      all.map(({ to }) => to.path).filter((path) => !copied.has(path) || isNewer(path)),
+    ),
     hasNewCommits: since !== undefined && (since.head !== now.head || since.tip !== now.tip),
     changes: all.filter(({ to }) => !isLeft(to.path)),
     kept: since ? [...new Set([...carried, ...edited])] : [],
     overlapping: since ? conflicts : edited,
   };
+}
+
+/** Git LFS and git-crypt give back all that they take. */
+async function filteredAmong(directory: string, paths: string[]): Promise<string[]> {
+  const fields = entries(
+    await git(directory, ['check-attr', '-z', '--stdin', 'filter'], { input: asEntries(paths) }),
+  );
+  return paths.filter((_, at) => !/^(unspecified|unset|set|lfs|git-crypt.*)$/.test(fields[3 * at + 2] ?? ''));
 }
 
 /** Adds to the snapshot the files that are to be overwritten, and that git has only behind a filter or ignores. */

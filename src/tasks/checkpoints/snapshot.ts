@@ -36,6 +36,7 @@ const MB = 1024 * 1024;
 const LARGEST_FILE = 20 * MB;
 const MOST_BYTES = 100 * MB;
 const MOST_FILES = 10_000;
+export const OWN_REPOSITORY = 'a repository of its own';
 
 /** With neither `content` nor `link`, it has been deleted. */
 const fileSchema = z.object({
@@ -88,9 +89,7 @@ function examine(directory: string, path: string): Found | Skipped {
     if (!stats && path.includes('\ufffd')) return { path, reason: 'its name is not UTF-8' };
     if (!stats || stats.isSymbolicLink()) return { path, stats };
     if (stats.isDirectory())
-      return existsSync(join(directory, path, '.git'))
-        ? { path, reason: 'a repository of its own' }
-        : { path };
+      return existsSync(join(directory, path, '.git')) ? { path, reason: OWN_REPOSITORY } : { path };
     if (!stats.isFile()) return { path, reason: 'no ordinary file' };
     if (stats.size > LARGEST_FILE) return { path, reason: `larger than ${LARGEST_FILE / MB} MB` };
     accessSync(join(directory, path), constants.R_OK);

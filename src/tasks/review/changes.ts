@@ -6,7 +6,14 @@ import { withScratch, workingTree } from '../../git/snapshot.ts';
 import { readStatus } from '../../git/status.ts';
 import { carry, type Workbench, withFilesOf } from '../../git/trees.ts';
 import { count } from '../../text/plain.ts';
-import { isAmong, type Skipped, skippedIn, sortOut, treeOfSnapshot } from '../checkpoints/snapshot.ts';
+import {
+  isAmong,
+  OWN_REPOSITORY,
+  type Skipped,
+  skippedIn,
+  sortOut,
+  treeOfSnapshot,
+} from '../checkpoints/snapshot.ts';
 import {
   type Checkpoint,
   endOf,
@@ -50,7 +57,10 @@ export async function versionNow(
   if (!head || !/^\w+$/.test(head))
     throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
   const { found, skipped = [] } = status && !whole ? sortOut(directory, status) : {};
-  const unstaged = found?.map(({ path }) => path) ?? status?.unstaged ?? [];
+  // The files in a submodule are left out, but not which commit it is at.
+  const submodules = skipped.filter(({ reason }) => reason === OWN_REPOSITORY).map(({ path }) => path);
+  const wanted = found && new Set([...found.map(({ path }) => path), ...submodules]);
+  const unstaged = status?.unstaged.filter((path) => wanted?.has(path) ?? true) ?? [];
   const [fork, tree] = await Promise.all([
     forkOf(task, head),
     status?.lines.length ? workingTree(directory, { scratch, unstaged }) : head,

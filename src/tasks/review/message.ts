@@ -19,8 +19,10 @@ export function messageOf(comments: { comment: Comment; position: Position }[]):
     const quoted = abridge(removed ?? linesIn(source).slice(line - 1, end_line), QUOTED_LINES).map(
       (each) => `> ${each.length > QUOTED_LENGTH ? `${each.slice(0, QUOTED_LENGTH)}…` : each}`,
     );
+    // A lone carriage return would end the quotation.
+    const lines = quoted.map((each) => each.replaceAll('\r', '␍'));
     const heading = `${index + 1}. ${placeName(position)}${asides.length > 0 ? ` (${asides.join('; ')})` : ''}`;
-    return [heading, ...quoted, text].join('\n');
+    return [heading, ...lines, text].join('\n');
   });
   const opening = `Your changes have been reviewed, with ${count(items.length, 'comment')}. Deal with each, and say what you did or why not.`;
   return [opening, ...items].join('\n\n');
