@@ -3,13 +3,13 @@ import { loadBoard } from '../board/load.ts';
 import { withMergeLock } from '../checks/clean-checkout.ts';
 import { loadProject } from '../config/load.ts';
 import { Failure, Misuse } from '../errors.ts';
-import { resolveCommit } from '../git/branches.ts';
 import { sessionsNow } from '../tasks/busy.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { buildResult, requireFinished, strategyOf } from '../tasks/landing/build.ts';
 import { commitEverything } from '../tasks/landing/commit.ts';
 import { clearAway, landResult } from '../tasks/landing/land.ts';
+import { requireInStepWithRemote } from '../tasks/landing/published.ts';
 import { restack } from '../tasks/landing/rebase.ts';
 import { hasBeenRewritten } from '../tasks/landing/rewritten.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
@@ -17,7 +17,6 @@ import { fetchBase, pushTarget, startOfMerge } from '../tasks/landing/upstream.t
 import { withTask } from '../tasks/lock.ts';
 import { readyTasks } from '../tasks/merge-status/queue.ts';
 import { step } from '../tasks/progress.ts';
-import { onceHeld } from '../tasks/pull-requests/propose.ts';
 import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
@@ -72,13 +71,6 @@ async function land(context: Context, given: Task, options: LandOptions): Promis
   const { progress } = context;
   const draft = await commitIfAsked(context, given, options);
   const task = await restack(given, progress.note);
-  const pushed =
-    task.pull_request?.state === 'open' &&
-    (await resolveCommit(task.repository.commonDir, `${task.branch}@{upstream}`));
-  if (pushed && !(await onceHeld(task, pushed)))
-    progress.warn(
-      `Others have added commits to the pull request of ${task.name}. It lacks them, and they will not land.`,
-    );
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const landing = await tryLanding(context, task, options, draft);
     if (landing) return landing;
@@ -131,6 +123,7 @@ async function tryLanding(
   const check = step(`Check ${name}`, async () => draft ?? requireFinished(task, sessions));
   const fetch = target && step(`Fetch ${target.remote}`, () => fetchBase(task, target));
   const build = step(`Build the result on ${base} (${strategyOf(project, options)})`, async () => {
+    await requireInStepWithRemote(task, check.result, fetch !== undefined);
     const onto = await startOfMerge(task, fetch?.result, progress);
     return {
       onto,

@@ -130,28 +130,34 @@ export async function commitsBetween(
   });
 }
 
-/** The commits of `before` that `after` has in no form. An amended or rebased commit keeps its author and that date. */
-export async function commitsDropped(
-  cwd: string,
-  before: string,
-  after: string,
-): Promise<(Omit<Commit, 'message'> & { email: string })[]> {
-  const flags = [
-    '-z',
-    '--no-merges',
-    '--no-show-signature',
-    '--left-right',
-    '--cherry-pick',
-    '--format=%m%n%H%n%ae%n%at%n%s',
-  ];
-  const commits = entries(await git(cwd, ['log', ...flags, `${before}...${after}`, '--'])).map((entry) => {
-    const [side, hash = '', email = '', time, subject = ''] = entry.split('\n');
-    return { side, hash, email, subject, authorship: `${email} ${time}` };
+export interface ReplacedCommit extends Omit<Commit, 'message'> {
+  /** Their addresses. */
+  author: string;
+  committer: string;
+  /** An amended or rebased commit keeps its author and that date, by which it is known. */
+  hasSuccessor: boolean;
+}
+
+/** The commits of `before` of which `after` has no exact copy. */
+export async function commitsReplaced(cwd: string, before: string, after: string): Promise<ReplacedCommit[]> {
+  const flags = ['-z', '--no-merges', '--no-show-signature', '--left-right', '--cherry-pick'];
+  const log = await git(cwd, [
+    'log',
+    ...flags,
+    '--format=%m%n%H%n%ae%n%at%n%ce%n%s',
+    `${before}...${after}`,
+    '--',
+  ]);
+  const commits = entries(log).map((entry) => {
+    const [side, hash = '', author = '', time, committer = '', subject = ''] = entry.split('\n');
+    return { side, hash, author, committer, subject, authorship: `${author} ${time}` };
   });
   const successors = commits.filter(({ side }) => side === '>').map(({ authorship }) => authorship);
-  return commits.filter(({ side, authorship }) => {
-    const at = side === '<' ? successors.indexOf(authorship) : undefined;
-    if (at !== undefined && at >= 0) successors.splice(at, 1);
-    return at === -1;
-  });
+  return commits
+    .filter(({ side }) => side === '<')
+    .map((commit) => {
+      const at = successors.indexOf(commit.authorship);
+      if (at >= 0) successors.splice(at, 1);
+      return { ...commit, hasSuccessor: at >= 0 };
+    });
 }

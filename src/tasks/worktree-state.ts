@@ -58,10 +58,17 @@ export async function requireCommitted({ name, directory }: Task): Promise<void>
   });
 }
 
-export function offItsBranch({ name, branch, directory }: Task, checkedOut: string | undefined): Failure {
+export async function offItsBranch(task: Task, checkedOut: string | undefined): Promise<Failure> {
+  const { name, branch, directory } = task;
+  const { head, tip } = await worktreeStateOf(task);
+  // Moving the branch to what is there would drop the commits that only the branch has.
+  const hint =
+    head && tip && !(await isAncestor(directory, tip, head))
+      ? `To go back, run in ${directory}: git switch ${branch}\nTo take in what is there, then: git merge ${head.slice(0, 12)}`
+      : `To go on with what is there, run in ${directory}: git switch -C ${branch}`;
   return new Failure(`The worktree of ${name} is on ${checkedOut ?? 'no branch'}, not on ${branch}.`, {
     code: 'off_branch',
-    hint: `To go on with what is there, run in ${directory}: git switch -C ${branch}`,
+    hint,
   });
 }
 

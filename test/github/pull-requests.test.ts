@@ -10,6 +10,7 @@ import { isRunning, signal, until } from '../../src/host/processes.ts';
 import { contextIn } from '../support/context.ts';
 import { onGitHub, withWork } from '../support/github.ts';
 import { addOrigin } from '../support/github-server.ts';
+import { eventually, land, refusal, sh } from '../support/landing.ts';
 import { workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 
@@ -238,17 +239,39 @@ test('what was taken off the base is not published with a pull request', async (
   ]);
 });
 
-test("a pull that is undone is no leave to force over somebody else's commit", async () => {
+test.each([
+  ['commit', 'git commit -qm "feat: theirs" --author "Writer <writer@example.com>"'],
+  ['amendment', 'git commit -q --amend --no-edit'],
+])("a pull that is undone is no leave to force over somebody else's %s", async (_, commit) => {
   const { box, github, directory } = await withWork();
   await propose(box);
-  box.env.GIT_AUTHOR_EMAIL = 'writer@example.com';
-  await github.push('feat/login', { theirs: '' });
-  delete box.env.GIT_AUTHOR_EMAIL;
+  await sh(
+    box,
+    box.home,
+    `git clone -qb feat/login ${github.origin} theirs; cd theirs; git config user.email writer@example.com
+    touch theirs; git add .; ${commit}; git push -qf`,
+  );
   const theirs = github.tip('feat/login');
   await box.commit(directory, { more: '' }, 'feat: more');
-  await box.must('sh', ['-ec', 'git pull -q --rebase; git reset -q --hard ORIG_HEAD'], { cwd: directory });
+  await sh(box, directory, 'git pull -q --rebase; git reset -q --hard ORIG_HEAD');
   expect([await refusalOf(propose(box)), github.tip('feat/login')]).toEqual([
     expect.stringContaining('lacks'),
     theirs,
   ]);
+});
+
+test('a task does not land without what others have done to its pushed branch', async () => {
+  const { box, github, directory } = await withWork();
+  await propose(box);
+  const before = github.tip('feat/login');
+  await github.push('feat/login', { fix: '' });
+  expect(await refusal(box, 'login', { push: true })).toMatch(/login lacks:\n\w+ feat: theirs/);
+  await box.ad('merge', 'login', '--auto');
+  await eventually(async () => (await box.row('login')).landing).toMatchObject({ step: 'stopped' });
+  await sh(box, directory, 'git pull -q --rebase');
+  github.git(github.origin, 'update-ref', 'refs/heads/feat/login', before);
+  expect(await refusal(box, 'login', { push: true })).toContain('taken off origin/feat/login');
+  await sh(box, directory, 'git reset -q --hard HEAD~; git commit -q --amend -m "feat: reworded"');
+  await land(box, 'login', { push: true });
+  expect(github.git(github.origin, 'log', '-1', '--format=%s', 'main')).toBe('feat: reworded');
 });

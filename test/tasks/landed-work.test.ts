@@ -334,3 +334,13 @@ test('a commit that is reset away during the tests does not land', async () => {
   expect(await land(box, 'a')).toContain('starts again');
   expect(await subjects(box, 'main')).toEqual(['feat: real', 'chore: start']);
 });
+
+test('the way back to its branch drops no commit', async () => {
+  const { box, a } = await testedProject('true');
+  await box.commit(a, { one: '' }, 'feat: one');
+  await sh(box, a, 'git checkout -q HEAD~');
+  await box.commit(a, { two: '' }, 'feat: two');
+  await sh(box, a, (await refusal(box, 'a')).match(/git .*/g).join('\n'));
+  await land(box, 'a');
+  expect(await box.git('ls-files')).toContain('one\ntwo');
+});

@@ -22,6 +22,7 @@ import { buildResult, requireFinished } from '../../tasks/landing/build.ts';
 import { commitEverything } from '../../tasks/landing/commit.ts';
 import { requireBaseAtRest } from '../../tasks/landing/fast-forward.ts';
 import { type Built, clearAway, landResult } from '../../tasks/landing/land.ts';
+import { requireInStepWithRemote } from '../../tasks/landing/published.ts';
 import { restack } from '../../tasks/landing/rebase.ts';
 import { destinationOf, parentsFirst } from '../../tasks/landing/stacks.ts';
 import {
@@ -143,6 +144,11 @@ async function buildLink({ context, project }: Round, given: AutoTask, onto: Ont
   if (message) await commitEverything(given, sessions, { message });
   const task = { ...(await restack(given, note)), auto: given.auto };
   const tip = await requireFinished(task, sessions);
+  await requireInStepWithRemote(
+    task,
+    tip,
+    (await pushTarget(project, task, task.auto.options.push)) !== undefined,
+  );
   const { commit, messages } = await buildResult(
     project,
     task,

@@ -38,7 +38,7 @@ export async function requireFinished(task: Task, sessions: Session[]): Promise<
   requireIdle(task, sessions);
   const { present, checkedOut, head, tip } = await worktreeStateOf(task);
   if (present) await requireCommitted(task);
-  if (!tip || (present && head !== tip)) throw offItsBranch(task, checkedOut);
+  if (!tip || (present && head !== tip)) throw await offItsBranch(task, checkedOut);
   await requireBaseAtRest(task);
   return tip;
 }

@@ -29,7 +29,7 @@ export async function commitEverything(
   if (await operationInProgress(directory)) await requireCommitted(task);
   const [{ lines, head }, { checkedOut }] = await Promise.all([readStatus(directory), worktreeStateOf(task)]);
   if (lines.length === 0) return undefined;
-  if (checkedOut !== branch) throw offItsBranch(task, checkedOut);
+  if (checkedOut !== branch) throw await offItsBranch(task, checkedOut);
   // A stash that did not apply leaves these with no merge in progress, and `commit --all` would take their markers.
   const unmerged = lines.filter((line) => /^(U.|.U|AA|DD) /.test(line));
   if (unmerged.length > 0)

@@ -1,15 +1,13 @@
 import { Failure } from '../../errors.ts';
 import {
   commitsBetween,
-  commitsDropped,
+  commitsReplaced,
   forkPoint,
   headsRef,
   isAncestor,
   resolveCommit,
 } from '../../git/branches.ts';
 import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
-import type { RemoteBranch } from '../../git/remotes.ts';
-import { askGit } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import type { Base, Fetched } from './upstream.ts';
@@ -36,7 +34,7 @@ export async function requireNothingDropped(
       throw new Failure(`${name} is built on commits of ${base} that the remote lacks:`, {
         code: 'base_rewritten',
         details: await describeCommits(cwd, onto, fork),
-        hint: `To publish them, push ${base}.\nTo leave them out, run in ${directory}: git rebase --onto ${onto.slice(0, 12)} ${fork.slice(0, 12)}`,
+        hint: `If nobody has taken them off it, push ${base}.\nTo leave them out, run in ${directory}: git rebase --onto ${onto.slice(0, 12)} ${fork.slice(0, 12)}`,
       });
     throw new Failure(`${name} would bring back commits that have been taken off ${base}:`, {
       code: 'base_rewritten',
@@ -57,7 +55,9 @@ export async function requireNothingOrphaned(
   shared: string,
 ): Promise<void> {
   const parent = await resolveCommit(cwd, headsRef(base));
-  const dropped = parent ? await commitsDropped(cwd, shared, parent) : [];
+  const dropped = parent
+    ? (await commitsReplaced(cwd, shared, parent)).filter(({ hasSuccessor }) => !hasSuccessor)
+    : [];
   if (
     !parent ||
     dropped.length === 0 ||
@@ -87,34 +87,7 @@ export async function requireNothingWithdrawn(
   });
 }
 
-/** The same for a task's own branch on a remote, which is at `theirs`. What was taken off before the user's last push is settled. */
-export async function requireNothingRetracted(
-  { name, directory }: Task,
-  { remote, branch }: RemoteBranch,
-  theirs: string,
-  tip: string,
-): Promise<void> {
-  const args = [
-    'log',
-    '--walk-reflogs',
-    '--no-show-signature',
-    '--format=%H %gs',
-    `refs/remotes/${remote}/${branch}`,
-    '--',
-  ];
-  for (const entry of (await askGit(directory, args))?.split('\n').filter(Boolean) ?? []) {
-    const [seen = ''] = entry.split(' ');
-    if (!(await hasLanded(directory, seen, theirs)) && (await hasLanded(directory, seen, tip)))
-      throw new Failure(`${name} has commits that have been taken off ${remote}/${branch}:`, {
-        code: 'base_rewritten',
-        details: await describeCommits(directory, theirs, seen),
-        hint: `To leave them out, drop them in ${directory}: git rebase -i ${theirs.slice(0, 12)}\nTo publish them again, push ${branch} yourself.`,
-      });
-    if (entry.endsWith(' update by push')) return;
-  }
-}
-
-async function describeCommits(cwd: string, from: string, to: string): Promise<string[]> {
+export async function describeCommits(cwd: string, from: string, to: string): Promise<string[]> {
   return abridge(
     (await commitsBetween(cwd, from, to)).map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`),
   );

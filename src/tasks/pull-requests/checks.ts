@@ -9,7 +9,7 @@ export async function requireCleanTip(task: Task): Promise<string> {
   if (!present) throw worktreeGone(task);
   await requireCommitted(task);
   if (tip && checkedOut === task.branch) return tip;
-  throw offItsBranch(task, checkedOut);
+  throw await offItsBranch(task, checkedOut);
 }
 
 /** The commits that the base has neither here nor on the remote. Either may be ahead of the other. */

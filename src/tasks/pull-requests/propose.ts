@@ -4,15 +4,7 @@ import { describeError, Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
 import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
-import {
-  type Commit,
-  commitsDropped,
-  headsRef,
-  isAncestor,
-  resolveCommit,
-  treeOf,
-} from '../../git/branches.ts';
-import { hasLanded } from '../../git/landed.ts';
+import { type Commit, headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
 import {
   fetchTip,
   gitOnRemote,
@@ -27,8 +19,9 @@ import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../g
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
+import { mayReplace, onceHeld, requireNothingRetracted } from '../landing/published.ts';
 import { rebaseTask } from '../landing/rebase.ts';
-import { requireNothingDropped, requireNothingRetracted } from '../landing/rewritten.ts';
+import { requireNothingDropped } from '../landing/rewritten.ts';
 import { startingPoint } from '../landing/upstream.ts';
 import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
@@ -157,14 +150,7 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
   const ref = headsRef(target.branch);
   const theirs = await remoteTip(directory, target.remote, ref);
   const rewrites = theirs !== undefined && !(await isAncestor(directory, theirs, tip));
-  if (
-    rewrites &&
-    ((await isProtected(project, task.branch)) ||
-      !(
-        theirs === task.merged_head ||
-        ((await onceHeld(task, theirs)) && !(await dropsWorkOfOthers(task, theirs, tip)))
-      ))
-  ) {
+  if (rewrites && ((await isProtected(project, task.branch)) || !(await mayReplace(task, theirs, tip)))) {
     throw new Failure(`${target.branch} on ${target.remote} has commits that ${task.name} lacks.`, {
       hint: `Take them in, in ${directory}: ${shellLine(['git', 'pull', '--rebase', target.remote, target.branch])}`,
     });
@@ -186,36 +172,13 @@ export async function takeInCommits(task: Task, { head }: LivePullRequest, tip: 
   return theirs;
 }
 
-/** The branch may have held their commits only for a moment, as after a pull that was undone. */
-async function dropsWorkOfOthers({ directory }: Task, theirs: string, tip: string): Promise<boolean> {
-  const own = /<(.*)>/.exec((await askGit(directory, ['var', 'GIT_AUTHOR_IDENT'])) ?? '')?.[1];
-  for (const { hash, email } of await commitsDropped(directory, theirs, tip))
-    if (email !== own && !(await hasLanded(directory, hash, tip))) return true;
-  return false;
-}
-
 /** They may be somebody else's, or ones that the user has dropped. */
 export async function lacksCommits(task: Task, { number, head }: LivePullRequest): Promise<Failure> {
   const { name, directory } = task;
-  const drop = (await onceHeld(task, head.commit))
+  const drop = (await mayReplace(task, head.commit, headsRef(task.branch)))
     ? '\nOr take them off it: git push --force-with-lease'
     : '';
   return new Failure(`#${number} has commits that ${name} lacks.`, {
     hint: `Take them in, in ${directory}: git pull${drop}`,
   });
-}
-
-/** A lease on the remote-tracking ref would not do: any fetch renews it, whether or not the commits were seen. */
-export async function onceHeld({ repository, branch }: Task, commit: string): Promise<boolean> {
-  const cwd = repository.commonDir;
-  const formerTips = (await askGit(cwd, ['rev-list', '--walk-reflogs', headsRef(branch), '--'])) ?? '';
-  const input = [
-    commit,
-    ...formerTips
-      .split('\n')
-      .filter(Boolean)
-      .map((tip) => `^${tip}`),
-    '',
-  ].join('\n');
-  return (await askGit(cwd, ['rev-list', '-1', '--stdin'], { input })) === '';
 }
