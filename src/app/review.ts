@@ -42,7 +42,7 @@ export async function loadReview(
   const files = await filesToReview(bench, { fork, tree }, reviewed);
   const isNew = ({ whole }: ReviewedFile) =>
     whole && (whole.from.mode === NO_FILE || whole.from.path !== whole.to.path);
-  const fresh = files.filter(isNew).map(({ path }) => path);
+  const fresh = files.filter(isNew).map(({ path, whole }) => ({ path, from: whole?.from.path ?? path }));
   const comments = loadComments(task, progress.warn).map((comment) => ({
     comment,
     position: positionNow(task, comment, fresh),

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { Cancelled, Failure, Misuse } from '../errors.ts';
+import { isAncestor } from '../git/branches.ts';
 import type { Workbench } from '../git/trees.ts';
 import { isInTurn } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
@@ -111,7 +112,9 @@ async function run(
   }
   tellWatcher(task);
 
-  report(context, task, plan, { earlier, left, overwritten });
+  report(context, plan, { earlier, left, overwritten });
+  if (!undo && !(await isAncestor(task.directory, plan.now.fork, target.head)))
+    note(`It is on an older ${task.base} again. To catch up: ad sync ${task.name}`);
   const names = { name: task.name, repo: task.repository.name };
   return {
     ...names,
@@ -128,17 +131,12 @@ async function run(
 /** Names all in which the worktree is not simply as it was then. */
 function report(
   { progress: { note, warn } }: Context,
-  { name, base }: Task,
-  { route: { target: checkpoint }, target, now, kept, skipped, filtered }: Plan,
+  { route: { target: checkpoint }, kept, skipped, filtered }: Plan,
   { earlier, left, overwritten }: Record<'earlier' | 'left' | 'overwritten', string[]>,
 ): void {
   const late = checkpoint.kind === 'prompt' ? (checkpoint.late ?? []) : [];
   const lists: [Warn, string, string[]][] = [
-    [
-      note,
-      `Kept what had changed before the turn was seen to begin (--to ${checkpoint.after} takes that back too)`,
-      earlier,
-    ],
+    [note, `Kept as your edits from before the turn (--to ${checkpoint.after} takes them back too)`, earlier],
     [note, 'Kept your later edits to', kept],
     [note, 'Left alone, as ignored, a submodule, or with something in the way', left],
     [warn, 'That has also taken back edits of yours, to', overwritten],
@@ -147,8 +145,6 @@ function report(
   ];
   if (skipped.length > 0) note(`Left alone: ${describeSkipped(skipped)}`);
   for (const [say, what, paths] of lists) if (paths.length > 0) say(`${what}: ${listed(paths)}`);
-  if (target.fork !== now.fork && checkpoint.kind !== 'before_rewind')
-    note(`It is on an older ${base} again. To catch up: ad sync ${name}`);
 }
 
 function positionOf({ target, since }: Route): string {

@@ -1,4 +1,4 @@
-import { entries, git, outputOf, tryGit } from './run.ts';
+import { asEntries, entries, git, outputOf, tryGit } from './run.ts';
 
 export interface FileChange {
   path: string;
@@ -69,4 +69,12 @@ export async function changesSinceFork(cwd: string, other: string, tip: string):
   ]);
   const fields = entries(output);
   return fields.flatMap((path, index) => (index % 2 ? { path, kind: kindOf(fields[index - 1] ?? '') } : []));
+}
+
+/** By the rules alone, whether or not they are tracked. */
+export async function ignoredAmong(directory: string, paths: string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  const input = asEntries(paths.map((path) => `./${path}`));
+  const { stdout } = await tryGit(directory, ['check-ignore', '--no-index', '-z', '--stdin'], { input });
+  return new Set(entries(stdout).map((path) => path.slice(2)));
 }

@@ -139,3 +139,13 @@ test('no setting hides a submodule that has moved', async () => {
   await box.git('config', 'diff.ignoreSubmodules', 'all');
   expect(await box.ad('diff', 'a', '--unreviewed')).toContain('+Subproject commit');
 });
+
+test('a comment follows the rename of a file with short lines, from the base or new', async () => {
+  const box = await workplace({ old: '1\n2\n' });
+  const a = await taskWith(box, 'a', { new: 'a\nb\n' });
+  for (const place of ['new:2', 'old:2']) await comment(contextIn(box), { ref: 'a', place, text: 'Why' });
+  await sh(box, a, 'mv old older && mv new newer');
+  expect((await reviewOf(box)).comments).toMatchObject(
+    ['newer', 'older'].map((path) => ({ path, line: 2, outdated: false })),
+  );
+});

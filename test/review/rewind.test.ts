@@ -38,7 +38,7 @@ test('a rewind gives back commits, index and files exactly, after git gc, and ca
   expect(await back()).toMatchObject({
     turn: 1,
     overwritten: [],
-    said: expect.stringMatching(/^Kept what had changed before.*link, meant$/),
+    said: expect.stringMatching(/^Kept as your edits from before.*link, meant$/),
   });
   expect([await state(), existsSync(box.worktree('a', 'new'))]).toEqual([before, false]);
   await inTask(`git fsck --no-dangling && ${PRUNE}`);
@@ -90,8 +90,8 @@ test('huge, odd and ignored files are left alone, whatever the turn did to the i
   );
   await turn('echo notes >.gitignore && echo theirs >notes && echo small >huge && echo >nested/file');
   expect(await box.tryAd('diff', 'a', '--turn', 'last', '--stat')).toMatchObject({
-    stderr: expect.stringContaining('huge (larger than 20 MB)'),
-    stdout: expect.not.stringContaining('huge'),
+    stderr: expect.stringMatching(/huge .larger than 20 MB.*notes .now ignored/),
+    stdout: expect.not.stringMatching(/huge|notes/),
   });
   expect((await back()).skipped.map(({ path }) => path)).toEqual(['huge', 'nested']);
   expect(await inTask('cat .env notes huge nested/file .gitignore')).toBe('key\nmine\nsmall\n\n.env');

@@ -4,6 +4,7 @@ import { Failure } from '../../errors.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { asEntries, entries, git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
 import { copyObjects } from '../../git/side-store.ts';
+import { ignoredAmong } from '../../git/status.ts';
 import { NO_FILE, SUBMODULE, type TreeChange, type Workbench, withIndex } from '../../git/trees.ts';
 import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts';
 import { lastingTips } from '../fork.ts';
@@ -127,13 +128,6 @@ export async function restoreFiles(
   await apply(files.filter((change) => isRules(change) && change.to.mode === NO_FILE));
   await apply(files.filter((change) => !isRules(change)));
   return changes.map(({ to }) => to.path).filter((path) => !done.has(path));
-}
-
-async function ignoredAmong(directory: string, paths: string[]): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
-  const input = asEntries(paths.map((path) => `./${path}`));
-  const { stdout } = await tryGit(directory, ['check-ignore', '--no-index', '-z', '--stdin'], { input });
-  return new Set(entries(stdout).map((path) => path.slice(2)));
 }
 
 function erase(directory: string, path: string): void {

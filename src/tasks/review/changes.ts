@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { Failure } from '../../errors.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { withScratch, workingTree } from '../../git/snapshot.ts';
-import { readStatus } from '../../git/status.ts';
-import { carry, type Workbench, withFilesOf } from '../../git/trees.ts';
+import { ignoredAmong, readStatus } from '../../git/status.ts';
+import { carry, diffTrees, NO_FILE, type Workbench, withFilesOf } from '../../git/trees.ts';
 import { count } from '../../text/plain.ts';
 import {
   isAmong,
@@ -12,6 +12,7 @@ import {
   type Skipped,
   skippedIn,
   sortOut,
+  statsOf,
   treeOfSnapshot,
 } from '../checkpoints/snapshot.ts';
 import {
@@ -101,7 +102,26 @@ export async function rangeOfTurn(
     versionAt(start),
     end ? versionAt(end) : versionNow(bench, task),
   ]);
-  const skipped = skippedIn(before, after);
   const from = (await onFork(bench, before, after.fork)).tree;
+  const skipped = skippedIn(before, after, { skipped: await ignoredSince(bench, task, before, after.tree) });
   return { from: await withFilesOf(bench, from, after.tree, isAmong(skipped)), to: after.tree, skipped };
+}
+
+/** Uncommitted files that a later tree lacks only because they have come to be ignored. */
+async function ignoredSince(
+  bench: Workbench,
+  task: Task,
+  { head, tree }: { head: string; tree: string },
+  later: string,
+): Promise<Skipped[]> {
+  const [own, changes] = await Promise.all([diffTrees(bench, head, tree), diffTrees(bench, tree, later)]);
+  const isNew = isAmong(own.filter(({ from }) => from.mode === NO_FILE).map(({ to }) => to));
+  const gone = changes.filter(
+    ({ to }) => to.mode === NO_FILE && isNew(to.path) && statsOf(task.directory, to.path),
+  );
+  const ignored = await ignoredAmong(
+    task.directory,
+    gone.map(({ to }) => to.path),
+  );
+  return [...ignored].map((path) => ({ path, reason: 'now ignored' }));
 }

@@ -127,16 +127,26 @@ export function positionIn({ path, line, end_line, source }: Comment, lines: str
   return { path, line: first + 1, end_line: last + 1, outdated };
 }
 
-/** In the worktree. One whose file has gone is looked for among `others`, since that may have been renamed. */
-export function positionNow({ directory }: Task, comment: Comment, others: string[]): Position {
+/** In the worktree. `fresh` are the files that the task has added, or renamed from another path. */
+export function positionNow(
+  { directory }: Task,
+  comment: Comment,
+  fresh: { path: string; from: string }[],
+): Position {
   const { path, line, end_line, source, removed } = comment;
   const text = readSource(directory, path);
   if (text !== undefined && source) return positionIn(comment, linesIn(text));
-  const own = new Set(linesIn(source).filter((each) => each.trim().length > 3));
-  for (const other of text === undefined && own.size > 0 ? others : []) {
-    const lines = linesIn(readSource(directory, other) ?? '');
-    if (new Set(lines.filter((each) => own.has(each))).size > own.size / 2)
-      return { ...positionIn(comment, lines), path: other };
-  }
+  // git knows nothing of a name that only the task had, so that file is looked for by its lines.
+  const own = new Set(linesIn(source).filter((each) => each.trim()));
+  const likenessOf = (other: { path: string; from: string }) =>
+    other.from === path && other.path !== path
+      ? 2
+      : new Set(linesIn(readSource(directory, other.path) ?? '').filter((each) => own.has(each))).size /
+        own.size;
+  const scores = text === undefined && own.size > 0 ? fresh.map(likenessOf) : [];
+  const best = Math.max(0, ...scores);
+  const renamed = best > 0.5 && fresh[scores.indexOf(best)]?.path;
+  if (renamed)
+    return { ...positionIn(comment, linesIn(readSource(directory, renamed) ?? '')), path: renamed };
   return { path, line, end_line, outdated: !removed };
 }
