@@ -13,7 +13,7 @@ import type { Project } from '../config/load.ts';
 import { projectFileName } from '../config/load.ts';
 import { entries, git } from '../git/run.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { walk } from '../host/files.ts';
+import { ifPresent, walk } from '../host/files.ts';
 import type { Warn } from '../store/read.ts';
 import { decodeUserText } from '../text/decode.ts';
 import { abridge } from '../text/plain.ts';
@@ -80,6 +80,25 @@ export async function stampOfIncluded(project: Project): Promise<string> {
   for (const path of source ? (await ignoredFilesIn(project, source)).included : [])
     walk(source ?? '', path, (file, { size, ctimeMs }) => stamps.push(`${file} ${size} ${ctimeMs}`));
   return stamps.join('\n');
+}
+
+/** Those of a commit's files that are the very ones which are copied into worktrees. Each has its blob's id. */
+export async function includedAmong(
+  project: Project,
+  files: { path: string; id: string }[],
+): Promise<string[]> {
+  const source = files.length > 0 ? await sourceOfIncluded(project) : undefined;
+  const there = files.filter(
+    ({ path }) => source && ifPresent(() => lstatSync(join(source, path)))?.isFile(),
+  );
+  if (!source || there.length === 0) return [];
+  const { included } = await ignoredFilesIn(project, source);
+  const isIncluded = (path: string) =>
+    included.some((each) => each === path || (each.endsWith('/') && path.startsWith(each)));
+  const same = new Set<string>();
+  for (const { path, id } of there)
+    if (isIncluded(path) && (await git(source, ['hash-object', '--', path])) === id) same.add(path);
+  return [...same];
 }
 
 export function copyFiles(paths: string[], from: string, to: string): void {

@@ -38,7 +38,7 @@ test('a conflict that is handed back and rebased in the sandbox lands', async ()
   box.write('a', 'main\n');
   await box.git('-c', 'core.hooksPath=/dev/null', 'commit', '-am', 'fix: change a');
   expect((await box.tryAd('merge', 'one', '--handback')).exitCode).toBe(1);
-  await expect.poll(model.heard).toContain('Rebase onto main');
+  await expect.poll(model.heard).toContain('one conflicts with main');
   await becomes(box, FINISHED);
 
   await box.ad('send', 'one', '--wait', '@@run git rebase main');

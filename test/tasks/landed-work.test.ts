@@ -344,3 +344,16 @@ test('the way back to its branch drops no commit', async () => {
   await land(box, 'a');
   expect(await box.git('ls-files')).toContain('one\ntwo');
 });
+
+test('the copy of .env does not land once the task stops ignoring it, but a file of its own does', async () => {
+  const box = await workplace({ '.gitignore': '.env*\n' });
+  box.write('.env', 'SECRET=mine\n');
+  const a = await shellTask(box, 'a');
+  await box.commit(a, { '.gitignore': '' }, 'feat: scaffold');
+  await sh(box, a, 'git rm -q .env && git commit -qm "fix: no secret"');
+  expect(await refusal(box, 'a')).toMatch(/ignored files.*\n\.env\n/);
+  await sh(box, a, 'git reset -q --soft main');
+  box.write(join(a, '.env.example'), 'SECRET=\n');
+  await land(box, 'a', { message: 'feat: scaffold' });
+  expect(box.read('.env.example')).toBe('SECRET=\n');
+});

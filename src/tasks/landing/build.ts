@@ -14,6 +14,7 @@ import { requireIdle } from '../busy.ts';
 import type { MergeOptions, Task } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import { requireBaseAtRest } from './fast-forward.ts';
+import { requireNothingPrivate } from './private-files.ts';
 import { requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
 import type { Onto } from './upstream.ts';
 
@@ -77,7 +78,10 @@ export async function buildResult(
 ): Promise<MergeResult> {
   const { name, branch, landed } = task;
   const [cwd, strategy] = [placeToMerge(task), strategyOf(project, options)];
-  const { tree, upstream } = await requireMerge(task, onto, tip);
+  const [{ tree, upstream }] = await Promise.all([
+    requireMerge(task, onto, tip),
+    requireNothingPrivate(project, task, onto.commit, tip),
+  ]);
   if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {
       code: 'nothing_to_land',

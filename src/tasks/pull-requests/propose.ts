@@ -19,6 +19,7 @@ import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../g
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
+import { requireNothingPrivate } from '../landing/private-files.ts';
 import { mayReplace, onceHeld, requireNothingRetracted } from '../landing/published.ts';
 import { rebaseTask } from '../landing/rebase.ts';
 import { requireNothingDropped } from '../landing/rewritten.ts';
@@ -91,6 +92,7 @@ export async function proposeTask(
   // What was taken off the base may be a secret, and a push would publish it again.
   const start = await startingPoint(task).catch(() => undefined);
   if (start) await requireNothingDropped(reloadTask(task) ?? task, directory, start.commit, tip);
+  if (start) await requireNothingPrivate(project, task, start.commit, tip);
   const messages = commits.map(({ message }) => message);
   const head = task.fork ?? { remote, branch };
   const usual = wordingOf(commits);
