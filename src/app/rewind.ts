@@ -98,7 +98,7 @@ async function run(
     ...new Set([...plan.overlapping, ...passed.filter((path) => changed.includes(path))]),
   ].filter((path) => !left.includes(path));
   // If the undo has itself put something aside, the next one is to bring that back.
-  if (undo && overwritten.length + plan.filtered.length === 0 && route.since && !plan.hasNewCommits)
+  if (undo && overwritten.length + plan.filtered.length === 0 && route.since && !plan.hasMovedOn)
     for (const each of [route.target, timeline.checkpoints.at(-2)]) if (each) each.undone = true;
   saveTimeline(task, timeline);
   await thinOut(task, timeline);

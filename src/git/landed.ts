@@ -68,6 +68,19 @@ async function isReverted(cwd: string, base: string, landed: string, scratch?: S
   return (await sizeOf(base, tree)) === (await sizeOf(`${base}...${landed}`));
 }
 
+/** Whether `tip` still has a landing that the base has since taken back whole, so that a merge would bring it again. */
+export async function repeatsReverted(
+  cwd: string,
+  base: string,
+  tip: string,
+  earlier: Landing,
+): Promise<boolean> {
+  if (!(await isAncestor(cwd, earlier.tip, tip)) || !(await isAncestor(cwd, earlier.commit, base)))
+    return false;
+  const isNoChange = (await dryMerge(cwd, base, earlier.tip)).tree === (await treeOf(cwd, base));
+  return !isNoChange && isReverted(cwd, base, earlier.tip);
+}
+
 function changedTwice(commits: { paths: string[] }[]): string[] {
   const seen = new Set<string>();
   return [

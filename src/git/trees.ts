@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type DryMerge, dryMerge } from './dry-merge.ts';
-import { asEntries, entries, type GitOptions, git } from './run.ts';
+import { asEntries, entries, type GitOptions, git, IN_GIT_FOLDER } from './run.ts';
 import { containedIn, type Scratch, scratchCommit } from './snapshot.ts';
 import { WHOLE } from './worktrees.ts';
 
@@ -116,9 +116,21 @@ export async function carry(
   const { cwd, scratch } = bench;
   const commit = (tree: string, ...parents: string[]) =>
     scratchCommit(cwd, `${tree}^{tree}`, parents, 'carry', scratch.env);
-  const base = await commit(from);
+  const [base, gitDir, emptyTree] = await Promise.all([
+    commit(from),
+    git(cwd, ['rev-parse', '--absolute-git-dir']),
+    git(cwd, ['mktree'], { env: scratch.env, input: '' }),
+  ]);
   const [ours, theirs] = await Promise.all([commit(onto, base), commit(to, base)]);
-  const merged = await dryMerge(cwd, ours, theirs, scratch);
+  // A merge driver may take one side or both without a word. In the git folder, no `.gitattributes` names one.
+  const settings = [
+    `'${IN_GIT_FOLDER}'`,
+    "'core.attributesFile=/dev/null'",
+    "'merge.default=text'",
+    `'attr.tree=${emptyTree}'`,
+  ];
+  const env = { ...scratch.env, GIT_CONFIG_PARAMETERS: settings.join(' ') };
+  const merged = await dryMerge(gitDir, ours, theirs, { ...scratch, env });
   return { tree: await settleAs(bench, merged, onto), conflicts: merged.conflicts };
 }
 

@@ -275,3 +275,16 @@ test('a task does not land without what others have done to its pushed branch', 
   await land(box, 'login', { push: true });
   expect(github.git(github.origin, 'log', '-1', '--format=%s', 'main')).toBe('feat: reworded');
 });
+
+test('what has been forced off the base since the last fetch is not published either', async () => {
+  const { box, github } = await onGitHub();
+  const before = github.tip('main');
+  await github.push('main', { secret: '' });
+  await box.git('pull', '-q', '--ff-only');
+  await box.commit((await start(box, { words: ['login'] })).directory, { login: '' }, 'feat: login');
+  github.git(github.origin, 'update-ref', 'refs/heads/main', before);
+  expect([await refusalOf(propose(box)), github.tip('feat/login')]).toEqual([
+    expect.stringContaining('taken off origin/main'),
+    '',
+  ]);
+});

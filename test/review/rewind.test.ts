@@ -240,3 +240,17 @@ test('what a filter keeps from git is named, and comes back with the undo', asyn
   await back({ undo: true });
   expect(await inTask('cat book')).toBe('agent\nOUT');
 });
+
+test("the repository's merge drivers have no say in which edits are kept", async () => {
+  const files = {
+    '.gitattributes': 'ours merge=ours\nunion merge=union\n',
+    ours: numbers(20),
+    union: numbers(2),
+  };
+  const { inTask, turn, back } = await taskWithTurns(files);
+  await inTask('git config merge.ours.driver true');
+  await turn('sed -i 1s/line/agent/ ours union');
+  await inTask('sed -i 18s/line/mine/ ours && sed -i 2s/line/mine/ union');
+  expect(await back()).toMatchObject({ kept: ['ours'], overwritten: ['union'] });
+  expect(await inTask('grep -v line ours union')).toBe('ours:mine 18');
+});

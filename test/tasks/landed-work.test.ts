@@ -8,6 +8,12 @@ import { shellTask, workplace } from '../support/setup.ts';
 
 const pruned = async (box) => JSON.parse(await box.ad('prune', '--json')).removed.map(({ name }) => name);
 
+/** Somebody has reverted it, so only the user's word lands it. */
+async function landAgain(box, a) {
+  await sh(box, a, /(?<=To land it again: ).*/.exec(await refusal(box, 'a'))[0]);
+  await land(box, 'a');
+}
+
 test.each([
   ['a fix', { other: '' }],
   ['the answer to a conflict', { f: 'main\n' }],
@@ -269,7 +275,7 @@ test.each([
   ['by ad', (box) => land(box, 'a', { keep: true, strategy: 'squash' })],
 ])(
   'work squashed %s has landed though a part is deleted since, but not once all is reverted',
-  async (_, squash) => {
+  async (how, squash) => {
     const { box, a } = await testedProject('true');
     await box.commit(a, { real: 'real' }, 'feat: real');
     await box.commit(a, { debug: 'debug' }, 'feat: debug');
@@ -278,7 +284,8 @@ test.each([
     expect(await refusal(box, 'a')).toContain('nothing to land');
     await sh(box, box.repo, 'git rm -q real; git commit -qm "revert: all"');
     expect(await pruned(box)).toEqual([]);
-    await land(box, 'a');
+    if (how === 'by ad') await landAgain(box, a);
+    else await land(box, 'a');
     expect(await box.git('ls-files')).toContain('debug\nreal');
   },
 );
@@ -323,8 +330,10 @@ test.each([
   await land(box, 'a', { keep: true, strategy: 'squash', message: 'feat: landed' });
   await sh(box, box.repo, 'git revert --no-edit HEAD');
   await box.commit(a, fix, 'fix: the bug');
-  await land(box, 'a', { keep: true });
-  expect(await box.git('diff', '--name-only', 'main', 'feat/a')).toBe('');
+  const work = await box.git('rev-parse', 'feat/a');
+  expect(await box.tryAd('sync')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('reverted') });
+  await landAgain(box, a);
+  expect(await box.git('diff', '--name-only', 'main', work)).toBe('');
 });
 
 test('a commit that is reset away during the tests does not land', async () => {

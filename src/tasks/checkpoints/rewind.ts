@@ -59,8 +59,8 @@ export interface Plan {
   /** Files of which a filter keeps some part from git, so that nobody can tell whose that part is. */
   filtered: string[];
   skipped: Skipped[];
-  /** Commits have been made since `since`. */
-  hasNewCommits: boolean;
+  /** Something has been committed or staged since `since`, and does not stay so. */
+  hasMovedOn: boolean;
 }
 
 /** `last` is the newest checkpoint. */
@@ -117,16 +117,25 @@ export async function planRewind(
   const carried = (await diffTrees(bench, targetTree, tree))
     .map(({ to }) => to.path)
     .filter((path) => !isSkipped(path));
+  // Whatever the merge says, an edit that has left no trace was not kept.
+  const isRewritten = isAmong(
+    all.filter(({ from, to }) => ![from.mode, to.mode].includes(NO_FILE)).map(({ to }) => to),
+  );
+  const vanished = (await diffTrees(bench, from?.tree ?? nowTree, nowTree))
+    .map(({ to }) => to.path)
+    .filter((path) => isRewritten(path) && !carried.includes(path));
   return {
     ...{ route, target, now, tree, skipped: [...skipped, ...unsaved] },
     filtered: await filteredAmong(
       directory,
       all.map(({ to }) => to.path).filter((path) => !copied.has(path) || isNewer(path)),
     ),
-    hasNewCommits: since !== undefined && (since.head !== now.head || since.tip !== now.tip),
+    hasMovedOn:
+      since !== undefined &&
+      [since.head, since.tip, ...since.staged].join() !== [now.head, now.tip, ...now.staged].join(),
     changes: all.filter(({ to }) => !isLeft(to.path)),
     kept: since ? [...new Set([...carried, ...edited])] : [],
-    overlapping: since ? conflicts : edited,
+    overlapping: since ? [...new Set([...conflicts, ...vanished])] : edited,
   };
 }
 

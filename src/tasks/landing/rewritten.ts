@@ -7,7 +7,7 @@ import {
   isAncestor,
   resolveCommit,
 } from '../../git/branches.ts';
-import { commitTakenBack, hasLanded, rewritesLanding } from '../../git/landed.ts';
+import { commitTakenBack, hasLanded, repeatsReverted, rewritesLanding } from '../../git/landed.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import type { Base, Fetched } from './upstream.ts';
@@ -105,6 +105,13 @@ export async function requireNothingTakenBack(
   merged: string,
 ): Promise<void> {
   const { name, base, directory, landed } = task;
+  if (landed && (await repeatsReverted(cwd, onto, tip, landed))) {
+    const commit = onto.slice(0, 12);
+    throw new Failure(`${name} has landed before, and that has been reverted on ${base}.`, {
+      code: 'taken_back',
+      hint: `To leave it out, run in ${directory}: git rebase --onto ${commit} ${landed.tip.slice(0, 12)}\nTo land it again: git rebase --reapply-cherry-picks ${commit}`,
+    });
+  }
   if (landed && (await rewritesLanding(cwd, onto, tip, merged, landed))) {
     throw new Failure(
       `The commits of ${name} were rewritten after they landed, and ${base} has the old ones.`,

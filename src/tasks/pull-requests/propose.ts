@@ -22,8 +22,8 @@ import { restoreHooks } from '../hooks.ts';
 import { requireNothingPrivate } from '../landing/private-files.ts';
 import { mayReplace, onceHeld, requireNothingRetracted } from '../landing/published.ts';
 import { rebaseTask } from '../landing/rebase.ts';
-import { requireNothingDropped } from '../landing/rewritten.ts';
-import { startingPoint } from '../landing/upstream.ts';
+import { requireNothingDropped, requireNothingWithdrawn } from '../landing/rewritten.ts';
+import { fetchBase, startingPoint, upstreamOf } from '../landing/upstream.ts';
 import type { StepReport } from '../progress.ts';
 import { type Progress, step } from '../progress.ts';
 import { reloadTask, type Task } from '../record.ts';
@@ -90,6 +90,9 @@ export async function proposeTask(
   const tip = await requireCleanTip(task);
   const commits = await requireOwnCommits(task, remote, tip);
   // What was taken off the base may be a secret, and a push would publish it again.
+  const upstream = await upstreamOf(task);
+  const fetched = upstream && (await fetchBase(task, upstream).catch(() => undefined));
+  if (fetched) await requireNothingWithdrawn(task, fetched);
   const start = await startingPoint(task).catch(() => undefined);
   if (start) await requireNothingDropped(reloadTask(task) ?? task, directory, start.commit, tip);
   if (start) await requireNothingPrivate(project, task, start.commit, tip);
