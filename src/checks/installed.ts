@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, rmSync, type Stats, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { entries, git, tryGit } from '../git/run.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
@@ -42,6 +42,8 @@ const installSchema = z.object({
   outputs: z.array(z.string()),
   /** The tracked files that it read, as `git ls-files --stage` listed them. */
   read: z.array(z.string()),
+  /** The folders that it listed, each with a digest of the tracked names in it. */
+  listed: z.record(z.string(), z.string()),
 });
 
 /** In the checkout's own git folder, the records go when the checkout does. */
@@ -62,6 +64,7 @@ export function forgetInstall(checkout: string): void {
 
 /** Whether a manifest has the install build or copy the project's own files, so that it depends on all of them. */
 function usesSources(path: string, text: string, command: string): boolean {
+  if (path.endsWith('.npmrc')) return /^\s*install-links\s*=\s*true/m.test(text);
   if (path.endsWith('pyproject.toml')) return BUILDS_PYTHON.test(text);
   if (!path.endsWith('package.json')) return /(setup\.py|binding\.gyp)$/.test(path);
   const scripts = [...text.matchAll(INSTALL_SCRIPT)].flatMap(([, script = '']) => script.split(/&&|\|\|?|;/));
@@ -89,6 +92,8 @@ export async function restoreInstall(checkout: string, inputs: string): Promise<
   if (last?.inputs !== inputs) return false;
   const tracked = new Set(await trackedFiles(checkout));
   if (!last.read.every((entry) => tracked.has(entry))) return false;
+  const folders = foldersOf([...tracked]);
+  if (Object.entries(last.listed).some(([folder, names]) => folders.get(folder) !== names)) return false;
   const unseen = new Set(entries(readText(recordPath(checkout, STAMPS)) ?? 'lost'));
   const added: string[] = [];
   for (const output of last.outputs)
@@ -106,7 +111,7 @@ export async function recordInstall(
 ): Promise<void> {
   const untracked = async () => entries(await git(checkout, ['ls-files', '-z', '--others', '--directory']));
   const before = await untracked();
-  const read = await filesReadBy(install, checkout);
+  const { read, listed } = await readBy(install, checkout);
   const outputs = (await untracked())
     .filter((path) => !before.includes(path))
     .map((path) => path.replace(/\/$/, ''));
@@ -126,7 +131,7 @@ export async function recordInstall(
   for (const output of outputs)
     walk(checkout, output, (path, stats) => stamps.push(stampOfFile(path, stats)));
   writeAtomically(recordPath(checkout, STAMPS), stamps.join('\0'), { fsync: false });
-  const record: z.infer<typeof installSchema> = { schema_version: 2, inputs, outputs, read };
+  const record: z.infer<typeof installSchema> = { schema_version: 2, inputs, outputs, read, listed };
   saveRecord(recordPath(checkout), record);
 }
 
@@ -138,12 +143,31 @@ export async function trackedFiles(checkout: string): Promise<string[]> {
 }
 
 /** No manifest says what a dependency's install script reads. Access times do, on a disk that keeps them. */
-async function filesReadBy(install: () => Promise<void>, checkout: string): Promise<string[]> {
-  const statsOf = (entry: string) => ifPresent(() => lstatSync(join(checkout, pathOf(entry))));
-  const files = (await trackedFiles(checkout)).filter((entry) => statsOf(entry)?.isFile());
-  for (const entry of files) utimesSync(join(checkout, pathOf(entry)), 0, statsOf(entry)?.mtime ?? 0);
+async function readBy(
+  install: () => Promise<void>,
+  checkout: string,
+): Promise<Pick<z.infer<typeof installSchema>, 'read' | 'listed'>> {
+  const statsOf = (path: string) => ifPresent(() => lstatSync(join(checkout, path)));
+  const tracked = await trackedFiles(checkout);
+  const files = tracked.filter((entry) => statsOf(pathOf(entry))?.isFile());
+  const folders = [...foldersOf(tracked)].filter(([path]) => statsOf(path)?.isDirectory());
+  for (const path of [...files.map(pathOf), ...folders.map(([folder]) => folder)])
+    utimesSync(join(checkout, path), 0, statsOf(path)?.mtime ?? 0);
   await install();
-  return files.filter((entry) => statsOf(entry)?.atimeMs !== 0);
+  const wasRead = (path: string) => statsOf(path)?.atimeMs !== 0;
+  return {
+    read: files.filter((entry) => wasRead(pathOf(entry))),
+    listed: Object.fromEntries(folders.filter(([path]) => wasRead(path))),
+  };
+}
+
+/** A digest of the names in each folder below the top, which every tool lists in looking for its manifest. */
+function foldersOf(tracked: string[]): Map<string, string> {
+  const names = new Map<string, Set<string>>();
+  for (const entry of tracked)
+    for (let path = pathOf(entry); path.includes('/'); path = dirname(path))
+      names.set(dirname(path), (names.get(dirname(path)) ?? new Set<string>()).add(path));
+  return new Map([...names].map(([folder, inside]) => [folder, digest([...inside].join('\0'))]));
 }
 
 /** Not the change time, which moves when a package manager links the same file into another project. */

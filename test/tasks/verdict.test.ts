@@ -180,6 +180,34 @@ test('installed dependencies are kept only while they are as the install left th
   expect(await installsAfter({ 'source.ts': '' })).toBe(installs + 2);
 });
 
+test('a file that is added to a folder which the install copies makes for a new install', async () => {
+  const lock = {
+    '.gitignore': 'node_modules\n',
+    'package-lock.json': '{}',
+    'package.json': '{}',
+    'lib/one': '',
+  };
+  const { box, a } = await testedProject(
+    'test ! -e node_modules/lib/bad',
+    lock,
+    '[worktrees]\nsetup = ["npm ci"]',
+  );
+  await box.must('rm', [join(box.bin, 'npm')]);
+  box.write(
+    join(box.bin, 'npm'),
+    '#!/bin/sh\nrm -rf node_modules; mkdir node_modules; cp -R lib node_modules',
+  );
+  await box.commit(a, { other: '' }, 'feat: other');
+  await land(box, 'a', { keep: true });
+  // Where the disk keeps no access times, only npm's own setting tells.
+  if (statSync(box.worktree('_landing', 'lib/one')).atimeMs === 0) {
+    await box.commit(a, { '.npmrc': 'install-links=true\n' }, 'chore: copy');
+    await land(box, 'a', { keep: true });
+  }
+  await box.commit(a, { 'lib/bad': '' }, 'feat: bad');
+  expect(await refusal(box, 'a')).toContain('The tests failed');
+});
+
 test('test runners are told not to repeat a cached verdict, and keep their stored flags', async () => {
   const check = 'test "$GOFLAGS $TURBO_FORCE" = "-tags=x -count=1 true"';
   const { box, a } = await testedProject(check, { 'api/go.mod': '' });
