@@ -3,6 +3,7 @@ import { withMergeLock } from '../checks/clean-checkout.ts';
 import { describeError, Failure } from '../errors.ts';
 import { onBehalfOf } from '../host/caller.ts';
 import { keptEnvironment } from '../tasks/environment.ts';
+import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { childrenToMove, restackAll } from '../tasks/landing/rebase.ts';
 import { parentOf } from '../tasks/landing/stacks.ts';
 import { followMerge } from '../tasks/pull-requests/merged.ts';
@@ -15,7 +16,7 @@ export async function moveChildren({ progress: { note } }: Context, parent: Task
   const children = childrenToMove(parent);
   if (children.length === 0) return;
   const giveUp = () => {
-    throw new Failure(`The children of ${parent.name} will be moved after the merge that is under way.`);
+    throw new Failure(`The children of ${parent.name} will be moved in the background.`);
   };
   await withMergeLock(parent.repository, () => restackAll(children, note), giveUp).catch((error) =>
     note(describeError(error)),
@@ -32,6 +33,8 @@ export const followParent = useCase(
     await onBehalfOf({ ...context, env: (await keptEnvironment(task, 'agent')) ?? context.env }, async () => {
       const parent = parentOf(task, loadTasks(warn));
       if (parent) await followMerge(parent);
+      if (parent && !parent.merged_head && !task.restack_onto && !(await markChildrenIfLanded(parent)))
+        return;
       if (await withMergeLock(task.repository, () => restackAll([task], note)))
         throw new Failure(`${task.name} is in use.`, { code: 'busy' });
     });

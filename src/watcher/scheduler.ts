@@ -1,10 +1,12 @@
+import { existsSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import { readStatus } from '../git/status.ts';
 import { isBusy, type Session } from '../sessions/record.ts';
 import { isDue, isLanding, isUnhindered } from '../tasks/landing/auto.ts';
 import { updateAuto } from '../tasks/landing/auto-steps.ts';
-import { childrenOf } from '../tasks/landing/stacks.ts';
+import { childrenOf, parentOf } from '../tasks/landing/stacks.ts';
 import type { Task } from '../tasks/record.ts';
+import { baseTips } from '../tasks/worktree-state.ts';
 import { oneLine } from '../text/plain.ts';
 import { Jobs } from './jobs.ts';
 import { log } from './log.ts';
@@ -51,7 +53,7 @@ export class Scheduler {
       ...tasks
         .filter(({ auto }) => auto?.step === 'stopped' && !auto.notified)
         .map((task) => () => announceStop(task, surroundings)),
-      ...this.toRestack(idle, tasks).map((task) => () => this.restack(task)),
+      ...this.toRestack(idle, tasks).map((task) => () => this.restack(task, parentOf(task, tasks))),
       ...this.test(idle, sessions),
     ];
     this.isLooking = looks.length > 0;
@@ -64,14 +66,23 @@ export class Scheduler {
     if (performance.now() - this.lookedAt < LOOK_MS) return [];
     const merged = tasks.filter(({ pull_request }) => pull_request?.state === 'merged');
     const orphans = merged.flatMap((parent) => childrenOf(parent, tasks));
-    return idle.filter((task) => task.restack_onto || orphans.includes(task));
+    // Its parent may land without us, and nothing but the base would show that.
+    const waitsForParent = (task: Task) => {
+      const parent = isLanding(task) && parentOf(task, tasks);
+      return parent && !isLanding(parent);
+    };
+    return idle.filter((task) => task.restack_onto || orphans.includes(task) || waitsForParent(task));
   }
 
-  private async restack({ id, directory, restack_onto }: Task): Promise<void> {
+  private async restack(
+    { id, directory, restack_onto, repository }: Task,
+    parent: Task | undefined,
+  ): Promise<void> {
     const status = await readStatus(directory).catch(() => undefined);
     this.lookedAt = performance.now();
     if (!status || (restack_onto && status.lines.length > 0)) return;
-    const occasion = [status.head, restack_onto, Math.floor(Date.now() / RETRY_MS)].join(' ');
+    const bases = parent && !restack_onto && existsSync(repository.commonDir) ? await baseTips(parent) : [];
+    const occasion = [status.head, restack_onto, ...bases, Math.floor(Date.now() / RETRY_MS)].join(' ');
     this.jobs.start({ kind: 'restack', subject: id, occasion });
   }
 

@@ -119,6 +119,36 @@ test.each([
   expect(await box.git('ls-tree', '--name-only', 'main')).toBe(files);
 });
 
+test.each([
+  ['leave them out', 'README.md\nkept\nnews\nown'],
+  ['keep them', 'README.md\ndropped\nkept\nnews\nown'],
+])('nor is the copy of one that a child has from a rebase by hand: %s', async (way, files) => {
+  const box = await workplace();
+  const parent = await taskWith(box, 'parent', { kept: '1' });
+  await box.commit(parent, { dropped: '2' }, 'feat: dropped');
+  const child = await taskWith(box, 'child', { own: '3' }, { base: 'parent' });
+  await box.commit(box.repo, { news: '4' }, 'feat: news');
+  await sh(box, child, 'git rebase -q main');
+  await sh(box, parent, 'git reset -q --hard HEAD~');
+  expect(await land(box, 'parent')).toMatch(/child cannot be moved.*feat: dropped/s);
+  const [command] = new RegExp(`(?<=${way}.*: )git .*`).exec(await refusal(box, 'child'));
+  await sh(box, child, command);
+  await land(box, 'child');
+  expect(await box.git('ls-tree', '--name-only', 'main')).toBe(files);
+});
+
+test('a child that waits to land notices that its parent was merged by hand', async () => {
+  const box = await workplace();
+  await taskWith(box, 'parent', { first: '1' });
+  await taskWith(box, 'child', { own: '2' }, { base: 'parent' });
+  await box.ad('merge', 'child', '--auto');
+  expect((await box.row('child')).landing.reason).toBe('parent must land first');
+  await sh(box, box.repo, 'git merge -q --squash feat/parent && git commit -qm "feat: by hand"');
+  await eventually(() => box.git('log', '--format=%s', 'main')).toBe(
+    'feat: child\nfeat: by hand\nchore: start',
+  );
+});
+
 test('a child that another command has at that moment is moved right afterwards', async () => {
   const { box, child } = await stack();
   box.write(join(child, 'draft'), '');

@@ -28,7 +28,7 @@ import {
   squashMessage,
 } from './build.ts';
 import { lastCommitOfParent, markChildren } from './children.ts';
-import { requireNothingOrphaned } from './rewritten.ts';
+import { requireNoStaleCopies, requireNothingOrphaned } from './rewritten.ts';
 import { destinationOf, parentOf } from './stacks.ts';
 import { diverged, type StartingPoint, startingPoint } from './upstream.ts';
 
@@ -47,6 +47,7 @@ export async function rebaseTask(task: Task, note: Warn): Promise<boolean> {
       loadTasks(() => {}),
     ) !== undefined;
   const shared = restack_onto || hasParent ? await lastCommitOfParent(task, tip) : undefined;
+  if (shared) await requireNoStaleCopies(task, placeToMerge(task), { onto: onto.commit, shared, tip });
   const commit =
     shared && !(await isAncestor(repository.commonDir, shared, onto.commit))
       ? await withoutParent(task, { tip, shared, onto }, note)

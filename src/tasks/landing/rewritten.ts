@@ -8,6 +8,7 @@ import {
   resolveCommit,
 } from '../../git/branches.ts';
 import { commitTakenBack, hasLanded, repeatsReverted, rewritesLanding } from '../../git/landed.ts';
+import { askGit, git } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import type { Task } from '../record.ts';
 import type { Base, Fetched } from './upstream.ts';
@@ -70,6 +71,52 @@ export async function requireNothingOrphaned(
     details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
     hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${shared.slice(0, 12)}\nTo keep them as its own: git rebase --force-rebase ${base}`,
   });
+}
+
+/**
+ * A child that was rebased by hand has copies of its parent's commits, which pass for its own. So what the parent has
+ * since dropped or amended would land with it. A copy is known by its author, its date and its subject.
+ */
+export async function requireNoStaleCopies(
+  { name, base, directory, stacked_at }: Task,
+  cwd: string,
+  { onto, shared, tip }: Record<'onto' | 'shared' | 'tip', string>,
+): Promise<void> {
+  const parent = await resolveCommit(cwd, headsRef(base));
+  if (!parent) return;
+  const logOf = async (...revisions: string[]) => {
+    const flags = ['--no-merges', '--no-show-signature', '--reverse', '--topo-order', '--ignore-missing'];
+    const lines = await git(cwd, ['log', ...flags, '--format=%H %ae %at %s', '--stdin', '--'], {
+      input: `${revisions.join('\n')}\n`,
+    });
+    return lines
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => ({ hash: line.slice(0, line.indexOf(' ')), identity: line.slice(line.indexOf(' ')) }));
+  };
+  const earlier =
+    (await askGit(cwd, ['rev-list', '--walk-reflogs', headsRef(base), '--']))?.split('\n') ?? [];
+  const [above, own, ofParent, inParent] = await Promise.all([
+    logOf(tip, `^${shared}`),
+    logOf(tip, `^${shared}`, `^${onto}`),
+    logOf(parent, ...earlier.filter(Boolean), stacked_at ?? parent, `^${tip}`),
+    logOf(parent, `^${tip}`),
+  ]);
+  const isAmong = (commits: typeof own) => (commit: (typeof own)[number]) =>
+    commits.some(({ identity }) => identity === commit.identity);
+  const copies = own.filter(isAmong(ofParent));
+  const [first, last] = [copies[0], copies.at(-1)];
+  if (!first || !last || (await hasLanded(cwd, last.hash, onto))) return;
+  // Put straight on the parent, they are what the user has chosen to keep.
+  if (above[0]?.hash === first.hash && (shared === parent || !isAmong(inParent)(first))) return;
+  throw new Failure(
+    `${name} has its own copies of commits of ${base}, and they differ from what that has now:`,
+    {
+      code: 'base_rewritten',
+      details: await describeCommits(cwd, `${first.hash}^`, last.hash),
+      hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${last.hash.slice(0, 12)}\nTo keep them as its own: git rebase --onto ${base} ${first.hash.slice(0, 12)}~`,
+    },
+  );
 }
 
 /** A base may still have what somebody has forced off the remote. Its next push would bring that back. */
