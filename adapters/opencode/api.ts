@@ -22,7 +22,7 @@ export interface Properties {
   permission?: string;
   patterns?: string[];
   metadata?: { command?: string };
-  questions?: { question: string; options?: { label: string }[] }[];
+  questions?: { question: string; options?: { label: string }[]; multiple?: boolean }[];
   status?: { type: string };
   error?: { name?: string; data?: { message?: string } };
   info?: SessionInfo;

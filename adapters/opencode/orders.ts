@@ -45,16 +45,28 @@ export async function obey(
     const question = `/question/${order.request}`;
     if (order.action === 'reject') return server('post', `${question}/reject`);
     if (order.action === 'approve') throw new Error('That is a question, which needs an answer.');
-    return server('post', `${question}/reply`, { answers: [[answerTo(request, order.text)]] });
+    return server('post', `${question}/reply`, { answers: answersTo(request, order.text) });
   }
   if (order.action === 'answer') throw new Error('That dialog takes only yes or no.');
-  const reply = order.action === 'approve' ? { reply: 'once' } : { reply: 'reject', message: order.reason };
+  const reply =
+    order.action === 'approve'
+      ? { reply: order.always ? 'always' : 'once' }
+      : { reply: 'reject', message: order.reason };
   return server('post', `/permission/${order.request}/reply`, reply);
 }
 
-function answerTo({ questions = [] }: Properties, text: string): string {
-  if (questions.length > 1) throw new Error('It asks several questions at once. Answer them in its pane.');
-  const labels = questions[0]?.options?.map(({ label }) => label) ?? [];
-  const named = labels.find((label) => label.toLowerCase() === text.trim().toLowerCase());
-  return named ?? labels[Number(text) - 1] ?? text;
+/** Several questions get a line each. */
+function answersTo({ questions = [] }: Properties, text: string): string[][] {
+  const replies = questions.length > 1 ? text.split('\n') : [text];
+  if (replies.length < questions.length || replies.length > Math.max(1, questions.length))
+    throw new Error(`It has asked ${questions.length} questions. Send one line for each.`);
+  return replies.map((reply, index) => {
+    const { options = [], multiple } = questions[index] ?? {};
+    const labels = options.map(({ label }) => label);
+    const named = labels.find((label) => label.toLowerCase() === reply.trim().toLowerCase());
+    const numbered = (multiple ? reply.split(',') : [reply]).map(
+      (number) => labels[Number(number) - 1] ?? '',
+    );
+    return named ? [named] : numbered.every(Boolean) ? numbered : [reply];
+  });
 }

@@ -103,7 +103,13 @@ export class Tracker {
     if (!oldest) return;
     const { id: request, permission, patterns, metadata, questions } = oldest;
     const subject = questions?.[0]?.question ?? metadata?.command ?? patterns?.join(', ');
-    await this.tell(id, { type: questions ? 'question' : 'permission', request, permission, subject });
+    const tool_input = {
+      ...metadata,
+      questions,
+      patterns: metadata?.command ? undefined : patterns?.join(', '),
+    };
+    const whole = JSON.stringify({ tool_name: permission ?? 'question', tool_input });
+    await this.tell(id, { type: questions ? 'question' : 'permission', request, permission, subject, whole });
   }
 
   private async tell(id: string, fields: object): Promise<void> {

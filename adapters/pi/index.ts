@@ -52,7 +52,8 @@ export default function agentDashboard(pi: Pi): void {
   async function ask(context: Context, command: string, reason: string): Promise<string | undefined> {
     const request = randomUUID();
     const dismissal = new AbortController();
-    report(context, { type: 'ui_prompt_start', kind: 'confirm', title: `bash: ${command}`, request });
+    const whole = JSON.stringify({ tool_name: 'bash', tool_input: { command, reason } });
+    report(context, { type: 'ui_prompt_start', kind: 'confirm', title: `bash: ${command}`, request, whole });
     const objection = await new Promise<string | undefined>((settle) => {
       dialog = { request, settle };
       context.ui.confirm(reason, command, { signal: dismissal.signal }).then(

@@ -20,7 +20,7 @@ export interface Verdict {
 export type Order =
   | { action: 'send'; text: string }
   | { action: 'interrupt' }
-  | { action: 'approve'; request: string }
+  | { action: 'approve'; request: string; always?: boolean }
   | { action: 'reject'; request: string; reason?: string }
   | { action: 'answer'; request: string; text: string };
 
@@ -36,8 +36,9 @@ export class Hook {
   }
 
   report(payload: object): void {
-    const clip = (_: string, value: unknown) =>
-      typeof value === 'string' ? value.slice(0, TEXT_LIMIT) : value;
+    // `whole` is what a dialog asks, which the user must be able to read to its end.
+    const clip = (field: string, value: unknown) =>
+      typeof value === 'string' && field !== 'whole' ? value.slice(0, TEXT_LIMIT) : value;
     void this.enqueue('report', JSON.stringify(payload, clip));
   }
 

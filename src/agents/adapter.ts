@@ -1,4 +1,5 @@
 import type { Control } from './control.ts';
+import type { Asked } from './dialogs.ts';
 import type { Evidence, Report } from './events.ts';
 import type { Plugin } from './plugin.ts';
 import type { Reader } from './transcript.ts';
@@ -65,8 +66,12 @@ export interface Observer {
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
   /** What is typed in its input box and not sent, from a screen with its colours. */
   draft?(screen: string): string | undefined;
-  /** All that a dialog asks, as text, from the payload of the hook that waits beside it. */
-  request?(payload: unknown): string | undefined;
+  /** All that a dialog asks, from the payload that opened it. */
+  request?(payload: unknown): Asked | undefined;
+  /** Matches the first line of a dialog on its screen. */
+  dialogTop?: RegExp;
+  /** For an agent with no transcript: its screen down to the end of its last reply. */
+  reply?(screen: string[]): string[];
   /** The part of the terminal's title that names the conversation. */
   title?(pane: { title: string; command: string }): string | undefined;
 }

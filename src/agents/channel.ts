@@ -18,7 +18,7 @@ export async function giveOrder({ session }: PaneHandle, order: Order): Promise<
   } catch (cause) {
     if (hasCode(cause, 'ENOENT', 'ECONNREFUSED', 'EINVAL', 'ENAMETOOLONG')) throw unreachable(cause);
     throw new Failure('The agent did not reply, and may or may not have acted.', {
-      hint: 'Look before trying again: ad tail',
+      hint: 'Look before trying again: ad tail <name>',
       cause,
     });
   }
@@ -40,7 +40,7 @@ function unreachable(cause?: unknown): Failure {
     details: [
       "It is still starting, it runs without ad's plugin, or the state folder's path is over 85 bytes long.",
     ],
-    hint: 'Use its pane instead: ad open',
+    hint: 'Use its pane instead: ad open <name>',
     cause,
   });
 }

@@ -31,6 +31,9 @@ export interface PaneHandle {
  */
 export type Receipt = 'turn' | 'queued' | 'command';
 
+export const ANSWERS = ['approve', 'reject', 'answer'] as const;
+export type Answer = (typeof ANSWERS)[number];
+
 /** Each throws a `Failure`, having changed nothing, where it cannot act safely. */
 export interface Control {
   /**
@@ -45,6 +48,16 @@ export interface Control {
   approve?(handle: PaneHandle, dialog: OpenDialog): Promise<void>;
   /** Returns true if the agent got the reason too. Otherwise the caller sends it as the next prompt. */
   reject?(handle: PaneHandle, dialog: OpenDialog, reason: string | undefined): Promise<boolean>;
-  /** Answers a question: by an option's number or label, or in free text. */
-  answer?(handle: PaneHandle, dialog: OpenDialog, text: string): Promise<void>;
+  /** Answers a question: by an option's number or label, or in free text. Says so if the same dialog now asks its next. */
+  answer?(
+    handle: PaneHandle,
+    dialog: OpenDialog,
+    text: string,
+  ): Promise<void> | Promise<'asks more' | undefined>;
+  /** Those of the three above that would refuse this dialog, so that they are not offered. */
+  cannot?(dialog: OpenDialog, screen: string): Answer[];
+  /** The labels of its options, in the agent's own order. Left out, the numbered list on the screen. */
+  options?(dialog: OpenDialog): string[];
+  /** Takes an option of a permission or a plan, whatever that allows. `number` counts from 1. */
+  choose?(handle: PaneHandle, dialog: OpenDialog, number: number): Promise<void>;
 }

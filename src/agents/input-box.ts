@@ -45,6 +45,6 @@ export async function submitDraft(
   if (await until(isGone, DRAW_MS, POLL_MS)) return;
   throw new Failure('The agent did not take the text, which is still in its input box.', {
     details: ['A hook of yours may have refused it, or the key that submits may be bound to something else.'],
-    hint: 'Submit or clear it there: ad open',
+    hint: 'Submit or clear it there: ad open <name>',
   });
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../host/processes.ts';
-import type { OpenDialog, PaneHandle } from './control.ts';
+import { ANSWERS, type Answer, type OpenDialog, type PaneHandle } from './control.ts';
 import type { Evidence } from './events.ts';
 import { leftToUser, unexpectedScreen } from './refusals.ts';
 
@@ -25,6 +25,15 @@ export async function answerWithKeys(
     throw unexpectedScreen('That dialog is no longer on the screen, so no key was pressed.');
   }
   await handle.press(...keys);
+}
+
+/** For `Control.cannot`: no key is pressed in a dialog that is not recognised on the screen. */
+export function unlessOnScreen(
+  dialog: OpenDialog,
+  seen: Evidence | undefined,
+  cannot: Answer[] = [],
+): Answer[] {
+  return seen?.state === dialog.kind ? cannot : [...ANSWERS];
 }
 
 /** Well over the time in which two presses of Esc count as a double one. */

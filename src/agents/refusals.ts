@@ -3,12 +3,12 @@ import type { Evidence } from './events.ts';
 
 /** For a dialog that cannot safely be answered from outside its pane. */
 export function leftToUser(problem: string): Failure {
-  return new Failure(problem, { hint: 'Answer it in its pane: ad open' });
+  return new Failure(problem, { hint: 'Answer it in its pane: ad open <name>' });
 }
 
 /** For a pane that does not show what it should. */
 export function unexpectedScreen(problem: string): Failure {
-  return new Failure(problem, { hint: 'See what it shows: ad tail' });
+  return new Failure(problem, { hint: 'See what it shows: ad tail <name>' });
 }
 
 export function noInputBox(): Failure {
@@ -17,7 +17,7 @@ export function noInputBox(): Failure {
 
 export function draftInTheWay(): Failure {
   return new Failure('Something is typed in its input box and not sent, so it was left alone.', {
-    hint: 'Send or clear that first: ad open',
+    hint: 'Send or clear that first: ad open <name>',
   });
 }
 
@@ -35,12 +35,14 @@ export function notPasted(): Failure {
 export function requireNoCommand(text: string, known: string): void {
   const [, name, rest] = /^\s*\/([\w:-]+)(\s.*)?$/s.exec(text) ?? [];
   if (!name || (rest?.trim() && !known.split(/\s+/).includes(name))) return;
-  throw new Failure('This agent takes no slash command during a turn.', { hint: 'Wait for it: ad wait' });
+  throw new Failure('This agent takes no slash command during a turn.', {
+    hint: 'Wait for it: ad wait <name>',
+  });
 }
 
 /** For the commands that only an agent's own screen runs, which its socket would pass on as text. */
 export function requireNoScreenCommand(text: string, known: string): void {
   const name = /^\/(\S+)/.exec(text)?.[1];
   if (!name || !known.split(/\s+/).includes(name)) return;
-  throw new Failure(`ad cannot run /${name} in this agent.`, { hint: 'Type it in its pane: ad open' });
+  throw new Failure(`ad cannot run /${name} in this agent.`, { hint: 'Type it in its pane: ad open <name>' });
 }

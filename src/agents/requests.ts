@@ -1,7 +1,9 @@
 import { closeSync, constants, openSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import { namesIn, readText } from '../host/files.ts';
+import { digest } from '../store/digest.ts';
 import { statePath } from '../store/paths.ts';
+import { writeAtomically } from '../store/write.ts';
 
 // A hook in its `dialog` mode waits on a pipe here, beside a copy of its event, until it is answered or released.
 const requestPath = (request: string, kind: 'pipe' | 'event' | 'answer'): string =>
@@ -11,7 +13,20 @@ export function waitingRequests(): string[] {
   return [...new Set(namesIn(statePath('requests')).map((name) => name.replace(/\.\w+$/, '')))];
 }
 
-/** The payload with which the dialog was opened, for as long as its hook waits. */
+/** Names the event of a dialog whose hook does not wait. */
+export function keptRequest(
+  session: string,
+  { call, request }: { call: string; request: string | null },
+): string {
+  return `kept-${digest(session, call, request ?? '')}`;
+}
+
+/** A record holds only the start of what is asked, and the user must be able to read all of it. */
+export function keepRequest(request: string, event: string): void {
+  writeAtomically(requestPath(request, 'event'), event, { fsync: false });
+}
+
+/** The payload with which the dialog was opened, for as long as it is open. */
 export function requestPayload(request: string): unknown {
   const text = readText(requestPath(request, 'event'));
   return text && JSON.parse(text.slice(text.indexOf('\n\n')));

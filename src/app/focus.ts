@@ -1,18 +1,26 @@
 import * as z from 'zod/mini';
 import { chooseNext, focus } from '../board/focus.ts';
 import { loadBoard } from '../board/load.ts';
+import type { Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
-import { refSchema, useCase } from './context.ts';
+import { showPane } from '../tmux/focus.ts';
+import { type Context, refSchema, useCase } from './context.ts';
 import { named, namesOf, requireRow } from './refs.ts';
 
 const input = z.object({ ref: refSchema });
 const focused = z.object({ ...named, socket: z.string(), pane: z.string() });
 
-/** Takes the user to a row's pane. */
-export const open = useCase({ input, result: focused }, async (context, { ref }) => {
-  const row = await requireRow(context, await loadBoard(context.progress.warn), ref);
-  return { ...namesOf(row), ...(await focus(row)) };
-});
+/** Takes the user to a row's pane. A parked task gets its agent back. */
+export async function goTo(context: Context, row: Row): Promise<z.infer<typeof focused>> {
+  if (!row.isParked) return { ...namesOf(row), ...(await focus(row)) };
+  const resumed = await (await import('./resume.ts')).resume(context, { ref: row.key });
+  await showPane(resumed.socket, resumed.pane);
+  return resumed;
+}
+
+export const open = useCase({ input, result: focused }, async (context, { ref }) =>
+  goTo(context, await requireRow(context, await loadBoard(context.progress.warn), ref)),
+);
 
 /** Takes the user to whatever most needs them, if anything does. */
 export const next = useCase({ input: z.object({}), result: z.nullable(focused) }, async ({ progress }) => {

@@ -8,8 +8,8 @@ import { Failure, Misuse } from '../errors.ts';
 import type { Warn } from '../store/read.ts';
 import { createTask } from '../tasks/creation/create.ts';
 import { type Existing, existingBranch, existingPullRequest } from '../tasks/creation/existing.ts';
-import { requireBase } from '../tasks/creation/plan.ts';
-import { requireName, slugOf } from '../tasks/names.ts';
+import { freeName, requireBase } from '../tasks/creation/plan.ts';
+import { nameFromPrompt, requireName, slugOf } from '../tasks/names.ts';
 import { type Context, useCase } from './context.ts';
 import { describeWindow, findProject, opened } from './refs.ts';
 import { offerTrust } from './trust.ts';
@@ -38,7 +38,7 @@ export const newTask = useCase({ input, result }, async (context, options) => {
   const { project } = await findProject(context);
   const base = await requireBase(project, options.base, progress.note);
   const existing = await existingWork(project, options, progress.note);
-  const { kind, name, asked } = await kindAndName(context, project, options.words, existing);
+  const { kind, name, asked } = await kindAndName(context, project, options, existing);
   const chosen = await chooseAgent(context, project, options.agent ?? kind.agent ?? project.settings.agent);
   const agent = { ...chosen, args: [...chosen.args, ...options.agentArguments] };
   let { prompt } = options;
@@ -74,20 +74,23 @@ async function existingWork(
 
 async function kindAndName(
   { prompts }: Context,
-  { settings }: Project,
-  words: string[],
+  project: Project,
+  { words, prompt }: Input,
   existing: Existing | undefined,
 ): Promise<{ kind: Kind; name: string; asked: boolean }> {
-  const kinds = kindsIn(settings);
+  const kinds = kindsIn(project.settings);
   const ofBranch = [...kinds.values()].find(
     ({ prefix }) => prefix && existing?.fields.branch.startsWith(prefix),
   );
   const usualKind = ofBranch?.name ?? DEFAULT_KIND;
-  const [first = existing && usualKind, second, extra] = words;
+  const hasPrompt = Boolean(prompt?.trim());
+  const [first = existing || hasPrompt ? usualKind : undefined, second, extra] = words;
   const startsWithKind = second !== undefined || kinds.has(first ?? '');
   const name = startsWithKind ? (second ?? existing?.subject) : first;
-  if (name === undefined && !prompts)
-    throw new Misuse('The task needs a name.', { hint: 'Try: ad new feature <name>' });
+  if (name === undefined && !hasPrompt && !prompts)
+    throw new Misuse('The task needs a name, or a prompt to take one from.', {
+      hint: 'Try: ad new -p "Add a login form"',
+    });
 
   const choices = [...kinds.values()].map((each) => ({
     value: each.name,
@@ -108,6 +111,8 @@ async function kindAndName(
     });
   if (extra !== undefined) throw new Misuse('There are too many arguments.', { hint: quoting });
 
+  if (name === undefined && prompt && hasPrompt)
+    return { kind, name: await freeName(project, kind, nameFromPrompt(prompt)), asked: false };
   const typed =
     name ??
     (await prompts?.text('What is it called?', (text) =>

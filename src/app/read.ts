@@ -13,6 +13,7 @@ import { recentConversation } from '../sessions/peek/describe.ts';
 import { otherSessionsIn, peekAt, peekOrExplain } from '../sessions/peek/snapshot.ts';
 import { requireTranscript } from '../sessions/transcripts/open.ts';
 import { count, plain } from '../text/plain.ts';
+import { shellWord } from '../text/shell.ts';
 import { capturePane } from '../tmux/panes.ts';
 import { query, refSchema } from './context.ts';
 import { findRow, findSession, namesOf } from './refs.ts';
@@ -73,7 +74,9 @@ export const tail = query(z.extend(input, { lines: z.number() }), async (context
   const screen =
     place && (await capturePane(place.socket, place.pane, { history: Math.min(lines, HISTORY_LIMIT) }));
   if (screen === undefined)
-    throw new Failure(`${row.label} has no pane.`, { hint: `Reopen it with: ad resume ${row.name}` });
+    throw new Failure(`${row.label} has no pane.`, {
+      hint: `Reopen it with: ad resume ${shellWord(row.label)}`,
+    });
   const last = plain(screen).split('\n').slice(-lines);
   return { ...namesOf(row), lines: last.map((line) => line.trimEnd()) };
 });

@@ -9,6 +9,7 @@ import { findCheckout, requireCheckout } from '../git/repository.ts';
 import { currentDirectory, requireCurrentDirectory } from '../host/caller.ts';
 import type { Session } from '../sessions/record.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
+import { shellWord } from '../text/shell.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import type { Context } from './context.ts';
 
@@ -46,6 +47,26 @@ export async function tasksNamed(context: Context, board: Board, refs: string[])
   return [...tasks];
 }
 
+/** A reference to each that is named, once, which holds whatever becomes of the others. */
+export async function keysOf({ progress }: Context, refs: string[]): Promise<string[]> {
+  const board = await loadBoard(progress.warn);
+  const rows = refs.map((ref) => resolveRow(board, ref));
+  return [
+    ...new Set(rows.map(({ key, session, isOneSession }) => (isOneSession && session?.session_id) || key)),
+  ];
+}
+
+/** Fills in the `<name>` of a failure's hint, which whoever wrote it had no way to know. */
+export async function about<T>(row: Pick<Row, 'label'>, work: Promise<T>): Promise<T> {
+  return work.catch((error) => {
+    if (!(error instanceof Failure) || !error.hint?.includes('<name>')) throw error;
+    throw new Failure(error.message, {
+      ...error,
+      hint: error.hint.replaceAll('<name>', () => shellWord(row.label)),
+    });
+  });
+}
+
 /** Those of the current repository; outside one, all. */
 export async function tasksHere({ tasks }: Board): Promise<Task[]> {
   const here = (await findCheckout(currentDirectory()))?.repository.commonDir;
@@ -70,7 +91,9 @@ export async function findSession(
 ): Promise<Row & { session: Session }> {
   const row = await findRow(context, ref);
   if (row.session) return { ...row, session: row.session };
-  throw new Failure(`${row.label} has no session.`, { hint: `Start one with: ad restart ${row.name}` });
+  throw new Failure(`${row.label} has no session.`, {
+    hint: `Start one with: ad restart ${shellWord(row.label)}`,
+  });
 }
 
 /** The repository of the current directory, and the top of the worktree that holds it. */

@@ -26,17 +26,17 @@ import { isCurrentPane } from '../tmux/here.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import { restoreLandings } from './auto/request.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
-import { describeWindow, findRow, named, namesOf, opened } from './refs.ts';
+import { about, describeWindow, findRow, named, namesOf, opened } from './refs.ts';
 
 const started = z.object({ ...named, ...opened });
 
 /** Reopens an ended session, with its conversation. */
 export const resume = useCase({ input: z.object({ ref: refSchema }), result: started }, (context, { ref }) =>
-  withRow(context, ref, 'resume', (row) => {
+  withRow(context, ref, 'resume', async (row) => {
     if (row.session && isAlive(row.session))
       throw new Failure(`${row.label} has not ended.`, {
         code: 'alive',
-        hint: `Go to it with: ad open ${row.name}`,
+        hint: `Go to it with: ad open <name>`,
       });
     return relaunch(row, 'resume', context.progress.warn);
   }),
@@ -91,7 +91,15 @@ async function withRow(
   return withTaskLock({ id: found.key, name: found.label }, command, async () => {
     const row = await findRow(context, ref ?? found.key);
     stopIfCancelled();
-    return { ...namesOf(row), ...describeWindow(await uninterrupted(() => start(row))) };
+    return {
+      ...namesOf(row),
+      ...describeWindow(
+        await about(
+          row,
+          uninterrupted(() => start(row)),
+        ),
+      ),
+    };
   });
 }
 
@@ -136,7 +144,7 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
 async function lostRows(rows: Row[]): Promise<Row[]> {
   const servers = await surveyServers(socketsOf(rows.flatMap(({ session }) => session ?? [])));
   const lost = rows.filter(({ task, session }) => {
-    if (!task || !session?.tmux_server || isAlive(session) || session.dismissed) return false;
+    if (!task || task.parked || !session?.tmux_server || isAlive(session) || session.dismissed) return false;
     return servers.has(session.tmux_server.socket) && !serverOf(session, servers);
   });
   // A window that the watcher never got to see was among the last to be opened.
@@ -145,7 +153,7 @@ async function lostRows(rows: Row[]): Promise<Row[]> {
 }
 
 /** An agent that had been ended on purpose stays ended, and its task gets its shell back. */
-function restoreRow(row: Row, warn: Warn): Promise<OpenedWindow> {
+async function restoreRow(row: Row, warn: Warn): Promise<OpenedWindow> {
   if (row.session && isAlive(row.session)) throw new Failure('It is back already.', { code: 'alive' });
   return row.task && !wasCutOff(row.session) ? reopenTask(row.task) : relaunch(row, 'resume', warn);
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
 import { Failure } from '../errors.ts';
-import { diffTrees, NO_FILE, type Workbench } from '../git/trees.ts';
+import { NO_FILE, type Workbench } from '../git/trees.ts';
 import { withLock } from '../store/lock.ts';
 import { busySession } from '../tasks/busy.ts';
 import { describeSkipped, type Skipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
@@ -14,7 +14,13 @@ import {
   type Position,
   positionNow,
 } from '../tasks/review/comments.ts';
-import { filesToReview, mark, type ReviewedFile, reviewedTree } from '../tasks/review/marks.ts';
+import {
+  filesToReview,
+  hasUnreviewed,
+  mark,
+  type ReviewedFile,
+  reviewedTree,
+} from '../tasks/review/marks.ts';
 import { messageOf } from '../tasks/review/message.ts';
 import { commentSchema, describeComment } from './comment.ts';
 import { type Context, refSchema, useCase } from './context.ts';
@@ -114,12 +120,8 @@ export async function nextToReview({ progress }: Context, current: Task): Promis
   const tasks = [...new Set(rows.flatMap(({ task }) => task ?? []))];
   const at = tasks.findIndex(({ id }) => id === current.id);
   for (const task of [...tasks.slice(at + 1), ...tasks.slice(0, Math.max(at, 0))]) {
-    if (busySession(task, sessions) || (task.auto && task.auto.step !== 'stopped')) continue;
-    const hasUnreviewed = withWorkbench(task, async (bench) => {
-      const { fork, tree } = await versionNow(bench, task);
-      return (await diffTrees(bench, await reviewedTree(bench, task, fork), tree)).length > 0;
-    });
-    if (await hasUnreviewed.catch(() => false)) return task;
+    if (task.parked || busySession(task, sessions) || (task.auto && task.auto.step !== 'stopped')) continue;
+    if (await hasUnreviewed(task).catch(() => false)) return task;
   }
   return undefined;
 }

@@ -10,7 +10,7 @@ import { loadTasks, type Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import type { Context } from './context.ts';
-import { findRow } from './refs.ts';
+import { about, findRow } from './refs.ts';
 
 export async function sessionsOf({ id }: Task): Promise<Session[]> {
   const quiet = () => {};
@@ -46,7 +46,8 @@ export async function tell(
 
 /** For text that `ad` has written. Fails with the reason if the task's agent cannot be told. */
 export async function tellAgentOf(context: Context, task: Task, text: string): Promise<void> {
-  const { session } = await findRow(context, task.id);
+  const row = await findRow(context, task.id);
+  const { session } = row;
   // A shell would run the text as commands.
   if (!session || adapterOf(session)?.plain) throw new Failure('No agent is running in it.');
   if (!isAlive(session))
@@ -58,5 +59,5 @@ export async function tellAgentOf(context: Context, task: Task, text: string): P
     throw new Failure('Its agent is the one that ran this command.');
   if (isDialog(session.state))
     throw new Failure('Its agent has a dialog open, which the text would answer.', { code: 'dialog_open' });
-  await tell(context, { task, session }, text);
+  await about(row, tell(context, { task, session }, text));
 }

@@ -40,6 +40,11 @@ async function loadKept({ progress }: Context): Promise<RemovedTask[]> {
   return loadRemovedTasks(progress.warn).filter(({ task }) => !live.has(task.id));
 }
 
+/** Quicker than the list with sizes. */
+export const removedTasks = useCase({ input: z.object({}), result: z.array(removed) }, async (context) =>
+  (await loadKept(context)).map((each) => describe(each.task, each)),
+);
+
 async function withSizes(kept: RemovedTask[]): Promise<z.infer<typeof listed>[]> {
   const rows = [];
   for (const each of kept) {

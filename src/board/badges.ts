@@ -1,25 +1,39 @@
-import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import type { Colours } from '../text/colours.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { type Row, testsOf } from './rows.ts';
+import { conflictWithBase } from './standing.ts';
 
 const FILES_SHOWN = 5;
 
-/** A task's standing in a few columns, with what matters most first. */
-export function badgesOf(row: Row, colours: Colours): string {
-  const { mergeStatus, landing, parent, task } = row;
+/** What the row's `word` leaves to be said, with what matters most first. */
+export function badgesOf(row: Row, word: string, colours: Colours): string {
+  const { mergeStatus, landing, parent, task, activity } = row;
   const tests = testsOf(row);
-  const { ahead = 0, behind = 0, dirty, rebasing, ready, conflicts = [] } = mergeStatus ?? {};
+  const { ahead = 0, behind = 0, dirty, rebasing, ready, unreviewed, conflicts = [] } = mergeStatus ?? {};
+  const siblings = conflicts.map((conflict) => conflict.with).filter((name) => name !== task?.base);
+  const step = landing?.step.replace('_', ' ');
   return [
-    landing && colours[landing.needsUser ? 'red' : 'blue'](`landing: ${landing.step.replace('_', ' ')}`),
-    tests === 'failed' && colours.red('tests failed'),
-    tests === 'running' && landing?.step !== 'testing' && colours.blue('testing'),
+    activity?.text &&
+      activity.outcome !== 'done' &&
+      colours[activity.outcome ? 'red' : 'blue'](oneLine(activity.text, 60)),
+    landing &&
+      word !== 'stuck' &&
+      colours[landing.needsUser ? 'red' : 'blue'](word === 'landing' ? step : `landing: ${step}`),
+    conflictWithBase(row) &&
+      colours.red(`${word === 'conflict' ? '' : 'conflict '}with ${oneLine(task?.base ?? '')}`),
+    rebasing && colours.red('rebasing'),
+    tests === 'failed' && word !== 'stuck' && colours.red('tests failed'),
+    tests === 'running' && word !== 'testing' && step !== 'testing' && colours.blue('testing'),
+    word === 'ready' && unreviewed && colours.cyan('unreviewed'),
+    ready && word !== 'ready' && !landing && colours.green('ready'),
     parent && colours.dim(`on ${oneLine(parent)}`),
     task?.restack_onto && colours.yellow(`to be moved onto ${oneLine(task.restack_onto)}`),
-    conflicts.length > 0 && colours.red('conflict'),
-    rebasing && colours.red('rebasing'),
-    ready && !landing?.needsUser && colours.green('ready'),
+    siblings.length > 0 &&
+      colours.yellow(
+        `overlaps ${oneLine(siblings[0] ?? '', 20)}${siblings.length > 1 ? ` +${siblings.length - 1}` : ''}`,
+      ),
     dirty && colours.yellow('dirty'),
+    row.state === 'done' && word !== 'done' && !row.isParked && colours.dim('ended'),
     ahead > 0 && colours.dim(`↑${ahead}`),
     behind > 0 && colours.dim(`↓${behind}`),
   ]
@@ -27,19 +41,20 @@ export function badgesOf(row: Row, colours: Colours): string {
     .join(' ');
 }
 
-export function conflictLines(mergeStatus: MergeStatus | undefined, colours: Colours): string[] {
-  return (mergeStatus?.conflicts ?? []).map(
-    (conflict) =>
-      `${colours.red(`conflicts with ${oneLine(conflict.with)}:`)} ${oneLine(abridge(conflict.files, FILES_SHOWN).join(', '))}`,
-  );
+/** A conflict with the base stops a landing now. One with another task will, once that has landed. */
+export function conflictLines({ mergeStatus, task }: Row, colours: Colours): string[] {
+  return (mergeStatus?.conflicts ?? []).map(({ with: other, files }) => {
+    const label =
+      other === task?.base
+        ? colours.red(`conflicts with ${oneLine(other)}:`)
+        : colours.yellow(`will conflict if ${oneLine(other)} lands first:`);
+    return `${label} ${oneLine(abridge(files, FILES_SHOWN).join(', '))}`;
+  });
 }
 
 /** The first line of why a landing has stopped is on its row, which may be too narrow even for that. */
-export function stopLines({ landing, name }: Row, colours: Colours): string[] {
-  if (landing?.step !== 'stopped') return [];
-  const lines = (landing.reason ?? '').split('\n').map((line) => oneLine(line, 400));
-  return [
-    ...lines,
-    colours.dim(`To try again, ask again with --auto. To withdraw: ad merge --no-auto ${oneLine(name)}`),
-  ];
+export function stopLines({ landing }: Row): string[] {
+  return landing?.step === 'stopped'
+    ? (landing.reason ?? '').split('\n').map((line) => oneLine(line, 400))
+    : [];
 }

@@ -13,6 +13,7 @@ export function rowAsJson(row: Row): Record<string, unknown> {
     branch: task?.branch ?? session?.branch ?? null,
     base: task?.base ?? null,
     parent: row.parent ?? null,
+    stage: row.isParked ? 'parked' : 'active',
     directory: task?.directory ?? session?.directory ?? null,
     agent: session?.agent ?? task?.agent ?? null,
     session_id: session?.session_id ?? null,
@@ -45,6 +46,7 @@ export function rowWithMergeStatusAsJson(row: Row): Record<string, unknown> {
     rebasing: null,
     not_ready_because: null,
     conflicts: null,
+    unreviewed: null,
   };
   return {
     ...rowAsJson(row),

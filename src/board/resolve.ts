@@ -4,6 +4,8 @@ import { isWithin, realPath } from '../host/files.ts';
 import type { Session } from '../sessions/record.ts';
 import { slugOf } from '../tasks/names.ts';
 import type { Task } from '../tasks/record.ts';
+import { likeliest } from '../text/nearest.ts';
+import { shellWord } from '../text/shell.ts';
 import type { Board } from './load.ts';
 import { buildRows, type Row } from './rows.ts';
 import { wordFor } from './styles.ts';
@@ -43,9 +45,13 @@ export function resolveRow(board: Board, ref: string): Row {
       });
     }
   }
+  const near = likeliest(
+    ref,
+    rows.flatMap(({ label, task, session }) => (task || !session?.ended ? label : [])),
+  );
   throw new Failure(`There is no task or session called "${ref}".`, {
     code: 'not_found',
-    hint: 'See what there is with: ad ls',
+    hint: near ? `Did you mean: ${shellWord(near)}` : 'See what there is with: ad ls',
   });
 }
 

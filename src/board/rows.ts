@@ -37,6 +37,7 @@ export interface Row {
   since: string;
   /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
   dormant: boolean;
+  isParked: boolean;
   /** It was asked for by its session, and not by its task. */
   isOneSession?: boolean;
   /** How its last run of the tests ended, whatever has changed since. */
@@ -48,15 +49,26 @@ export interface Row {
   mergeStatus?: MergeStatus;
   /** In dollars, only where the transcripts have been read. */
   cost?: number;
+  /** What a key in the picker has begun on it, or how that has failed. */
+  activity?: Activity;
+}
+
+export interface Activity {
+  /** Such as `syncing`. */
+  doing: string;
+  /** Its step, or all that there is to say of how it ended. */
+  text: string;
+  outcome?: 'failed' | 'done';
 }
 
 export interface Section {
-  group: Group;
+  /** Nothing for the parked tasks. */
+  group: Group | undefined;
   header: string;
   rows: Row[];
 }
 
-/** Rows in display order: by group, then the longest wait, with what is dormant last in its group. */
+/** Rows in display order: by group, then the longest wait, with what is dormant last in its group, and parked tasks last of all. */
 export function buildRows(tasks: Task[], sessions: Session[], { all = false } = {}): Row[] {
   const byTask = new Map<string, Session[]>(tasks.map((task) => [task.id, []]));
   const rows: Row[] = [];
@@ -81,7 +93,7 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
   return rows
     .map((row) => ({
       row,
-      rank: GROUPS.indexOf(row.group) * 2 + Number(row.dormant),
+      rank: (row.isParked ? GROUPS.length : GROUPS.indexOf(row.group)) * 2 + Number(row.dormant),
       since: Date.parse(row.since),
     }))
     .sort((a, b) => a.rank - b.rank || a.since - b.since || (a.row.key < b.row.key ? -1 : 1))
@@ -135,6 +147,7 @@ export function toRow(task: Task | undefined, session: Session | undefined): Row
   const state = shownState({ state: session?.state ?? 'done', pinned_state });
   const name =
     task?.name ?? session?.name ?? (basename(session?.directory ?? '') || (session?.session_id ?? ''));
+  const isParked = Boolean(task?.parked) && !(session && isAlive(session));
   return {
     key: task?.id ?? session?.session_id ?? '',
     name,
@@ -145,13 +158,15 @@ export function toRow(task: Task | undefined, session: Session | undefined): Row
     pullRequestUrl: pr_url,
     group: MEANING[state].group,
     since: session?.since ?? task?.created_at ?? '',
-    dormant: state !== 'pr' && state !== 'merged' && (!session || isDormant(session)),
+    dormant: isParked || (state !== 'pr' && state !== 'merged' && (!session || isDormant(session))),
+    isParked,
   };
 }
 
 /** An idle task that lands by itself is no longer the user's to review, and one that is stuck is theirs to help. */
 function withLanding(row: Row, landing: AutoStatus | undefined): Row {
   if (!landing) return row;
+  if (row.isParked) return withLanding({ ...row, isParked: false }, landing);
   if (!['REVIEW', 'PR', 'MERGED'].includes(row.group)) return { ...row, landing };
   const usual = row.group === 'REVIEW' ? 'RUNNING' : row.group;
   return { ...row, landing, group: landing.needsUser ? 'WAITING' : usual, dormant: false };
@@ -171,16 +186,11 @@ export function needingUser(rows: Row[]): Row[] {
 }
 
 export function sectionsOf(rows: Row[]): Section[] {
-  return [...new Set(rows.map((row) => row.group))].map((group) => {
-    const members = rows.filter((row) => row.group === group);
-    return {
-      group,
-      header: headerOf(
-        group,
-        members.map((row) => row.state),
-      ),
-      rows: members,
-    };
+  const groupOf = (row: Row) => (row.isParked ? undefined : row.group);
+  return [...new Set(rows.map(groupOf))].map((group) => {
+    const members = rows.filter((row) => groupOf(row) === group);
+    const states = members.map((row) => row.state);
+    return { group, header: group ? headerOf(group, states) : 'PARKED', rows: members };
   });
 }
 
@@ -206,7 +216,7 @@ export function pullRequestOf({ task, pullRequestUrl }: Row): PullRequest | unde
 
 /** A task that went down with tmux. */
 export function needsRestoring({ task, session }: Row): boolean {
-  return task !== undefined && session?.ended === 'crash' && session.reason === SERVER_GONE;
+  return task !== undefined && !task.parked && session?.ended === 'crash' && session.reason === SERVER_GONE;
 }
 
 function gistOfSession(row: Row): string {

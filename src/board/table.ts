@@ -5,10 +5,12 @@ import { clip, fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { badgesOf } from './badges.ts';
 import { gistOf, type Row, type Section } from './rows.ts';
-import { LOOKS, wordFor } from './styles.ts';
+import { standingOf } from './standing.ts';
+import { LOOKS } from './styles.ts';
 
 const STATE_COLUMNS = 10;
 const AGE_COLUMNS = 3;
+const WIDE = 110;
 
 /** Column widths that suit a set of rows in a given room. A column of width 0 is left out. */
 interface Layout {
@@ -27,39 +29,42 @@ const costOf = ({ cost }: Row): string => (cost === undefined ? '' : `$${cost.to
 export function layoutFor(rows: Row[], columns: number): Layout {
   const widest = (cell: (row: Row) => string, limit: number) =>
     Math.min(limit, Math.max(0, ...[...new Set(rows.map(cell))].map(widthOf)));
+  // Where room is short, a column that says the same on every row gives way to the reason.
+  const earns = (cell: (row: Row) => string, from: number) =>
+    columns >= WIDE || (columns >= from && new Set(rows.map(cell)).size > 1);
   return {
     columns,
-    name: widest((row) => row.label, Math.max(12, Math.floor(columns / 3))),
-    repo: columns >= 76 ? widest(repoOf, 16) : 0,
-    agent: columns >= 68 ? widest(agentOf, 10) : 0,
-    cost: widest(costOf, 9),
+    name: widest((row) => row.label, Math.max(16, Math.floor(columns / 3.5))),
+    repo: earns(repoOf, 72) ? widest(repoOf, 16) : 0,
+    agent: earns(agentOf, 68) ? widest(agentOf, 10) : 0,
+    cost: columns >= 68 ? widest(costOf, 9) : 0,
   };
 }
 
 export function headerLine({ group, header, rows }: Section, colours: Colours): string {
-  return `${colours.bold(colours[LOOKS[group].colour](header))} ${colours.dim(String(rows.length))}`;
+  return `${colours.bold(colours[group ? LOOKS[group].colour : 'dim'](header))} ${colours.dim(String(rows.length))}`;
 }
 
 export function rowLine(row: Row, layout: Layout, colours: Colours, now: number): string {
-  const look = LOOKS[row.group];
-  const tint = row.dormant ? colours.dim : colours[look.colour];
+  const { word, icon, colour } = standingOf(row);
+  const tint = colours[colour];
   const name = fit(row.label, layout.name);
   const details = [
     fit(repoOf(row), layout.repo),
     fit(agentOf(row), layout.agent),
-    costOf(row).padStart(layout.cost),
+    layout.cost > 0 ? costOf(row).padStart(layout.cost) : '',
   ].filter(Boolean);
   const used = [layout.name, STATE_COLUMNS, AGE_COLUMNS, layout.repo, layout.agent, layout.cost].filter(
     Boolean,
   );
   const room = layout.columns - used.reduce((sum, width) => sum + width + 2, 3);
-  const marks = badgesOf(row, colours);
+  const marks = badgesOf(row, word, colours);
   const cells = [
     row.session?.unread ? colours.bold(name) : name,
-    tint(fit(wordFor(row.state), STATE_COLUMNS)),
+    tint(fit(word, STATE_COLUMNS)),
     age(row.since, now).padStart(AGE_COLUMNS),
     ...details.map(colours.dim),
     clip(marks ? `${marks}  ${gistOf(row)}` : gistOf(row), room),
   ];
-  return `${tint(look.icon)}${row.session?.unread ? colours.bold('*') : ' '} ${cells.join('  ')}`.trimEnd();
+  return `${tint(icon)}${row.session?.unread ? colours.bold('*') : ' '} ${cells.join('  ')}`.trimEnd();
 }

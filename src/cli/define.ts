@@ -2,6 +2,7 @@ import { Command, Help, type Option } from 'commander';
 
 export const REF = 'a task, repo/task, a branch, or a session id or its start';
 export const REF_OR_HERE = `${REF}; left out, the task of this directory`;
+export const REFS_OR_HERE = 'tasks or sessions; left out, the task of this directory';
 
 const EXAMPLES = new WeakMap<Command, string[]>();
 

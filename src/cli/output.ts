@@ -43,14 +43,10 @@ export function printLastFailure(): void {
   process.stderr.write(`${JSON.stringify({ error: { code, message, fault, details, hint } })}\n`);
 }
 
-export function noteFailure(failure: Failure): void {
-  lastFailure = failure;
-}
-
 /** The one place where errors are printed. Returns the exit code. */
 export function report(error: unknown): number {
   const failure = asFailure(error);
-  noteFailure(failure);
+  lastFailure = failure;
   const lines = [
     `${colours.red('ad:')} ${plain(failure.message)}`,
     ...failure.details.map((detail) => `  ${plain(detail)}`),

@@ -1,14 +1,13 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { recoverIfNeeded } from '../app/context.ts';
-import { Misuse } from '../errors.ts';
 import { caller } from '../host/caller.ts';
 import { notesOnly } from '../tasks/progress.ts';
-import { note, noteFailure, printLastFailure, warn } from './output.ts';
+import { note, print, printLastFailure, warn } from './output.ts';
 
 /** Under their headings, in the order of the help. */
 const HEADINGS = {
-  Tasks: 'new test sync merge pr rm undo prune',
+  Tasks: 'new test sync merge pr rename park rm undo prune',
   Reviewing: 'review diff comment rewind',
   'Finding what needs you': 'ls pick next open path log status',
   'Talking to a session': 'send approve reject wait',
@@ -30,6 +29,7 @@ const FILES: Record<string, () => Promise<Record<string, Command>>> = {
   log: () => import('./commands/log.ts'),
   'merge sync': () => import('./commands/merge.ts'),
   'new': () => import('./commands/new.ts'),
+  'park rename': () => import('./commands/park.ts'),
   pick: () => import('./commands/pick.ts'),
   pr: () => import('./commands/pr.ts'),
   'peek tail diagrams cost explain': () => import('./commands/read.ts'),
@@ -48,17 +48,11 @@ async function loadCommand(name: string): Promise<Command | undefined> {
   return Object.values((await load?.()) ?? {}).find((command) => command.name() === name);
 }
 
-const OTHER_TOOLS_WORDS = new Map(
-  Object.entries({
-    list: 'ls',
-    kill: 'stop',
-    remove: 'rm',
-    delete: 'rm',
-    attach: 'open',
-    logs: 'tail',
-    create: 'new',
-  }),
+const COMMANDS = Object.entries(HEADINGS).flatMap(([heading, names]) =>
+  names.split(' ').map((name) => ({ heading, name })),
 );
+/** Errors are printed in one place. */
+const QUIET = { outputError: () => {} };
 
 const FIRST_STEPS = `
 New here? "ad demo" shows it at work with scripted agents, and needs no account.
@@ -73,18 +67,15 @@ export async function loadProgram(wanted?: string): Promise<Command> {
     .helpOption('-h, --help', 'show this help')
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .addHelpText('after', FIRST_STEPS)
-    .showHelpAfterError('See: ad --help')
+    .configureOutput(QUIET)
     .enablePositionalOptions()
     .exitOverride();
-  const all = Object.entries(HEADINGS).flatMap(([heading, names]) =>
-    names.split(' ').map((name) => ({ heading, name })),
-  );
-  const one = all.find(({ name }) => name === (wanted === 'land' ? 'merge' : wanted));
-  for (const { heading, name } of one ? [one] : all) {
+  const one = COMMANDS.find(({ name }) => name === (wanted === 'land' ? 'merge' : wanted));
+  for (const { heading, name } of one ? [one] : COMMANDS) {
     const command = await loadCommand(name);
     if (!command) throw new Error(`No file defines "ad ${name}".`);
     program.commandsGroup(`${heading}:`);
-    program.addCommand(command.exitOverride().showHelpAfterError(`See: ad ${name} --help`));
+    program.addCommand(command.exitOverride().configureOutput(QUIET));
   }
   return program.helpCommand('help [command]', "Show a command's flags and examples");
 }
@@ -92,17 +83,20 @@ export async function loadProgram(wanted?: string): Promise<Command> {
 export async function run(args: string[]): Promise<void> {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   if (own.includes('--json')) process.once('beforeExit', printLastFailure);
-  const meant = OTHER_TOOLS_WORDS.get(args[0] ?? '');
-  if (meant) throw new Misuse(`There is no command "${args[0]}".`, { hint: `Did you mean: ad ${meant}` });
+  if (args.length === 0) return print((await import('./guidance.ts')).EVERYDAY);
+  const word = args[args[0] === 'help' ? 1 : 0];
+  const command = word?.startsWith('-') ? undefined : word;
+  const names = ['land', 'help', ...COMMANDS.map(({ name }) => name)];
+  if (command !== undefined && !names.includes(command))
+    throw (await import('./guidance.ts')).noSuchCommand(command, names);
   const program = await loadProgram(args[0]);
   // The doctor repairs only when asked to, and completions are printed whenever a shell starts.
   if (args[0] !== 'doctor' && args[0] !== 'completions')
     program.hook('preAction', () => recoverIfNeeded({ ...caller(), progress: notesOnly(note, warn) }));
   try {
-    await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' });
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-    if (error.exitCode !== 0) noteFailure(new Misuse(error.message.replace(/^error: /, '')));
+    if (error.exitCode !== 0) throw (await import('./guidance.ts')).misuseFrom(error.message, command);
   }
 }

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type DryMerge, dryMerge } from './dry-merge.ts';
-import { asEntries, entries, type GitOptions, git, IN_GIT_FOLDER } from './run.ts';
+import { asEntries, entries, type GitOptions, git, IN_GIT_FOLDER, tryGit } from './run.ts';
 import { containedIn, type Scratch, scratchCommit } from './snapshot.ts';
 import { WHOLE } from './worktrees.ts';
 
@@ -107,10 +107,14 @@ export async function withFilesOf(
   });
 }
 
-/** Makes on `onto` the changes that lead from one tree to another. A file in conflict stays as `onto` has it. */
+/**
+ * Makes on `onto` the changes that lead from one tree to another. A file in conflict stays as `onto` has it, or with
+ * `marksConflicts` has both sides between markers.
+ */
 export async function carry(
   bench: Workbench,
   { from, to, onto }: { from: string; to: string; onto: string },
+  { marksConflicts = false } = {},
 ): Promise<{ tree: string; conflicts: string[] }> {
   if (from === onto || from === to) return { tree: from === to ? onto : to, conflicts: [] };
   const { cwd, scratch } = bench;
@@ -131,7 +135,50 @@ export async function carry(
   ];
   const env = { ...scratch.env, GIT_CONFIG_PARAMETERS: settings.join(' ') };
   const merged = await dryMerge(gitDir, ours, theirs, { ...scratch, env });
-  return { tree: await settleAs(bench, merged, onto), conflicts: merged.conflicts };
+  const settled = await settleAs(bench, merged, onto);
+  const tree = marksConflicts
+    ? await withMarkers(bench, settled, merged, { [ours]: 'base', [theirs]: 'task' })
+    : settled;
+  return { tree, conflicts: merged.conflicts };
+}
+
+/** For a conflict that git cannot mark, as in a binary file or one that a side has deleted. */
+const WHOLE_CONFLICT = '<<<<<<< the base and the task were in conflict over this file\n';
+
+/** However such a file is then settled, it differs from this, and the difference shows what was given up. */
+async function withMarkers(
+  bench: Workbench,
+  settled: string,
+  merged: DryMerge,
+  labels: Record<string, string>,
+): Promise<string> {
+  const { cwd, scratch } = bench;
+  const marked: string[] = [];
+  for (const path of merged.conflicts.filter((each) => each !== '.')) {
+    const listed = await git(
+      cwd,
+      ['--literal-pathspecs', 'ls-tree', '--full-tree', merged.tree, '--', path],
+      { env: scratch.env },
+    );
+    const [mode = '', , id = ''] = listed.split(/\s/);
+    const isFile = mode.startsWith('100');
+    const text = isFile ? (await tryGit(cwd, ['cat-file', 'blob', id], { env: scratch.env })).stdout : '';
+    const named = text.replace(/^(<{7,} |>{7,} )(\w+)/gm, (all, marker, commit) =>
+      labels[commit] ? marker + labels[commit] : all,
+    );
+    const input = named === text ? WHOLE_CONFLICT + (text.includes('\0') ? '' : text) : named;
+    const blob = await git(cwd, ['hash-object', '-w', '--no-filters', '--stdin'], {
+      env: scratch.env,
+      input,
+    });
+    // A folder may stand where one side had the file.
+    if (mode !== '040000') marked.push(indexEntryOf({ path, mode: isFile ? mode : '100644', id: blob }));
+  }
+  if (marked.length === 0) return settled;
+  return withIndex(bench, settled, async (onIndex) => {
+    await onIndex(['update-index', '-z', '--index-info'], { input: asEntries(marked) });
+    return onIndex(['write-tree']);
+  });
 }
 
 /** A merge's tree, with each file in conflict as `side` has it. */

@@ -1,103 +1,232 @@
-import type { Row } from '../board/rows.ts';
-import { dialogId, isAlive, type Session } from '../sessions/record.ts';
+import { type Row, testsOf } from '../board/rows.ts';
+import { conflictWithBase, standingOf } from '../board/standing.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
+import type { Request } from '../sessions/control/request.ts';
+import { dialogId, isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
+import type { Scene } from './layout.ts';
+import { markedRows, type PickerState, selectedRow } from './state.ts';
 
-export type Verb = 'approve' | 'reject' | 'send' | 'stop' | 'resume' | 'new' | 'merge' | 'pr' | 'rm' | 'undo';
+/** Why a key would not work on a row, as the end of a sentence that starts with its name. */
+type Objection = (row: Row, request: Request | undefined) => string | false | undefined;
 
-/** What a key asks for. */
+interface Definition {
+  label: string;
+  /** Left out, it needs no row. */
+  objections?: Objection[];
+  /** It is for the marked rows, if there are any. */
+  takesSeveral?: boolean;
+}
+
+const IN_PANE = 'Enter goes to its pane.';
+const hasAgent = ({ session }: Row): boolean =>
+  Boolean(session && isAlive(session) && !isSetupFailure(session));
+
+const noTask: Objection = ({ task }) => !task && 'is no task.';
+const ended: Objection = ({ session }) =>
+  !(session && isAlive(session)) && 'has no live session. R resumes it.';
+const busy: Objection = ({ session }) => session && isBusy(session) && 'is at work. i interrupts it.';
+const occupied: Objection = ({ activity }) =>
+  activity && !activity.outcome && `is ${activity.doing}. c cancels that.`;
+const noDialog: Objection = ({ session }) => !(session && dialogId(session)) && 'has no dialog open.';
+const partlyShown: Objection = (_, request) =>
+  request?.isWhole === false && `asks more than can be shown here. ${IN_PANE}`;
+const cannot =
+  (answer: Request['answers'][number]): Objection =>
+  (_, request) =>
+    request &&
+    !request.answers.includes(answer) &&
+    `has a dialog that this key cannot answer. ${request.options.length > 0 && request.kind !== 'question' ? 'Choose an option by its number.' : IN_PANE}`;
+const untouched: Objection = ({ mergeStatus, session }) =>
+  mergeStatus?.ahead === 0 &&
+  !mergeStatus.dirty &&
+  !(session && isBusy(session)) &&
+  'has changed nothing yet.';
+const onTasks = (...more: Objection[]) => ({ objections: [noTask, occupied, ...more], takesSeveral: true });
+
+export const ACTIONS = {
+  a: {
+    label: 'approve',
+    objections: [
+      ended,
+      occupied,
+      noDialog,
+      ({ session }) => session?.state === 'question' && 'has asked a question. r answers it.',
+      partlyShown,
+      cannot('approve'),
+    ],
+  },
+  x: { label: 'reject', objections: [ended, noDialog, cannot('reject')] },
+  r: {
+    label: 'reply',
+    takesSeveral: true,
+    objections: [
+      ended,
+      ({ session }) =>
+        (session?.state === 'permission' || session?.state === 'plan') &&
+        'has a dialog open, which text would answer.',
+      cannot('answer'),
+    ],
+  },
+  i: {
+    label: 'interrupt',
+    takesSeveral: true,
+    objections: [({ session }) => !(session && isBusy(session)) && 'is not at work.'],
+  },
+  s: { label: 'stop', takesSeveral: true, objections: [ended] },
+  R: {
+    label: 'resume',
+    takesSeveral: true,
+    objections: [occupied, (row) => hasAgent(row) && 'has not ended.'],
+  },
+  n: { label: 'new task' },
+  v: { label: 'review', objections: [noTask] },
+  w: { label: 'rewind a turn', objections: [noTask, occupied, busy] },
+  W: { label: 'undo a rewind', objections: [noTask, occupied, busy] },
+  t: { label: 'test', ...onTasks() },
+  b: {
+    label: 'hand back',
+    ...onTasks(
+      ({ session }) =>
+        (!session || (adapterOf(session)?.plain && !isSetupFailure(session))) && 'has no agent.',
+      busy,
+      (row) =>
+        !conflictWithBase(row) &&
+        testsOf(row) !== 'failed' &&
+        row.landing?.step !== 'stopped' &&
+        'has no conflict or failure to hand back.',
+    ),
+  },
+  S: { label: 'sync', ...onTasks() },
+  m: {
+    label: 'merge',
+    ...onTasks(
+      untouched,
+      ({ landing }) => landing && !landing.needsUser && 'is landing already. c cancels that.',
+    ),
+  },
+  p: { label: 'pull request', ...onTasks(untouched) },
+  c: {
+    label: 'cancel',
+    takesSeveral: true,
+    objections: [
+      ({ landing, activity }) =>
+        !landing && (!activity || activity.outcome) && 'has nothing under way to cancel.',
+    ],
+  },
+  ',': { label: 'rename', objections: [noTask, occupied] },
+  P: { label: 'park', ...onTasks(({ isParked }) => isParked && 'is parked already.') },
+  d: { label: 'remove', ...onTasks() },
+  D: { label: 'remove by force', ...onTasks() },
+  u: { label: 'undo a removal' },
+} satisfies Record<string, Definition>;
+
+export type ActionKey = keyof typeof ACTIONS;
+
+/** What a key asks for. It is bound to these rows and this dialog, whatever is selected by the time that it is done. */
 export interface Action {
-  verb: Verb;
-  input: { ref?: string; dialog?: string; text?: string };
-  /** What to say meanwhile. */
-  doing: string;
-  /** A question to answer with `y` first. */
-  confirm?: string;
-  /** Text to ask for first, which goes into the input. */
-  ask?: { label: string; optional?: boolean };
-  /** It may prompt, take long or print an agent's unsent draft, so it gets the terminal. */
-  foreground?: boolean;
-  directory?: string;
+  key: ActionKey | 'option';
+  rows: Row[];
+  isMarked?: boolean;
+  /** Why other marked rows are left out. */
+  leftOut: string[];
+  request?: Request;
+  /** Counts from 1. */
+  option?: number;
 }
 
 /** What names a row's agent to a use case. A failed set-up only speaks for its task, whose agent is meant. */
-export function agentRef(session: Session): string {
-  return (isSetupFailure(session) && session.task_id) || session.session_id;
+export function agentRef({ session, key }: Row): string {
+  return session && !isSetupFailure(session) ? session.session_id : key;
 }
 
-/** The action of a key on a row, why it has none there, or nothing for a key that is no action. */
-export function actionFor(key: string, row: Row | undefined): Action | string | undefined {
-  if (key === 'n') {
-    return {
-      verb: 'new',
-      input: {},
-      doing: 'New task',
-      foreground: true,
-      directory: row?.task?.repository.root,
-    };
-  }
-  if (key === 'u')
-    return {
-      verb: 'undo',
-      input: {},
-      doing: 'Restoring',
-      confirm: 'Bring back the task that was removed last?',
-    };
-  if (!row) return undefined;
-  if (/^[pmd]$/.test(key)) return onTask(key, row);
-  if (key === 'R') {
-    const { session, label } = row;
-    if (session && isAlive(session) && !isSetupFailure(session)) return `${label} has not ended.`;
-    return {
-      verb: 'resume',
-      input: { ref: session ? agentRef(session) : row.key },
-      doing: `Resuming ${label}`,
-    };
-  }
-  return /^[axrs1-9]$/.test(key) ? onSession(key, row) : undefined;
+/** The action of a key, why it has none here, or nothing for a key that is no action. */
+export function actionFor(
+  key: string,
+  state: PickerState,
+  request: Request | undefined,
+): Action | string | undefined {
+  const selected = selectedRow(state);
+  if (/^[1-9]$/.test(key)) return selected && optionOf(selected, request, Number(key));
+  if (!Object.hasOwn(ACTIONS, key)) return undefined;
+  const { objections, takesSeveral }: Definition = ACTIONS[key as ActionKey];
+  const action = { key: key as ActionKey, leftOut: [] };
+  if (!objections) return { ...action, rows: selected ? [selected] : [] };
+  const marked = takesSeveral ? markedRows(state) : [];
+  const own = marked.length > 0 ? undefined : request;
+  const judged = (marked.length > 0 ? marked : selected ? [selected] : []).map((row) => ({
+    row,
+    // Text for several must answer no question that the user has not seen.
+    objection: objectionTo(row, own, key === 'r' && marked.length > 0 ? [...objections, asking] : objections),
+  }));
+  const leftOut = judged.flatMap(({ objection }) => objection ?? []);
+  const rows = judged.flatMap(({ row, objection }) => (objection ? [] : row));
+  return rows.length > 0
+    ? { ...action, rows, leftOut, request: own, isMarked: marked.length > 0 }
+    : leftOut[0];
 }
 
-function onTask(key: string, { task, label }: Row): Action | string {
-  if (!task) return `${label} is no task.`;
-  const common = { input: { ref: task.id }, foreground: true };
-  if (key === 'm')
-    return {
-      ...common,
-      verb: 'merge',
-      doing: `Merging ${label}`,
-      confirm: `Merge ${label} into ${task.base}?`,
-    };
-  if (key === 'd') return { ...common, verb: 'rm', doing: `Removing ${label}`, confirm: `Remove ${label}?` };
-  return {
-    ...common,
-    verb: 'pr',
-    doing: `Pushing ${label}`,
-    confirm: `Push ${task.branch} for a pull request?`,
-  };
+const asking: Objection = ({ session }) => session?.state === 'question' && 'has asked a question.';
+
+function objectionTo(row: Row, request: Request | undefined, objections: Objection[]): string | undefined {
+  const found = objections.map((objection) => objection(row, request)).find(Boolean);
+  return found ? `${row.label} ${found}` : undefined;
 }
 
-function onSession(key: string, { session, label }: Row): Action | string {
-  if (!session || !isAlive(session)) return `${label} has no live session. R resumes it.`;
-  const { state } = session;
-  // The use case refuses if this is no longer the dialog that is open.
-  const dialog = dialogId(session) ?? undefined;
-  const input = { ref: agentRef(session), dialog };
-  if (key === 's') {
-    const confirm = `Stop the agent of ${label}?`;
-    return { verb: 'stop', input, doing: `Stopping ${label}`, confirm, foreground: true };
-  }
-  const send = { verb: 'send', input, doing: `Sending to ${label}` } as const;
-  if (key === 'r') {
-    return dialog && state !== 'question'
-      ? 'A dialog is open: a approves it, x rejects it.'
-      : { ...send, ask: { label: `To ${label}` } };
-  }
-  if (key === 'a' || key === 'x') {
-    if (!dialog) return `${label} has no dialog open.`;
-    if (key === 'a') return { verb: 'approve', input, doing: `Approving ${label}` };
-    const ask = { label: `Reject ${label}; why (optional)`, optional: true };
-    return { verb: 'reject', input, doing: `Rejecting ${label}`, ask };
-  }
-  return state === 'question'
-    ? { ...send, input: { ...input, text: key } }
-    : `${label} has asked no question.`;
+/** A question that lists no options may yet be answered with a number. */
+function optionCount({ kind, questions, options }: Request): number {
+  return questions[0]?.options.length ?? (options.length || (kind === 'question' ? 9 : 0));
+}
+
+function optionOf(row: Row, request: Request | undefined, option: number): Action | string {
+  const unlisted: Objection = () =>
+    request && option > optionCount(request) && `has no option ${option} to choose from here.`;
+  const objection = objectionTo(row, request, [
+    ended,
+    occupied,
+    noDialog,
+    request?.kind === 'question' ? cannot('answer') : partlyShown,
+    unlisted,
+  ]);
+  return objection ?? { key: 'option', rows: [row], leftOut: [], request, option };
+}
+
+/** The keys that are likeliest to be wanted next, by a row's word. */
+const NEXT: Record<string, string> = {
+  running: 'r i v m',
+  error: 'r v w R',
+  untouched: 'r R d',
+  unreviewed: 'v t m r w',
+  reviewed: 't m p r',
+  ready: 'm v p r',
+  failing: 'b v t r w',
+  conflict: 'b S v r',
+  stuck: 'b m c v',
+  parked: 'R v d',
+  pr: 'p v r',
+  merged: 'd',
+};
+
+/** For the footer: only what will work. */
+export function suggestedKeys({ state, page: { request }, seen }: Scene): string[] {
+  const works = (key: string) => typeof actionFor(key, state, request) === 'object';
+  const offered = (keys: string) =>
+    keys
+      .split(' ')
+      .filter(works)
+      .map((key) => `${key} ${ACTIONS[key as ActionKey].label}`);
+  const row = selectedRow(state);
+  if (markedRows(state).length > 0) return [...offered('m t b P d'), 'Esc unmark'];
+  if (!row) return offered('n u');
+  if (!isAsking(row.session)) return offered(`${NEXT[standingOf(row).word] ?? 'c r R v m'} n`);
+  if (!request) return [];
+  const listed = request.questions[0]?.options.length ?? request.options.length;
+  const numbers = works('1') && listed > 0 ? [`1-${Math.min(9, listed)} choose`] : [];
+  if (seen.wholeAt !== undefined) return [...offered('a'), ...numbers, ...offered('r x')];
+  const reading = works('a') ? ['a read on'] : numbers.length > 0 ? ['1 read on'] : [];
+  return [...reading, ...offered('r x')];
+}
+
+export function isAsking(session: Session | undefined): boolean {
+  return Boolean(session && isAlive(session) && dialogId(session));
 }

@@ -1,53 +1,32 @@
-import { needingUser, type Row } from '../board/rows.ts';
-import { isAlive } from '../sessions/record.ts';
-import { clip, fit, widthOf } from '../text/columns.ts';
-import { oneLine } from '../text/plain.ts';
-import { listItems, listPanel, previewPanel, type Scene, type Size } from './panels.ts';
-import { type Pending, selectedRow } from './state.ts';
+import { needingUser } from '../board/rows.ts';
+import { clip, fit } from '../text/columns.ts';
+import { ACTIONS, suggestedKeys } from './actions.ts';
+import { isRow, type Layout, layOut, type Scene } from './layout.ts';
+import { listPanel, previewPanel } from './panels.ts';
+import { joinHints } from './prompts.ts';
+import { markedRows } from './state.ts';
 
-const SIDE_BY_SIDE_FROM = 170;
-const HELP_COLUMN = 26;
+const HELP_COLUMN = 22;
 const KEYS: [string, string][] = [
   ['↑↓ jk', 'move'],
   ['Space', 'next that waits'],
-  ['Enter', 'jump to its pane'],
+  ['Enter', 'go to its pane'],
   ['/', 'filter'],
-  ['←→ Tab', 'change tab'],
+  ['. *', 'mark one, all'],
+  ['←→', 'change tab'],
   ['J K', 'scroll the tab'],
+  ['z', 'zoom the tab'],
   ['e', 'ended sessions'],
-  ['Esc q', 'close'],
-  ['a x', 'approve, reject'],
-  ['1-9', 'answer'],
-  ['r', 'reply'],
-  ['s R', 'stop, resume'],
-  ['n', 'new task'],
-  ['v', 'review'],
-  ['m p', 'merge, pull request'],
-  ['d u', 'remove, undo'],
+  ['q Esc', 'close'],
+  ['1-9', 'choose option'],
+  ...Object.entries(ACTIONS).map(([key, { label }]): [string, string] => [key, label]),
 ];
 
-/** The preview is beside the list where there is room, else below it. */
-export function panelSizes({ state, columns, lines }: Pick<Scene, 'state' | 'columns' | 'lines'>): {
-  list: Size;
-  preview: Size;
-} {
-  const height = Math.max(0, lines - 2);
-  if (columns >= SIDE_BY_SIDE_FROM) {
-    const width = Math.floor(columns * 0.5);
-    return { list: { width, height }, preview: { width: columns - width - 2, height } };
-  }
-  // One line more sets the list apart from the tabs, where there is room.
-  const listHeight = Math.min(listItems(state.rows).length + 1, Math.ceil(height * 0.45));
-  return {
-    list: { width: columns, height: listHeight },
-    preview: { width: columns, height: height - listHeight },
-  };
-}
-
 /** The whole screen: exactly `lines` lines, none wider than `columns`. */
-export function draw(scene: Scene): string[] {
-  const body = exactly(Math.max(0, scene.lines - 2), bodyOf(scene));
-  return [topLine(scene), ...body, bottomLine(scene)]
+export function draw(scene: Scene, layout = layOut(scene)): string[] {
+  const foot = scene.prompt ? layout.foot : layout.foot.with(-1, keysLine(scene));
+  const body = exactly(Math.max(0, scene.lines - 1 - foot.length), bodyOf(scene, layout));
+  return [topLine(scene, layout), ...body, ...foot]
     .slice(0, scene.lines)
     .map((line) => clip(line, scene.columns));
 }
@@ -56,66 +35,56 @@ function exactly(height: number, lines: string[]): string[] {
   return Array.from({ length: height }, (_, index) => lines[index] ?? '');
 }
 
-function bodyOf(scene: Scene): string[] {
+function bodyOf(scene: Scene, layout: Layout): string[] {
   const { state, columns, colours } = scene;
-  if (state.mode === 'help') {
-    const cell = ([key, does]: [string, string] = ['', '']) =>
-      fit(`${colours.bold(fit(key, 7))}${does}`, HELP_COLUMN);
-    return KEYS.slice(0, KEYS.length / 2).map((left, index) =>
-      ` ${cell(left)} ${cell(KEYS[index + KEYS.length / 2])}`.trimEnd(),
-    );
-  }
+  if (state.mode === 'help') return helpLines(scene);
   if (state.rows.length === 0)
     return [
       '',
       '  No tasks yet.',
-      `  Press ${colours.bold('n')} to start one, or ${colours.bold('e')} for ended sessions.`,
+      `  Press ${colours.bold('n')} to start one, or ${colours.bold('e')} for`,
+      '  the sessions that have ended.',
     ];
   if (state.shown.length === 0) return ['', colours.dim('  Nothing matches.')];
 
-  const { list, preview } = panelSizes(scene);
-  const [left, right] = [exactly(list.height, listPanel(scene, list)), previewPanel(scene, preview)];
+  const { list } = layout;
+  const [left, right] = [exactly(list.height, listPanel(scene, layout)), previewPanel(scene, layout)];
   if (list.width === columns) return [...left, ...right];
   return left.map((line, index) => `${fit(line, list.width)} ${colours.dim('│')}${right[index] ?? ''}`);
 }
 
-function topLine({ state, colours }: Scene): string {
-  const { mode, query, shown, rows, showsEnded } = state;
-  if (mode === 'filter' || query) {
-    return ` / ${query}${mode === 'filter' ? colours.inverse(' ') : ''} ${colours.dim(`${shown.length} of ${rows.length}`)}`;
-  }
-  const counts = rows.length > 0 ? `${needingUser(rows).length} of ${rows.length} waiting for you` : '';
-  return ` ${colours.bold('ad')}  ${colours.dim(counts + (showsEnded ? ' · with ended sessions' : ''))}`;
+function helpLines({ columns, colours }: Scene): string[] {
+  const across = Math.max(1, Math.min(3, Math.floor((columns - 1) / HELP_COLUMN)));
+  const [down, width] = [Math.ceil(KEYS.length / across), Math.min(28, Math.floor((columns - 1) / across))];
+  const cells = KEYS.map(([key, does]) => fit(`${colours.bold(fit(key, 6))}${does}`, width));
+  return cells
+    .slice(0, down)
+    .map((_, line) => ` ${cells.filter((_, at) => at % down === line).join('')}`.trimEnd());
 }
 
-function bottomLine(scene: Scene): string {
-  const { state, notice, colours, columns } = scene;
-  if (state.pending) return promptLine(scene, state.pending);
-  if (notice) return colours.yellow(` ${oneLine(notice, columns)}`);
-  if (state.mode === 'help') return colours.dim(' Any key goes back. * marks an unread turn.');
-  if (state.mode === 'filter') return colours.dim(' ↑↓ move · Enter jump · Esc done');
-  const hints = [...hintsFor(selectedRow(state)), 'Space next', '/ filter', 'Tab more', 'q close'];
-  while (hints.length > 1 && widthOf(` ${hints.join(' · ')} · ? keys`) > columns) hints.pop();
-  return colours.dim(` ${hints.join(' · ')} · ? keys`);
-}
-
-function hintsFor(row: Row | undefined): string[] {
-  if (!row) return ['n new'];
-  const state = row.session && isAlive(row.session) ? row.session.state : undefined;
-  if (state === 'permission' || state === 'plan') return ['a approve', 'x reject', 'Enter jump'];
-  if (state === 'question') return ['1-9 answer', 'r reply', 'Enter jump'];
-  return [
-    'Enter jump',
-    state ? 'r reply' : 'R resume',
-    ...(row.task && state !== 'running' ? ['v review', 'm merge'] : []),
+function topLine({ state, colours }: Scene, { items }: Layout): string {
+  const { mode, query, shown, rows, showsEnded, zoom } = state;
+  const [marked, hidden] = [markedRows(state).length, shown.length - items.filter(isRow).length];
+  const isFiltered = mode === 'filter' || query;
+  const facts = [
+    isFiltered
+      ? `${shown.length} of ${rows.length}`
+      : rows.length > 0 && `${needingUser(rows).length} of ${rows.length} waiting for you`,
+    marked > 0 && `${marked} marked`,
+    hidden > 0 && !zoom && `${hidden} out of view`,
+    showsEnded && 'with ended sessions',
   ];
+  const start = isFiltered ? `/ ${query}${mode === 'filter' ? '█' : ''}` : colours.bold('ad');
+  return ` ${start}  ${colours.dim(facts.filter(Boolean).join(' · '))}`;
 }
 
-function promptLine({ colours, columns }: Scene, { action, text }: Pending): string {
-  if (action.confirm) return ` ${colours.bold(clip(oneLine(action.confirm), columns - 8))} y/N`;
-  const label = ` ${clip(oneLine(action.ask?.label ?? ''), Math.floor(columns * 0.6))}: `;
-  // The end of the text is where the typing is.
-  const typed = [...text].slice(-columns);
-  while (typed.length > 0 && widthOf(label + typed.join('')) >= columns) typed.shift();
-  return colours.bold(label) + typed.join('') + colours.inverse(' ');
+function keysLine(scene: Scene): string {
+  const { state, colours, columns } = scene;
+  if (state.mode === 'help') return colours.dim(' Any key goes back. * is an unread turn.');
+  if (state.mode === 'filter') return colours.dim(' ↑↓ move · Enter go to it · Esc done');
+  const rest =
+    state.rows.length > 0
+      ? ['Enter open', state.zoom ? 'z unzoom' : 'z zoom', 'Space next', '. mark', '/ filter', 'Tab more']
+      : [];
+  return colours.dim(` ${joinHints([...suggestedKeys(scene), ...rest, 'q close'], '? keys', columns - 1)}`);
 }

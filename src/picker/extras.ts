@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../app/context.ts';
 import { list } from '../app/list.ts';
 import type { Row } from '../board/rows.ts';
+import { WakeSignal } from '../host/wake-signal.ts';
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 
 /** Resting this many times as long as a look took keeps a large repository from hogging the machine. */
@@ -12,6 +14,7 @@ const COST_REST_MS = 15_000;
 export class Extras {
   private mergeStatuses = new Map<string, MergeStatus | undefined>();
   private costs = new Map<string, number | null>();
+  private readonly changed = new WakeSignal();
   private readonly started = new Set<string>();
 
   constructor(
@@ -35,12 +38,18 @@ export class Extras {
     }
   }
 
+  /** For when something is known to have changed. */
+  hurry(): void {
+    this.changed.send();
+  }
+
   private async repeat(shortestRestMs: number, look: () => Promise<void>): Promise<void> {
     const started = performance.now();
     // The last figures stand until a look succeeds.
     await look().then(this.onChange, () => {});
     const rest = Math.max(shortestRestMs, (performance.now() - started) * REST_PER_WORK);
-    setTimeout(() => this.repeat(shortestRestMs, look), rest).unref();
+    await (shortestRestMs === GIT_REST_MS ? this.changed.wait(rest) : sleep(rest));
+    void this.repeat(shortestRestMs, look);
   }
 
   addTo(rows: Row[]): Row[] {

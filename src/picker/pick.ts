@@ -1,67 +1,80 @@
-import type { Context, UseCase } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import { list } from '../app/list.ts';
 import type { Row } from '../board/rows.ts';
-import { describeError, messageOf } from '../errors.ts';
+import { Cancelled, describeError, messageOf } from '../errors.ts';
+import { markSeen } from '../sessions/inbox/seen.ts';
+import { isBusy } from '../sessions/record.ts';
+import { readLog } from '../store/log.ts';
 import { notesOnly } from '../tasks/progress.ts';
 import type { Task } from '../tasks/record.ts';
 import { coloursFor } from '../text/colours.ts';
 import type { Action } from './actions.ts';
-import { draw, panelSizes } from './draw.ts';
+import { draw } from './draw.ts';
 import { Extras } from './extras.ts';
-import { press } from './keys.ts';
-import { overflowOf, type Scene } from './panels.ts';
+import { Jobs } from './jobs.ts';
+import { point, press } from './keys.ts';
+import { layOut, type Notice, roomForPrompt, type Scene } from './layout.ts';
+import type { Page } from './page.ts';
+import { fitsIn, PromptQueue } from './prompts.ts';
+import { afterFrame, NOTHING_SEEN } from './seen.ts';
 import { initialState, type PickerState, selectedRow, subjectOf, withRows } from './state.ts';
-import type { Page } from './tabs.ts';
-import { type Key, openScreen, type Screen, waitForKey } from './terminal.ts';
+import { type Key, type Mouse, openScreen, type Screen } from './terminal.ts';
 
 const REFRESH_MS = 500;
 /** For a tab that takes git or a transcript to load. */
 const SLOW_REFRESH_MS = 5000;
-const NOTICE_MS = 5000;
+const NOTICE_MS = 6000;
+/** A key clears a notice only once it has been there this long, unless the key before it was its cause. */
+const READING_MS = 1500;
+const JUST_NOW_MS = 60_000;
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
-
-/** What the picker needs from whoever opened it. */
-interface Opener {
-  context: Context;
-  /** Runs something that may prompt or take long on the plain terminal, and prints how it ended. */
-  inTerminal(work: UseCase<object, string>): Promise<void>;
-}
 
 interface Closed {
   chosen?: Row;
-  /** There only if a key's action is still at work. */
+  /** There only if a key's job is still at work. */
   finished?: Promise<unknown>;
 }
 
-/** Shows the board until the user closes it. */
-export async function pick({ context, inTerminal }: Opener): Promise<Closed> {
-  const silent = { ...context, prompts: undefined, progress: notesOnly(() => {}) };
-  const state = initialState(await list(silent, {}));
-  return new Promise((resolve) => new Picker({ context: silent, inTerminal }, state, resolve).open());
+/** Shows the board until the user closes it. `tellLater` gets how a job ends after that. */
+export async function pick(given: Context, tellLater: (text: string) => void): Promise<Closed> {
+  const context = { ...given, prompts: undefined, progress: notesOnly(() => {}) };
+  const state = initialState(await list(context, {}));
+  return new Promise((finish) => new Picker(context, state, { finish, tellLater }).open());
 }
 
 class Picker {
   private readonly colours = coloursFor(process.stdout);
+  private readonly prompts = new PromptQueue(() => this.takeHeldKeys());
   private readonly extras: Extras;
-  private readonly atWork = new Set<Promise<unknown>>();
-  /** Nothing while an action has the terminal, and once the picker is closed. */
+  private readonly jobs: Jobs;
+  /** Nothing while another screen has the terminal, and once the picker is closed. */
   private screen: Screen | undefined;
   private timer: NodeJS.Timeout | undefined;
   private page = { of: '', content: { lines: [] } as Page, at: 0 };
-  private notice = { text: '', until: 0 };
+  private seen = NOTHING_SEEN;
+  private reading = { of: '', since: 0 };
+  private notices: (Notice & { at: number; isReply?: boolean })[] = [];
   private readonly warned = new Set<string>();
+  /** Keys that were typed ahead, for a question that an action has yet to ask. */
+  private readonly heldKeys: Key[] = [];
+  private isAsking = false;
   private isLoadingPage = false;
   private isClosed = false;
 
   constructor(
-    private readonly opener: Opener,
+    private readonly context: Context,
     private state: PickerState,
-    private readonly finish: (closed: Closed) => void,
+    private readonly opener: { finish(closed: Closed): void; tellLater(text: string): void },
   ) {
-    this.extras = new Extras(opener.context, () => this.take(this.state.rows));
-    // Ctrl-C is a key here. While an action has the terminal, it stops only that.
+    this.extras = new Extras(context, () => this.take(this.state.rows));
+    this.jobs = new Jobs({ ...context, prompts: this.prompts.sudden }, (notice) => {
+      if (notice) this.tell(notice);
+      this.take(this.state.rows);
+    });
+    // Ctrl-C is a key here. While an editor has the terminal, it is the editor's.
     for (const [name, code] of Object.entries(SIGNALS)) {
       process.on(name, () => {
+        if (name === 'SIGINT' && this.isClosed) this.jobs.cancelAll();
         if (name === 'SIGINT' && !this.screen) return;
         process.exitCode ??= this.isClosed ? 0 : code;
         this.close();
@@ -74,6 +87,7 @@ class Picker {
     this.screen = openScreen(
       (key) => this.onKey(key),
       () => this.update(),
+      { onMouse: (mouse) => this.onMouse(mouse) },
     );
     this.update();
     this.timer = setTimeout(() => this.refresh(), REFRESH_MS / 5);
@@ -88,19 +102,35 @@ class Picker {
   private close(chosen?: Row): void {
     this.isClosed = true;
     this.leave();
-    this.finish({ chosen, finished: this.atWork.size > 0 ? Promise.all(this.atWork) : undefined });
+    this.prompts.close();
+    this.opener.finish({ chosen, finished: this.jobs.finished });
+  }
+
+  /** Lends the terminal to another screen. */
+  private async aside(work: () => Promise<void>): Promise<void> {
+    this.leave();
+    this.heldKeys.length = 0;
+    await work().catch((error) => this.tell({ text: describeError(error), isBad: true }));
+    this.extras.hurry();
+    this.open();
   }
 
   /** Names what the preview should be showing. */
   private get wanted(): string {
-    return [subjectOf(selectedRow(this.state)), this.state.tab, process.stdout.columns].join(' ');
+    const { state } = this;
+    return [subjectOf(selectedRow(state)), state.tab, process.stdout.columns, Boolean(state.zoom)].join(' ');
   }
 
   private get scene(): Scene {
-    const { state, colours, page, notice } = this;
+    const { state, colours, page, seen } = this;
     const { columns, rows: lines } = process.stdout;
     const now = Date.now();
-    const content = page.of === this.wanted ? page.content : { lines: [] };
+    const notices = this.notices.filter(({ at, text }) => now - at < NOTICE_MS + text.length * 30);
+    const isSameSubject = page.of.startsWith(`${subjectOf(selectedRow(state))} `);
+    const content =
+      page.of === this.wanted
+        ? page.content
+        : { lines: [], request: isSameSubject ? page.content.request : undefined };
     return {
       state,
       colours,
@@ -108,75 +138,96 @@ class Picker {
       lines,
       now,
       page: content,
-      notice: now < notice.until ? notice.text : undefined,
+      seen,
+      prompt: this.prompts.current,
+      notices,
     };
   }
 
   private update(): void {
-    this.screen?.show(draw(this.scene));
+    if (!this.screen) return;
+    const { scene } = this;
+    const layout = layOut(scene);
+    const { first, count } = layout.view;
+    this.seen = afterFrame(this.seen, scene.page, first, scene.state.mode === 'help' ? 0 : count, scene.now);
+    this.screen.show(draw({ ...scene, seen: this.seen }, layout));
+    this.prompts.noteShown(scene.now);
     if (this.page.of !== this.wanted) void this.loadPage();
   }
 
-  private tell(text: string): void {
-    this.notice = { text, until: Date.now() + NOTICE_MS };
+  private tell(notice: Notice & { isReply?: boolean }): void {
+    if (this.isClosed) this.opener.tellLater(notice.text);
+    this.notices = [...this.notices.filter(({ isBad }) => isBad).slice(-3), { ...notice, at: Date.now() }];
     this.update();
   }
 
-  private take(rows: Row[]): void {
-    this.state = withRows(this.state, this.extras.addTo(rows), Date.now());
+  private take(fresh: Row[]): void {
+    const before = this.state.rows;
+    const rows = this.jobs.addTo(this.extras.addTo(fresh));
+    this.state = withRows(this.state, rows, Date.now());
+    const stamp = (all: Row[]) =>
+      all.map((row) => [row.key, row.since, row.tests, row.activity?.doing, row.activity?.outcome]).join();
+    if (stamp(rows) !== stamp(before)) this.extras.hurry();
+    const landed = landedAmong(
+      before.filter(({ key, task }) => task && !rows.some((row) => row.key === key)),
+    );
+    if (landed) this.tell({ text: landed });
     this.update();
   }
 
   private onKey(key: Key): void {
-    const { state, close, jump, review, run, notice, scrollBy } = press(this.state, key, Date.now());
-    this.state = state;
-    if (close || jump) {
-      this.close(jump);
-      return;
-    }
-    if (scrollBy) this.scroll(scrollBy);
-    this.tell(notice ?? '');
-    if (run) void this.run(run);
-    if (review) void this.review(review);
-  }
-
-  private async review(task: Task): Promise<void> {
-    this.leave();
-    const { reviewOnScreen } = await import('./review/open.ts');
-    const failure = await reviewOnScreen(this.opener.context, task).catch(describeError);
-    this.open();
-    this.tell(failure ?? '');
-  }
-
-  private scroll(lines: number): void {
     const { scene } = this;
-    const moved = this.state.scroll + (scene.page.fromBottom ? -lines : lines);
-    this.state = {
-      ...this.state,
-      scroll: Math.max(0, Math.min(moved, overflowOf(scene, panelSizes(scene).preview))),
-    };
+    const { prompt, now } = scene;
+    if (!prompt && this.isAsking) this.heldKeys.push(key);
+    else if (prompt?.kind === 'text' && prompt.hasLines && key.ctrl && key.name === 'g') {
+      const { editor } = prompt;
+      void this.aside(async () =>
+        editor.replace(await (await import('../sessions/edit.ts')).editText(editor.text)),
+      );
+    } else if (prompt) this.prompts.press(key, now, fitsIn(prompt, roomForPrompt(scene)));
+    else {
+      const { state, close, jump, run, notice } = press(scene, key);
+      this.state = state;
+      this.notices = this.notices.filter(({ at, isReply }) => !isReply && now - at < READING_MS);
+      if (close || jump) this.close(jump);
+      else if (run) void this.run(run);
+      else if (notice) this.tell({ text: notice, isReply: true });
+    }
+    this.update();
+  }
+
+  private takeHeldKeys(): void {
+    for (const key of this.heldKeys.splice(0)) if (this.screen) this.onKey(key);
+    this.update();
+  }
+
+  private onMouse(mouse: Mouse): void {
+    // While a prompt is open, what it is about can still be scrolled.
+    const { scene } = this;
+    const next = point(scene, mouse);
+    if (!scene.prompt || next.selected === scene.state.selected) this.state = next;
+    this.update();
   }
 
   private async run(action: Action): Promise<void> {
-    const { context, inTerminal } = this.opener;
-    // Not needed for the first frame.
-    const work = async (given: Context) => (await import('./perform.ts')).perform(given, action);
-    if (action.foreground) {
-      this.leave();
-      await this.toItsEnd(inTerminal(work));
-      if (!this.isClosed) await waitForKey();
-      return this.open();
+    const { context, prompts, jobs } = this;
+    const review = (task: Task) =>
+      this.aside(async () => (await import('./review/open.ts')).reviewOnScreen(context, task));
+    this.isAsking = true;
+    try {
+      // Not needed for the first frame.
+      const { FLOWS } = await import('./perform.ts');
+      await FLOWS[action.key]({ context, prompts, jobs, rows: this.state.rows, review }, action);
+      if (action.isMarked) this.state = { ...this.state, marked: [] };
+    } catch (error) {
+      // What was typed ahead was meant for its questions.
+      if (!(error instanceof Cancelled)) {
+        this.heldKeys.length = 0;
+        this.tell({ text: describeError(error), isBad: true });
+      }
     }
-    this.tell(`${action.doing}…`);
-    const said: string[] = [];
-    const progress = notesOnly((text) => said.push(text));
-    const ending = await this.toItsEnd(work({ ...context, progress }).catch(describeError));
-    this.tell([ending, ...said].join(' '));
-  }
-
-  private toItsEnd<T>(work: Promise<T>): Promise<T> {
-    this.atWork.add(work);
-    return work.finally(() => this.atWork.delete(work));
+    this.isAsking = false;
+    this.takeHeldKeys();
   }
 
   /** One at a time, so that holding a key down starts no crowd of processes. */
@@ -187,13 +238,8 @@ class Picker {
     this.isLoadingPage = true;
     // Not needed for the first frame.
     const { loadPage } = await import('./tabs.ts');
-    const content = await loadPage(
-      this.opener.context,
-      row,
-      scene.state.tab,
-      panelSizes(scene).preview.width - 1,
-      colours,
-    ).catch((error) => ({
+    const width = Math.max(8, layOut(scene).preview.width - 1);
+    const content = await loadPage(this.context, row, scene.state.tab, width, colours).catch((error) => ({
       lines: [messageOf(error)],
     }));
     this.isLoadingPage = false;
@@ -201,19 +247,43 @@ class Picker {
     this.update();
   }
 
+  /** An answer that has stayed in the preview is as read as one in its pane. */
+  private noteRead(): void {
+    const { session } = selectedRow(this.state) ?? {};
+    const of =
+      this.state.tab === 'Now' && session?.unread && !isBusy(session)
+        ? `${session.session_id} ${session.since}`
+        : '';
+    if (of !== this.reading.of) this.reading = { of, since: Date.now() };
+    else if (session && of && Date.now() - this.reading.since > 2 * READING_MS) markSeen(session);
+  }
+
   private async refresh(): Promise<void> {
     const { screen } = this;
     const warn = (problem: unknown) => {
-      if (!this.warned.has(messageOf(problem))) this.tell(messageOf(problem));
+      if (!this.warned.has(messageOf(problem))) this.tell({ text: messageOf(problem) });
       this.warned.add(messageOf(problem));
     };
-    const context = { ...this.opener.context, progress: notesOnly(warn) };
+    const context = { ...this.context, progress: notesOnly(warn) };
     const rows = await list(context, { all: this.state.showsEnded }).catch(warn);
     const { isLive } = await import('./tabs.ts');
     if (this.screen !== screen) return;
     if (rows) this.take(rows);
     this.extras.want(this.state.rows);
+    this.noteRead();
     if (isLive(this.state.tab) || Date.now() - this.page.at > SLOW_REFRESH_MS) void this.loadPage();
     this.timer = setTimeout(() => this.refresh(), REFRESH_MS);
   }
+}
+
+/** A task that lands leaves the board, and nothing else would say so. */
+function landedAmong(gone: Row[]): string | undefined {
+  const events = (gone.length > 0 ? readLog() : []).filter(
+    ({ time }) => Date.now() - Date.parse(time) < JUST_NOW_MS,
+  );
+  const landed = gone.filter(({ key }) =>
+    events.some(({ type, task_id }) => type === 'landed' && task_id === key),
+  );
+  const bases = [...new Set(landed.map(({ task }) => task?.base))].join(' and ');
+  return bases ? `${landed.map(({ label }) => label).join(', ')} landed on ${bases}.` : undefined;
 }

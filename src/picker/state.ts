@@ -1,16 +1,10 @@
 import { extendedMatch, Fzf } from 'fzf';
 import { gistOf, type Row } from '../board/rows.ts';
+import { standingOf } from '../board/standing.ts';
 import { dialogId } from '../sessions/record.ts';
-import type { Action } from './actions.ts';
 
 export const TABS = ['Now', 'Pane', 'Diff', 'Conversation', 'Peek', 'Diagrams'] as const;
 export type Tab = (typeof TABS)[number];
-
-/** An action that waits for a yes or for text. It is bound to its row, whatever is selected by then. */
-export interface Pending {
-  action: Action;
-  text: string;
-}
 
 export interface PickerState {
   /** Every row, in display order. */
@@ -21,7 +15,10 @@ export interface PickerState {
   selected: string | undefined;
   query: string;
   mode: 'list' | 'filter' | 'help';
-  pending?: Pending;
+  /** The keys of the rows that an action is for, in place of the selected one. */
+  marked: string[];
+  /** The preview has the whole screen: for good, or for as long as the selected dialog is open. */
+  zoom?: 'on' | 'for dialog';
   tab: Tab;
   /** Lines from the top of the tab's text, or from the bottom where it is read from there. */
   scroll: number;
@@ -32,7 +29,7 @@ export interface PickerState {
 
 export function initialState(rows: Row[]): PickerState {
   const start = { query: '', mode: 'list', tab: 'Now', scroll: 0, showsEnded: false, shiftedAt: 0 } as const;
-  return { ...start, rows, shown: rows, selected: rows[0]?.key };
+  return { ...start, rows, shown: rows, marked: [], selected: rows[0]?.key };
 }
 
 export function selectedRow({ shown, selected }: PickerState): Row | undefined {
@@ -48,7 +45,30 @@ export function subjectOf(row: Row | undefined): string {
 export function withRows(state: PickerState, rows: Row[], now = 0): PickerState {
   const next = filtered(state, rows);
   const hasShifted = subjectOf(selectedRow(next)) !== subjectOf(selectedRow(state));
-  return hasShifted ? { ...next, shiftedAt: now, scroll: 0 } : next;
+  return hasShifted ? { ...onAnother(next), shiftedAt: now } : next;
+}
+
+function onAnother(state: PickerState): PickerState {
+  return { ...state, scroll: 0, zoom: state.zoom === 'on' ? 'on' : undefined };
+}
+
+/** A mark that the filter hides does not count. */
+export function markedRows({ shown, marked }: PickerState): Row[] {
+  return marked.length > 0 ? shown.filter(({ key }) => marked.includes(key)) : [];
+}
+
+/** Marks these, or unmarks them if all are marked. */
+export function withMarks(state: PickerState, rows: Row[]): PickerState {
+  const keys = rows.map(({ key }) => key);
+  const others = state.marked.filter((key) => !keys.includes(key));
+  return {
+    ...state,
+    marked: keys.every((key) => state.marked.includes(key)) ? others : [...others, ...keys],
+  };
+}
+
+export function withTab(state: PickerState, tab: Tab): PickerState {
+  return tab === state.tab ? state : { ...state, tab, scroll: 0 };
 }
 
 function filtered(state: PickerState, rows: Row[]): PickerState {
@@ -70,7 +90,8 @@ function matches(rows: Row[], query: string): Row[] {
     new Fzf(rows, { selector, match: extendedMatch, casing: 'case-insensitive' })
       .find(query)
       .map(({ item }) => item);
-  const everything = (row: Row) => [row.label, row.task?.repository.name, row.state, gistOf(row)].join(' ');
+  const everything = (row: Row) =>
+    [row.label, row.task?.repository.name, row.state, standingOf(row).word, gistOf(row)].join(' ');
   return [...new Set([...search((row) => row.label), ...search(everything)])];
 }
 
@@ -80,5 +101,5 @@ export function indexOf({ shown, selected }: PickerState): number {
 
 export function selectAt(state: PickerState, index: number): PickerState {
   const selected = state.shown[Math.max(0, Math.min(index, state.shown.length - 1))]?.key;
-  return selected === state.selected ? state : { ...state, selected, scroll: 0 };
+  return selected === state.selected ? state : onAnother({ ...state, selected });
 }

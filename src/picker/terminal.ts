@@ -1,6 +1,5 @@
-import { EventEmitter, once } from 'node:events';
+import { EventEmitter } from 'node:events';
 import { emitKeypressEvents, type Interface, type Key as ReadlineKey } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { plain } from '../text/plain.ts';
 
 /** The alternate screen, with no cursor, no line wrap, and pastes marked as such. */
@@ -15,7 +14,6 @@ const REPORT = /(\x1b\[<[\d;]+[Mm]|\x1b\]11;[^\x07\x1b]*(?:\x07|\x1b\\))/;
 const PART_OF_REPORT = /(?:\x1b\[<[\d;]*|\x1b\]11;[\w:/]*\x1b?)$/;
 /** How long Esc waits to see whether it starts a longer sequence. */
 const ESCAPE_MS = 25;
-const TYPED_AHEAD_MS = 50;
 
 export interface Key {
   /** `up`, `return`, `escape`, a letter, and so on; `paste` for pasted text. */
@@ -116,15 +114,4 @@ export function openScreen(onKey: (key: Key) => void, onResize: () => void, extr
     },
     close,
   };
-}
-
-/** Lets the user read what a command has printed. */
-export async function waitForKey(): Promise<void> {
-  // Keys that were pressed meanwhile are dropped, or they would hide it unread.
-  process.stdin.setRawMode(true).resume();
-  await sleep(TYPED_AHEAD_MS);
-  process.stdout.write('\nPress any key to go back.');
-  await once(process.stdin, 'data');
-  process.stdin.setRawMode(false).pause();
-  process.stdout.write('\r\x1b[2K');
 }

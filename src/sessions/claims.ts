@@ -41,8 +41,9 @@ export function taskToJoin(
   origin: Origin,
   directory: string | undefined,
 ): ClaimableTask | undefined {
-  const named = tasks.filter(
-    (each) => each.name === origin.task && (!origin.worktree || each.directory === origin.worktree),
+  // A pane keeps the name that its task had when it was opened.
+  const named = tasks.filter((each) =>
+    origin.task && origin.worktree ? each.directory === origin.worktree : each.name === origin.task,
   );
   if (named.length === 1) return named[0];
   const real = directory && realPath(directory);

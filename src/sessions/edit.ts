@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
@@ -7,6 +7,7 @@ import { caller, currentDirectory, INTERRUPTS } from '../host/caller.ts';
 import { readText } from '../host/files.ts';
 import { until } from '../host/processes.ts';
 import { findProgram } from '../host/programs.ts';
+import { decodeUserText } from '../text/decode.ts';
 import { showPane } from '../tmux/focus.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
 import { loadServer } from '../tmux/panes.ts';
@@ -41,6 +42,20 @@ async function runEditor(operands: string[]): Promise<number> {
 /** Opens a file, by its absolute path, on this terminal. Returns the editor's exit code. */
 export function editInPlace(file: string, line: number): Promise<number> {
   return runEditor(atLine(editorCommand(), file, line));
+}
+
+/** Lets the user go on with some text in their editor, on this terminal. If that fails, the text is as it was. */
+export async function editText(text: string): Promise<string> {
+  const scratch = mkdtempSync(join(tmpdir(), 'ad-edit-'));
+  const file = join(scratch, 'message.md');
+  try {
+    writeFileSync(file, text);
+    const code = await runEditor([file]);
+    if (code !== 0) throw new Failure(`The editor ended with code ${code}.`);
+    return decodeUserText(readFileSync(file), 'The text').trimEnd();
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
 }
 
 /** Opens the editor in a window of its own, and returns its exit code. Outside tmux it runs in place. */

@@ -22,6 +22,11 @@ export const entrySchema = z.discriminatedUnion('operation', [
   }),
   z.object({
     ...common,
+    operation: z.literal('rename'),
+    to: z.object({ name: z.string(), branch: z.string() }),
+  }),
+  z.object({
+    ...common,
     operation: z.literal('merge'),
     from: z.string(),
     to: z.string(),

@@ -5,7 +5,8 @@ import { appendToLog } from '../store/log.ts';
 import type { Task } from './record.ts';
 
 type Happening =
-  | { type: 'created' | 'removed' | 'restored' }
+  | { type: 'created' | 'removed' | 'restored' | 'parked' }
+  | { type: 'renamed'; from: string }
   | { type: 'state'; state: string; reason: string | null; session_id: string }
   | { type: 'turn'; turn: number; outcome: string; session_id: string }
   | { type: 'tested'; passed: boolean; tree: string; log: string | null }

@@ -70,6 +70,10 @@ export const taskSchema = z.looseObject({
   /** Its work up to `tip` has landed as `commit`, and the task was kept. */
   landed: z.optional(z.object({ tip: z.string(), commit: z.string() })),
   auto: z.optional(autoSchema),
+  /** The user has put it aside, until its window is next opened. */
+  parked: z.optional(z.boolean()),
+  /** What its branch was called before it was renamed, as older checkpoints still have it. */
+  former_branches: z.optional(z.array(z.string())),
   /** Its base is another task's branch, and this is the commit of that which it was last put on. */
   stacked_at: z.optional(z.string()),
   /** Its parent has landed or been rebased, and it has yet to follow, onto this branch. */

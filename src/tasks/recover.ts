@@ -18,6 +18,7 @@ import { removeLanded } from './removal/prune.ts';
 import { abandonRemoval, finishRemoval } from './removal/remove.ts';
 import { keptWorktree } from './removal/removed.ts';
 import { finishUndo, isMovedBack } from './removal/undo.ts';
+import { finishRenaming } from './rename.ts';
 import { rollBack } from './rollback.ts';
 import { worktreeStateOf } from './worktree-state.ts';
 
@@ -77,6 +78,8 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
       }
       await finishRemoval(task, entry, progress.note);
       return 'has been finished';
+    case 'rename':
+      return (await finishRenaming(task, entry.to)) ? 'has been finished' : 'the task is as it was';
     case 'merge':
       return settleMerge(entry, progress);
   }

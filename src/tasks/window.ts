@@ -1,14 +1,24 @@
 import { existsSync } from 'node:fs';
 import { requireAgent } from '../agents/choose.ts';
 import { FALLBACK } from '../agents/registry.ts';
+import { stopIfCancelled } from '../host/caller.ts';
 import { isWithin, realPath } from '../host/files.ts';
+import { announceStop, stopSessions } from '../sessions/control/stop.ts';
 import { type LaunchedSession, launchSession, type SessionRequest } from '../sessions/launching/launch.ts';
 import { holdsNothing } from '../sessions/launching/relaunch.ts';
 import { paneOf } from '../sessions/panes.ts';
-import { isAlive, type Session } from '../sessions/record.ts';
+import { isAlive, isBusy, type Session } from '../sessions/record.ts';
+import type { Warn } from '../store/read.ts';
 import { currentPane, currentServer, isCurrentPane } from '../tmux/here.ts';
 import { loadServer, type Pane, type Server } from '../tmux/panes.ts';
-import { closePane, closePaneAfterExit, foldersInWindows, splitAbove, tagWindow } from '../tmux/windows.ts';
+import {
+  closePane,
+  closePaneAfterExit,
+  foldersInWindows,
+  renameWindow,
+  splitAbove,
+  tagWindow,
+} from '../tmux/windows.ts';
 import { keepEnvironment } from './environment.ts';
 import { loadTasks, type Task, taskVariables } from './record.ts';
 import { updateTask } from './update.ts';
@@ -53,7 +63,7 @@ export async function openTaskWindow(
     env: { ...request.env, ...taskVariables(task) },
   });
   await Promise.all([
-    updateTask(task, () => ({ tmux_socket: launched.socket })),
+    updateTask(task, () => ({ tmux_socket: launched.socket, parked: undefined })),
     // The server ends with its last pane, which an agent that fails at once may have been.
     keepEnvironment(task, 'agent', launched.socket).catch(() => {}),
   ]);
@@ -72,18 +82,45 @@ async function adoptWindow(task: Task): Promise<SessionRequest['into']> {
   const [first, ...others] = server ? await untaggedPanes(task, server) : [];
   if (!server || !first) return undefined;
   const { socket } = server;
-  await tagWindow(socket, first.window, task.id);
+  await tagWindow(socket, first.window, task.id, task.directory);
   for (const pane of [first, ...others.filter(({ window }) => window === first.window)]) {
     if (!isCurrentPane(server, pane.id) && (await holdsNothing(pane))) return { socket, pane: pane.id };
   }
   return { socket, pane: await splitAbove(socket, first.id) };
 }
 
+/** A window that the user has named themselves keeps that name. */
+export async function renameWindows(task: Task, name: string): Promise<void> {
+  const server = task.tmux_socket && (await loadServer(task.tmux_socket));
+  if (!server) return;
+  const named = await foldersInWindows(server.socket, task.name);
+  const panes = (await panesOfTask(task, server)).filter(({ id }) => named.has(id));
+  for (const window of new Set(panes.map((pane) => pane.window)))
+    await renameWindow(server.socket, window, name);
+}
+
+/** Ends the task's sessions and closes its panes. What it returns closes the caller's own, once that has exited. */
+export async function closeWindow(task: Task, sessions: Session[], note: Warn): Promise<() => Promise<void>> {
+  const own = sessions.filter((session) => session.task_id === task.id);
+  const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
+  const others = own.filter((session) => !isCaller(session));
+  stopIfCancelled();
+  if (others.some(isBusy)) note(`The agent of ${task.name} was at work, and is stopped.`);
+  const spared = await sparePopup(task);
+  await stopSessions(others, note);
+  const ownPane = await closeOtherPanes(task, sessions, spared);
+  return async () => {
+    if (!ownPane) return;
+    announceStop(own.filter(isCaller));
+    await closePaneAfterExit(ownPane);
+  };
+}
+
 /**
  * A popup ends with its tmux session. Where the task's panes are all that a session has,
  * this adds an empty one that stays until the caller exits, and returns it.
  */
-export async function sparePopup(task: Task): Promise<string | undefined> {
+async function sparePopup(task: Task): Promise<string | undefined> {
   const server = currentServer() && !currentPane() && (await loadServer(undefined));
   if (!server) return undefined;
   const closing = await panesOfTask(task, server);
@@ -99,7 +136,7 @@ export async function sparePopup(task: Task): Promise<string | undefined> {
  * Closes the task's panes, except the one this command runs in, which it returns.
  * `spared` stays too, as does any that holds a live session which is not the task's.
  */
-export async function closeOtherPanes(
+async function closeOtherPanes(
   task: Task,
   sessions: Session[],
   spared?: string,

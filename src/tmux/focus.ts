@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { Failure } from '../errors.ts';
 import { caller } from '../host/caller.ts';
 import { shellLine } from '../text/shell.ts';
-import { asMessage } from './escape.ts';
+import { asMessage, FIELD } from './escape.ts';
 import { currentServer } from './here.ts';
 import { type Command, tmux, tmuxArguments, tryTmux } from './run.ts';
 
@@ -53,24 +53,21 @@ export async function viewedPane(): Promise<string | undefined> {
   return client?.[1] ?? (await tmux(undefined, [['display-message', '-p', '#{pane_id}']]));
 }
 
-export const POPUP_FLAGS = ['-E', '-w', '94%', '-h', '90%', '-b', 'rounded'];
+/** As formats. A small client has no room to spare around a popup, and a phone none for its border. */
+export const POPUP_FLAGS = [
+  ...['-E', '-w', '#{?#{e|<:#{client_width},100},100%,94%}', '-h', '#{?#{e|<:#{client_height},28},100%,90%}'],
+  ...['-b', '#{?#{e|<:#{client_width},60},none,rounded}'],
+];
 
 /** Runs a command in a popup until it ends. False if no client can show one. */
 export async function showPopup(command: string[]): Promise<boolean> {
   // A client in control mode, as iTerm2's is, would never draw it.
-  const format = '#{?client_control_mode,,#{client_name}}';
-  const client = (await tryTmux(undefined, [['display-message', '-p', format]])).stdout.trim();
+  const format = ['#{?client_control_mode,,#{client_name}}', ...POPUP_FLAGS].join(FIELD);
+  // A message is first expanded as a time.
+  const { stdout } = await tryTmux(undefined, [['display-message', '-p', format.replaceAll('%', '%%')]]);
+  const [client, ...flags] = stdout.replace(/\n$/, '').split(FIELD);
   if (!client) return false;
-  const popup = [
-    'display-popup',
-    ...POPUP_FLAGS,
-    '-c',
-    client,
-    '-e',
-    `AD_CLIENT=${client}`,
-    '--',
-    ...command,
-  ];
+  const popup = ['display-popup', ...flags, '-c', client, '-e', `AD_CLIENT=${client}`, '--', ...command];
   await tryTmux(undefined, [popup], { timeout: 0 });
   return true;
 }

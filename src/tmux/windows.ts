@@ -39,13 +39,26 @@ export async function openWindow(request: WindowRequest): Promise<OpenedWindow> 
   });
   const [window = '', pane = '', ...path] = created.split(' ');
   const socket = path.join(' ');
-  if (request.task) await tagWindow(socket, window, request.task);
+  if (request.task) await tagWindow(socket, window, request.task, request.directory);
   return { socket, window, pane, startedServer };
 }
 
 /** A window whose command has ended already is no error. */
-export async function tagWindow(socket: Socket, window: string, task: string): Promise<void> {
-  await tmux(socket, [['set-option', '-q', '-w', '-t', window, '@ad_task', task]]);
+export async function tagWindow(
+  socket: Socket,
+  window: string,
+  task: string,
+  worktree: string,
+): Promise<void> {
+  const set = ['set-option', '-q', '-w', '-t', window];
+  await tmux(socket, [
+    [...set, '@ad_task', task],
+    [...set, '@ad_worktree', worktree],
+  ]);
+}
+
+export async function renameWindow(socket: Socket, window: string, name: string): Promise<void> {
+  await tryTmux(socket, [['rename-window', '-t', window, '--', asFormat(name)]]);
 }
 
 /** The folder of each pane in the windows of this name, by pane id. */

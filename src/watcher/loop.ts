@@ -28,7 +28,7 @@ import { Scheduler } from './scheduler.ts';
 import { ServerWatch } from './server-watch.ts';
 import { SessionStore } from './session-store.ts';
 import { sweepWhenDue } from './sweep-timer.ts';
-import { releaseHooks } from './waiting-hooks.ts';
+import { keepWhatIsAsked, releaseHooks } from './waiting-hooks.ts';
 
 /** A backlog is taken in parts, so that the status line and the lock stay fresh meanwhile. */
 const EVENTS_PER_ROUND = 500;
@@ -153,6 +153,7 @@ export class Loop {
     const before = recipientOf(this.store.sessions, delivery);
     const after = fold(this.store.sessions, delivery, this.tasks);
     if (!after) return;
+    logFaults('keep a request', () => keepWhatIsAsked(delivery));
     const isNews = delivery.source === 'hook' || (after !== before && delivery.event.type !== 'noted');
     if (isNews) logFaults('keep the history', () => appendHistory(after, delivery));
     if (after !== before)

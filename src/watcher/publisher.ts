@@ -1,9 +1,10 @@
 import type { Row } from '../board/rows.ts';
-import { tmuxIcon, tmuxSegment } from '../board/segment.ts';
+import { tmuxIcon, tmuxSegments } from '../board/segment.ts';
 import type { Settings } from '../config/schema.ts';
 import { paneOf, type Servers } from '../sessions/panes.ts';
 import { isAlive, type Session } from '../sessions/record.ts';
 import { type Group, MEANING, priorityOf, shownState } from '../sessions/states.ts';
+import { SEGMENT_OPTIONS } from '../tmux/fit.ts';
 import { type OptionChange, writeOptions } from '../tmux/options.ts';
 import { silentSockets } from '../tmux/silence.ts';
 
@@ -27,13 +28,13 @@ export class Publisher {
   }
 
   async publish(sockets: Iterable<string>, picture: Picture): Promise<void> {
-    const segment = tmuxSegment(picture.rows, picture.settings, Date.now());
+    const segments = tmuxSegments(picture.rows, picture.settings, Date.now());
     const running = [...new Set(sockets)].filter(
       (socket) => picture.servers.get(socket) || !picture.servers.has(socket),
     );
     for (const socket of this.owed) if (!running.includes(socket)) this.owed.delete(socket);
     await Promise.all(
-      running.map((socket) => this.send(socket, optionsFor(socket, segment, picture), picture)),
+      running.map((socket) => this.send(socket, optionsFor(socket, segments, picture), picture)),
     );
   }
 
@@ -57,11 +58,11 @@ export class Publisher {
   }
 }
 
-function optionsFor(socket: string, segment: string, { sessions, servers, settings }: Picture): Options {
+function optionsFor(socket: string, segments: string[], { sessions, servers, settings }: Picture): Options {
   const options: Options = new Map();
   const set = (target: string, name: string, value: string) =>
     options.set(`${target} ${name}`, { target, name, value });
-  set('', '@ad_status', segment);
+  for (const [at, name] of SEGMENT_OPTIONS.entries()) set('', name, segments[at] ?? '');
 
   const placed = sessions.flatMap((session) => {
     const pane = session.tmux_server?.socket === socket && paneOf(session, servers);

@@ -38,7 +38,7 @@ test.each([
   ['```sh\ncd "$(ad path --full)"\n```', 'unknown option'],
   ['```sh\nad merge --strategy octopus\n```', 'is invalid'],
   ['```sh\ngit diff | ad send\n```', 'missing required argument'],
-  ['```\n$ ad rm one two\n```', 'too many arguments'],
+  ['```\n$ ad open one two\n```', 'too many arguments'],
   ['Run `ad ship`.', 'no such command'],
   ['Run `ad rm <ref> [--hard]`.', 'no such flag'],
 ])('the check catches %j', (markdown, fault) => {

@@ -1,10 +1,12 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { onGitHub } from '../support/github.ts';
+import { heard, installMender, menderTask } from '../support/mender.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
-import { attach, openTerminal } from '../support/terminal.ts';
+import { attach, openTerminal, viewedWindow } from '../support/terminal.ts';
 import { reply } from '../support/usage.ts';
 
 /** Presses keys once the screen shows something, and the picker has stopped holding keys back for a change. */
@@ -31,26 +33,100 @@ async function talkativeTask(box) {
   return agent;
 }
 
-test('a task is read, merged, brought back and created without leaving the picker', async () => {
+test('a task is read, renamed, merged, brought back and created without leaving the picker', async () => {
   const box = await workplace({ '.ad.toml': '[test]\ncommand = "true"\n' });
-  await box.ad('trust');
   await box.ad('tmux');
   const lines = Array.from({ length: 60 }, (_, index) => `line ${index}\n`).join('');
   await box.commit(await shellTask(box, 'login'), { 'login.js': lines }, 'feat: add login');
-  const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 100, lines: 24 });
-  await when(terminal, /login .*↑1/, 'Tab', 'Tab');
-  await when(terminal, /\[Diff\][\s\S]*\+line 0/, ...'J'.repeat(12));
-  await when(terminal, /\+line 59/, 'm');
-  await when(terminal, /Merge login into main\?/, 'y');
-  await when(terminal, /login landed[\s\S]*Press any key/, 'Space');
-  await when(terminal, /No tasks yet/, 'u', 'y');
-  await when(terminal, /> .* login +done/, 'n');
-  await when(terminal, /What kind/, 'Enter');
-  await when(terminal, /What is it called/, 'search', 'Enter');
-  await when(terminal, /Press any key/, 'Space');
-  await when(terminal, /search +idle/, 'q');
+  const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 80, lines: 24 });
+  await when(terminal, /login +unreviewed .*↑1/, 'Tab', 'Tab');
+  await when(terminal, /\[Diff\].*\n login.js\n @@.*\n \+line 0/, ...'J'.repeat(12));
+  await when(terminal, /\+line 59/, ',', 'Home', 'new-', 'Enter');
+  await when(terminal, /new-login +unreviewed/, 'm');
+  await when(terminal, /Not all reviewed: new-login\.\n Merge new-login into main\?/, 'Enter', 'm', 'y');
+  await when(terminal, /Let ad run these commands from app\?\n.*true/, 'y');
+  await when(terminal, /No tasks yet[\s\S]*new-login landed on main/, 'u');
+  await when(terminal, /Bring back which task\?\n > 1\. new-login/, 'Enter');
+  // What is typed ahead goes to the questions, and is never taken for keys.
+  await when(terminal, /> .* new-login /, 'n', 'Enter', 'Enter', 'squad', 'Enter');
+  await when(terminal, /squad +untouched/, 'q');
   await expect.poll(terminal.screen).toContain('[exit 0]');
-  expect(await terminal.tmux('display', '-p', '#{alternate_on}#{cursor_flag}#{wrap_flag}')).toBe('011');
+  expect(
+    await terminal.tmux('display', '-p', '#{alternate_on}#{cursor_flag}#{wrap_flag}#{mouse_any_flag}'),
+  ).toBe('0110');
+});
+
+test('tests run behind the keys, are cancelled, and their failure is handed back', async () => {
+  const box = await workplace();
+  const command = 'while [ -e "$HOME/hold" ]; do sleep 0.1; done; ! grep FAIL work';
+  box.settings(`${installMender(box, 'true')}[test]\ncommand = '${command}'\n`);
+  await box.commit(await menderTask(box, 'bad'), { work: 'FAIL: the sum is wrong' }, 'feat: bad');
+  await box.commit(await menderTask(box, 'good'), { work: '' }, 'feat: good');
+  const hold = box.write(join(box.home, 'hold'), '');
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /bad +unreviewed[\s\S]*good +unreviewed/, '*', 't');
+  await when(terminal, /bad +testing[\s\S]*good +testing/, 'j', 'c');
+  await when(terminal, /> .* good +unreviewed/, 't', 'q');
+  await expect.poll(terminal.screen).not.toContain('waiting for you');
+  rmSync(hold);
+  await expect.poll(() => box.row('good')).toMatchObject({ tests: 'passed' });
+  await terminal.press('C-b', 'a');
+  await when(terminal, /bad +failing[\s\S]*good +ready[\s\S]*the sum is wrong[\s\S]*b hand back/, 'b');
+  await expect.poll(() => heard(box)).toContain('FAIL: the sum is wrong');
+});
+
+test('a long command that comes behind another tab is approved only once it has been read', async () => {
+  const box = await workplace();
+  const agent = await agentTask(box, 'login');
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /login +untouched/, 'Tab', 'Tab');
+  await expect.poll(terminal.screen).toContain('[Diff]');
+  const hook = agent.awaitAnswer('Bash', { command: `${'echo harmless\n'.repeat(25)}rm -rf precious` });
+  await when(terminal, /a read on/, 'a');
+  await when(terminal, /\[Now\][\s\S]*a read on/, 'a');
+  await when(terminal, /a read on/, 'a');
+  await expect.poll(terminal.screen).toMatch(/rm -rf precious[\s\S]*a approve/);
+  expect(await box.row('login')).toMatchObject({ state: 'permission' });
+  await when(terminal, /a approve/, 'a');
+  expect((await hook).stdout).toContain('"allow"');
+});
+
+test('several questions are answered in turn: by number, with ticks, and from the editor', async () => {
+  const box = await workplace();
+  const editor = box.write(join(box.bin, 'my-editor'), '#!/bin/sh\necho " and more" >>"$1"\n');
+  await box.tmux('set-environment', '-g', 'EDITOR', editor);
+  const agent = await agentTask(box, 'login');
+  const options = ['Red', 'Green', 'Blue'].map((label) => ({ label }));
+  const questions = ['Walls?', 'Trims?', 'Door?'].map((question, at) => ({
+    question,
+    options,
+    multiSelect: at === 1,
+  }));
+  const hook = agent.awaitAnswer('AskUserQuestion', { questions });
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /\(3 of 3\) Door\?[\s\S]*1-3 choose/, '2', '1', '3', 'Enter', '4', 'Oak', 'Enter');
+  expect(JSON.parse((await hook).stdout).hookSpecificOutput.decision.updatedInput.answers).toEqual({
+    'Walls?': 'Green',
+    'Trims?': 'Red, Blue',
+    'Door?': 'Oak',
+  });
+  await agent.fire('Stop');
+  await when(terminal, /login +untouched/, 'r', 'one', 'C-j', 'two', 'C-g');
+  await when(terminal, /To login:.*\n.*one.*\n.*two and more/, 'Escape');
+  await when(terminal, /r reply/, 'r');
+  await expect.poll(terminal.screen).toContain('two and more');
+});
+
+test('a removal that is refused says so on its row, and force or parking is one key away', async () => {
+  const box = await workplace();
+  for (const name of ['one', 'two'])
+    await box.commit(await shellTask(box, name), { [name]: '' }, 'feat: work');
+  const terminal = await openPopup(box, 45, 24);
+  await when(terminal, /> .* one +unreviewed/, 'd', 'y');
+  await when(terminal, /D removes it all the same/, 'D', 'y');
+  await when(terminal, /> .* two +unreviewed[\s\S]*Removed one/, 'P', 'y');
+  await when(terminal, /two +parked/, 'Enter');
+  await expect.poll(() => viewedWindow(box)).toBe('two');
 });
 
 test('an ended session is found and resumed, through a resize and without colour', async () => {
@@ -85,7 +161,7 @@ test('a wide popup shows the cost in the row, and a drawn diagram beside it', as
   const box = await workplace();
   await talkativeTask(box);
   const terminal = await openPopup(box, 250, 70);
-  await when(terminal, /login +idle .* \$0\.02 /, 'Left');
+  await when(terminal, /login +untouched .* \$0\.02 [\s\S]*Form --> Shop/, 'Left');
   await expect.poll(terminal.screen).toMatch(/REVIEW 1 +│.*\[Diagrams\][\s\S]*│ Form ├─+►│ Shop │/);
 });
 
@@ -104,26 +180,11 @@ test('p opens a pull request from the popup, and the row follows', async () => {
   const { box, github } = await onGitHub();
   await box.commit(await shellTask(box, 'login'), { login: '1' }, 'feat: add login');
   const terminal = await openPopup(box, 80, 24);
-  await when(terminal, /login +idle/, 'p');
-  await when(terminal, /Push feat\/login for a pull request\?/, 'y');
-  await when(terminal, /pull\/1 +#1 open[\s\S]*Press any key/, 'Space');
+  await when(terminal, /login +unreviewed/, 'p');
+  await when(terminal, /Push login for a pull request\?/, 'y');
+  await expect.poll(terminal.screen).toMatch(/pull\/1 +#1 open/);
   await expect.poll(terminal.screen).toMatch(/login +pr .*#1 open/);
   expect(github.pulls()).toMatchObject([{ title: 'feat: add login' }]);
-});
-
-test('Ctrl-C stops a merge that the picker runs in its own process, and the picker goes on', async () => {
-  const box = await workplace();
-  box.settings('test.command = "echo $PPID >$HOME/parent; sleep 600"');
-  await box.commit(await shellTask(box, 'login'), { login: '1' }, 'feat: add login');
-  const terminal = await openPopup(box, 100, 30);
-  await when(terminal, /login +idle/, 'm', 'y');
-  const parent = join(box.home, 'parent');
-  await expect.poll(() => box.read(parent)).toMatch(/\d\n/);
-  expect(await box.must('ps', ['-o', 'args=', '-p', box.read(parent).trim()])).toMatch(/ pick\b/);
-  await when(terminal, /Test the result/, 'C-c');
-  await when(terminal, /Cancelled[\s\S]*Press any key/, 'Space');
-  await expect.poll(terminal.screen).toMatch(/login +idle/);
-  expect(await box.git('log', '--format=%s', 'main')).toBe('chore: start');
 });
 
 test('what a key has begun is finished after the popup has closed', async () => {
@@ -146,9 +207,8 @@ test('the draft of an agent that is stopped is shown', async () => {
     `${rule}\n❯ half a thought\n${rule}\n`,
   );
   const terminal = await openPopup(box, 100, 30);
-  await when(terminal, /login +idle/, 's', 'y');
-  await when(terminal, /not sent:[\s\S]*half a thought[\s\S]*Press any key/, 'Space');
-  await expect.poll(terminal.screen).toMatch(/login +done/);
+  await when(terminal, /login +untouched/, 's', 'y');
+  await expect.poll(terminal.screen).toMatch(/ended[\s\S]*not sent:[\s\S]*half a thought/);
 });
 
 test("the popup outlives the last window of its tmux session, until it has told of the task's end", async () => {
@@ -158,19 +218,17 @@ test("the popup outlives the last window of its tmux session, until it has told 
   await box.tmux('kill-pane', '-t', box.env.TMUX_PANE);
   const terminal = await attach(box);
   await terminal.press('C-b', 'a');
-  await when(terminal, /login +idle/, 'm', 'y');
-  await when(terminal, /login landed[\s\S]*Press any key/, 'Space');
-  await when(terminal, /No tasks yet/, 'q');
+  await when(terminal, /login +unreviewed/, 'D', 'y');
+  await when(terminal, /No tasks yet[\s\S]*Removed login/, 'q');
   await expect.poll(terminal.screen).toContain('[exited]');
 });
 
 test('a popup is not taken for the pane that its server has inherited from another tmux', async () => {
   const box = await workplace();
   const agent = await agentTask(box, 'login');
-  await box.commit(box.worktree('login'), { login: '1' }, 'feat: add login');
   await agent.askFor('ls');
   await box.tmux('set-environment', '-g', 'TMUX_PANE', agent.pane);
   const terminal = await openPopup(box, 100, 30);
-  await when(terminal, /login +permission/, 'm', 'y');
-  await expect.poll(terminal.screen).toContain('The agent of login is busy');
+  await when(terminal, /login +permission/, 'P', 'y');
+  await expect.poll(terminal.screen).toContain('was at work, and is stopped');
 });

@@ -20,6 +20,7 @@ scenarios({
     hang: '@@hang',
     fail: '@@fail 429',
     ask: '@@ask',
+    two: '@@two',
     plan: '@@plan',
   },
 });

@@ -17,7 +17,7 @@ scenarios({
   name: 'codex',
   setUp: () => withCodex(),
   escape: ['Escape'],
-  prepare: { plan: enterPlanMode, question: enterPlanMode },
+  prepare: { plan: enterPlanMode, question: enterPlanMode, 'two questions in the picker': enterPlanMode },
   rebind: (box) =>
     addConfig(
       box,
@@ -40,6 +40,7 @@ scenarios({
     hang: '@@hang',
     fail: '@@fail 400',
     ask: '@@ask',
+    two: '@@two',
     plan: '@@plan',
   },
 });

@@ -31,6 +31,7 @@ scenarios({
     hang: '@@hang',
     fail: '@@fail 400',
     ask: '@@ask',
+    two: '@@two',
     plan: '@@plan',
   },
 });

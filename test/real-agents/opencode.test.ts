@@ -20,6 +20,7 @@ scenarios({
     hang: '@@hang',
     fail: '@@fail 400',
     ask: '@@ask',
+    two: '@@two',
   },
 });
 

@@ -41,6 +41,30 @@ test('what is unreviewed changes with the files, and not with commits, a rebase 
   ]);
 });
 
+test.each([
+  ['an edit', 'sed -i 19s/line/theirs/ file', 'git checkout -q --ours file', /-ours 2\n[\s\S]*-ours 19\n/],
+  ["the base's deletion", 'git rm -q file', 'git add file', /-<<<<<<< the base and the task/],
+])(
+  'what is given up in a conflict with %s shows as unreviewed, and in its turn',
+  async (_, theirs, settle, shown) => {
+    const box = await workplace({ file: numbers(20) });
+    const a = await taskWith(box, 'a', { other: '' });
+    await sh(box, a, "sed -i '2s/line/ours/;19s/line/ours/' file && git commit -qa --amend --no-edit");
+    await markAllReviewed(contextIn(box), { ref: 'a' });
+    await sh(box, box.repo, `${theirs} && git commit -qam "feat: theirs"`);
+    await box.ad(
+      'send',
+      'a',
+      `git rebase main; ${settle}; git add -A; GIT_EDITOR=: git rebase --continue`,
+      '--wait',
+    );
+    expect(await box.ad('diff', 'a', '--unreviewed')).toMatch(shown);
+    expect(await box.ad('diff', 'a', '--turn', 'last')).toMatch(shown);
+    await markAllReviewed(contextIn(box), { ref: 'a' });
+    expect(await box.ad('diff', 'a', '--unreviewed')).toBe('');
+  },
+);
+
 test("ad diff of two tasks leads from one's files to the other's", async () => {
   const box = await workplace();
   await taskWith(box, 'a', { file: 'a\n' });

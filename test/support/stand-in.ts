@@ -41,14 +41,17 @@ export async function standInOf(box, task) {
     pairs.map((pair) => [pair.split('=', 1)[0], pair.slice(pair.indexOf('=') + 1)]),
   );
   const id = env.AD_LAUNCH;
-  const fire = (event, fields = {}) =>
+  const fire = (event, fields = {}, more = {}) =>
     fireHook(
       box,
       { session_id: id, cwd: env.PWD, hook_event_name: event, ...fields },
-      { ...env, CLAUDE_PID: pid },
+      { ...env, CLAUDE_PID: pid, ...more },
     );
   const askFor = (command) => fire('PermissionRequest', { tool_name: 'Bash', tool_input: { command } });
-  return { id, pid: Number(pid), pane: env.TMUX_PANE, args, env, fire, askFor };
+  // As in an interactive Claude Code, the hook waits, and prints the answer.
+  const awaitAnswer = (tool_name, tool_input) =>
+    fire('PermissionRequest', { tool_name, tool_input }, { CLAUDE_CODE_ENTRYPOINT: 'cli' });
+  return { id, pid: Number(pid), pane: env.TMUX_PANE, args, env, fire, askFor, awaitAnswer };
 }
 
 /** Makes a task whose stand-in has opened its conversation. */

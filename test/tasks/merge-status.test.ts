@@ -37,7 +37,7 @@ test('conflicts include uncommitted work, follow edits, and leave the repository
     a: { ahead: 1, behind: 1, dirty: true, conflicts: [withBase, { with: 'b', files: ['new file'] }] },
     b: { ahead: 0, ready: false, conflicts: [{ with: 'a', files: ['new file'] }] },
   });
-  expect(await box.ad('ls', '--git')).toContain('conflicts with b: new file');
+  expect(await box.ad('ls', '--git')).toContain('will conflict if b lands first: new file');
   box.write(join(b, 'new file'), 'a\n');
   expect((await mergeStatuses(box)).a.conflicts).toEqual([withBase]);
   expect(await stored(box, 'a')).toEqual(before);

@@ -90,7 +90,7 @@ test('awkward paths and prompts arrive as text', async () => {
   const terminal = await openTerminal(box);
   await expect.poll(terminal.screen).toContain('the stand-in of two');
   await terminal.press('C-b', 'a');
-  await expect.poll(terminal.screen).toContain('Enter jump');
+  await expect.poll(terminal.screen).toContain('Enter open');
   expect(await box.must('find', [box.root, '-name', 'ran'])).toBe('');
 });
 

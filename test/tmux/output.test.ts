@@ -14,7 +14,7 @@ test.each(['$HOME ${USER} $_', '\\$HOME \\\\ \\037', '#(echo "$PWD")\té'])(
     await box.tmux('set', '-g', 'status-right', mine);
     await box.ad('tmux');
     await box.ad('tmux');
-    expect(await is(`#{?@ad_status,#{@ad_status} ,}${mine}`)).toBe('1');
+    expect(await is(`#{?@ad_status,#{E:@ad_fit} ,}${mine}`)).toBe('1');
     await box.ad('uninstall', '--yes');
     expect(await is(mine)).toBe('1');
   },

@@ -16,7 +16,7 @@ test("wiring can be repeated, and keeps the user's status line, keys and hooks",
   const everything = () =>
     box
       .tmux('show', '-g', ';', 'list-keys', ';', 'show-hooks', '-g')
-      .then((text) => text.replace(/^@ad_status.*\n/m, ''));
+      .then((text) => text.replace(/^@ad_status.*\n/gm, ''));
   expect((await box.tryAd('tmux')).stderr).toContain('prefix A is yours');
   const once = await everything();
   await box.ad('tmux');
@@ -101,4 +101,39 @@ test('typed in a pane, ad pick opens a popup that Esc closes', async () => {
   await expect.poll(terminal.screen).toMatch(/│ +No tasks yet/);
   await terminal.press('Escape');
   await expect.poll(terminal.screen).toContain('left 0');
+});
+
+test('each client gets as much of the segment as leaves its windows and counts in view', async () => {
+  const box = await workplace();
+  // As release 0.2.0 wired it, with the rest as long as tmux's own.
+  await box.tmux('set', '-g', 'status-right', `#{?@ad_status,#{@ad_status} ,}"a-host-name" %H:%M %d-%b-%y`);
+  await box.tmux('set', '-g', 'status-right-length', '130');
+  await box.ad('tmux');
+  await (await agentTask(box, 'peek-api')).askFor('sh ./scripts/deploy.sh --everything');
+  const [narrow, wide] = [await attach(box, { columns: 80, lines: 24 }), await attach(box, { columns: 160 })];
+  const lineWith = (segment) => new RegExp(`^\\[work\\] 0:\\w+\\* 1:peek-api +${segment} *"a-host-name" `);
+  await expect.poll(wide.statusLine).toMatch(lineWith('!1  peek-api blocked \\d+s: Bash: sh .*…'));
+  await expect.poll(narrow.statusLine).toMatch(lineWith('!1  peek-api'));
+  await narrow.resize(100, 24);
+  await expect.poll(narrow.statusLine).toMatch(lineWith('!1  peek-api blocked \\d+s'));
+  await narrow.resize(66, 24);
+  await expect.poll(narrow.statusLine).toMatch(lineWith('!1'));
+  expect(await box.tmux('show', '-g')).not.toContain('#(');
+});
+
+test("a pane that is split off a task's window starts in its worktree, unless it was told where", async () => {
+  const { box, terminal } = await wired();
+  if (!(await box.tmux('display', '-p', '#{pane_start_path}')))
+    return expect(await box.tmux('-V')).toMatch(/3\.3/);
+  const agent = await agentTask(box, 'login');
+  const folders = (target) =>
+    box.tmux('list-panes', '-t', target, '-F', '#{pane_current_path}').then((all) => all.split('\n'));
+  await terminal.press('C-b', '"');
+  await expect.poll(() => folders(box.env.TMUX_PANE)).toEqual([box.repo, box.repo]);
+  await box.ad('open', 'login');
+  await terminal.press('C-b', '"');
+  await expect.poll(() => folders(agent.pane)).toEqual([box.worktree('login'), box.worktree('login')]);
+  await box.tmux('split-window', '-h', '-f', '-t', agent.pane, '-c', box.home);
+  await box.tmux('split-window', '-h', '-f', '-t', agent.pane, '-c', box.repo, 'sleep 600');
+  await expect.poll(async () => (await folders(agent.pane)).slice(2).sort()).toEqual([box.home, box.repo]);
 });

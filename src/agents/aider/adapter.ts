@@ -15,7 +15,7 @@ function firstPromptFlags(sessionId: string, prompt: string): string[] {
   const file = `${ensureStateFolder('launches')}/${sessionId}.md`;
   if (existsSync(file))
     throw new Failure('That prompt is too long to start Aider with.', {
-      hint: 'Start it without one, then use: ad send',
+      hint: 'Start it without one, and then use "ad send".',
     });
   writeFileSync(file, `/code ${prompt.trim().replace(/\s*[\r\n]\s*/g, ' ')}\n`, { mode: 0o600 });
   return ['--load', file];

@@ -2,7 +2,7 @@ import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
 import type { Control } from '../control.ts';
 import { DRAW_MS, POLL_MS } from '../input-box.ts';
-import { answerWithKeys } from '../keys.ts';
+import { answerWithKeys, unlessOnScreen } from '../keys.ts';
 import { draftInTheWay, notPasted, requireNoDialog } from '../refusals.ts';
 import { findPrompt, readScreen } from './screen.ts';
 
@@ -20,7 +20,8 @@ export const control: Control = {
     requireNoDialog(readScreen(screen));
     const prompt = findPrompt(screen);
     // Aider has no queue: what is typed during a turn goes to its next confirmation.
-    if (!prompt) throw new Failure('Aider takes text only at its prompt.', { hint: 'Wait for it: ad wait' });
+    if (!prompt)
+      throw new Failure('Aider takes text only at its prompt.', { hint: 'Wait for it: ad wait <name>' });
     if (prompt.draft) throw draftInTheWay();
     // After a space, neither `!` nor `/` means anything.
     const isCommand = COMMANDS.includes(/^\/(\S+)/.exec(text)?.[1] ?? '');
@@ -37,6 +38,8 @@ export const control: Control = {
     // At the prompt, Ctrl-C would clear a draft, and a second one would end Aider.
     if (!findPrompt(await handle.screen())) await handle.press('C-c');
   },
+
+  cannot: (dialog, screen) => unlessOnScreen(dialog, readScreen(screen)),
 
   // Ctrl-U first, since a half-typed answer could turn into another.
   approve: (handle, dialog) => answerWithKeys(handle, dialog, readScreen, 'C-u', 'y', 'Enter'),

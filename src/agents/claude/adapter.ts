@@ -3,11 +3,12 @@ import { caller } from '../../host/caller.ts';
 import { readText } from '../../host/files.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import { askedInHook } from '../dialogs.ts';
 import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME, qualifiedSkill } from '../skills.ts';
 import { control } from './control.ts';
 import { evidence } from './evidence.ts';
-import { describeRequest, gatekeeper } from './gate.ts';
+import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { draftOn } from './input-box.ts';
 import { asText } from './send.ts';
@@ -112,7 +113,8 @@ export const claude: Adapter = {
     hook: readHook,
     ...evidence,
     draft: draftOn,
-    request: describeRequest,
+    request: askedInHook,
+    dialogTop: /^─{10,}|^ +Ready to code\?|^(Permission Required|Question): /,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],
   },
   reader,

@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { Failure } from '../../errors.ts';
 import { until } from '../../host/processes.ts';
-import type { Control, OpenDialog, PaneHandle } from '../control.ts';
-import { answerWithKeys, escapeTurn } from '../keys.ts';
+import { ANSWERS, type Control, type OpenDialog, type PaneHandle } from '../control.ts';
+import { answerWithKeys, escapeTurn, unlessOnScreen } from '../keys.ts';
 import { draftInTheWay, leftToUser } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
+import { bottomLines } from '../screens.ts';
 import { readStatusFile } from './evidence.ts';
-import { asksForLine } from './input-box.ts';
+import { asksForLine, findInputBox } from './input-box.ts';
 import { AUTO_MODE_REASON, readScreen, TRUST_REASON } from './screen.ts';
 import { currentDraft, requireKeys, send } from './send.ts';
 
@@ -66,6 +67,10 @@ async function moveToTrust(handle: PaneHandle, dialog: OpenDialog): Promise<void
   if (!(await isOnYes())) throw leftToUser('The dialog takes no keys.');
 }
 
+function plainYes(screen: string): string | undefined {
+  return [...screen.matchAll(/([\dy])\. Yes(, manually approve edits|, I trust this.*)?$/gm)].at(-1)?.[1];
+}
+
 function answersTo(questions: NonNullable<ToolInput['questions']>, text: string): Record<string, string> {
   const replies = questions.length === 1 ? [text] : text.split('\n');
   if (replies.length !== questions.length) {
@@ -110,9 +115,7 @@ export const control: Control = {
       await moveToTrust(handle, dialog);
       return pressInDialog(handle, dialog, 'Enter');
     }
-    const key = [...screen.matchAll(/([\dy])\. Yes(, manually approve edits|, I trust this.*)?$/gm)].at(
-      -1,
-    )?.[1];
+    const key = plainYes(screen);
     if (!key) throw leftToUser('That dialog has no plain "Yes".');
     return choose(handle, dialog, key);
   },
@@ -127,6 +130,20 @@ export const control: Control = {
     await requireNoOffer(handle);
     await pressInDialog(handle, dialog, 'Escape');
     return false;
+  },
+
+  choose: (handle, dialog, number) => choose(handle, dialog, String(number)),
+
+  cannot(dialog, screen) {
+    if (dialog.request && requestPayload(dialog.request)) return [];
+    const seen = readScreen(screen);
+    // With an input box on the screen, the dialog waits behind a draft.
+    if (seen?.reason === AUTO_MODE_REASON || findInputBox(bottomLines(screen, 40))) return [...ANSWERS];
+    return unlessOnScreen(
+      dialog,
+      seen,
+      dialog.reason === TRUST_REASON || plainYes(screen) ? [] : ['approve'],
+    );
   },
 
   async answer(handle, dialog, text) {

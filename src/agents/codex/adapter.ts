@@ -1,4 +1,5 @@
 import type { Adapter } from '../adapter.ts';
+import { askedInHook } from '../dialogs.ts';
 import { warnings } from './config.ts';
 import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
@@ -31,6 +32,8 @@ export const codex: Adapter = {
   control,
   observe: {
     hook: readHook,
+    request: askedInHook,
+    dialogTop: /^ {2}(Would you like to|Do you want to|Question \d+\/\d)|^• Proposed Plan/,
     statusFile: readEnding,
     mayGoOn: isMidTurn,
     // The title also spins while Codex starts, which is before any hook.

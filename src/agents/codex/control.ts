@@ -1,13 +1,13 @@
 import { until } from '../../host/processes.ts';
 import type { Control, OpenDialog, PaneHandle } from '../control.ts';
 import { DRAW_MS, POLL_MS } from '../input-box.ts';
-import { answerWithKeys, escapeTurn } from '../keys.ts';
+import { answerWithKeys, escapeTurn, unlessOnScreen } from '../keys.ts';
 import { leftToUser, unexpectedScreen } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { readScreen } from './screen.ts';
 import { isAtWork, requireKeys, send } from './send.ts';
 
-/** Codex saves the answers to these, so they are not ours to give. */
+/** Codex saves the answers to these, so only the user gives them, by number. */
 const LASTING = ['trust this folder?', 'hooks need review'];
 const OTHER = 'None of the above';
 
@@ -34,6 +34,22 @@ export const control: Control = {
     return false;
   },
 
+  async choose(handle, dialog, number) {
+    await requireShown(handle, dialog, { mayLast: true });
+    await answerWithKeys(handle, dialog, readScreen, String(number));
+    // In its dialog on trust, a number only moves the cursor.
+    const isSelected = new RegExp(`^› ${number}\\. `, 'm');
+    const isLeft = async () => readScreen(await handle.screen())?.reason !== dialog.reason;
+    if (!LASTING.includes(dialog.reason ?? '') || (await until(isLeft, DRAW_MS / 4, POLL_MS))) return;
+    if (isSelected.test(await handle.screen())) await answerWithKeys(handle, dialog, readScreen, 'Enter');
+  },
+
+  cannot(dialog, screen) {
+    const seen = readScreen(screen);
+    if (LASTING.includes(seen?.reason ?? '')) return ['approve', 'reject'];
+    return unlessOnScreen(dialog, seen, showsNotes(screen) ? ['answer'] : []);
+  },
+
   async answer(handle, dialog, text) {
     const screen = await handle.screen();
     if (showsNotes(screen)) throw leftToUser('A note is being typed in that question, so it was left alone.');
@@ -52,10 +68,14 @@ export const control: Control = {
 };
 
 /** The hook comes before the dialog is drawn, and another request may have taken its place since. */
-async function requireShown(handle: PaneHandle, { kind, reason }: OpenDialog): Promise<void> {
+async function requireShown(
+  handle: PaneHandle,
+  { kind, reason }: OpenDialog,
+  { mayLast = false } = {},
+): Promise<void> {
   await until(async () => readScreen(await handle.screen())?.state === kind, DRAW_MS / 2, POLL_MS);
   const shown = readScreen(await handle.screen())?.reason ?? '';
-  if (LASTING.includes(shown))
+  if (!mayLast && LASTING.includes(shown))
     throw leftToUser('Codex saves the answer to this dialog, so it is left to you.');
   if (isAnotherCommand(reason ?? '', shown))
     throw unexpectedScreen('Codex is now asking about another command, so no key was pressed.');

@@ -35,7 +35,7 @@ export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
   requireNoCommand(text, COMMANDS);
   if (program && session.conversation) return enqueue(handle, program, text);
   throw new Failure('Codex is at work and has not named its conversation, so nothing can be queued for it.', {
-    hint: 'Send it again after: ad wait',
+    hint: 'Send it again after: ad wait <name>',
   });
 }
 

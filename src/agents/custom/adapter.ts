@@ -85,7 +85,7 @@ export function customAdapter(
         // What it is typed into may turn into a dialog at any moment, and nothing would tell.
         if (handle.session.state === 'running' && (screen.permission ?? screen.plan)) {
           throw new Failure(`${name} is at work, and could take the text for the answer to a dialog.`, {
-            hint: 'First: ad wait',
+            hint: 'First: ad wait <name>',
           });
         }
         const before = await handle.screen();
@@ -100,6 +100,11 @@ export function customAdapter(
       interrupt: (handle) => handle.press(...(keys.interrupt ?? ['C-c'])),
       approve: (handle, dialog) => press(handle, dialog, 'approve'),
       reject: (handle, dialog) => press(handle, dialog, 'reject').then(() => false),
+      choose: (handle, dialog, number) => answerWithKeys(handle, dialog, readScreen, String(number)),
+      cannot: (dialog, text) =>
+        (['approve', 'reject'] as const).filter(
+          (action) => !keys[action] || readScreen(text)?.state !== dialog.kind,
+        ),
     },
   };
 }

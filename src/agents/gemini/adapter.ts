@@ -7,7 +7,7 @@ import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
 import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
-import { readHook } from './hooks.ts';
+import { readHook, readRequest } from './hooks.ts';
 import { findInputBox } from './layout.ts';
 import { readScreen } from './screen.ts';
 import { geminiFolder, mayRetryTurns, warnings } from './settings.ts';
@@ -67,6 +67,8 @@ export const gemini: Adapter = {
   warnings,
   observe: {
     hook: readHook,
+    request: readRequest,
+    dialogTop: /^ ?╭─/,
     screen: readScreen,
     draft: (screen) => findInputBox(withoutColours(screen))?.draft,
     mayGoOn: ({ conversation, directory, tmux_pane_id: pane }) =>

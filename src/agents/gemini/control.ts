@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../host/processes.ts';
-import type { Control, OpenDialog, PaneHandle } from '../control.ts';
+import type { Answer, Control, OpenDialog, PaneHandle } from '../control.ts';
 import { DRAW_MS, POLL_MS } from '../input-box.ts';
-import { answerWithKeys, escapeTurn } from '../keys.ts';
+import { answerWithKeys, escapeTurn, unlessOnScreen } from '../keys.ts';
 import { leftToUser } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 import { type Choice, choicesOf, findDialog, findInputBox } from './layout.ts';
@@ -11,6 +11,7 @@ import { AFTER_PASTE_MS, pasteInert, send } from './send.ts';
 
 /** Every other way of saying yes also allows something later. */
 const NARROWEST_YES = /^(Allow once|Yes, manually accept edits|Trust folder|Yes$)/;
+const TICK_BOX = /^\[.\]/;
 const DRAWING_MS = 500;
 
 export const control: Control = {
@@ -39,17 +40,43 @@ export const control: Control = {
     return false;
   },
 
+  choose: (handle, dialog, number) => answerWithKeys(handle, dialog, readScreen, String(number)),
+
+  cannot(dialog, screen) {
+    const labels = choicesOf(findDialog(screen) ?? []).map(({ label }) => label);
+    const cannot: Answer[] = labels.some((label) => NARROWEST_YES.test(label)) ? [] : ['approve'];
+    if (labels.some((label) => TICK_BOX.test(label))) cannot.push('answer');
+    return unlessOnScreen(dialog, readScreen(screen), cannot);
+  },
+
   async answer(handle, dialog, text) {
     const choices = await shownChoices(handle);
-    if (choices.some(({ label }) => /^\[.\]/.test(label)))
+    if (choices.some(({ label }) => TICK_BOX.test(label)))
       throw leftToUser('That question takes several choices.');
-    const custom = choices.at(-1);
+    const [custom, tabs] = [choices.at(-1), await tabsOn(handle)];
     const wanted = text.trim().toLowerCase();
     const chosen = choices.find(({ key, label }) => key === wanted || label.toLowerCase() === wanted);
     if (chosen && chosen !== custom) await answerWithKeys(handle, dialog, readScreen, chosen.key);
     else await answerFreely(handle, dialog, custom, text);
+    return tabs ? afterOneOfSeveral(handle, dialog, tabs) : undefined;
   },
 };
+
+/** Several questions have a tab each, ticked once it is answered, and a last one that submits them. */
+async function tabsOn(handle: PaneHandle): Promise<string | undefined> {
+  return findDialog(await handle.screen())?.find((line) => /^← .* ≡ Review →$/.test(line));
+}
+
+async function afterOneOfSeveral(
+  handle: PaneHandle,
+  dialog: OpenDialog,
+  before: string,
+): Promise<'asks more' | undefined> {
+  await until(async () => (await tabsOn(handle)) !== before, DRAW_MS, POLL_MS);
+  if ((await tabsOn(handle))?.includes('□')) return 'asks more';
+  await answerWithKeys(handle, dialog, readScreen, 'Enter');
+  return undefined;
+}
 
 /** A second Ctrl-C quits for as long as it says so. Each one ends a single turn, and a queued prompt begins the next. */
 async function cancelInVimMode(handle: PaneHandle): Promise<void> {

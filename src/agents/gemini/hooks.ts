@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as z from 'zod/mini';
+import { type Asked, askedBy } from '../dialogs.ts';
 import type { Facts, Report, SessionEvent } from '../events.ts';
 import { loose, text } from '../payloads.ts';
 
@@ -14,7 +15,7 @@ const payloadSchema = z.lazy(() =>
     prompt: text,
     prompt_response: text,
     notification_type: text,
-    details: loose(z.object({ type: text, title: text, command: text, fileName: text })),
+    details: loose(z.object({ type: text, title: text, command: text, fileName: text, fileDiff: text })),
     tool_name: text,
     tool_input: loose(
       z.object({
@@ -42,6 +43,11 @@ export function readHook(raw: unknown): Report | undefined {
   return event && { session: payload.session_id, event, facts: factsOf(payload) };
 }
 
+export function readRequest(raw: unknown): Asked | undefined {
+  const { title = 'tool', command, fileDiff: diff } = payloadSchema.safeParse(raw).data?.details ?? {};
+  return command || diff ? askedBy(title, { command, diff }) : undefined;
+}
+
 function eventOf(payload: Payload): SessionEvent | undefined {
   const { tool_name: tool, tool_input: input } = payload;
   const subagent = tool === DELEGATE ? input?.agent_name : undefined;
@@ -54,7 +60,12 @@ function eventOf(payload: Payload): SessionEvent | undefined {
       if (subagent) return { type: 'subagent_started', subagent, name: subagent };
       // The notification that follows does not say what the question is.
       if (tool === ASK)
-        return { type: 'asked', dialog: 'question', call: ASK, reason: input?.questions?.[0]?.question };
+        return {
+          type: 'asked',
+          dialog: 'question',
+          call: ASK,
+          reason: input?.questions?.map(({ question }) => question).join(' '),
+        };
       return { type: 'tool_started', call: describeCall(payload) };
     case 'AfterTool':
       return subagent

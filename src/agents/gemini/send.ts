@@ -40,7 +40,7 @@ export async function send(handle: PaneHandle, text: string): Promise<Receipt> {
   if (!box.empty) throw draftInTheWay();
   if (box.shellMode)
     throw new Failure('It is in shell mode, which would run the text as a command.', {
-      hint: 'Leave that mode first: ad open',
+      hint: 'Leave that mode first: ad open <name>',
     });
   if (working) requireNoCommand(text, COMMANDS);
 
@@ -70,7 +70,9 @@ async function queue(handle: PaneHandle): Promise<boolean> {
   const { box, working } = await lookUntil(handle, (view) => view.box?.empty === true || !view.working);
   if (box?.empty) return true;
   if (box && !working) return false;
-  throw new Failure('The text is in its input box, but was not queued.', { hint: 'Send it there: ad open' });
+  throw new Failure('The text is in its input box, but was not queued.', {
+    hint: 'Send it there: ad open <name>',
+  });
 }
 
 async function look(handle: PaneHandle): Promise<View> {

@@ -7,11 +7,12 @@ import { assetPath } from '../../store/installed-assets.ts';
 import { withoutColours } from '../../text/columns.ts';
 import { parseJsonWithComments } from '../../text/json.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import { askedInPlugin } from '../dialogs.ts';
 import { extensionGate } from '../extension-gate.ts';
 import { withoutQuitting } from '../input-box.ts';
 import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
-import { control, readDraft, readScreen } from './control.ts';
+import { control, readDraft, readScreen, upToReply } from './control.ts';
 import { readHook } from './hooks.ts';
 import { warnings } from './settings.ts';
 
@@ -79,7 +80,13 @@ export const opencode: Adapter = {
 
   warnings,
   gate: extensionGate({ canAsk: false }),
-  observe: { hook: readHook, screen: readScreen, draft: (screen) => readDraft(withoutColours(screen)) },
+  observe: {
+    hook: readHook,
+    request: askedInPlugin,
+    reply: upToReply,
+    screen: readScreen,
+    draft: (screen) => readDraft(withoutColours(screen)),
+  },
   control,
   plugin,
 };

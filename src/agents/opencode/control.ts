@@ -1,5 +1,5 @@
 import { giveOrder } from '../channel.ts';
-import type { Control, OpenDialog, PaneHandle, Receipt } from '../control.ts';
+import { ANSWERS, type Control, type OpenDialog, type PaneHandle, type Receipt } from '../control.ts';
 import type { Evidence } from '../events.ts';
 import { pasteDraft, submitDraft, withoutCompletion, withoutQuitting } from '../input-box.ts';
 import { pressable } from '../key-bindings.ts';
@@ -23,6 +23,11 @@ export function readScreen(screen: string): Evidence | undefined {
   const lastReply = lines.slice(0, end).findLast((line) => /^ +▣ /.test(line));
   const replied = /· (\d[\d.]*(ms|s|m|h)\b|interrupted)/.test(lastReply ?? '');
   return replied || isBlankStart(screen) ? { state: 'idle_prompt' } : undefined;
+}
+
+export function upToReply(screen: string[]): string[] {
+  const end = screen.findLastIndex((line) => line.includes('▣'));
+  return end < 0 ? screen : screen.slice(0, end);
 }
 
 /** The start screen with nothing typed. It has no conversation, so no dialog can open on it. */
@@ -64,6 +69,15 @@ export const control: Control = {
     await giveOrder(handle, { action: 'reject', request: requireRequest(dialog), reason });
     return dialog.kind === 'permission';
   },
+
+  cannot: ({ request }) => (request ? [] : [...ANSWERS]),
+  options: ({ kind, request }) =>
+    kind === 'permission' && request ? ['Allow once', 'Allow always', 'Reject'] : [],
+  choose: async (handle, dialog, number) =>
+    giveOrder(handle, {
+      request: requireRequest(dialog),
+      ...(number < 3 ? { action: 'approve', always: number === 2 } : { action: 'reject' }),
+    }),
 };
 
 async function begin(handle: PaneHandle, text: string): Promise<Receipt> {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { caller, homeFolder } from '../../host/caller.ts';
 import { assetPath } from '../../store/installed-assets.ts';
 import { type Adapter, flag } from '../adapter.ts';
+import { askedInPlugin } from '../dialogs.ts';
 import { extensionGate } from '../extension-gate.ts';
 import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
@@ -52,7 +53,7 @@ export const pi: Adapter = {
   }),
 
   gate: extensionGate({ canAsk: true }),
-  observe: { hook: readHook, screen: readScreen },
+  observe: { hook: readHook, request: askedInPlugin, screen: readScreen },
   control,
   reader,
   plugin,

@@ -1,7 +1,7 @@
 import { giveOrder } from '../channel.ts';
 import type { Control } from '../control.ts';
 import type { Evidence } from '../events.ts';
-import { answerWithKeys } from '../keys.ts';
+import { answerWithKeys, unlessOnScreen } from '../keys.ts';
 import { requireNoScreenCommand } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
 
@@ -63,4 +63,12 @@ export const control: Control = {
     else await answerWithKeys(handle, dialog, readScreen, 'Escape');
     return request !== null;
   },
+
+  cannot: (dialog, screen) =>
+    dialog.request
+      ? []
+      : unlessOnScreen(dialog, readScreen(screen), readDialogAtYes(screen) ? [] : ['approve']),
+  options: ({ request }) => (request ? ['Yes', 'No'] : []),
+  choose: (handle, { request }, number) =>
+    giveOrder(handle, { action: number === 1 ? 'approve' : 'reject', request: request ?? '' }),
 };

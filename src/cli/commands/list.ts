@@ -1,3 +1,4 @@
+import { flag } from '../../agents/adapter.ts';
 import { list } from '../../app/list.ts';
 import { conflictLines, stopLines } from '../../board/badges.ts';
 import { rowAsJson, rowWithMergeStatusAsJson } from '../../board/json.ts';
@@ -6,6 +7,8 @@ import { plainSegment } from '../../board/segment.ts';
 import { headerLine, layoutFor, rowLine } from '../../board/table.ts';
 import { loadUserSettings } from '../../config/load.ts';
 import { coloursFor } from '../../text/colours.ts';
+import { oneLine } from '../../text/plain.ts';
+import { shellLine } from '../../text/shell.ts';
 import { carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define } from '../define.ts';
 import { note, print, printJson, printResult, warn } from '../output.ts';
@@ -27,9 +30,24 @@ export const lsCommand = define(
       ? carefully(list, options, options)
       : list(commandContext(options), options));
     if (options.json) printJson(rows.map(options.git ? rowWithMergeStatusAsJson : rowAsJson));
-    else if (rows.length === 0) note('No tasks yet. Start one with: ad new feature <name>');
+    else if (rows.length === 0) note('No tasks yet. Start one with: ad new');
     else print(tableOf(rows));
   });
+
+function waysOn({ landing, label, task }: Row): string[] {
+  if (landing?.step !== 'stopped') return [];
+  const { strategy, keep, push, message } = task?.auto?.options ?? {};
+  const flags = [
+    ...flag('--strategy', strategy),
+    ...flag('-m', message && oneLine(message)),
+    ...(keep ? ['--keep'] : []),
+    ...(push === undefined ? [] : [push ? '--push' : '--no-push']),
+  ];
+  return [
+    `To try again: ${shellLine(['ad', task?.auto?.via ?? 'merge', label, '--auto', ...flags])}`,
+    `To withdraw: ${shellLine(['ad', 'merge', '--no-auto', label])}`,
+  ];
+}
 
 function tableOf(rows: Row[]): string {
   const colours = coloursFor(process.stdout);
@@ -40,7 +58,7 @@ function tableOf(rows: Row[]): string {
       headerLine(section, colours),
       ...section.rows.flatMap((row) => [
         ` ${rowLine(row, layout, colours, now)}`,
-        ...[...conflictLines(row.mergeStatus, colours), ...stopLines(row, colours)].map(
+        ...[...conflictLines(row, colours), ...stopLines(row), ...waysOn(row).map(colours.dim)].map(
           (line) => `      ${line}`,
         ),
       ]),

@@ -53,6 +53,7 @@ function describe(event: LogEvent): string {
     tested: [passed ? 'passed' : 'failed', path],
     landing: [event.step, reason],
     rebased: [`onto ${event.base}`],
+    renamed: [`from ${event.from}`],
     rewound: [`to turn ${turn}`],
     landed: [String(commit ?? '').slice(0, 7)],
   }[type] ?? [reason];

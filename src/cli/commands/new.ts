@@ -14,13 +14,17 @@ type Options = SharedOptions & Parameters<typeof newTask>[1] & { promptFile?: st
 export const newCommand = define(
   'new',
   'Give a task its own branch, worktree, window and agent',
+  'ad new -p "Add a login form"',
   'ad new feature login -p "Add a login form"',
   'ad new fix "Crash on save" --detach -- --permission-mode plan',
   'ad new --pr 12',
 )
-  .usage('[options] [kind] <name> [-- agent arguments]')
+  .usage('[options] [kind] [name] [-- agent arguments]')
   .argument('[kind]', 'feature (the default), fix, chore, refactor, investigate, rca, or one of your own')
-  .argument('[name]', '"Crash on save" becomes crash-on-save; left out, it is asked for')
+  .argument(
+    '[name]',
+    '"Crash on save" becomes crash-on-save; left out, it is taken from the prompt, or asked for',
+  )
   .allowExcessArguments()
   .option('-p, --prompt <text>', "the agent's first prompt")
   .addOption(

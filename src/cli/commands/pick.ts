@@ -1,14 +1,14 @@
-import type { UseCase } from '../../app/context.ts';
-import { focus } from '../../board/focus.ts';
+import { goTo } from '../../app/focus.ts';
 import { Misuse } from '../../errors.ts';
 import { pick } from '../../picker/pick.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
-import { closePopup, showPopup } from '../../tmux/focus.ts';
+import { oneLine } from '../../text/plain.ts';
+import { closePopup, flash, showPopup } from '../../tmux/focus.ts';
 import { currentServer } from '../../tmux/here.ts';
-import { carefully, commandContext } from '../context.ts';
+import { commandContext } from '../context.ts';
 import { define } from '../define.ts';
 import { jump } from '../jump.ts';
-import { print, report } from '../output.ts';
+import { note } from '../output.ts';
 
 export const pickCommand = define(
   'pick',
@@ -26,14 +26,14 @@ export const pickCommand = define(
     if (!hasTerminal) throw new Misuse('The picker needs a terminal.', { hint: 'For a list, run: ad ls' });
     // A terminal that has gone can no longer be reset.
     process.stdin.on('error', () => {});
-    const { chosen, finished } = await pick({ context: commandContext(), inTerminal });
-    if (chosen) await jump(() => focus(chosen).then(() => undefined));
+    const context = commandContext();
+    const told: Promise<void>[] = [];
+    const tellLater = (text: string) => void (inPopup ? told.push(flash(oneLine(text))) : note(text));
+    const { chosen, finished } = await pick(context, tellLater);
+    if (chosen) await jump(() => goTo(context, chosen).then(() => undefined));
     // What a key has begun is finished behind the user's back. What is only being read is dropped.
-    if (finished && inPopup) await closePopup();
+    if (finished) await (inPopup ? closePopup() : note('Finishing what was begun. Ctrl-C cancels it.'));
     await finished;
+    await Promise.all(told);
     process.exit();
   });
-
-async function inTerminal(work: UseCase<object, string>): Promise<void> {
-  await carefully(work, {}, {}).then(print, report);
-}

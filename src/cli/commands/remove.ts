@@ -5,25 +5,30 @@ import { age } from '../../text/age.ts';
 import { fit, widthOf } from '../../text/columns.ts';
 import { count, oneLine, plain } from '../../text/plain.ts';
 import { carefully, commandContext, type SharedOptions } from '../context.ts';
-import { define, REF_OR_HERE } from '../define.ts';
+import { define, REFS_OR_HERE } from '../define.ts';
+import { forEachRef } from '../each.ts';
 import { note, printResult } from '../output.ts';
 
 export const rmCommand = define(
   'rm',
-  'Remove a task, unless work would be lost',
+  'Remove tasks, unless work would be lost',
   'ad rm login',
-  'ad rm login --force',
+  'ad rm login search --force',
 )
   .description(
     "Stop a task's agent, and remove its window, worktree and branch. It refuses if anything is uncommitted or unmerged, and at a terminal it asks before it stops an agent that is at work.",
   )
-  .argument('[ref]', REF_OR_HERE)
+  .argument('[refs...]', REFS_OR_HERE)
   .option('-f, --force', 'save uncommitted and unmerged work for "ad undo", and go ahead')
   .option('--json', 'print the result as JSON')
-  .action(async (ref: string | undefined, options: SharedOptions & { force?: boolean }) => {
-    const removed = await carefully(remove, { ...options, ref }, options);
-    printResult(options, removed, ({ name }) => `Removed ${name}. To bring it back: ad undo ${name}`);
-  });
+  .action((refs: string[], options: SharedOptions & { force?: boolean }) =>
+    forEachRef(
+      refs,
+      options,
+      (context, ref) => remove(context, { ...options, ref }),
+      ({ name }) => `Removed ${name}. To bring it back: ad undo ${name}`,
+    ),
+  );
 
 export const undoCommand = define(
   'undo',

@@ -18,7 +18,7 @@ interface Options extends SharedOptions {
 
 function commentLines(comments: ReviewResult['comments']): string[] {
   return comments.flatMap((each) => [
-    `${each.id}  ${oneLine(placeName(each), 500)}  ${oneLine(each.author)}${each.sent ? ', sent' : ''}`,
+    `${each.id}  ${oneLine(placeName(each), 500)}  ${oneLine(each.author)}${each.sent ? ', sent' : ''}${each.outdated ? ', its lines have changed' : ''}`,
     plain(each.text).replace(/^/gm, '    '),
   ]);
 }

@@ -1,9 +1,10 @@
 import { approve, reject, send, stop, wait } from '../../app/talk.ts';
 import { describeOutcome, worstExitCode } from '../../sessions/control/follow.ts';
 import { canAsk, carefully, commandContext, type SharedOptions } from '../context.ts';
-import { define, REF, REF_OR_HERE } from '../define.ts';
+import { define, REF, REF_OR_HERE, REFS_OR_HERE } from '../define.ts';
+import { forEachRef } from '../each.ts';
 import { readInput, seconds } from '../input.ts';
-import { printResult } from '../output.ts';
+import { note, printResult } from '../output.ts';
 
 interface Options extends SharedOptions {
   skill?: string;
@@ -69,28 +70,42 @@ export const waitCommand = define(
   'wait',
   'Wait until sessions stop working',
   'ad wait login search --timeout 600',
+  'ad open "$(ad wait --any)"',
 )
   .description(
     'Wait until sessions stop working. The exit code is the first that applies to any of them: 1 error, 124 timed out, 3 needs input, 4 interrupted, 0 finished.',
   )
-  .argument('[refs...]', 'tasks or sessions; left out, the task of this directory')
+  .argument('[refs...]', REFS_OR_HERE)
+  .option(
+    '--any',
+    'return when the first one stops, and print its name; with none named, of all that are at work',
+  )
   .option('--timeout <seconds>', 'give up after this long; the sessions go on', seconds)
   .option('--json', 'print how each wait ended as JSON')
-  .action(async (refs: string[], options: SharedOptions & { timeout?: number }) => {
+  .action(async (refs: string[], options: SharedOptions & { timeout?: number; any?: boolean }) => {
     const results = await wait(commandContext(options), { ...options, refs });
-    printResult(options, results, () => results.map(describeOutcome));
+    const stopped = results.filter(({ outcome }) => outcome !== 'timed out');
+    printResult(options, results, () =>
+      options.any ? stopped.map(({ label }) => label) : results.map(describeOutcome),
+    );
+    if (options.any && !options.json) for (const each of results) note(describeOutcome(each));
     process.exitCode = worstExitCode(results.map(({ outcome }) => outcome));
   });
 
 export const stopCommand = define(
   'stop',
-  "End a session's agent, and keep its task",
-  'ad stop login',
+  'End the agents of sessions, and keep their tasks',
+  'ad stop login search',
   'ad stop login --turn',
 )
-  .argument('[ref]', REF_OR_HERE)
-  .option('--turn', 'only interrupt what it is doing')
+  .argument('[refs...]', REFS_OR_HERE)
+  .option('--turn', 'only interrupt what they are doing')
   .option('--json', 'print the result as JSON')
-  .action(async (ref: string | undefined, options: SharedOptions & { turn?: boolean }) =>
-    printResult(options, await carefully(stop, { ...options, ref }, options), () => []),
+  .action((refs: string[], options: SharedOptions & { turn?: boolean }) =>
+    forEachRef(
+      refs,
+      options,
+      (context, ref) => stop(context, { ...options, ref }),
+      () => undefined,
+    ),
   );

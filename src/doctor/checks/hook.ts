@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { buildRows } from '../../board/rows.ts';
-import { tmuxSegment } from '../../board/segment.ts';
+import { tmuxSegments } from '../../board/segment.ts';
 import { shipped } from '../../host/installation.ts';
 import { until } from '../../host/processes.ts';
 import { storedSessions } from '../../sessions/files.ts';
@@ -48,10 +48,12 @@ async function checkServer(socket: string): Promise<Finding> {
 /** The piece of the segment that counts running sessions, of which the probe is one. */
 function runningCount(): string {
   const rows = buildRows(loadTasks(quietly), storedSessions(quietly));
-  return tmuxSegment(
-    rows.filter(({ group }) => group === 'RUNNING'),
-    userSettings(),
-    Date.now(),
+  return (
+    tmuxSegments(
+      rows.filter(({ group }) => group === 'RUNNING'),
+      userSettings(),
+      Date.now(),
+    )[0] ?? ''
   );
 }
 
@@ -62,7 +64,12 @@ async function judgeLine(socket: string, { isOn, segment, drawn, sides }: Status
       mend: isGlobal ? 'tmux set -g status on' : 'tmux set -u status',
     });
   }
-  const firstCount = segment.slice(0, segment.indexOf('#[default]'));
+  const spaced = segment.slice(0, segment.indexOf('#[default]'));
+  // A narrow client gets its counts with no blanks around them.
+  const tight = spaced.replace(/\] (.*) $/, ']$1');
+  const firstCount = [drawn, ...sides.map(({ text }) => text)].some((text) => text.includes(tight))
+    ? tight
+    : spaced;
   const isDrawn = drawn.includes(firstCount);
   const side = sides.find(({ text }) => text.includes(firstCount));
   const offset = side ? widthOf(withoutStyles(side.text.slice(0, side.text.indexOf(firstCount)))) : 0;

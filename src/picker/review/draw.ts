@@ -3,9 +3,9 @@ import { NO_FILE } from '../../git/trees.ts';
 import type { Colours } from '../../text/colours.ts';
 import { clip, fit, widthOf, wrap } from '../../text/columns.ts';
 import { count, oneLine } from '../../text/plain.ts';
+import { spelledOut } from '../../text/spelled.ts';
 import type { Entry } from './file.ts';
 import { paintRow } from './paint.ts';
-import { spelledOut } from './spelled.ts';
 import type { Prompt, View } from './view.ts';
 
 const HELP_COLUMN = 39;
@@ -205,26 +205,16 @@ function footer(view: View, colours: Colours): string[] {
 }
 
 const PROMPT_LINES = 8;
-/** Holds the cursor's place while the text is wrapped. */
-const CURSOR = '█';
 
 function promptLines({ size }: View, prompt: Prompt, colours: Colours): string[] {
   const width = Math.max(4, size.columns - 2);
   if (prompt.kind === 'confirm')
     return wrap(`${oneLine(prompt.label, 300)} y/N`, width).map((line) => ` ${colours.bold(line)}`);
-  const { text, cursor } = prompt.editor;
-  const typed = `${prompt.hasLines ? '' : `${prompt.label} `}${text.slice(0, cursor)}${CURSOR}${text.slice(cursor)}`;
-  const lines = typed.split('\n').flatMap((line) => wrap(spelledOut(line), width));
-  const last = Math.max(lines.findIndex((line) => line.includes(CURSOR)) + 1, PROMPT_LINES);
-  const shown = lines
-    .slice(last - PROMPT_LINES, last)
-    .map(
-      (line) =>
-        ` ${line.replace(/█(.)/u, (all, next) => (colours.isColorSupported ? colours.inverse(next) : all))}`,
-    );
+  const label = prompt.hasLines ? '' : `${prompt.label} `;
+  const shown = prompt.editor.draw(width, PROMPT_LINES, colours, label).map((line) => ` ${line}`);
   if (!prompt.hasLines) return shown;
   return [
-    ` ${colours.cyan(colours.bold(prompt.label))}  ${colours.dim('Enter keeps · Ctrl-J new line · Esc cancels')}`,
+    ` ${colours.cyan(colours.bold(prompt.label))}  ${colours.dim('Enter keeps · Ctrl-J new line · Ctrl-G editor · Esc cancels')}`,
     ...shown,
   ];
 }

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { type DiffLine, diffLines, sizesOf } from '../../git/patch.ts';
 import { type CountedChange, NO_FILE, SUBMODULE, type Workbench } from '../../git/trees.ts';
 import type { ReviewedFile } from '../../tasks/review/marks.ts';
-import { spelledOut } from './spelled.ts';
+import { spelledOut } from '../../text/spelled.ts';
 import type { Highlighter, Span } from './syntax.ts';
 
 /** A file in the list, and which of its changes is shown. */

@@ -11,6 +11,7 @@ export interface Controls {
   loader: Loader;
   actions: Actions;
   edit(): Promise<void>;
+  editText(editor: LineEditor): Promise<void>;
   nextTask(): Promise<void>;
   close(): void;
 }
@@ -86,7 +87,7 @@ function search(view: View, loader: Loader): void {
 
 export async function onKey(controls: Controls, key: Key): Promise<unknown> {
   const { view } = controls;
-  if (view.prompt) return answer(view, view.prompt, key);
+  if (view.prompt) return answer(controls, view.prompt, key);
   if (key.ctrl && key.name === 'c') return controls.close();
   if (view.panel === 'help') return Object.assign(view, { panel: 'diff' });
   // Pasted text must never be taken for a run of commands.
@@ -98,17 +99,16 @@ export async function onKey(controls: Controls, key: Key): Promise<unknown> {
   return Object.entries(bindings(controls)).find(([keys]) => keys.split(' ').includes(pressed))?.[1]();
 }
 
-function answer(view: View, prompt: Prompt, key: Key): unknown {
+function answer({ view, editText }: Controls, prompt: Prompt, key: Key): unknown {
   const { name, ctrl, meta } = key;
   view.prompt = undefined;
   if (prompt.kind === 'confirm') return name === 'y' && prompt.done();
   const { editor, hasLines } = prompt;
   if (name === 'escape' || (ctrl && name === 'c')) return prompt.cancelled?.(editor.text);
-  const isBreak = name === 'enter' || (name === 'return' && meta);
-  if (isBreak ? !hasLines : name === 'return') return prompt.done(editor.text);
+  if (hasLines ? name === 'return' && !meta : name === 'return' || name === 'enter')
+    return prompt.done(editor.text);
   view.prompt = prompt;
-  if (isBreak) return editor.insert('\n');
-  return hasLines && key.lines ? editor.insert(key.lines) : editor.press(key);
+  return hasLines && ctrl && name === 'g' ? editText(editor) : editor.press(key, { hasLines });
 }
 
 export async function onMouse({ view, loader }: Controls, { action, column, line }: Mouse): Promise<void> {

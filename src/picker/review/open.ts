@@ -4,7 +4,7 @@ import { loadReview, nextToReview } from '../../app/review.ts';
 import { describeError, Failure } from '../../errors.ts';
 import type { Workbench } from '../../git/trees.ts';
 import { INTERRUPTS } from '../../host/caller.ts';
-import { editInPlace } from '../../sessions/edit.ts';
+import { editInPlace, editText } from '../../sessions/edit.ts';
 import { statsOf } from '../../tasks/checkpoints/snapshot.ts';
 import { notesOnly } from '../../tasks/progress.ts';
 import { reloadTask, type Task } from '../../tasks/record.ts';
@@ -80,6 +80,7 @@ class ReviewScreen {
         loader,
         actions,
         edit: () => this.edit(view, loader),
+        editText: (editor) => this.aside(async () => editor.replace(await editText(editor.text))),
         nextTask,
         close: () => leave(),
       };
@@ -170,17 +171,20 @@ class ReviewScreen {
     setTimeout(look, restMs).unref();
   }
 
+  /** Lends the terminal to another program. */
+  private aside<T>(work: () => Promise<T>): Promise<T> {
+    this.screen?.close();
+    this.screen = undefined;
+    return work().finally(() => this.open());
+  }
+
   private async edit(view: View, loader: Loader): Promise<void> {
     const { entry, task, rows, cursor } = view;
     if (!entry || !statsOf(task.directory, entry.path))
       throw new Failure('That file is not in the worktree.');
     const near = rows.slice(0, cursor + 1).findLast(({ item }) => item.kind === 'lines')?.item;
-    this.screen?.close();
-    this.screen = undefined;
-    const code = await editInPlace(
-      join(task.directory, entry.path),
-      linesOfItem(near).at(-1)?.now ?? 1,
-    ).finally(() => this.open());
+    const line = linesOfItem(near).at(-1)?.now ?? 1;
+    const code = await this.aside(() => editInPlace(join(task.directory, entry.path), line));
     this.measure(view);
     await loader.take((await loader.lookForNews()) ?? view.review);
     if (code !== 0) view.notice = `The editor ended with code ${code}.`;

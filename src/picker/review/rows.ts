@@ -1,8 +1,8 @@
 import { type Comment, type Position, positionIn } from '../../tasks/review/comments.ts';
 import { wrap } from '../../text/columns.ts';
 import { count } from '../../text/plain.ts';
+import { spelledOut } from '../../text/spelled.ts';
 import { blockAt, type Content, type Line } from './file.ts';
-import { spelledOut } from './spelled.ts';
 
 const CONTEXT = 3;
 

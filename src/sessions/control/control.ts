@@ -12,13 +12,14 @@ import { loadServers, paneOf } from '../panes.ts';
 import { dialogId, isAlive, isBeforeFirstTurn, isBusy, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { follow, refresh } from './follow.ts';
+import { openDialog, optionsOf } from './request.ts';
 
 export function paneHandleFor(session: Session): PaneHandle {
   const { tmux_server: server, tmux_pane_id: id, launch } = session;
   const place = () => {
     if (server && id) return [server.socket, id] as const;
     throw new Failure('That session has no pane of its own to type into.', {
-      hint: 'Use it where it runs. If it is gone, take it off the board: ad stop',
+      hint: 'Use it where it runs. If it is gone, take it off the board: ad stop <name>',
     });
   };
   const gone = () => new Failure('Its pane has closed, or its tmux server does not answer.');
@@ -56,7 +57,10 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
   return withLock(`session-${digest(given.launch_id ?? given.session_id)}`, async () => {
     const session = await refresh(given, { inspect: true });
     if (!isAlive(session))
-      throw new Failure('That session has ended.', { code: 'ended', hint: 'Reopen it with: ad resume' });
+      throw new Failure('That session has ended.', {
+        code: 'ended',
+        hint: 'Reopen it with: ad resume <name>',
+      });
     const control = adapterOf(session)?.control;
     if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
     stopIfCancelled();
@@ -66,10 +70,6 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
 
 async function onceStarted(session: Session): Promise<Session> {
   return isStarting(session) ? follow(session, (now) => !isStarting(now), START_MS) : session;
-}
-
-function openDialog({ state, reason, dialogs }: Session): OpenDialog | undefined {
-  return isDialog(state) ? { kind: state, reason, request: dialogs[0]?.request ?? null } : undefined;
 }
 
 const isUntouched = ({ state, outcome }: Session): boolean => state === 'idle_prompt' && outcome === null;
@@ -115,7 +115,7 @@ async function requireInterrupted(before: Session): Promise<Session> {
   throw new Failure(
     `It was told to stop, but is still ${after.state === 'running' ? 'at work' : 'at a dialog'}.`,
     {
-      hint: 'Interrupt it in its pane (ad open), or end it (ad stop).',
+      hint: 'To interrupt it in its pane: ad open <name>\nTo end it: ad stop <name>',
     },
   );
 }
@@ -134,12 +134,11 @@ export async function submit(given: Session, typed: string, shown?: string): Pro
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
         {
           code: 'dialog_open',
-          hint: 'Answer it first, with ad approve, ad reject or ad open.',
+          hint: 'To allow it: ad approve <name>\nTo refuse it: ad reject <name>',
         },
       );
     }
-    await control.answer(handle, dialog, text);
-    return requireAnswered(session);
+    return (await control.answer(handle, dialog, text)) === 'asks more' ? session : requireAnswered(session);
   });
 }
 
@@ -162,11 +161,28 @@ export function approveDialog(given: Session, shown = dialogId(given)): Promise<
     const dialog = requireDialog(session, shown);
     if (dialog.kind === 'question') {
       throw new Failure(`It has asked a question: ${dialog.reason ?? ''}`, {
-        hint: 'Answer it with: ad send',
+        hint: 'Answer it with: ad send <name>',
       });
     }
     if (!control.approve) throw cannotAnswer(session);
     await control.approve(handle, dialog);
+    return requireAnswered(session);
+  });
+}
+
+/** `label` is what the user saw beside that number. */
+export function chooseInDialog(
+  given: Session,
+  number: number,
+  label: string,
+  shown: string,
+): Promise<Session> {
+  return withControl(given, async (session, control, handle) => {
+    const dialog = requireDialog(session, shown);
+    if (!control.choose) throw cannotAnswer(session);
+    if (optionsOf(session, dialog, await handle.screen())[number - 1] !== label)
+      throw unexpectedScreen('The dialog has other options now, so none was chosen.');
+    await control.choose(handle, dialog, number);
     return requireAnswered(session);
   });
 }

@@ -9,7 +9,10 @@ const POLL_MS = 100;
 
 /** A session as it is now, following its launch if the agent has since taken another id. */
 export async function refresh(session: Session, options?: { inspect: boolean }): Promise<Session> {
-  const sessions = await loadSessions([], () => {}, options);
+  return nowAmong(await loadSessions([], () => {}, options), session);
+}
+
+function nowAmong(sessions: Session[], session: Session): Session {
   const same = sessions.find(({ session_id }) => session_id === session.session_id);
   if (same && same.ended !== 'replaced') return same;
   const continues = ({ launch_id, pid }: Session) =>
@@ -29,13 +32,25 @@ export async function follow(
   condition: (session: Session) => boolean,
   timeoutMs: number,
 ): Promise<Session> {
-  let now = session;
+  const [now = session] = await followAll([session], (each) => each.every(condition), timeoutMs);
+  return now;
+}
+
+export async function followAll(
+  sessions: Session[],
+  condition: (sessions: Session[]) => boolean,
+  timeoutMs: number,
+): Promise<Session[]> {
+  let now = sessions;
+  const holdsAfterLook = async (options?: { inspect: boolean }) => {
+    const all = await loadSessions([], () => {}, options);
+    now = now.map((session) => nowAmong(all, session));
+    return condition(now);
+  };
   const holds = async () => {
     stopIfCancelled();
-    now = await refresh(now);
     // The watcher's last look may be from before what the caller has just done.
-    if (condition(now)) now = await refresh(now, { inspect: true });
-    return condition(now);
+    return (await holdsAfterLook()) && holdsAfterLook({ inspect: true });
   };
   await until(holds, timeoutMs, POLL_MS);
   return now;

@@ -36,6 +36,8 @@ export interface Origin {
 export interface Delivery extends Observation {
   session: string;
   origin?: Origin;
+  /** The whole event, if it opens a dialog beside which no hook waits. */
+  asking?: string;
 }
 
 export interface EventFile {
@@ -76,7 +78,8 @@ export function readEventFile({ path, at, size }: EventFile): Delivery | undefin
   if (!sessionIdSchema.safeParse(report.session).success)
     throw new Error('its session id is not a plain name');
   if (report.event.type === 'asked') report.event.request ??= origin.request;
-  return { ...report, origin, at: Math.floor(at), source: origin.agent === OURS ? 'ad' : 'hook' };
+  const asking = report.event.type === 'asked' && origin.agent !== OURS && !origin.request ? text : undefined;
+  return { ...report, origin, asking, at: Math.floor(at), source: origin.agent === OURS ? 'ad' : 'hook' };
 }
 
 function readPayload(agent: string | undefined, text: string): Report | undefined {

@@ -49,7 +49,7 @@ export function planRelaunch(session: Session, manner: Manner, settings: Setting
   // A session that never had a prompt has nothing to reopen. Of an agent of the user's own, nothing tells.
   const isEmpty = !session.conversed && !launch?.definition;
   if (manner === 'fresh' || isEmpty || (manner === 'again' && !adapter.resumes)) return { ...common, agent };
-  const hint = 'Start a new conversation with: ad restart --fresh';
+  const hint = 'Start a new conversation with: ad restart <name> --fresh';
   if (!adapter.resumes) throw new Failure(`${adapter.label} cannot reopen a conversation.`, { hint });
   if (conversation && !existsSync(conversation))
     throw new Failure(`Its history is missing: ${conversation}`, { hint });

@@ -1,6 +1,7 @@
 import type { Entry } from '../../agents/transcript.ts';
 import { age } from '../../text/age.ts';
-import { entriesBackwards, type Transcript } from '../transcripts/open.ts';
+import type { Session } from '../record.ts';
+import { entriesBackwards, type Transcript, transcriptOf } from '../transcripts/open.ts';
 import type { TodoProgress } from './activity.ts';
 import { safeLine, safeText } from './safe.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -49,6 +50,18 @@ export function describeSnapshot(snapshot: Snapshot, stateWord: string): string 
 function describeProgress({ source, done, total, text }: TodoProgress): string {
   if (source === 'statement') return `"${text}"`;
   return `${done} of ${total} checked${text ? `; next: ${text}` : ''}`;
+}
+
+const REPLY_WITHIN_BYTES = 4 * 1024 * 1024;
+
+/** The last thing that the agent has said since it was prompted. A plan is given as it is, since it may be approved. */
+export function lastReply(session: Session, type: 'reply' | 'plan' = 'reply'): string | undefined {
+  const transcript = transcriptOf(session);
+  for (const entry of transcript ? entriesBackwards(transcript, undefined, REPLY_WITHIN_BYTES) : []) {
+    if (entry.type === 'prompt') break;
+    if (entry.type === type) return type === 'plan' ? entry.text : safeText(entry.text, TEXT_LIMIT * 4);
+  }
+  return undefined;
 }
 
 const ENTRIES_SHOWN = 40;

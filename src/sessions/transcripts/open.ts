@@ -21,13 +21,23 @@ export function entriesIn(line: Buffer, reader: Reader): Entry[] {
 /** A session's transcript, once it is seen to be that session's own. */
 export function requireTranscript({ agent, conversation: path, session_id }: Session): Transcript {
   const reader = adapterNamed(agent ?? '')?.reader;
-  const hint = 'See its pane with: ad tail';
+  const hint = `See its pane with: ad tail ${session_id.slice(0, 8)}`;
   if (!reader) throw new Failure(`ad reads no transcript of ${agent ?? 'that program'}.`, { hint });
   if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw new Failure(`That session has no transcript${path ? `: ${path} is missing` : ' yet'}.`, { hint });
   }
   if (isOf(session_id, { path, reader })) return { path, reader };
   throw new Failure(`${path} is not the transcript of session ${session_id}.`, { hint });
+}
+
+/** The same, or nothing. */
+export function transcriptOf(session: Session): Transcript | undefined {
+  try {
+    return requireTranscript(session);
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  }
 }
 
 /** A forked conversation begins with rows of the one that it came from, so the end counts too. */

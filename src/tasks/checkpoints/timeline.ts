@@ -96,6 +96,8 @@ export function snapshotAt(task: Task, checkpoint: Checkpoint): Snapshot | undef
 
 export function requireSnapshot(task: Task, checkpoint: Checkpoint): Snapshot {
   const snapshot = snapshotAt(task, checkpoint);
+  if (snapshot?.branch && task.former_branches?.includes(snapshot.branch))
+    return { ...snapshot, branch: task.branch };
   if (snapshot) return snapshot;
   throw new Failure(`That checkpoint of ${task.name} is damaged.`, {
     code: 'no_checkpoint',

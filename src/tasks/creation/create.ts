@@ -25,7 +25,7 @@ import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
 import { openTaskWindow } from '../window.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
-import { type Base, draftTask, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
+import { type Base, draftTask, freeFolder, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import { startSetup } from './setup.ts';
 
 interface TaskRequest {
@@ -121,10 +121,10 @@ async function create(
 function reserve(draft: Task, start: string | undefined): Promise<Task> {
   return withLock('tasks', async () => {
     const tasks = loadTasks(() => {});
-    requireFreeName(draft, tasks);
-    if (!draft.owns_branch) await requireIdleBranch(draft, tasks);
-    if (start) await requireFreeBranch(draft.repository, draft.branch);
-    const task = { ...draft, port: freePort(tasks) };
+    const task = { ...draft, directory: freeFolder(draft, tasks), port: freePort(tasks) };
+    requireFreeName(task, tasks);
+    if (!task.owns_branch) await requireIdleBranch(task, tasks);
+    if (start) await requireFreeBranch(task.repository, task.branch);
     begin({ operation: 'new', task, made_at: start ?? null, whole: false });
     saveTask(task);
     logEvent(task, { type: 'created' });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { worktreesFolder } from '../../checkouts/places.ts';
 import type { Kind } from '../../config/kinds.ts';
@@ -84,6 +84,32 @@ export function draftTask(project: Project, kind: Kind, name: string, agent: str
   };
 }
 
+/** A task that has been renamed keeps the folder of its old name. */
+export function freeFolder({ directory, repository }: Task, tasks: Task[]): string {
+  const own = tasks.filter((task) => task.repository.commonDir === repository.commonDir);
+  return firstFree(directory, (folder) => own.some((task) => task.directory === folder));
+}
+
+/** The name, or the first like it under which a task can be made. */
+export async function freeName(project: Project, kind: Kind, name: string): Promise<string> {
+  const { commonDir } = project.repository;
+  const branches = await localBranches(commonDir);
+  const tasks = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
+  return firstFree(
+    name,
+    (each) =>
+      tasks.some((task) => task.name === each) ||
+      branches.includes(kind.prefix + each) ||
+      existsSync(join(worktreesFolder(project), each)),
+  );
+}
+
+function firstFree(name: string, isTaken: (name: string) => boolean): string {
+  let free = name;
+  for (let number = 2; isTaken(free); number++) free = `${name}-${number}`;
+  return free;
+}
+
 export function freePort(tasks: Task[]): number {
   const taken = new Set(tasks.map((task) => task.port));
   let port = FIRST_PORT;
@@ -91,13 +117,18 @@ export function freePort(tasks: Task[]): number {
   return port;
 }
 
-export function requireFreeName({ name, repository, directory }: Task, tasks: Task[]): void {
+export function requireUnusedName({ name, repository }: Task, tasks: Task[]): void {
   if (tasks.some((other) => other.name === name && other.repository.commonDir === repository.commonDir)) {
     throw new Failure(`There is already a task called ${name} in ${repository.name}.`, {
       code: 'exists',
       hint: `Choose another name, or go to it with: ad open ${name}`,
     });
   }
+}
+
+export function requireFreeName(task: Task, tasks: Task[]): void {
+  const { directory } = task;
+  requireUnusedName(task, tasks);
   // Another repository of the same name may be about to make it.
   if (
     lstatSync(directory, { throwIfNoEntry: false }) ||

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import type { TestsOutcome } from '../../checks/records.ts';
 import { latestRun, latestRunsOf, passedOrFailed } from '../../checks/records.ts';
 import { withAcceptedChangeIn } from '../../config/changed.ts';
@@ -14,6 +15,7 @@ import { isAlive, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { busySession } from '../busy.ts';
 import type { Task } from '../record.ts';
+import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
 import { conflictsAmong } from './siblings.ts';
@@ -44,6 +46,8 @@ export interface MergeStatus {
   conflicts: Conflict[];
   /** Nothing if its files have changed since the last run. */
   tests: TestsOutcome;
+  /** It has changes that have not been marked reviewed. */
+  unreviewed: boolean;
 }
 
 /** By task id. A task that git cannot answer for is left out with a warning. */
@@ -108,6 +112,7 @@ function mergeStatusesIn(
         not_ready_because: obstacle,
         conflicts,
         tests,
+        unreviewed: await isUnreviewed(work, survey),
       });
     };
     const complain = (what: string) => (error: unknown) =>
@@ -126,6 +131,13 @@ function mergeStatusesIn(
     survey.cache.save();
     return new Map([...judged].map(([{ task }, mergeStatus]) => [task.id, mergeStatus]));
   });
+}
+
+async function isUnreviewed({ task, id, base, ahead, dirty }: Work, { cache }: Survey): Promise<boolean> {
+  const marks = marksOf(task);
+  if (!marks) return ahead > 0 || dirty;
+  const key = ['unreviewed', id, base.commit, marks.fork, marks.tree];
+  return cache.remember(key, z.boolean(), () => hasUnreviewed(task));
 }
 
 /** Why a task is not ready to land; nothing if it is. */

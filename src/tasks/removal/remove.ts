@@ -17,14 +17,11 @@ import { commitsInPlay, treeOfIndex } from '../../git/unsaved-work.ts';
 import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { eraseAll, ifPresent, readText, walk } from '../../host/files.ts';
-import { announceStop, stopSessions } from '../../sessions/control/stop.ts';
-import { isBusy, type Session } from '../../sessions/record.ts';
+import type { Session } from '../../sessions/record.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
 import { failureExcerpt } from '../../text/excerpt.ts';
 import { abridge } from '../../text/plain.ts';
-import { isCurrentPane } from '../../tmux/here.ts';
-import { closePaneAfterExit } from '../../tmux/windows.ts';
 import { checkpointPath, dropNote } from '../checkpoints/places.ts';
 import { ifTrusted } from '../creation/setup.ts';
 import { forgetEnvironments } from '../environment.ts';
@@ -33,7 +30,7 @@ import { releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
 import { tellWatcher } from '../update.ts';
-import { closeOtherPanes, sparePopup } from '../window.ts';
+import { closeWindow } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
 import { setBelongingsAside, setSubmodulesAside } from './belongings.ts';
@@ -65,14 +62,7 @@ interface RemoveOptions {
 export async function removeTask(task: Task, options: RemoveOptions): Promise<void> {
   const removable = existsSync(task.repository.commonDir) && (await requireRemovable(task, options));
 
-  const sessions = options.sessions.filter((session) => session.task_id === task.id);
-  const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
-  const others = sessions.filter((session) => !isCaller(session));
-  stopIfCancelled();
-  if (others.some(isBusy)) options.note(`The agent of ${task.name} was at work, and is stopped.`);
-  const spared = await sparePopup(task);
-  await stopSessions(others, options.note);
-  const ownPane = await closeOtherPanes(task, options.sessions, spared);
+  const closeOwnPane = await closeWindow(task, options.sessions, options.note);
 
   if (removable) {
     await tearDown(task, options);
@@ -83,10 +73,7 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
   await uninterrupted(async () => {
     await forget(task);
     await forgetEnvironments(task);
-    if (ownPane) {
-      announceStop(sessions.filter(isCaller));
-      await closePaneAfterExit(ownPane);
-    }
+    await closeOwnPane();
     await discardOldRemovedTasks(options.note);
   });
 }

@@ -74,6 +74,15 @@ export function onFork(bench: Workbench, { tree, fork }: Version, onto: string):
   return carry(bench, { from: fork, to: tree, onto });
 }
 
+/** The same with its conflicts marked, so that a diff from it shows how they were settled, and what was dropped. */
+export async function onForkForReview(
+  bench: Workbench,
+  { tree, fork }: Version,
+  onto: string,
+): Promise<string> {
+  return (await carry(bench, { from: fork, to: tree, onto }, { marksConflicts: true })).tree;
+}
+
 export function noCheckpoint({ name }: Task, timeline: Timeline, turn: number): Failure {
   const ended = turnsIn(timeline);
   const oldest = timeline.checkpoints.find((each) => each.kind === 'end' && each.turn > 0)?.turn;
@@ -102,7 +111,7 @@ export async function rangeOfTurn(
     versionAt(start),
     end ? versionAt(end) : versionNow(bench, task),
   ]);
-  const from = (await onFork(bench, before, after.fork)).tree;
+  const from = await onForkForReview(bench, before, after.fork);
   const skipped = skippedIn(before, after, { skipped: await ignoredSince(bench, task, before, after.tree) });
   return { from: await withFilesOf(bench, from, after.tree, isAmong(skipped)), to: after.tree, skipped };
 }

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
 import { ensureStore, keepOnly } from '../../git/side-store.ts';
 import { readFrom } from '../../git/snapshot.ts';
-import { type CountedChange, countChanges, type Workbench, withFilesOf } from '../../git/trees.ts';
+import { type CountedChange, countChanges, diffTrees, type Workbench, withFilesOf } from '../../git/trees.ts';
 import { withLock } from '../../store/lock.ts';
 import { loadRecord } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { checkpointPath } from '../checkpoints/places.ts';
 import { lastingTips } from '../fork.ts';
 import type { Task } from '../record.ts';
-import { onFork, type Version } from './changes.ts';
+import { onForkForReview, type Version, versionNow, withWorkbench } from './changes.ts';
 
 // What has been reviewed is a tree: the base's files, with each that was marked as it was then. So a mark needs no
 // clearing, commits mean nothing to it, and after a rebase it is rebased too.
@@ -25,11 +25,22 @@ export interface ReviewedFile {
   unreviewed?: CountedChange;
 }
 
+export function marksOf(task: Task): Version | undefined {
+  return loadRecord(recordPath(task), schema, () => {});
+}
+
+export function hasUnreviewed(task: Task): Promise<boolean> {
+  return withWorkbench(task, async (bench) => {
+    const { fork, tree } = await versionNow(bench, task);
+    return (await diffTrees(bench, await reviewedTree(bench, task, fork), tree)).length > 0;
+  });
+}
+
 export async function reviewedTree(bench: Workbench, task: Task, fork: string): Promise<string> {
-  const marked = loadRecord(recordPath(task), schema, () => {});
+  const marked = marksOf(task);
   if (!marked) return fork;
   readFrom(bench.scratch, reviewedObjectsOf(task));
-  return (await onFork(bench, marked, fork)).tree;
+  return onForkForReview(bench, marked, fork);
 }
 
 export async function filesToReview(

@@ -30,6 +30,16 @@ const SCRIPTS = {
       }),
     ],
   ],
+  two: () => [
+    [
+      use('AskUserQuestion', {
+        questions: [
+          { question: 'Which colour?', header: 'Colour', multiSelect: false, options },
+          { question: 'Which trim?', header: 'Trim', multiSelect: true, options },
+        ],
+      }),
+    ],
+  ],
   plan: (_, request) => {
     const file_path = JSON.stringify(request)
       .match(/\/[\w./-]*\/plans\/[\w-]+\.md/g)

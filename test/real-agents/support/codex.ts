@@ -22,6 +22,11 @@ const SCRIPTS = {
       questions: [{ id: 'colour', header: 'Colour', question: 'Which colour?', options }],
     }),
   ],
+  two: () => [
+    call('request_user_input', {
+      questions: ['colour', 'trim'].map((id) => ({ id, header: id, question: `Which ${id}?`, options })),
+    }),
+  ],
   plan: () => [say('Here it is.\n<proposed_plan>\n# Add login\n1. Test it\n</proposed_plan>')],
   delegate: (command) => [
     spawn(`@@escalate ${command}`),

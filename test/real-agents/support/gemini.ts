@@ -17,6 +17,14 @@ const SCRIPTS = {
       questions: [{ question: 'Which colour?', header: 'Colour', type: 'choice', options }],
     }),
   ],
+  two: () => [
+    call('ask_user', {
+      questions: [
+        { question: 'Which colour?', header: 'Colour', type: 'choice', options },
+        { question: 'Which trim?', header: 'Trim', type: 'choice', options },
+      ],
+    }),
+  ],
   plan: () => [
     call('write_file', { file_path: 'login.md', content: '# Add login\n\n1. Test it\n' }),
     call('exit_plan_mode', { plan_filename: 'login.md' }),

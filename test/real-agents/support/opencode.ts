@@ -12,6 +12,16 @@ const SCRIPTS = {
   run: (command) => [[use('bash', { command, description: 'Run it' })]],
   hang: () => [{ hang: true }],
   fail: (status) => [{ status: Number(status) }],
+  two: () => [
+    [
+      use('question', {
+        questions: [
+          { question: 'Which colour?', header: 'Colour', options },
+          { question: 'Which trim?', header: 'Trim', multiple: true, options },
+        ],
+      }),
+    ],
+  ],
   ask: () => [[use('question', { questions: [{ question: 'Which colour?', header: 'Colour', options }] })]],
   delegate: (command) => [
     [use('task', { description: 'Look around', prompt: `@@run ${command}`, subagent_type: 'general' })],

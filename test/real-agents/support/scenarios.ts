@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { attach } from '../../support/terminal.ts';
 
 /** Each means something to some agent's input box. */
 const AWKWARD = [
@@ -10,12 +12,26 @@ const AWKWARD = [
 /** Of an agent that is slow to start, these are all that AD_TEST_BRIEF leaves. */
 const ESSENTIAL = ['plain turn', 'approve', 'stop --turn', 'gate denial', 'resume'];
 
+/** The picker on a small terminal. What it returns presses keys once the screen shows something. */
+async function openPicker(box) {
+  await box.ad('tmux');
+  const terminal = await attach(box, { columns: 80, lines: 24 });
+  await terminal.press('C-b', 'a');
+  return async (shown, ...keys) => {
+    await expect.poll(terminal.screen, { timeout: 60_000 }).toMatch(shown);
+    await sleep(1200);
+    const screen = await terminal.screen();
+    await terminal.press(...keys);
+    return screen;
+  };
+}
+
 /**
  * The same scenarios for every agent. A driver has:
  *   name      the agent's, as `--agent` takes it
  *   setUp     (scenario) => { box, model }, with the real agent on PATH and `model.heard()`
  *   prompts   what makes its scripted model act: say(text), run(command), hang, fail; and, where the agent has the
- *             notion, ask (offers Red and Blue), plan, delegate(command), and needsApproval(command)
+ *             notion, ask (offers Red and Blue), two (asks so for a colour and a trim), plan, delegate(command), and needsApproval(command)
  *   escape    the keys with which a person interrupts it
  *   prepare   optional: by scenario, (session) => void, for what must be typed first, such as entering plan mode
  *   rebind    optional: (box) => void, which turns on vim mode and moves the key that submits away from Enter
@@ -190,6 +206,39 @@ export function scenarios(driver) {
       await expect.poll(model.heard).toContain('/clear is no name');
       await becomes({ state: 'idle_prompt' });
       expect(made('made')).toBe(false);
+    });
+
+    scenario('a long command in the picker', prompts.needsApproval, async ({ box, start, made }) => {
+      const when = await openPicker(box);
+      const files = Array.from({ length: 200 }, (_, index) => `file-${index}`);
+      await start(prompts.needsApproval(`touch ${files.join(' ')} last`));
+      let seen = '';
+      while (!/a approve/.test(seen)) {
+        expect(made('last')).toBe(false);
+        seen += await when(/a (read on|approve)/, 'a');
+      }
+      expect([...files, 'last'].filter((file) => !new RegExp(`${file}\\b`).test(seen))).toEqual([]);
+      await expect.poll(() => made('last')).toBe(true);
+    });
+
+    scenario('an option that widens', driver.name !== 'pi', async ({ box, start, made }) => {
+      const when = await openPicker(box);
+      await start(prompts.needsApproval('touch made'));
+      await when(/2\. \[widens permissions\][\s\S]*1-\d choose/, '2');
+      await when(/That widens what one may do/, 'y');
+      await expect.poll(() => made('made')).toBe(true);
+      await when(/one +unreviewed/, 'q');
+    });
+
+    scenario('two questions in the picker', prompts.two, async ({ box, model, becomes, start }) => {
+      await start(prompts.two);
+      await becomes({ state: 'question' });
+      const when = await openPicker(box);
+      await when(/Which colour\?[\s\S]*1-\d choose/, '2');
+      if (/Space ticks/.test(await when(/│ +Which trim\?[\s\S]*(1-\d choose|Esc cancel)/, '1')))
+        await when(/\[x\] Red/, 'Enter');
+      await becomes({ state: 'idle_prompt' });
+      expect(model.heard()).toMatch(/colour[^?]{0,40}\??[^?]{0,40}Blue|"0\\?":\\?"Blue/);
     });
 
     scenario('Esc', true, async ({ box, model, becomes, start, waitCode }) => {
