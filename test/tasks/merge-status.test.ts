@@ -44,7 +44,7 @@ test('conflicts include uncommitted work, follow edits, and leave the repository
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
 
   const terminal = await openTerminal(box, ['ad', 'pick', '--inline']);
-  await expect.poll(terminal.screen).toContain('conflict dirty ↑1 ↓1');
+  await expect.poll(terminal.screen).toMatch(/conflict .*with main dirty ↑1 ↓1/);
   await terminal.press('q');
   await expect.poll(terminal.screen).toContain('[exit 0]');
 });
