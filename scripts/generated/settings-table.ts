@@ -64,6 +64,11 @@ const SETTINGS: Record<string, Setting> = {
     DEFAULTS['merge.attempts'],
     'How often, up to 20, an [automatic landing](automatic-landing.md) hands a failure back before it calls you',
   ),
+  'queue.max_running': fixed(
+    DEFAULTS['queue.max_running'],
+    'The [queue](queue.md) starts a task while fewer agents than this work or are blocked; 0 holds it',
+  ),
+  'queue.max_review': varying('no limit', 'It starts none while this many tasks await review'),
   'gates.protected': varying(
     'the default branch, `main` and `master`',
     'A list of the branches that the [gates](gates.md) protect. `*` stands for any run of characters.',

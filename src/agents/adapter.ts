@@ -13,6 +13,8 @@ export interface LaunchRequest {
   prompt?: string;
   /** Reopen the conversation `sessionId`, which the agent once reported, instead of starting one. */
   resume?: boolean;
+  /** Start from a copy of the conversation that has this id. */
+  fork?: string;
   model?: string;
   effort?: string;
   /** The effort while it plans, for an agent that can keep the two apart. */
@@ -115,6 +117,10 @@ export interface Adapter {
   greeting?: RegExp;
   /** `launch` can reopen a conversation. */
   resumes?: boolean;
+  /** `launch` can copy a conversation into another folder. */
+  forks?: boolean;
+  /** It goes on by itself once a usage limit has ended. */
+  outwaitsLimit?: boolean;
   /** Variables that move its settings and history. A resumed session gets the values that it began with. */
   homeVariables?: string[];
   /** It is a shell or a plain command: it takes no prompt, and waiting at its own asks for no attention. */

@@ -15,7 +15,7 @@ import { hasBeenRewritten } from '../tasks/landing/rewritten.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { fetchBase, pushTarget, startOfMerge } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
-import { readyTasks } from '../tasks/merge-status/queue.ts';
+import { readyTasks } from '../tasks/merge-status/ready.ts';
 import { step } from '../tasks/progress.ts';
 import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';

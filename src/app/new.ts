@@ -1,20 +1,34 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
-import { type Agent, firstInstalledAgent, requireAgent } from '../agents/choose.ts';
-import { agentCommand, describeCommand, worktreeCommands } from '../config/commands.ts';
-import { DEFAULT_KIND, type Kind, kindsIn } from '../config/kinds.ts';
-import type { Project } from '../config/load.ts';
-import { untrusted } from '../config/trust.ts';
-import { Failure, Misuse } from '../errors.ts';
-import type { Warn } from '../store/read.ts';
-import { createTask } from '../tasks/creation/create.ts';
-import { type Existing, existingBranch, existingPullRequest } from '../tasks/creation/existing.ts';
-import { freeName, requireBase } from '../tasks/creation/plan.ts';
-import { nameFromPrompt, requireName, slugOf } from '../tasks/names.ts';
-import { type Context, useCase } from './context.ts';
-import { describeWindow, findProject, opened } from './refs.ts';
+import type { Agent } from '../agents/choose.ts';
+import { worktreeCommands } from '../config/commands.ts';
+import { DEFAULT_KIND, kindsIn } from '../config/kinds.ts';
+import { loadProject, type Project } from '../config/load.ts';
+import { Misuse } from '../errors.ts';
+import { withLock } from '../store/lock.ts';
+import { makerOfTasks, requireWithinBounds } from '../tasks/creation/makers.ts';
+import {
+  draftTask,
+  namer,
+  requireBase,
+  requireFreeBranch,
+  requireUnusedName,
+} from '../tasks/creation/plan.ts';
+import { firstAuto } from '../tasks/landing/auto.ts';
+import { destinationOf, parentOf, rootOf } from '../tasks/landing/stacks.ts';
+import { withTaskLock } from '../tasks/lock.ts';
+import type { Order } from '../tasks/queue/record.ts';
+import { loadTasks, type Task } from '../tasks/record.ts';
+import { type Context, flagSchema, useCase } from './context.ts';
+import { describeWindow, findAnyRow, findProject, findTask, opened } from './refs.ts';
+import { chooseAgent, existingWork, type Ground, startTask, type Wish } from './start.ts';
+import { kindAndName, todosFrom } from './todos.ts';
 import { offerTrust } from './trust.ts';
 
+const MOST_RIVALS = 10;
+
 const text = z.optional(z.string());
+const number = z.optional(z.int());
 const input = z.object({
   /** The kind and the name, either of which may be left out. */
   words: z._default(z.array(z.string()), []),
@@ -22,119 +36,202 @@ const input = z.object({
   ...{ prompt: text, agent: text, base: text, branch: text, pr: text, model: text, effort: text },
   skill: z._default(z.boolean(), true),
   setup: z._default(z.boolean(), true),
+  ...{ queue: flagSchema, auto: flagSchema, issue: number, fork: text, turn: number, tries: number },
+  after: z._default(z.array(z.string()), []),
+  list: z.optional(z.object({ file: z.string(), text: z.string() })),
 });
 type Input = z.infer<typeof input>;
-const result = z.object({
-  id: z.string(),
-  name: z.string(),
-  branch: z.string(),
-  directory: z.string(),
-  ...opened,
+const made = z.object({
+  ...{ id: z.string(), name: z.string(), branch: z.string(), directory: z.string() },
+  queued: z.boolean(),
+  /** For a queued task, only a window that was opened to keep tmux running. */
+  window: z.optional(z.object(opened)),
 });
 
-/** Gives a task its own branch, worktree, window and agent. */
-export const newTask = useCase({ input, result }, async (context, options) => {
-  const { progress, prompts } = context;
-  const { project } = await findProject(context);
-  const base = await requireBase(project, options.base, progress.note);
-  const existing = await existingWork(project, options, progress.note);
-  const { kind, name, asked } = await kindAndName(context, project, options, existing);
-  const chosen = await chooseAgent(context, project, options.agent ?? kind.agent ?? project.settings.agent);
-  const agent = { ...chosen, args: [...chosen.args, ...options.agentArguments] };
-  let { prompt } = options;
-  if (agent.adapter.plain && prompt) progress.note('A shell takes no prompt, so yours was not used.');
-  if (asked && !agent.adapter.plain)
-    prompt ??= await prompts?.text('What should the agent do? (Enter lets it ask you)');
-  if (options.setup) await offerTrust(context, project.repository, await worktreeCommands(project));
-
-  const request = {
-    ...options,
-    kind,
-    name,
-    base,
-    existing,
-    agent,
-    prompt: prompt?.trim() ? prompt : undefined,
+/** Gives each task its own branch, worktree, window and agent: now, or when the queue comes to it. */
+export const newTasks = useCase({ input, result: z.array(made) }, async (context, options) => {
+  const maker = await makerOfTasks();
+  const work = async () => {
+    const { wishes, after } = await plan(context, options, maker);
+    if (options.queue || options.list || options.after.length > 0) {
+      const window = await (await import('./queue/add.ts')).enqueue(wishes, after);
+      return wishes.map(({ task }) => ({ ...task, queued: true, window: window && describeWindow(window) }));
+    }
+    const results: z.input<typeof made>[] = [];
+    for (const wish of wishes) {
+      const { task, window } = await withTaskLock(wish.task, 'new', () =>
+        startTask(context, wish, wish.ground),
+      );
+      results.push({ ...task, queued: false, window: describeWindow(window) });
+    }
+    return results;
   };
-  const { task, window } = await createTask(project, request, progress);
-  return { ...task, ...describeWindow(window) };
+  // Commands that run at once must not each find room for their tasks.
+  return maker || options.list ? withLock('making', work) : work();
 });
 
-async function existingWork(
-  { repository }: Project,
-  { branch, pr }: Input,
-  note: Warn,
-): Promise<Existing | undefined> {
-  if (branch !== undefined) return existingBranch(repository, branch, note);
-  if (pr === undefined) return undefined;
-  const number = /^#?([1-9]\d{0,8})$/.exec(pr)?.[1];
-  if (!number) throw new Misuse("--pr takes a pull request's number.", { hint: 'See them with: gh pr list' });
-  return existingPullRequest(repository, Number(number), note);
-}
+export type PlannedWish = Wish & { ground: Ground; item?: string };
 
-async function kindAndName(
-  { prompts }: Context,
-  project: Project,
-  { words, prompt }: Input,
-  existing: Existing | undefined,
-): Promise<{ kind: Kind; name: string; asked: boolean }> {
-  const kinds = kindsIn(project.settings);
-  const ofBranch = [...kinds.values()].find(
+/** Settles and asks all that it can, so that a mistake makes no task, and a queued one needs nobody later. */
+async function plan(
+  context: Context,
+  options: Input,
+  made_by: Task['made_by'],
+): Promise<{ wishes: PlannedWish[]; after: Task[] }> {
+  const { progress } = context;
+  if (options.turn !== undefined && options.fork === undefined)
+    throw new Misuse('--turn says which turn to fork, so it needs --fork.');
+  const source = options.fork === undefined ? undefined : await findTask(context, options.fork);
+  const place = source
+    ? { project: await loadProject(source.repository, progress.warn, source.base), worktree: undefined }
+    : await findProject(context);
+  const { project } = place;
+  const after = await tasksToFollow(context, options.after);
+  const wantedBase = options.base ?? source?.base ?? baseAfter(project, after);
+  const base = await requireBase(project, wantedBase, progress.note);
+  const existing = await existingWork(project, options, progress.note);
+
+  const prompt = options.prompt?.trim() ? options.prompt : undefined;
+  const ofBranch = [...kindsIn(project.settings).values()].find(
     ({ prefix }) => prefix && existing?.fields.branch.startsWith(prefix),
   );
-  const usualKind = ofBranch?.name ?? DEFAULT_KIND;
-  const hasPrompt = Boolean(prompt?.trim());
-  const [first = existing || hasPrompt ? usualKind : undefined, second, extra] = words;
-  const startsWithKind = second !== undefined || kinds.has(first ?? '');
-  const name = startsWithKind ? (second ?? existing?.subject) : first;
-  if (name === undefined && !hasPrompt && !prompts)
-    throw new Misuse('The task needs a name, or a prompt to take one from.', {
-      hint: 'Try: ad new -p "Add a login form"',
-    });
+  const isDescribed = existing || prompt || source || options.list || options.issue !== undefined;
+  const usualKind = isDescribed ? (ofBranch?.name ?? source?.kind ?? DEFAULT_KIND) : undefined;
+  const { kind, name } = await kindAndName(context, project, options.words, usualKind);
+  const agents = await agentsFor(
+    context,
+    project,
+    options,
+    source?.agent ?? kind.agent ?? project.settings.agent,
+  );
+  const takesPrompt = agents.some(({ adapter }) => !adapter.plain);
+  const todos = await todosFrom(
+    context,
+    place,
+    { name, takesPrompt },
+    { ...options, prompt, existing, forkOf: source?.name },
+  );
+  if (!takesPrompt && todos.some((todo) => todo.prompt))
+    progress.note('A shell takes no prompt, so yours was not used.');
+  if (made_by) requireWithinBounds(made_by, todos.length * agents.length);
+  if (options.setup) await offerTrust(context, project.repository, await worktreeCommands(project));
 
-  const choices = [...kinds.values()].map((each) => ({
-    value: each.name,
-    label: each.name,
-    hint: each.summary,
-  }));
-  const kindName =
-    (first === undefined ? await prompts?.choose('What kind of task?', choices) : startsWithKind && first) ||
-    usualKind;
-  // People also type the branch's prefix, as in `feat`.
-  const wanted = kindName.toLowerCase();
-  const kind = kinds.get(wanted) ?? [...kinds.values()].find(({ prefix }) => prefix === `${wanted}/`);
-  const quoting =
-    'A name or a prompt of several words goes in quotes: ad new feature "add login" -p "Add a form"';
-  if (!kind)
-    throw new Misuse(`"${kindName}" is not a kind. The kinds are ${[...kinds.keys()].join(', ')}.`, {
-      hint: quoting,
+  const endings = agents.map((_, at) => (agents.length > 1 ? `-${at + 1}` : ''));
+  const freeName = todos.some(({ isNameMade }) => isNameMade)
+    ? await namer(project, kind, endings)
+    : undefined;
+  const wishes = todos.flatMap((todo) => {
+    const stem = todo.isNameMade && freeName ? freeName(todo.name) : todo.name;
+    const rivals = agents.length > 1 ? { id: randomUUID(), name: stem } : undefined;
+    return agents.map((agent, at): PlannedWish => {
+      const draft = draftTask(project, kind, stem + endings[at], agent.adapter.name, base);
+      const task = {
+        ...draft,
+        ...existing?.fields,
+        rivals,
+        issue: todo.issue,
+        made_by,
+        auto: options.auto ? firstAuto({}) : undefined,
+      };
+      const order = orderOf(options, task, wantedBase, source);
+      return {
+        task,
+        order,
+        prompt: todo.prompt,
+        item: todo.item,
+        ground: { project, base, existing, agent },
+      };
     });
-  if (extra !== undefined) throw new Misuse('There are too many arguments.', { hint: quoting });
-
-  if (name === undefined && prompt && hasPrompt)
-    return { kind, name: await freeName(project, kind, nameFromPrompt(prompt)), asked: false };
-  const typed =
-    name ??
-    (await prompts?.text('What is it called?', (text) =>
-      slugOf(text) ? undefined : 'Use a letter or a digit.',
-    ));
-  return { kind, name: requireName(typed ?? ''), asked: name === undefined };
+  });
+  const [first] = wishes;
+  if (first && options.auto)
+    await (await import('./auto/request.ts')).requireLandable(context, first.task, {});
+  if (agents.length > 1 && !freeName) await requireRoomFor(wishes);
+  return { wishes, after };
 }
 
-export async function chooseAgent(
+function orderOf(options: Input, task: Task, base: string | undefined, source: Task | undefined): Order {
+  const { branch, pr, model, effort, skill, setup, agentArguments: agent_arguments, turn } = options;
+  const parent = task.stacked_at
+    ? parentOf(
+        task,
+        loadTasks(() => {}),
+      )
+    : undefined;
+  return {
+    ...{ base, branch, pr, model, effort, skill, setup, agent_arguments },
+    parent: parent && { id: parent.id, lands_on: destinationOf(parent) },
+    fork_of: source && { id: source.id, turn },
+  };
+}
+
+/** One agent for each try. */
+async function agentsFor(
   context: Context,
   project: Project,
-  wanted: string | undefined,
-): Promise<Agent> {
-  const agent = wanted ? requireAgent(wanted, project.settings) : firstInstalledAgent(project.settings);
-  if (!wanted && agent.adapter.plain)
-    context.progress.note('No coding agent was found on PATH, so the task gets a shell.');
-  const commands = agentCommand(project, agent.adapter.name);
-  await offerTrust(context, project.repository, commands);
-  const details = untrusted(project.repository, commands).map(describeCommand);
-  if (details.length === 0) return agent;
-  throw new Failure('The repository says how to start the agent, and you have not accepted that:', {
-    details,
-    hint: 'To accept it, run: ad trust',
-  });
+  options: Input,
+  usual: string | undefined,
+): Promise<Agent[]> {
+  const { agent, tries = 1, auto, branch, pr } = options;
+  const names = agent?.includes(',')
+    ? agent.split(',').flatMap((name) => name.trim() || [])
+    : [agent ?? usual];
+  const amount = names.length * tries;
+  if (amount < 1 || amount > MOST_RIVALS) throw new Misuse(`A job can have from 1 to ${MOST_RIVALS} tries.`);
+  if (amount > 1 && auto)
+    throw new Misuse('--auto does not choose among rivals.', {
+      hint: 'Leave it out, and once they are done: ad compare <name>',
+    });
+  if (amount > 1 && (branch ?? pr) !== undefined)
+    throw new Misuse('Rivals cannot share a branch.', {
+      hint: 'To start each from it, use: --base <branch>',
+    });
+  const agents: Agent[] = [];
+  for (const name of names) agents.push(...Array(tries).fill(await chooseAgent(context, project, name)));
+  return agents;
+}
+
+/** So that no rival starts if another could not. */
+async function requireRoomFor(wishes: Wish[]): Promise<void> {
+  for (const { task } of wishes) {
+    requireUnusedName(
+      task,
+      loadTasks(() => {}),
+    );
+    await requireFreeBranch(task.repository, task.branch);
+  }
+}
+
+async function tasksToFollow(context: Context, refs: string[]): Promise<Task[]> {
+  if (refs.length === 0) return [];
+  const { hasJustLanded } = await import('./queue/add.ts');
+  const tasks = new Map<string, Task>();
+  for (const ref of refs) {
+    const row = await findAnyRow(context, ref).catch((error) => {
+      // A script may name one that has been quicker than itself.
+      if (!hasJustLanded(ref)) throw error;
+      context.progress.note(`${ref} has landed already.`);
+    });
+    if (row && !row.task) throw new Misuse(`"${ref}" is a session that has no task, so it cannot land.`);
+    if (row?.task) tasks.set(row.key, row.task);
+  }
+  return [...tasks.values()];
+}
+
+/** The branch that will hold the work of those that it follows. */
+function baseAfter({ repository }: Project, after: Task[]): string | undefined {
+  const here = after.filter((task) => task.repository.commonDir === repository.commonDir);
+  const [base, other] = new Set(
+    here.map((task) =>
+      rootOf(
+        task,
+        loadTasks(() => {}),
+      ),
+    ),
+  );
+  if (other)
+    throw new Misuse(`Those that it follows land on ${base} and on ${other}.`, {
+      hint: 'Say where it starts with: --base <branch>',
+    });
+  return base;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Board, loadBoard } from '../board/load.ts';
-import { requireTask, resolveRow, rowHere } from '../board/resolve.ts';
+import { requireStarted, requireTask, resolveRow, rowHere } from '../board/resolve.ts';
 import { primarySession, type Row, toRow } from '../board/rows.ts';
 import { wordFor } from '../board/styles.ts';
 import { loadProject, type Project } from '../config/load.ts';
@@ -35,8 +35,13 @@ export async function requireRow({ prompts }: Context, board: Board, ref: string
   });
 }
 
+/** For what also works on a task that is queued. */
+export async function findAnyRow(context: Context, ref: string | undefined): Promise<Row> {
+  return requireRow(context, await loadBoard(context.progress.warn), ref);
+}
+
 export async function findTask(context: Context, ref: string | undefined): Promise<Task> {
-  return requireTask(await requireRow(context, await loadBoard(context.progress.warn), ref));
+  return requireTask(await findAnyRow(context, ref));
 }
 
 /** Those named, each once; with no name, that of the current directory. */
@@ -75,14 +80,14 @@ export async function tasksHere({ tasks }: Board): Promise<Task[]> {
 
 /** A task's name means its agent. A session that is named by its id or its own name is meant itself. */
 export function withMeantSession(row: Row, { sessions }: Board): Row {
-  if (!row.task || row.isOneSession) return row;
+  if (!row.task || row.wait || row.isOneSession) return row;
   return { ...toRow(row.task, primarySession(row.task, sessions)), label: row.label };
 }
 
 /** The row that a reference means, on a fresh look at the evidence. */
 export async function findRow(context: Context, ref: string | undefined): Promise<Row> {
   const board = await loadBoard(context.progress.warn, { inspect: true });
-  return withMeantSession(await requireRow(context, board, ref), board);
+  return withMeantSession(requireStarted(await requireRow(context, board, ref)), board);
 }
 
 export async function findSession(

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { requireTask } from '../board/resolve.ts';
 import { withTask } from '../tasks/lock.ts';
 import { requireName } from '../tasks/names.ts';
-import { renameTask } from '../tasks/rename.ts';
+import { renameQueued, renameTask } from '../tasks/rename.ts';
 import { refSchema, useCase } from './context.ts';
-import { findTask } from './refs.ts';
+import { findAnyRow } from './refs.ts';
 
 const result = z.object({ name: z.string(), repo: z.string(), branch: z.string(), former_name: z.string() });
 
@@ -12,10 +13,14 @@ export const rename = useCase(
   { input: z.object({ ref: refSchema, name: z.string() }), result },
   async (context, input) => {
     const name = requireName(input.name);
-    return withTask(await findTask(context, input.ref), 'rename', async (task) => ({
+    const row = await findAnyRow(context, input.ref);
+    const found = row.wait?.queued.task ?? requireTask(row);
+    const names = { repo: found.repository.name, former_name: found.name };
+    const renamed = row.wait && (await renameQueued(row.wait.queued, name));
+    if (renamed) return { ...renamed, ...names };
+    return withTask(found, 'rename', async (task) => ({
       ...(await renameTask(task, name, context.progress.note)),
-      repo: task.repository.name,
-      former_name: task.name,
+      ...names,
     }));
   },
 );

@@ -26,6 +26,7 @@ import { isCurrentPane } from '../tmux/here.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import { restoreLandings } from './auto/request.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
+import { restoreQueue } from './queue/add.ts';
 import { about, describeWindow, findRow, named, namesOf, opened } from './refs.ts';
 
 const started = z.object({ ...named, ...opened });
@@ -57,7 +58,12 @@ const failed = z.object({ ...named, code: z.string(), message: z.string(), hint:
 export const restore = useCase(
   {
     input: z.object({}),
-    result: z.object({ restored: z.array(started), failed: z.array(failed), landing: z.array(z.string()) }),
+    result: z.object({
+      restored: z.array(started),
+      failed: z.array(failed),
+      landing: z.array(z.string()),
+      queued: z.int(),
+    }),
   },
   (context) =>
     withLock('restore', async () => {
@@ -76,7 +82,11 @@ export const restore = useCase(
           });
         }
       }
-      return { ...result, landing: (await restoreLandings()).map(({ name }) => name) };
+      return {
+        ...result,
+        landing: (await restoreLandings()).map(({ name }) => name),
+        queued: await restoreQueue(),
+      };
     }),
 );
 

@@ -117,7 +117,7 @@ export const sendComments = useCase({ input, result: z.int() }, async (context, 
 /** The next task after this one, in the board's order, whose agent is at rest and that has unreviewed changes. */
 export async function nextToReview({ progress }: Context, current: Task): Promise<Task | undefined> {
   const { rows, sessions } = await loadBoard(progress.warn);
-  const tasks = [...new Set(rows.flatMap(({ task }) => task ?? []))];
+  const tasks = [...new Set(rows.flatMap(({ task, wait }) => (wait ? [] : (task ?? []))))];
   const at = tasks.findIndex(({ id }) => id === current.id);
   for (const task of [...tasks.slice(at + 1), ...tasks.slice(0, Math.max(at, 0))]) {
     if (task.parked || busySession(task, sessions) || (task.auto && task.auto.step !== 'stopped')) continue;

@@ -22,8 +22,8 @@ import { failureExcerpt } from '../text/excerpt.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { shellLine } from '../text/shell.ts';
 import { refSchema, useCase } from './context.ts';
-import { chooseAgent } from './new.ts';
 import { findTask } from './refs.ts';
+import { chooseAgent } from './start.ts';
 
 const LIMIT_MINUTES = 30;
 const REPLY_LENGTH = 4000;

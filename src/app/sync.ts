@@ -10,7 +10,7 @@ import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
 import { childrenToMove, rebaseTask, restackAll } from '../tasks/landing/rebase.ts';
 import { requireNothingWithdrawn } from '../tasks/landing/rewritten.ts';
-import { destinationOf, parentOf, parentsFirst } from '../tasks/landing/stacks.ts';
+import { destinationOf, parentsFirst, rootOf } from '../tasks/landing/stacks.ts';
 import { type Base, diverged, fetchBase, startingPoint, upstreamOf } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
 import { step } from '../tasks/progress.ts';
@@ -75,17 +75,6 @@ export const sync = useCase({ input, result }, async (context, { refs, handback 
   if (behind) tellWatcher(behind);
   return synced;
 });
-
-/** The branch at the foot of a task's stack. */
-function rootOf(task: Task, tasks: Task[]): string {
-  const parent = parentOf(task, tasks);
-  return parent
-    ? rootOf(
-        parent,
-        tasks.filter((other) => other !== parent),
-      )
-    : destinationOf(task);
-}
 
 async function usualBase({ progress }: Context): Promise<Base[]> {
   const repository = (await findCheckout(currentDirectory()))?.repository;

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { loadBoard } from '../board/load.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure, Misuse } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
@@ -10,31 +9,39 @@ import {
   paneHandleFor,
   rejectDialog,
 } from '../sessions/control/control.ts';
-import { follow, followAll, hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/follow.ts';
+import { follow, hasSettled, OUTCOME_NAMES, outcomeOf } from '../sessions/control/follow.ts';
 import { stopSessions } from '../sessions/control/stop.ts';
 import { isAlive, isBusy, type Session } from '../sessions/record.ts';
-import { isSetupFailure } from '../sessions/setup-failure.ts';
 import { STATES } from '../sessions/states.ts';
 import { catchUp, withoutCheckpoint } from '../tasks/checkpoints/take.ts';
 import { oneLine } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
-import { isCurrentPane } from '../tmux/here.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
-import { about, findSession, named, namesOf, requireRow, withMeantSession } from './refs.ts';
+import { about, findSession, named, namesOf } from './refs.ts';
 import { sessionsOf, tell } from './tell.ts';
 
 const dialog = z.optional(z.string());
-const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);
+export const timeout = z._default(z.number(), Number.POSITIVE_INFINITY);
 const current = {
   ...named,
   session_id: z.nullable(z.string()),
   state: z.enum(STATES),
   reason: z.nullable(z.string()),
 };
-const waited = z.object({ ...current, outcome: z.enum(OUTCOME_NAMES) });
+export const waited = z.object({ ...current, outcome: z.enum(OUTCOME_NAMES) });
 const answered = z.object({ ...current, answered: z.string() });
 
-function describe(row: Row, session: Session | undefined): z.infer<typeof waited> {
+export function describe(row: Row, session: Session | undefined): z.infer<typeof waited> {
+  if (row.wait) {
+    const { reason, needsUser } = row.wait;
+    return {
+      ...namesOf(row),
+      session_id: null,
+      state: row.state,
+      reason,
+      outcome: needsUser ? 'error' : 'timed out',
+    };
+  }
   const { session_id = null, state = 'done', reason = null } = session ?? {};
   return { ...namesOf(row), session_id, state, reason, outcome: outcomeOf(session) };
 }
@@ -71,8 +78,8 @@ export const send = useCase(
 );
 
 /** Whoever has waited for a turn may go straight on to change its files. */
-async function checkpointed({ progress }: Context, { task }: Row): Promise<void> {
-  if (task) await catchUp(task, await sessionsOf(task)).catch(withoutCheckpoint(progress.warn));
+export async function checkpointed({ progress }: Context, { task, wait }: Row): Promise<void> {
+  if (task && !wait) await catchUp(task, await sessionsOf(task)).catch(withoutCheckpoint(progress.warn));
 }
 
 async function showsMenu(session: Session): Promise<boolean> {
@@ -128,63 +135,6 @@ export const choose = useCase(
     return { ...describe(row, after), answered: askedBy(row.session) };
   },
 );
-
-/** Waits until each has stopped working, or with `any` the first, or until the time is up. */
-export const wait = useCase(
-  { input: z.object({ refs: z.array(z.string()), timeout, any: flagSchema }), result: z.array(waited) },
-  async (context, { refs, timeout: seconds, any }) => {
-    const deadline = performance.now() + seconds * 1000;
-    const board = await loadBoard(context.progress.warn, { inspect: true });
-    const shown = any && refs.length === 0 ? requireWorking(board.rows) : [];
-    if (shown.length === 0)
-      for (const ref of refs.length > 0 ? refs : [undefined])
-        shown.push(await requireRow(context, board, ref));
-    // A set-up that has failed is no agent, and yet is what the wait comes to.
-    const rows = shown.map((row) =>
-      row.session && isSetupFailure(row.session) ? row : withMeantSession(row, board),
-    );
-    if (any) return waitForFirst(context, rows, seconds * 1000);
-    const results: z.infer<typeof waited>[] = [];
-    for (const row of rows) {
-      const { session } = row;
-      const settled = !session || (hasSettled(session) && results.length === 0);
-      results.push(
-        describe(row, settled ? session : await follow(session, hasSettled, deadline - performance.now())),
-      );
-      await checkpointed(context, row);
-    }
-    return results;
-  },
-);
-
-function requireWorking(rows: Row[]): Row[] {
-  const working = rows.filter(
-    ({ session }) =>
-      session && !hasSettled(session) && !isCurrentPane(session.tmux_server, session.tmux_pane_id),
-  );
-  if (working.length > 0) return working;
-  throw new Failure('No session is at work.', { code: 'not_found', hint: 'See what there is with: ad ls' });
-}
-
-/** Of several that have stopped, it is the one that did so first. If the time runs out, it is all of them. */
-async function waitForFirst(
-  context: Context,
-  rows: Row[],
-  timeoutMs: number,
-): Promise<z.infer<typeof waited>[]> {
-  const unstarted = rows.find(({ session }) => !session);
-  if (unstarted) return [describe(unstarted, undefined)];
-  const sessions = await followAll(
-    rows.flatMap(({ session }) => session ?? []),
-    (now) => now.some(hasSettled),
-    timeoutMs,
-  );
-  const [first] = sessions.filter(hasSettled).sort((a, b) => a.since.localeCompare(b.since));
-  const row = first && rows[sessions.indexOf(first)];
-  if (!row) return rows.map((each, at) => ({ ...describe(each, sessions[at]), outcome: 'timed out' }));
-  await checkpointed(context, row);
-  return [describe(row, first)];
-}
 
 /** Ends a session's agent and keeps its task, or with `turn` only interrupts it. */
 export const stop = useCase(

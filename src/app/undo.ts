@@ -7,6 +7,7 @@ import { isAncestor } from '../git/branches.ts';
 import { setupSteps } from '../tasks/creation/setup.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { followMovedRepositories } from '../tasks/moved.ts';
+import { forgetQueued, loadSetAside, type Queued } from '../tasks/queue/record.ts';
 import type { Task } from '../tasks/record.ts';
 import { loadTasks, reloadTask } from '../tasks/record.ts';
 import type { RemovedTask } from '../tasks/removal/removed.ts';
@@ -21,6 +22,7 @@ import { baseTips, hasLandedOnAny } from '../tasks/worktree-state.ts';
 import { abridge, count } from '../text/plain.ts';
 import type { Context } from './context.ts';
 import { confirm, refSchema, useCase } from './context.ts';
+import { requeue } from './queue/add.ts';
 
 const removed = z.object({
   ...{ id: z.string(), name: z.string(), repo: z.string() },
@@ -28,16 +30,26 @@ const removed = z.object({
 });
 const listed = z.extend(removed, { bytes: z.number(), landed: z.boolean() });
 
-function describe(task: Task, { removed_at }: RemovedTask): z.infer<typeof removed> {
+/** One that was removed before it had started has only its record. */
+type Kept = RemovedTask | (Queued & { removed_at: string });
+const wasQueued = (kept: Kept): kept is Queued & { removed_at: string } => 'order' in kept;
+
+function describe(task: Task, { removed_at }: Kept): z.infer<typeof removed> {
   const { name, repository, branch, directory } = task;
   return { id: shortId(task), name, repo: repository.name, branch, directory, removed_at };
 }
 
-async function loadKept({ progress }: Context): Promise<RemovedTask[]> {
+async function loadKept({ progress }: Context): Promise<Kept[]> {
   await followMovedRepositories(progress.note);
   // One that is on its way out, or back, is still a task.
   const live = new Set(loadTasks(() => {}).map(({ id }) => id));
-  return loadRemovedTasks(progress.warn).filter(({ task }) => !live.has(task.id));
+  const unstarted = loadSetAside(progress.warn).map((queued) => ({
+    ...queued,
+    removed_at: queued.removed_at ?? '',
+  }));
+  return [...loadRemovedTasks(progress.warn), ...unstarted]
+    .filter(({ task }) => !live.has(task.id))
+    .sort((a, b) => b.removed_at.localeCompare(a.removed_at));
 }
 
 /** Quicker than the list with sizes. */
@@ -45,10 +57,10 @@ export const removedTasks = useCase({ input: z.object({}), result: z.array(remov
   (await loadKept(context)).map((each) => describe(each.task, each)),
 );
 
-async function withSizes(kept: RemovedTask[]): Promise<z.infer<typeof listed>[]> {
+async function withSizes(kept: Kept[]): Promise<z.infer<typeof listed>[]> {
   const rows = [];
   for (const each of kept) {
-    const landed = await isStillLanded(each);
+    const landed = !wasQueued(each) && (await isStillLanded(each));
     rows.push({ ...describe(each.task, each), bytes: await bytesKept(each.task), landed });
   }
   return rows;
@@ -66,10 +78,7 @@ async function isStillLanded(removed: RemovedTask): Promise<boolean> {
 }
 
 /** Those that a name means, newest first; or the one that an id means. */
-function matching(
-  kept: RemovedTask[],
-  name: string | undefined,
-): { found: [RemovedTask, ...RemovedTask[]]; byId: boolean } {
+function matching(kept: Kept[], name: string | undefined): { found: [Kept, ...Kept[]]; byId: boolean } {
   const named = kept.filter(({ task }) =>
     [undefined, task.name, `${task.repository.name}/${task.name}`].includes(name),
   );
@@ -98,13 +107,18 @@ export const listRemoved = useCase({ input: z.object({}), result: z.array(listed
 
 /** Brings back a removed task, by default the last. `setup` is what would make again what was not kept. */
 export const undo = useCase(
-  { input: z.object({ name: refSchema }), result: z.extend(removed, { setup: z.array(z.string()) }) },
+  {
+    input: z.object({ name: refSchema }),
+    result: z.extend(removed, { setup: z.array(z.string()), queued: z._default(z.boolean(), false) }),
+  },
   async (context, { name }) => {
     const { progress } = context;
     const {
       found: [kept],
       byId,
     } = matching(await loadKept(context), name);
+    if (wasQueued(kept))
+      return requeue(kept).then(() => ({ ...describe(kept.task, kept), setup: [], queued: true }));
     const project = await loadProject(kept.task.repository, progress.warn, kept.task.base);
     const back = await withRemoved(kept, (current) =>
       restoreTask(project, current, { mayRename: byId }, progress),
@@ -136,7 +150,10 @@ export const purge = useCase(
       if (context.prompts) throw new Cancelled();
       throw new Failure(`This would erase ${what}.${warning}`, { hint: 'To go ahead, add: --yes' });
     }
-    for (const each of doomed) await withRemoved(each, ({ task }) => discardRemovedTask(task));
+    for (const each of doomed) {
+      if (wasQueued(each)) forgetQueued(each.task);
+      else await withRemoved(each, ({ task }) => discardRemovedTask(task));
+    }
     return rows;
   },
 );

@@ -1,5 +1,5 @@
 import type { Colours } from '../text/colours.ts';
-import { abridge, oneLine } from '../text/plain.ts';
+import { abridge, count, oneLine } from '../text/plain.ts';
 import { type Row, testsOf } from './rows.ts';
 import { conflictWithBase } from './standing.ts';
 
@@ -7,7 +7,11 @@ const FILES_SHOWN = 5;
 
 /** What the row's `word` leaves to be said, with what matters most first. */
 export function badgesOf(row: Row, word: string, colours: Colours): string {
-  const { mergeStatus, landing, parent, task, activity } = row;
+  const { mergeStatus, parent, task, activity, rivals = [] } = row;
+  // That a landing waits for an agent which has not finished goes without saying.
+  const isAuto =
+    row.landing?.step === 'waiting' && word !== 'landing' && !row.landing.needsUser && row.state !== 'pr';
+  const landing = isAuto ? undefined : row.landing;
   const tests = testsOf(row);
   const { ahead = 0, behind = 0, dirty, rebasing, ready, unreviewed, conflicts = [] } = mergeStatus ?? {};
   const siblings = conflicts.map((conflict) => conflict.with).filter((name) => name !== task?.base);
@@ -26,6 +30,8 @@ export function badgesOf(row: Row, word: string, colours: Colours): string {
     tests === 'running' && word !== 'testing' && step !== 'testing' && colours.blue('testing'),
     word === 'ready' && unreviewed && colours.cyan('unreviewed'),
     ready && word !== 'ready' && !landing && colours.green('ready'),
+    isAuto && colours.blue('auto'),
+    rivals.length > 0 && colours.magenta(count(rivals.length, 'rival')),
     parent && colours.dim(`on ${oneLine(parent)}`),
     task?.restack_onto && colours.yellow(`to be moved onto ${oneLine(task.restack_onto)}`),
     siblings.length > 0 &&

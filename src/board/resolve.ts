@@ -12,7 +12,7 @@ import { wordFor } from './styles.ts';
 
 /** The row that a reference means: a task's name, `repo/name`, a branch, or a session's id or its start. */
 export function resolveRow(board: Board, ref: string): Row {
-  const rows = buildRows(board.tasks, board.sessions, { all: true });
+  const rows = buildRows(board.tasks, board.sessions, { all: true, queue: board.queue });
   const ofSessions = (test: (session: Session) => boolean) =>
     board.sessions.filter(test).flatMap((session) => {
       const task = board.tasks.filter(({ id }) => id === session.task_id);
@@ -70,10 +70,19 @@ function describe({ task, session, name, state }: Row): string {
 /** The row of the task whose worktree holds the current directory. */
 export function rowHere({ rows }: Board): Row | undefined {
   const here = realPath(currentDirectory());
-  return rows.find(({ task }) => task && isWithin(here, task.directory));
+  return rows.find(({ task, wait }) => task && !wait && isWithin(here, task.directory));
 }
 
-export function requireTask({ task, name }: Row): Task {
+export function requireStarted(row: Row): Row {
+  if (!row.wait) return row;
+  throw new Failure(`${row.label} is queued, and has not started: ${row.wait.reason}.`, {
+    code: 'queued',
+    hint: `To start it now: ad open ${shellWord(row.label)}`,
+  });
+}
+
+export function requireTask(row: Row): Task {
+  const { task, name } = requireStarted(row);
   if (task) return task;
   throw new Misuse(`"${name}" is a session that has no task.`, { hint: 'See the tasks with: ad ls' });
 }

@@ -18,7 +18,8 @@ import { type AutoStatus, autoStatus } from '../tasks/landing/auto.ts';
 import { destinationOf, parentOf } from '../tasks/landing/stacks.ts';
 import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { pinningOf } from '../tasks/pull-requests/known.ts';
-import type { Task } from '../tasks/record.ts';
+import { type Queue, type Wait, waitsOf } from '../tasks/queue/waits.ts';
+import { rivalsOf, type Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
 
 /** A task with the session that speaks for it, or a session that has no task. */
@@ -38,6 +39,10 @@ export interface Row {
   /** It is neither working nor waiting for anyone: a shell at its prompt, or something over and seen. */
   dormant: boolean;
   isParked: boolean;
+  /** Only for a task that is queued, and so has no branch, folder or session yet. */
+  wait?: Wait;
+  /** The names of the other tries at its job. */
+  rivals?: string[];
   /** It was asked for by its session, and not by its task. */
   isOneSession?: boolean;
   /** How its last run of the tests ended, whatever has changed since. */
@@ -62,14 +67,25 @@ export interface Activity {
 }
 
 export interface Section {
-  /** Nothing for the parked tasks. */
+  /** Nothing for the queued tasks, and for the parked ones. */
   group: Group | undefined;
   header: string;
   rows: Row[];
 }
 
-/** Rows in display order: by group, then the longest wait, with what is dormant last in its group, and parked tasks last of all. */
-export function buildRows(tasks: Task[], sessions: Session[], { all = false } = {}): Row[] {
+const SECTIONS = [...GROUPS, 'QUEUED', 'PARKED'] as const;
+
+function sectionOf({ group, isParked, wait }: Row): (typeof SECTIONS)[number] {
+  if (isParked) return 'PARKED';
+  return wait && !wait.needsUser ? 'QUEUED' : group;
+}
+
+/** Rows in display order: by group, then the longest wait, with what is dormant last in its group, and then the queued and the parked tasks. */
+export function buildRows(
+  tasks: Task[],
+  sessions: Session[],
+  { all = false, queue }: { all?: boolean; queue?: Queue } = {},
+): Row[] {
   const byTask = new Map<string, Session[]>(tasks.map((task) => [task.id, []]));
   const rows: Row[] = [];
   for (const session of sessions) {
@@ -84,6 +100,18 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
     if (branches.has(destinationOf(task))) row.parent = parentOf(task, tasks)?.name;
     rows.push(row);
   }
+  if (queue) {
+    const inReview = rows.filter(
+      ({ task, group, isParked }) => task && group === 'REVIEW' && !isParked,
+    ).length;
+    rows.push(...waitsOf(queue, tasks, sessions, inReview).map(queuedRow));
+  }
+  const tries = rows.flatMap(({ task }) => (task?.rivals ? task : []));
+  for (const row of rows)
+    if (row.task?.rivals)
+      row.rivals = rivalsOf(row.task, tries)
+        .map(({ name }) => name)
+        .sort();
 
   const uses = new Map<string, number>();
   for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
@@ -93,7 +121,7 @@ export function buildRows(tasks: Task[], sessions: Session[], { all = false } = 
   return rows
     .map((row) => ({
       row,
-      rank: (row.isParked ? GROUPS.length : GROUPS.indexOf(row.group)) * 2 + Number(row.dormant),
+      rank: SECTIONS.indexOf(sectionOf(row)) * 2 + Number(row.dormant),
       since: Date.parse(row.since),
     }))
     .sort((a, b) => a.rank - b.rank || a.since - b.since || (a.row.key < b.row.key ? -1 : 1))
@@ -163,6 +191,21 @@ export function toRow(task: Task | undefined, session: Session | undefined): Row
   };
 }
 
+/** It is in no count until it has started, unless it cannot. */
+function queuedRow(wait: Wait): Row {
+  const { task } = wait.queued;
+  const landing = task.auto && {
+    step: 'waiting' as const,
+    attempts: 0,
+    reason: 'it has not started',
+    needsUser: false,
+  };
+  const standing = wait.needsUser
+    ? ({ state: 'error', group: 'WAITING', dormant: false } as const)
+    : ({ state: 'idle_prompt', group: 'RUNNING', dormant: true } as const);
+  return { ...toRow(task, undefined), ...standing, wait, landing };
+}
+
 /** An idle task that lands by itself is no longer the user's to review, and one that is stuck is theirs to help. */
 function withLanding(row: Row, landing: AutoStatus | undefined): Row {
   if (!landing) return row;
@@ -186,21 +229,23 @@ export function needingUser(rows: Row[]): Row[] {
 }
 
 export function sectionsOf(rows: Row[]): Section[] {
-  const groupOf = (row: Row) => (row.isParked ? undefined : row.group);
-  return [...new Set(rows.map(groupOf))].map((group) => {
-    const members = rows.filter((row) => groupOf(row) === group);
+  return [...new Set(rows.map(sectionOf))].map((section) => {
+    const members = rows.filter((row) => sectionOf(row) === section);
+    const group = GROUPS.find((each) => each === section);
     const states = members.map((row) => row.state);
-    return { group, header: group ? headerOf(group, states) : 'PARKED', rows: members };
+    return { group, header: group ? headerOf(group, states) : section, rows: members };
   });
 }
 
 /** What a row is about just now: why it waits, else its title, and how its pull request stands. */
 export function gistOf(row: Row): string {
+  if (row.wait) return [oneLine(row.wait.reason), row.wait.queued.title].filter(Boolean).join(' · ');
   const pullRequest = pullRequestOf(row);
   const parts = [pullRequest && describePullRequest(pullRequest), gistOfSession(row)].filter(Boolean);
   if (row.group === 'BLOCKED' || row.group === 'WAITING') parts.reverse();
   // What a busy agent is doing says more than that the landing waits for it.
-  const isBehindAgent = row.session && isBusy(row.session) && row.landing?.step === 'waiting';
+  const isBehindAgent =
+    row.session && (isBusy(row.session) || row.session.resumes_at) && row.landing?.step === 'waiting';
   return [
     !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split(/(?<!:)\n/)[0] ?? ''),
     ...parts,

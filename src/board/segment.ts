@@ -18,11 +18,13 @@ interface Piece {
 }
 
 function countsOf(rows: Row[], settings: Settings): Piece[] {
-  return GROUPS.flatMap((group) => {
+  const queued = rows.filter(({ wait }) => wait && !wait.needsUser).length;
+  const counts = GROUPS.flatMap((group) => {
     const amount = rows.filter((row) => row.group === group && !row.dormant).length;
     const { icon, colour } = statusLook(group, settings);
     return amount > 0 ? { text: `${oneLine(icon)}${amount}`, colour } : [];
   });
+  return queued > 0 ? [...counts, { text: `+${queued}`, colour: 'white' }] : counts;
 }
 
 /** Who most needs the user, how, and why. */
@@ -32,6 +34,7 @@ function headline(rows: Row[], now: number): string[] {
   const { label, group, state, session, since } = row;
   const name = clip(label, NAME_COLUMNS);
   const reason = clip(oneLine(session?.reason ?? ''), REASON_COLUMNS);
+  if (row.wait) return [name, ' cannot start', `: ${clip(oneLine(row.wait.reason), REASON_COLUMNS)}`];
   if (needsRestoring(row)) return [name, ` ${state}`, `: ${reason} (ad restore)`];
   if (row.landing?.needsUser && !(session && isBusy(session)))
     return [name, ' cannot land', `: ${clip(oneLine(row.landing.reason ?? ''), REASON_COLUMNS)}`];

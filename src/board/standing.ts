@@ -10,6 +10,8 @@ export interface Standing {
 /** Each has an icon of its own, so that it needs no colour. */
 const AT_REST = {
   parked: { icon: '-', colour: 'dim' },
+  queued: { icon: '+', colour: 'dim' },
+  limited: { icon: '…', colour: 'yellow' },
   stuck: { icon: '!', colour: 'red' },
   landing: LOOKS.RUNNING,
   testing: LOOKS.RUNNING,
@@ -37,6 +39,8 @@ export function conflictWithBase({ task, mergeStatus }: Row): string[] | undefin
 function wordAtRest(row: Row): keyof typeof AT_REST | undefined {
   const { task, state, landing, mergeStatus } = row;
   if (row.isParked) return 'parked';
+  if (row.wait) return row.wait.needsUser ? 'stuck' : 'queued';
+  if (row.session?.resumes_at) return 'limited';
   if (!task || !['idle_prompt', 'done', 'pr'].includes(state)) return undefined;
   if (landing?.needsUser) return 'stuck';
   if (state === 'pr') return undefined;

@@ -27,6 +27,8 @@ Every command: ad --help    One command: ad merge --help    A tour: ad demo`;
 /** What people type when they mean a command, from git, tmux, docker and plain English. */
 const MEANINGS: [words: string, command: string, does: string][] = [
   ['add create start spawn launch task branch worktree', 'new', 'start a task'],
+  ['queue enqueue schedule todo', 'new --queue', 'queue a task'],
+  ['fork clone copy', 'new --fork <task>', 'fork a task'],
   ['list ps tasks agents sessions show', 'ls', 'list the tasks'],
   ['dashboard ui tui menu board popup picker top', 'pick', 'open the picker'],
   ['attach switch checkout go goto jump focus', 'open', "go to a task's window"],

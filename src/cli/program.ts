@@ -8,7 +8,7 @@ import { note, print, printLastFailure, warn } from './output.ts';
 /** Under their headings, in the order of the help. */
 const HEADINGS = {
   Tasks: 'new test sync merge pr rename park rm undo prune',
-  Reviewing: 'review diff comment rewind',
+  Reviewing: 'review diff comment rewind compare',
   'Finding what needs you': 'ls pick next open path log status',
   'Talking to a session': 'send approve reject wait',
   'Reading a session': 'peek tail diagrams cost explain',
@@ -19,6 +19,7 @@ const HEADINGS = {
 /** Where each command is defined. Only the file that is needed is loaded. */
 const FILES: Record<string, () => Promise<Record<string, Command>>> = {
   test: () => import('./commands/test.ts'),
+  compare: () => import('./commands/compare.ts'),
   completions: () => import('./commands/completions.ts'),
   demo: () => import('./commands/demo.ts'),
   'diff rewind': () => import('./commands/diff.ts'),

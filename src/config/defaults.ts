@@ -9,5 +9,6 @@ export const DEFAULTS = {
   'merge.strategy': 'rebase' as const,
   'merge.push': false,
   'merge.attempts': 3,
+  'queue.max_running': 4,
   'tmux.keys': { pick: 'a', next: 'A' },
 };

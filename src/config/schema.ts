@@ -8,6 +8,7 @@ const seconds = z
   .number('a number of seconds')
   .check(z.positive('more than 0 seconds'), z.maximum(86_400, 'at most 86400 seconds'));
 const attempts = z.int('a whole number').check(z.nonnegative('0 or more'), z.maximum(20, 'at most 20'));
+const amount = z.int('a whole number').check(z.nonnegative('0 or more'));
 const dollars = z.number('a number of dollars').check(z.positive('more than 0 dollars'));
 const rate = z.number('a number of dollars per million tokens').check(z.nonnegative('0 dollars or more'));
 const price = z.object(
@@ -45,6 +46,7 @@ export const settingsSchema = table({
   budget: table({ session_usd: dollars, day_usd: dollars }),
   prices: tablesByName(price),
   merge: table({ strategy: oneOf(STRATEGIES), push: flag, attempts }),
+  queue: table({ max_running: amount, max_review: amount }),
   gates: table({
     protected: list,
     strict: flag,

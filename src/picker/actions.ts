@@ -23,8 +23,9 @@ const hasAgent = ({ session }: Row): boolean =>
   Boolean(session && isAlive(session) && !isSetupFailure(session));
 
 const noTask: Objection = ({ task }) => !task && 'is no task.';
-const ended: Objection = ({ session }) =>
-  !(session && isAlive(session)) && 'has no live session. R resumes it.';
+const queued: Objection = ({ wait }) => wait && 'is queued. R starts it now.';
+const ended: Objection = (row) =>
+  queued(row, undefined) || (!(row.session && isAlive(row.session)) && 'has no live session. R resumes it.');
 const busy: Objection = ({ session }) => session && isBusy(session) && 'is at work. i interrupts it.';
 const occupied: Objection = ({ activity }) =>
   activity && !activity.outcome && `is ${activity.doing}. c cancels that.`;
@@ -42,7 +43,11 @@ const untouched: Objection = ({ mergeStatus, session }) =>
   !mergeStatus.dirty &&
   !(session && isBusy(session)) &&
   'has changed nothing yet.';
-const onTasks = (...more: Objection[]) => ({ objections: [noTask, occupied, ...more], takesSeveral: true });
+const onAnyTasks = (...more: Objection[]) => ({
+  objections: [noTask, occupied, ...more],
+  takesSeveral: true,
+});
+const onTasks = (...more: Objection[]) => onAnyTasks(queued, ...more);
 
 export const ACTIONS = {
   a: {
@@ -80,9 +85,9 @@ export const ACTIONS = {
     objections: [occupied, (row) => hasAgent(row) && 'has not ended.'],
   },
   n: { label: 'new task' },
-  v: { label: 'review', objections: [noTask] },
-  w: { label: 'rewind a turn', objections: [noTask, occupied, busy] },
-  W: { label: 'undo a rewind', objections: [noTask, occupied, busy] },
+  v: { label: 'review', objections: [noTask, queued] },
+  w: { label: 'rewind a turn', objections: [noTask, queued, occupied, busy] },
+  W: { label: 'undo a rewind', objections: [noTask, queued, occupied, busy] },
   t: { label: 'test', ...onTasks() },
   b: {
     label: 'hand back',
@@ -97,10 +102,11 @@ export const ACTIONS = {
         'has no conflict or failure to hand back.',
     ),
   },
+  '=': { label: 'compare rivals', objections: [({ rivals }) => !rivals?.length && 'has no rivals.'] },
   S: { label: 'sync', ...onTasks() },
   m: {
     label: 'merge',
-    ...onTasks(
+    ...onAnyTasks(
       untouched,
       ({ landing }) => landing && !landing.needsUser && 'is landing already. c cancels that.',
     ),
@@ -116,8 +122,8 @@ export const ACTIONS = {
   },
   ',': { label: 'rename', objections: [noTask, occupied] },
   P: { label: 'park', ...onTasks(({ isParked }) => isParked && 'is parked already.') },
-  d: { label: 'remove', ...onTasks() },
-  D: { label: 'remove by force', ...onTasks() },
+  d: { label: 'remove', ...onAnyTasks() },
+  D: { label: 'remove by force', ...onAnyTasks() },
   u: { label: 'undo a removal' },
 } satisfies Record<string, Definition>;
 
@@ -201,8 +207,10 @@ const NEXT: Record<string, string> = {
   ready: 'm v p r',
   failing: 'b v t r w',
   conflict: 'b S v r',
-  stuck: 'b m c v',
+  stuck: 'b m R c v d',
   parked: 'R v d',
+  queued: 'R m d',
+  limited: 'r v P',
   pr: 'p v r',
   merged: 'd',
 };
@@ -218,7 +226,13 @@ export function suggestedKeys({ state, page: { request }, seen }: Scene): string
   const row = selectedRow(state);
   if (markedRows(state).length > 0) return [...offered('m t b P d'), 'Esc unmark'];
   if (!row) return offered('n u');
-  if (!isAsking(row.session)) return offered(`${NEXT[standingOf(row).word] ?? 'c r R v m'} n`);
+  if (!isAsking(row.session)) {
+    const comparing = row.rivals?.length ? (state.tab === 'Rivals' ? 'm v' : '=') : '';
+    const keys = new Set(`${comparing} ${NEXT[standingOf(row).word] ?? 'c r R v m'} n`.trim().split(' '));
+    return offered([...keys].join(' ')).map((hint) =>
+      row.wait ? hint.replace('resume', 'start now') : hint,
+    );
+  }
   if (!request) return [];
   const listed = request.questions[0]?.options.length ?? request.options.length;
   const numbers = works('1') && listed > 0 ? [`1-${Math.min(9, listed)} choose`] : [];

@@ -9,7 +9,7 @@ import {
   type PickerState,
   selectAt,
   selectedRow,
-  TABS,
+  tabsOf,
   withMarks,
   withQuery,
   withTab,
@@ -40,9 +40,9 @@ export function press(scene: Scene, key: Key): KeyEffect {
     return { state: scrolled(scene, Math.trunc(pages * (layOut(scene).view.count - 1)) || Math.sign(pages)) };
   const distance = distanceOf(key, letter);
   if (distance) return { state: selectAt(state, indexOf(state) + distance) };
-  const turn = turnOf(key, letter);
+  const [turn, tabs] = [turnOf(key, letter), tabsOf(state)];
   if (turn)
-    return { state: withTab(state, TABS.at((TABS.indexOf(state.tab) + turn) % TABS.length) ?? 'Now') };
+    return { state: withTab(state, tabs.at((tabs.indexOf(state.tab) + turn) % tabs.length) ?? 'Now') };
   if (key.name === 'return' || key.name === 'enter') return { state, jump: selectedRow(state) };
   if (state.mode === 'filter') return { state: typeInFilter(state, key) };
   return key.name === 'escape' ? back(state) : command(scene, letter);
@@ -126,7 +126,7 @@ function act(scene: Scene, letter: string): KeyEffect {
   const isOnSelected = !'nu'.includes(action.key) && markedRows(state).length === 0;
   if (isTooSoon && isOnSelected)
     return { state, notice: 'That row has just changed. Look again, then press the key.' };
-  return { state, run: action };
+  return { state: action.key === '=' ? withTab(state, 'Rivals') : state, run: action };
 }
 
 /** Brings into view the first line of the request that has not been. */
@@ -173,7 +173,7 @@ export function point(scene: Scene, { action, column, line }: Mouse): PickerStat
   if (isRow(item)) return selectAt(column < 2 ? withMarks(state, [item]) : state, state.shown.indexOf(item));
   if (!isIn({ ...preview, height: 1 })) return state;
   let end = preview.left + 1;
-  for (const { tab, title } of tabTitles(preview.width)) {
+  for (const { tab, title } of tabTitles(state, preview.width)) {
     end += title.length + 2;
     if (column < end) return withTab(state, tab);
   }

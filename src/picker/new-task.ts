@@ -1,5 +1,5 @@
 import { knownAdapters, locate } from '../agents/choose.ts';
-import { newTask } from '../app/new.ts';
+import { newTasks } from '../app/new.ts';
 import { findProject } from '../app/refs.ts';
 import { offerWiring } from '../app/wiring.ts';
 import { DEFAULT_KIND, kindsIn } from '../config/kinds.ts';
@@ -47,14 +47,14 @@ export const startTask: Flow = async (desk, { rows: [selected] }) => {
   // The next task may be typed before this one has started.
   prompts.drafts.delete(DRAFT);
   void jobs.start([], 'starting', async (context) => {
-    const task = await newTask({ ...context, directory }, { words: [kind, ...name], agent, prompt }).catch(
+    const [task] = await newTasks({ ...context, directory }, { words: [kind, ...name], agent, prompt }).catch(
       (error) => {
         if (prompt && !prompts.drafts.has(DRAFT)) prompts.drafts.set(DRAFT, prompt);
         throw error;
       },
     );
-    await offerWiring(context, task);
-    return `Started ${task.name}.`;
+    if (task?.window) await offerWiring(context, task.window);
+    return `Started ${task?.name}.`;
   });
 };
 

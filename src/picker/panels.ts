@@ -2,7 +2,7 @@ import { headerLine, layoutFor, rowLine } from '../board/table.ts';
 import { clip, fit, widthOf, withoutColours } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { isRow, type Layout, type Scene } from './layout.ts';
-import { selectedRow, TABS, type Tab } from './state.ts';
+import { type PickerState, selectedRow, type Tab, tabsOf } from './state.ts';
 
 export function listPanel({ state, colours, now }: Scene, { list, items }: Layout): string[] {
   const selected = selectedRow(state);
@@ -27,14 +27,14 @@ export function previewPanel(scene: Scene, { preview, view }: Layout): string[] 
 }
 
 /** Each takes two columns more than its title, after one for the rule. */
-export function tabTitles(width: number): { tab: Tab; title: string }[] {
+export function tabTitles(state: PickerState, width: number): { tab: Tab; title: string }[] {
   const SHORT: Partial<Record<Tab, string>> = { Conversation: 'Talk', Diagrams: 'Draw' };
-  return TABS.map((tab) => ({ tab, title: (width < 60 && SHORT[tab]) || tab }));
+  return tabsOf(state).map((tab) => ({ tab, title: (width < 60 && SHORT[tab]) || tab }));
 }
 
 function tabBar({ state, colours }: Scene, width: number, { first, overflow }: Layout['view']): string {
   const more = first < overflow ? ` ↓${overflow - first} ` : '';
-  const tabs = tabTitles(width)
+  const tabs = tabTitles(state, width)
     .map(({ tab, title }) => (tab === state.tab ? colours.bold(`[${title}]`) : colours.dim(` ${title} `)))
     .join('');
   const start = clip(`${colours.dim('─')}${tabs}`, width - more.length);

@@ -1,7 +1,9 @@
 import { landWhenReady, withdrawLanding } from '../app/auto/request.ts';
+import { compare } from '../app/compare.ts';
 import type { Context } from '../app/context.ts';
 import { park } from '../app/park.ts';
 import { pullRequest, pullRequestLines } from '../app/pull-request.ts';
+import { startNow } from '../app/queue/run.ts';
 import { remove } from '../app/remove.ts';
 import { rename } from '../app/rename.ts';
 import { resume } from '../app/resume.ts';
@@ -101,9 +103,11 @@ function removing(force: boolean): Flow {
 const merging: Flow = async ({ prompts, jobs }, { rows, leftOut }) => {
   const bases = [...new Set(rows.flatMap(({ task }) => (task ? destinationOf(task) : [])))].join(' and ');
   const unreviewed = rows.filter(({ mergeStatus }) => mergeStatus?.unreviewed);
+  const rivals = rows.flatMap((row) => row.rivals ?? []);
   const doubts = [
     ...abridge(leftOut, 3),
     unreviewed.length > 0 && `Not all reviewed: ${namesOf(unreviewed)}.`,
+    rivals.length > 0 && `That removes ${rivals.join(', ')}, which u brings back.`,
     working(rows).length > 0 && `To land when done: ${namesOf(working(rows))}.`,
   ];
   await prompts.confirm([...doubts.filter(Boolean), `Merge ${namesOf(rows)} into ${bases}?`].join('\n'));
@@ -130,7 +134,7 @@ const syncing: Flow = async (desk, { rows: chosen, isMarked }) => {
   const repository = chosen[0]?.task?.repository;
   const rows = isMarked
     ? chosen
-    : desk.rows.filter(({ task }) => task?.repository.commonDir === repository?.commonDir);
+    : desk.rows.filter(({ task, wait }) => !wait && task?.repository.commonDir === repository?.commonDir);
   await desk.prompts.confirm(
     `Fetch, and rebase ${isMarked ? namesOf(rows) : `the idle tasks of ${repository?.name}`}?`,
   );
@@ -165,11 +169,10 @@ const undoing: Flow = async ({ context, prompts, jobs }) => {
     hint: `${repo}, removed ${age(removed_at, Date.now())} ago`,
   }));
   const name = await prompts.choose('Bring back which task?', choices);
-  void jobs.start(
-    [],
-    'restoring',
-    async (given) => `${(await undo(given, { name })).name} is back. R starts its agent.`,
-  );
+  void jobs.start([], 'restoring', async (given) => {
+    const back = await undo(given, { name });
+    return `${back.name} is back${back.queued ? ' in the queue.' : '. R starts its agent.'}`;
+  });
 };
 
 export const FLOWS: Record<Action['key'], Flow> = {
@@ -191,7 +194,8 @@ export const FLOWS: Record<Action['key'], Flow> = {
     async (context, row) => void (await stop(context, { ref: agentRef(row) })),
   ),
   R: onEach('resuming', undefined, async (context, row) => {
-    await offerWiring(context, await resume(context, { ref: agentRef(row) }));
+    if (row.wait) await startNow(context, { ref: row.key });
+    else await offerWiring(context, await resume(context, { ref: agentRef(row) }));
     return undefined;
   }),
   w: rewinding(false),
@@ -215,6 +219,10 @@ export const FLOWS: Record<Action['key'], Flow> = {
     const { name, reason } = await handBackTrouble(context, { ref: key });
     return `Handed back to ${name}: ${reason}`;
   }),
+  async '='({ jobs, rows }, { rows: [row] }) {
+    const rivals = rows.filter(({ task }) => task?.rivals?.id === row?.task?.rivals?.id);
+    void jobs.start(rivals, 'comparing', async (context) => void (await compare(context, { ref: row?.key })));
+  },
   m: merging,
   p: onEach(
     'pushing',

@@ -69,6 +69,8 @@ class Picker {
     this.extras = new Extras(context, () => this.take(this.state.rows));
     this.jobs = new Jobs({ ...context, prompts: this.prompts.sudden }, (notice) => {
       if (notice) this.tell(notice);
+      // A tab that is slow to load may show what the job has changed.
+      this.page.at = 0;
       this.take(this.state.rows);
     });
     // Ctrl-C is a key here. While an editor has the terminal, it is the editor's.

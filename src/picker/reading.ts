@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
+import type { Rival } from '../app/compare.ts';
 import type { Context } from '../app/context.ts';
 import { wordFor } from '../board/styles.ts';
 import { asFailure, Failure, Misuse } from '../errors.ts';
@@ -18,13 +19,21 @@ async function loadReaders(context: Context): Promise<Readers> {
     Conversation: (input) => conversation(context, input),
     Diagrams: async (input) => drawAll((await diagrams(context, input)).found, input.width ?? 80),
     Peek: (input) => peek(context, input).then((each) => describeSnapshot(each, wordFor(each.state))),
+    rivals: async (input) =>
+      (await import('../app/compare.ts')).compare(context, { ...input, asTheyAre: true }),
     costs: async () =>
       new Map((await cost(context, { by: 'task' })).rows.map((row) => [row.key, row.cost_usd])),
   };
 }
 
 type Input = { ref?: string; width?: number };
-type Results = { Conversation: string; Diagrams: string; Peek: string; costs: Map<string, number | null> };
+type Results = {
+  Conversation: string;
+  Diagrams: string;
+  Peek: string;
+  rivals: Rival[];
+  costs: Map<string, number | null>;
+};
 type Readers = { [Name in keyof Results]: (input: Input) => Promise<Results[Name]> };
 
 /** Reads in a thread, whose memory is given back afterwards. */

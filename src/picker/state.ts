@@ -3,8 +3,12 @@ import { gistOf, type Row } from '../board/rows.ts';
 import { standingOf } from '../board/standing.ts';
 import { dialogId } from '../sessions/record.ts';
 
-export const TABS = ['Now', 'Pane', 'Diff', 'Conversation', 'Peek', 'Diagrams'] as const;
+const TABS = ['Now', 'Rivals', 'Pane', 'Diff', 'Conversation', 'Peek', 'Diagrams'] as const;
 export type Tab = (typeof TABS)[number];
+
+export function tabsOf(state: PickerState): Tab[] {
+  return TABS.filter((tab) => tab !== 'Rivals' || selectedRow(state)?.rivals?.length);
+}
 
 export interface PickerState {
   /** Every row, in display order. */
@@ -49,7 +53,12 @@ export function withRows(state: PickerState, rows: Row[], now = 0): PickerState 
 }
 
 function onAnother(state: PickerState): PickerState {
-  return { ...state, scroll: 0, zoom: state.zoom === 'on' ? 'on' : undefined };
+  return {
+    ...state,
+    tab: tabsOf(state).includes(state.tab) ? state.tab : 'Now',
+    scroll: 0,
+    zoom: state.zoom === 'on' ? 'on' : undefined,
+  };
 }
 
 /** A mark that the filter hides does not count. */

@@ -1,9 +1,11 @@
 import type { Context } from '../app/context.ts';
 import { patch } from '../app/diff.ts';
 import { placeOf } from '../board/focus.ts';
+import { rivalsTable } from '../board/rivals-table.ts';
 import type { Row } from '../board/rows.ts';
 import { describeError } from '../errors.ts';
 import { requestOf } from '../sessions/control/request.ts';
+import { promptOf } from '../tasks/queue/record.ts';
 import type { Colours } from '../text/colours.ts';
 import { withoutColours } from '../text/columns.ts';
 import { plain } from '../text/plain.ts';
@@ -29,6 +31,11 @@ export async function loadPage(
   const screen =
     isLive(tab) || isAsking(row.session) ? await loadScreen(row, colours.isColorSupported) : undefined;
   const request = row.session && requestOf(row.session, plain(withoutColours(screen ?? '')));
+  if (tab === 'Rivals') return { ...(await rivalsPage(row, width, colours)), request };
+  if (row.wait)
+    return {
+      lines: wrapped([row.wait.reason, promptOf(row.wait.queued.task)].filter(Boolean).join('\n\n'), width),
+    };
   if (!isLive(tab)) return { ...(await slowPage(context, row, tab, width, colours)), request };
   const pane = screen === undefined ? wrapped(whyNoPane(row), width) : previewLines(screen);
   const page =
@@ -39,7 +46,7 @@ export async function loadPage(
 async function slowPage(
   context: Context,
   row: Row,
-  tab: Exclude<Tab, 'Now' | 'Pane'>,
+  tab: Exclude<Tab, 'Now' | 'Pane' | 'Rivals'>,
   width: number,
   colours: Colours,
 ): Promise<Page> {
@@ -56,6 +63,19 @@ async function slowPage(
   } catch (error) {
     return { lines: wrapped(describeError(error), width) };
   }
+}
+
+async function rivalsPage({ key, name }: Row, width: number, colours: Colours): Promise<Page> {
+  const rivals = await read('rivals', { ref: key });
+  const table = rivalsTable(
+    rivals.map((rival) => ({ ...rival, reply: null })),
+    width,
+    colours,
+    name,
+  );
+  return {
+    lines: [...table, '', ...wrapped(rivals.find((rival) => rival.name === name)?.reply ?? '', width)],
+  };
 }
 
 /** With one line to a file and one of context, so that a small preview still shows changes. */

@@ -24,6 +24,8 @@ const shape = {
   reason: text,
   since: z.optional(time),
   source: z._default(z.enum(SOURCES), 'file'),
+  /** When the usage limit ends that its error is about. */
+  resumes_at: text,
   unread: z._default(z.boolean(), false),
   /** The `since` of the last wait that the user was told of, or was looking at. */
   notified: text,

@@ -36,6 +36,7 @@ export function transition(session: Session, observation: Observation): Session 
   // An agent with no hook for a turn's start or end may have one that only proves there was a turn.
   const provesTurn = source === 'hook' && observation.event.type === 'sighted';
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null || provesTurn;
+  if (next.state !== 'error' || !isAlive(next)) next.resumes_at = null;
   next.reported &&= source !== 'hook' && isAlive(next);
   const isSame = (key: keyof Session) =>
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
@@ -111,7 +112,7 @@ function decide(session: Session, { event, source, at }: Observation): SessionCh
     case 'turn_ended':
       return onTurnEnded(session, event);
     case 'failed':
-      return onFailed(session, event);
+      return onFailed(session, event, at);
     case 'reported':
       return onReported(session, event);
     case 'sighted':

@@ -12,28 +12,38 @@ export type Purpose = (typeof PURPOSES)[number];
 
 const nameOf = ({ id }: Task, purpose: Purpose): string => `AD_${purpose}_${id.replaceAll('-', '_')}`;
 
-export function keepEnvironment(task: Task, purpose: Purpose, socket: string): Promise<void> {
+export function environmentToKeep(): NodeJS.ProcessEnv {
   // A set-up may need these to reach the user's registry.
   const npm = Object.entries(caller().env).filter(([name]) => name.startsWith('npm_config_'));
-  return remember(socket, nameOf(task, purpose), { ...Object.fromEntries(npm), ...inheritedEnvironment() });
+  return { ...Object.fromEntries(npm), ...inheritedEnvironment() };
+}
+
+export function keepEnvironment(task: Task, purpose: Purpose, socket: string): Promise<void> {
+  return remember(socket, nameOf(task, purpose), environmentToKeep());
 }
 
 /** The one that is wanted, else the other. Nothing once tmux has gone down. */
 export async function keptEnvironment(task: Task, wanted: Purpose): Promise<NodeJS.ProcessEnv | undefined> {
   for (const purpose of new Set([wanted, ...PURPOSES])) {
-    const env = await recallEnvironment(task, purpose);
+    const env = await environmentFor(task, purpose);
     if (env) return env;
   }
   return undefined;
 }
 
 export async function hasEnvironment(task: Task, purpose: Purpose): Promise<boolean> {
-  return (await recallEnvironment(task, purpose)) !== undefined;
+  return (await environmentFor(task, purpose)) !== undefined;
 }
 
-async function recallEnvironment(task: Task, purpose: Purpose): Promise<NodeJS.ProcessEnv | undefined> {
-  const socket = purpose === 'agent' ? task.tmux_socket : task.auto?.socket;
-  const kept = socket && (await recall(socket, nameOf(task, purpose)));
+function environmentFor(task: Task, purpose: Purpose): Promise<NodeJS.ProcessEnv | undefined> {
+  return recallEnvironment(purpose === 'agent' ? task.tmux_socket : task.auto?.socket, nameOf(task, purpose));
+}
+
+export async function recallEnvironment(
+  socket: string | null | undefined,
+  name: string,
+): Promise<NodeJS.ProcessEnv | undefined> {
+  const kept = socket && (await recall(socket, name));
   if (!kept) return undefined;
   return { ...z.record(z.string(), z.string()).parse(kept.value), TMUX: `${socket},${kept.pid},0` };
 }

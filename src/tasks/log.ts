@@ -5,7 +5,8 @@ import { appendToLog } from '../store/log.ts';
 import type { Task } from './record.ts';
 
 type Happening =
-  | { type: 'created' | 'removed' | 'restored' | 'parked' }
+  | { type: 'created' | 'queued' | 'removed' | 'restored' | 'parked' | 'continued' }
+  | { type: 'stuck'; reason: string }
   | { type: 'renamed'; from: string }
   | { type: 'state'; state: string; reason: string | null; session_id: string }
   | { type: 'turn'; turn: number; outcome: string; session_id: string }
@@ -19,8 +20,9 @@ type Happening =
 /** What has happened stands even where it cannot be written down, as on a full disk or in an agent's sandbox. */
 export function logEvent(task: Task | undefined, { type, ...fields }: Happening): void {
   const about = { task: task?.name ?? null, task_id: task?.id ?? null, repo: task?.repository.name ?? null };
+  const maker = type === 'created' || type === 'queued' ? { made_by: task?.made_by?.root } : {};
   try {
-    appendToLog({ time: new Date().toISOString(), type, ...about, ...fields });
+    appendToLog({ time: new Date().toISOString(), type, ...about, ...maker, ...fields });
   } catch (error) {
     if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EROFS', 'EACCES', 'EPERM')) throw error;
   }

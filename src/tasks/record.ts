@@ -40,6 +40,8 @@ const autoSchema = z.object({
   pushed_at: z.optional(z.number()),
   /** How often in a row gh has failed. */
   failures: z.optional(z.int()),
+  /** It was asked for with the task, so there is nothing to land until a turn has ended. */
+  after_turn: z.optional(z.boolean()),
   /** Its environment went down with tmux. */
   needs_restore: z.optional(z.boolean()),
   /** The user has been told that it has stopped. */
@@ -70,6 +72,14 @@ export const taskSchema = z.looseObject({
   /** Its work up to `tip` has landed as `commit`, and the task was kept. */
   landed: z.optional(z.object({ tip: z.string(), commit: z.string() })),
   auto: z.optional(autoSchema),
+  /** It came through the queue, so nobody may be watching it. */
+  queued_at: z.optional(z.string()),
+  /** The job that it is one of several tries at. */
+  rivals: z.optional(z.object({ id: z.string(), name: z.string() })),
+  /** The address of the GitHub issue that its pull request closes. */
+  issue: z.optional(z.string()),
+  /** An agent made it: the task or session that the user started, and how many steps lead from there. */
+  made_by: z.optional(z.object({ root: z.string(), depth: z.int() })),
   /** The user has put it aside, until its window is next opened. */
   parked: z.optional(z.boolean()),
   /** What its branch was called before it was renamed, as older checkpoints still have it. */
@@ -105,6 +115,11 @@ export function reloadTask(task: Task): Task | undefined {
 
 export function forgetTask(task: Task): void {
   rmSync(taskPath(task), { force: true });
+}
+
+/** The other tries at the same job. */
+export function rivalsOf({ id, rivals }: Task, tasks: Task[]): Task[] {
+  return rivals ? tasks.filter((other) => other.rivals?.id === rivals.id && other.id !== id) : [];
 }
 
 /** What every pane of the task has in its environment. */

@@ -13,10 +13,12 @@ import { fastForward, putBack, untilQuiet } from './landing/fast-forward.ts';
 import { recordLanding } from './landing/land.ts';
 import { withTaskLock } from './lock.ts';
 import type { Progress } from './progress.ts';
+import { reloadQueued } from './queue/record.ts';
 import { reloadTask, type Task } from './record.ts';
 import { removeLanded } from './removal/prune.ts';
 import { abandonRemoval, finishRemoval } from './removal/remove.ts';
 import { keptWorktree } from './removal/removed.ts';
+import { removeRivals } from './removal/rivals.ts';
 import { finishUndo, isMovedBack } from './removal/undo.ts';
 import { finishRenaming } from './rename.ts';
 import { rollBack } from './rollback.ts';
@@ -69,6 +71,7 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
       }
       const project = await loadProject(task.repository, progress.warn, task.base);
       await (isUndo ? finishUndo : prepareWorktree)(project, task, progress);
+      if (reloadQueued(task)) return 'the queue goes on with it';
       return `the task is ready. If its agent is not running: ad restart ${task.name}`;
     }
     case 'rm':
@@ -105,6 +108,7 @@ async function settleMerge(
       return 'nothing has landed';
   }
   await recordLanding({ task, tip, commit }, true);
+  await removeRivals(task, progress);
   if (!keep && reloadTask(task) && !busySession(task, await sessionsNow()))
     await removeLanded(task, { tip, commit }, progress.note);
   return 'the work has landed';

@@ -1,3 +1,4 @@
+import { dirname, join } from 'node:path';
 import { withMergeLock } from '../checks/clean-checkout.ts';
 import { Failure } from '../errors.ts';
 import { headsRef, localBranches, remoteBranches } from '../git/branches.ts';
@@ -9,6 +10,8 @@ import type { Warn } from '../store/read.ts';
 import { requireFreeBranch, requireUnusedName } from './creation/plan.ts';
 import { begin, end } from './journal.ts';
 import { logEvent } from './log.ts';
+import { changeQueued } from './queue/change.ts';
+import type { Queued } from './queue/record.ts';
 import { loadTasks, reloadTask, type Task } from './record.ts';
 import { loadRemovedTasks, saveRemovedTask } from './removal/removed.ts';
 import { saveTask, tellWatcher } from './update.ts';
@@ -39,6 +42,25 @@ export async function renameTask(task: Task, name: string, note: Warn): Promise<
   await (others().some((other) => namesBranch(other, task))
     ? withMergeLock(task.repository, rename, waiting)
     : rename());
+  return to;
+}
+
+/** Nothing if it has just started. */
+export async function renameQueued({ task, order }: Queued, name: string): Promise<Names | undefined> {
+  const isTakenUp = (order.branch ?? order.pr) !== undefined;
+  const to = { name, branch: isTakenUp ? task.branch : task.branch.slice(0, -task.name.length) + name };
+  if (!isTakenUp) await requireFreeBranch(task.repository, to.branch);
+  const change = { ...to, directory: join(dirname(task.directory), name) };
+  if (
+    !(await changeQueued(task, change, () =>
+      requireUnusedName(
+        { ...task, name },
+        loadTasks(() => {}),
+      ),
+    ))
+  )
+    return undefined;
+  logEvent({ ...task, name }, { type: 'renamed', from: task.name });
   return to;
 }
 

@@ -8,3 +8,10 @@ export function age(since: string, now: number): string {
   if (seconds < 86_400) return `${Math.floor(seconds / 3600)}h`;
   return `${Math.floor(seconds / 86_400)}d`;
 }
+
+/** In local time, with the date unless it is within a day. */
+export function clockTime(time: string, now: number): string {
+  const date = new Date(time);
+  const clock = date.toTimeString().slice(0, 5);
+  return Math.abs(date.getTime() - now) < DAY_MS ? clock : `${date.toDateString().slice(4, 10)} ${clock}`;
+}

@@ -22,6 +22,7 @@ import { takeDueNotices } from './notifications/notice.ts';
 import { notify } from './notifications/notify.ts';
 import { Publisher } from './publisher.ts';
 import { PullRequestPoller } from './pull-request-poller.ts';
+import { QueueRunner } from './queue-runner.ts';
 import { reloading } from './reload.ts';
 import { ReportSockets } from './report-sockets.ts';
 import { Scheduler } from './scheduler.ts';
@@ -51,6 +52,7 @@ export class Loop {
   private readonly hooks = new HookKeeper();
   private readonly pullRequests = new PullRequestPoller();
   private readonly scheduler = new Scheduler();
+  private readonly queue = new QueueRunner();
   private readonly tasks = reloading(tasksFolder(), () => loadTasks(log));
   private readonly wired = reloading(serversFolder(), () => wiredSockets(log));
   private readonly settings = reloading(
@@ -70,7 +72,9 @@ export class Loop {
   get hasWork(): boolean {
     const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
     const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
-    const hasJobs = this.pullRequests.hasWork || this.scheduler.hasWork || this.checkpointer.hasWork;
+    const hasJobs = [this.pullRequests, this.scheduler, this.checkpointer, this.queue].some(
+      ({ hasWork }) => hasWork,
+    );
     return isBehind || hasJobs || this.sessions.some(needsWatching);
   }
 
@@ -172,8 +176,15 @@ export class Loop {
     });
     logFaults('take checkpoints', () => this.checkpointer.keep(this.tasks(), sessions));
     logFaults('serve the sockets', () => this.reportSockets.serve(sessions));
-    const rows = buildRows(this.tasks(), sessions);
-    return this.publisher.publish(this.sockets, { rows, sessions, servers, settings: this.settings() });
+    const settings = this.settings();
+    const [queue, tasks] = [this.queue.queue(settings), this.tasks()];
+    const rows = buildRows(tasks, sessions, { queue });
+    // Here and not with the other jobs, so that a free place is taken at once.
+    if (!this.hasBacklog)
+      logFaults('run the queue', () =>
+        this.queue.look(rows, { tasks, settings, sockets: [...this.sockets] }),
+      );
+    return this.publisher.publish(this.sockets, { rows, sessions, servers, settings });
   }
 
   /** None of these is waited for. */

@@ -4,6 +4,7 @@ import { boardBenchmarks } from './board.ts';
 import { conflictBenchmarks } from './conflicts.ts';
 import { hookBenchmarks } from './hooks.ts';
 import { peekBenchmarks } from './peek.ts';
+import { queueBenchmarks } from './queue.ts';
 import { reviewBenchmarks } from './review.ts';
 import { taskBenchmarks } from './tasks.ts';
 import { watcherBenchmarks } from './watcher.ts';
@@ -13,6 +14,7 @@ const ALL = [
   hookBenchmarks,
   boardBenchmarks,
   taskBenchmarks,
+  queueBenchmarks,
   conflictBenchmarks,
   watcherBenchmarks,
   peekBenchmarks,

@@ -1,13 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { newTask } from '../../src/app/new.ts';
 import { pullRequest, pullRequestLines } from '../../src/app/pull-request.ts';
 import { remove } from '../../src/app/remove.ts';
 import { undo } from '../../src/app/undo.ts';
 import { describeError } from '../../src/errors.ts';
 import { isRunning, signal, until } from '../../src/host/processes.ts';
-import { contextIn } from '../support/context.ts';
+import { contextIn, newTask } from '../support/context.ts';
 import { onGitHub, withWork } from '../support/github.ts';
 import { addOrigin } from '../support/github-server.ts';
 import { eventually, land, refusal, sh } from '../support/landing.ts';

@@ -7,7 +7,7 @@ import { faultsInMarkdown } from '../support/command-lines.ts';
 import { ROOT } from '../support/sandbox.ts';
 import { workplace } from '../support/setup.ts';
 
-const SKILLS = 'chore delegate feature fix implement investigate peek pr rca refactor'.split(' ');
+const SKILLS = 'chore delegate feature fix implement investigate lead peek pr rca refactor'.split(' ');
 const HOSTS = ['claude-code', 'codex'];
 const generated = await generatedFiles();
 const skill = (host, name) => readFileSync(join(ROOT, 'adapters', host, 'skills', name, 'SKILL.md'), 'utf8');

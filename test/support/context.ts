@@ -1,3 +1,4 @@
+import { newTasks } from '../../src/app/new.ts';
 /** What a use case needs to run in this process, inside the sandbox. `said` gathers its notes, and `steps` its steps. */
 export function contextIn(box, more = {}) {
   const [said, steps] = [[], []];
@@ -20,4 +21,9 @@ export function contextIn(box, more = {}) {
     steps,
     ...more,
   };
+}
+
+/** Makes one task in this process. */
+export async function newTask(context, options) {
+  return (await newTasks(context, options))[0];
 }

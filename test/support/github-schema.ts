@@ -41,6 +41,24 @@ export function schemaOf(site) {
   };
 }
 
+function issueOf(site, number) {
+  const issue = site.issues[number];
+  if (!issue)
+    return new FieldError(
+      'NOT_FOUND',
+      `Could not resolve to an issue or pull request with the number of ${number}.`,
+    );
+  return {
+    __typename: 'Issue',
+    id: `I_${number}`,
+    number,
+    url: `https://${HOST}/acme/app/issues/${number}`,
+    state: 'OPEN',
+    stateReason: null,
+    ...issue,
+  };
+}
+
 function repositoryOf(site, owner, name) {
   if (!existsSync(join(site.hub, owner, `${name}.git`)))
     return new FieldError('NOT_FOUND', `Could not resolve to a Repository with the name '${owner}/${name}'.`);
@@ -52,6 +70,8 @@ function repositoryOf(site, owner, name) {
     ...{ mergeCommitAllowed: true, rebaseMergeAllowed: true, squashMergeAllowed: true },
     sshUrl: `git@${HOST}:${owner}/${name}.git`,
     parent: () => (owner === 'acme' ? null : repositoryOf(site, 'acme', name)),
+    issue: ({ number }) => issueOf(site, number),
+    issueOrPullRequest: ({ number }) => issueOf(site, number),
     pullRequest: ({ number }) =>
       pulls[number - 1]
         ? pullOf(site, pulls[number - 1])

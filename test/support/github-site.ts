@@ -16,6 +16,8 @@ export class Site {
   /** Every request so far, as the name of its GraphQL operation, or its method and path. */
   requests = [];
   runs = [];
+  /** By number, each with `title` and `body`. */
+  issues = {};
   limit = undefined;
   #pulls = [];
   #serial = 0;

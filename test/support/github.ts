@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { TestRunner } from 'vitest';
-import { newTask } from '../../src/app/new.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
-import { contextIn } from './context.ts';
+import { contextIn, newTask } from './context.ts';
 import { serveGitHub } from './github-server.ts';
 import { emptySandbox, workplace } from './setup.ts';
 

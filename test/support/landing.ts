@@ -1,8 +1,7 @@
 import { expect } from 'vitest';
 import { merge } from '../../src/app/merge.ts';
-import { newTask } from '../../src/app/new.ts';
 import { describeError } from '../../src/errors.ts';
-import { contextIn } from './context.ts';
+import { contextIn, newTask } from './context.ts';
 import { shellTask, workplace } from './setup.ts';
 
 /** A trusted project whose tests are `command`, with the task `a`. */

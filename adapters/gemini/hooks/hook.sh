@@ -41,7 +41,7 @@ END {
   gsub(/git +(status|log|diff|show|add|fetch|blame|grep|ls-files|rev-parse|remote)[;&|)]/, ";", text)
   if (text ~ /[^a-z0-9_.]git[^a-z0-9_.\/]|codex-companion/) exit 1
   if (text ~ /[^a-z0-9_]rm[^a-z0-9_]/ && text ~ /-[a-z]*[rx]|[$`*]|xargs|parallel|-exec|-ok/) exit 1
-  if (text ~ /find.* -delete|rimraf|del-cli|[^a-z0-9_]ad .*( -[a-z]*f|--purge)/) exit 1
+  if (text ~ /find.* -delete|rimraf|del-cli|[^a-z0-9_]ad .*( -[a-z]*f|--purge|approve|trust)/) exit 1
   if (text ~ /[^a-z0-9_]gh[^a-z0-9_]/ && text ~ /create|new|merge|[$`]/) exit 1
 }'
 
@@ -75,7 +75,7 @@ might_matter() {
     # Most commands plainly matter or plainly do not. That spares them awk.
     case ${typed%%\"*} in
       *'git commit '* | *'git push'* | *'rm -r'*) return 0 ;;
-      *[\$\`\\\'\{]* | *[Gg][Ii][Tt]* | *[Gg][Hh]* | *[Rr][Mm]* | *-[Cc][Oo][Mm]* | *del* | *rimraf* | *--purge*) ;;
+      *[\$\`\\\'\{]* | *[Gg][Ii][Tt]* | *[Gg][Hh]* | *[Rr][Mm]* | *-[Cc][Oo][Mm]* | *del* | *rimraf* | *--purge* | *approve* | *trust*) ;;
       *) return 1 ;;
     esac
   fi

@@ -69,10 +69,12 @@ export const claude: Adapter = {
   packages: ['@anthropic-ai/claude-code'],
   greeting: /^ ?▐▛█.* Claude Code v\d/m,
   resumes: true,
+  forks: true,
+  outwaitsLimit: true,
   homeVariables: ['CLAUDE_CONFIG_DIR'],
   ownVariables: new RegExp(`^CLAUDE(${OWN_VARIABLES.join('|')})$`),
 
-  launch({ sessionId, args, prompt, resume, model, effort, planEffort, hooks }) {
+  launch({ sessionId, args, prompt, resume, fork, model, effort, planEffort, hooks }) {
     const hasPlugin = hooks && !pluginForbiddenBy();
     const namesSession = hooks && !resume && !args.some((arg) => CHOOSES_SESSION.test(arg));
     return {
@@ -80,6 +82,7 @@ export const claude: Adapter = {
         // This replaces an installed plugin of the same name, so no event comes twice.
         ...(hasPlugin ? ['--plugin-dir', assetPath('adapters', PLUGIN)] : []),
         ...(resume ? ['--resume', sessionId] : []),
+        ...(fork ? ['--resume', fork, '--fork-session'] : []),
         ...(namesSession ? ['--session-id', sessionId] : []),
         ...flag('--model', model),
         ...flag('--effort', levelOf((!resume && startsInPlanMode(args) && planEffort) || effort)),

@@ -19,6 +19,7 @@ export const codex: Adapter = {
   packages: ['@openai/codex'],
   greeting: /^ *>_ OpenAI Codex \(v\d/m,
   resumes: true,
+  forks: true,
   homeVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
   ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_(BY_\w+|PACKAGE_ROOT))$/,
   launch,

@@ -101,7 +101,12 @@ const CHOOSES_MODEL = /^(-m|--model(=|$))/;
 
 export async function launch(request: LaunchRequest): Promise<Launch> {
   const { sessionId, prompt, model, effort, planEffort } = request;
-  const args = request.resume ? ['resume', sessionId, ...request.args] : request.args;
+  const start = request.fork
+    ? ['fork', '-C', request.directory, request.fork]
+    : request.resume
+      ? ['resume', sessionId]
+      : [];
+  const args = [...start, ...request.args];
   const at = args.findIndex((arg, index) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));
   const word = args.slice(0, at).includes('--') ? '' : (args[at] ?? '');
   if (UTILITIES.includes(word)) return { args };

@@ -1,5 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { requireTask } from '../../board/resolve.ts';
+import type { Row } from '../../board/rows.ts';
 import { checkCommands } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
@@ -7,19 +10,28 @@ import { judgeTrust } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
 import { isMergeTested, lintMessages } from '../../tasks/checks.ts';
 import { hasEnvironment, keepEnvironment } from '../../tasks/environment.ts';
-import { isLanding } from '../../tasks/landing/auto.ts';
+import { firstAuto, isLanding } from '../../tasks/landing/auto.ts';
 import { destinationOf } from '../../tasks/landing/stacks.ts';
 import { pushTarget } from '../../tasks/landing/upstream.ts';
 import { withTaskLock } from '../../tasks/lock.ts';
 import { logEvent } from '../../tasks/log.ts';
 import { isFeedbackKey } from '../../tasks/pull-requests/feedback.ts';
-import { type Auto, loadTasks, mergeOptionsSchema, reloadTask, type Task } from '../../tasks/record.ts';
+import { changeQueued } from '../../tasks/queue/change.ts';
+import {
+  type Auto,
+  loadTasks,
+  type MergeOptions,
+  mergeOptionsSchema,
+  reloadTask,
+  rivalsOf,
+  type Task,
+} from '../../tasks/record.ts';
 import { tellWatcher, updateTask, updateTasks } from '../../tasks/update.ts';
 import { reopenTask } from '../../tasks/window.ts';
 import { runningSocket } from '../../tmux/server.ts';
 import { type Context, refSchema, useCase } from '../context.ts';
 import { asOwnMessage, requireMessage } from '../merge.ts';
-import { findTask } from '../refs.ts';
+import { findAnyRow } from '../refs.ts';
 import { offerTrust } from '../trust.ts';
 
 const names = { name: z.string(), repo: z.string(), base: z.string() };
@@ -35,31 +47,58 @@ export const landWhenReady = useCase(
   { input: z.extend(mergeOptionsSchema, { refs: z.array(z.string()) }), result: z.array(result) },
   async (context, { refs, ...options }) => {
     requireMessage(options);
-    const tasks: Task[] = [];
-    for (const ref of refs) tasks.push(await findTask(context, ref));
-    for (const task of tasks) {
-      const project = await loadProject(task.repository, context.progress.warn, destinationOf(task));
-      await pushTarget(project, task, options.push);
-      if (options.message)
-        await lintMessages(project, task, [options.message], { skip: () => undefined }).catch(asOwnMessage);
-      await requireTrustedChecks(context, task);
-    }
-    await startAuto(tasks, 'merge', options);
+    const rows: Row[] = [];
+    for (const ref of refs) rows.push(await findAnyRow(context, ref));
+    const tasks = rows.map((row) => row.wait?.queued.task ?? requireTask(row));
+    requireNoRivals(tasks);
+    for (const task of tasks) await requireLandable(context, task, options);
+    const started: Task[] = [];
+    for (const task of tasks)
+      if (!(await changeQueued(task, { auto: firstAuto(options) }))) started.push(task);
+    await startAuto(started, 'merge', options);
     return tasks.map((task) => ({ ...namesOf(task), auto: true }));
   },
 );
+
+/** Whichever was ready first would win, and remove the others. */
+function requireNoRivals(tasks: Task[]): void {
+  const landing = [...tasks, ...loadTasks(() => {}).filter(isLanding)];
+  for (const task of tasks) {
+    const [rival] = rivalsOf(task, landing);
+    if (rival)
+      throw new Failure(`${task.name} and ${rival.name} are rivals, of which only one can land.`, {
+        hint: `To choose: ad compare ${task.rivals?.name}`,
+      });
+  }
+}
+
+export async function requireLandable(
+  context: Context,
+  task: Task,
+  { push, message }: MergeOptions,
+): Promise<void> {
+  const project = await loadProject(task.repository, context.progress.warn, destinationOf(task));
+  await pushTarget(project, task, push);
+  if (message) await lintMessages(project, task, [message], { skip: () => undefined }).catch(asOwnMessage);
+  await requireTrustedChecks(context, task);
+}
 
 /** Nobody can be asked later. */
 export async function requireTrustedChecks(context: Context, task: Task): Promise<void> {
   const project = await loadProject(task.repository, context.progress.warn, destinationOf(task));
   if (!isMergeTested(project)) return;
-  const commands = await checkCommands(project, task.directory);
+  const commands = await checkCommands(project, existsSync(task.directory) ? task.directory : undefined);
   await offerTrust(context, task.repository, commands);
   enforce(judgeTrust(project, commands), () => {});
 }
 
 /** All start at one moment, so that they are tested together. */
-export async function startAuto(tasks: Task[], via: Auto['via'], options: Auto['options']): Promise<void> {
+export async function startAuto(
+  tasks: Task[],
+  via: Auto['via'],
+  options: Auto['options'],
+  { isRestoring = false } = {},
+): Promise<void> {
   const sockets: string[] = [];
   for (const task of tasks) sockets.push(await leaveEnvironment(task));
   await updateTasks(tasks, (stored, at) => {
@@ -75,7 +114,10 @@ export async function startAuto(tasks: Task[], via: Auto['via'], options: Auto['
       socket: sockets[at] ?? '',
     };
     logEvent(stored, { type: 'landing', step: 'waiting', reason: null });
-    return { auto: { ...asked, step: 'waiting', reason: null, attempts, sent } };
+    // A turn that went down with tmux is no more finished for being restored.
+    const { after_turn, asked_at = asked.asked_at } =
+      (isRestoring && stored.auto?.after_turn && stored.auto) || {};
+    return { auto: { ...asked, asked_at, after_turn, step: 'waiting', reason: null, attempts, sent } };
   });
   if (tasks[0]) tellWatcher(tasks[0]);
 }
@@ -94,7 +136,9 @@ async function leaveEnvironment(task: Task): Promise<string> {
 export const withdrawLanding = useCase(
   { input: z.object({ ref: refSchema }), result },
   async (context, { ref }) => {
-    const task = await findTask(context, ref);
+    const row = await findAnyRow(context, ref);
+    const task = row.wait?.queued.task ?? requireTask(row);
+    if (await changeQueued(task, { auto: undefined })) return { ...namesOf(task), auto: false };
     const withdraw = ({ auto }: Task) => {
       if (auto) logEvent(task, { type: 'landing', step: 'withdrawn', reason: null });
       else context.progress.note(`${task.name} was not waiting to land.`);
@@ -118,8 +162,9 @@ function hasLandedSince(before: Task): boolean {
 export async function restoreLandings(): Promise<Task[]> {
   const lost: Task[] = [];
   for (const task of loadTasks(() => {}).filter(isLanding)) {
-    if (!task.auto.needs_restore && (await hasEnvironment(task, 'landing'))) continue;
-    await startAuto([task], task.auto.via, task.auto.options);
+    if (!task.auto.needs_restore && (await hasEnvironment(task, task.auto.socket ? 'landing' : 'agent')))
+      continue;
+    await startAuto([task], task.auto.via, task.auto.options, { isRestoring: true });
     lost.push(task);
   }
   return lost;

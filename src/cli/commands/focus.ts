@@ -1,5 +1,5 @@
 import { next, open, path } from '../../app/focus.ts';
-import { commandContext, type SharedOptions } from '../context.ts';
+import { carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { jump } from '../jump.ts';
 import { printResult } from '../output.ts';
@@ -14,11 +14,15 @@ export const nextCommand = define('next', 'Go to whatever most needs you; repeat
     }),
   );
 
-export const openCommand = define('open', "Go to a task's pane", 'ad open login')
+export const openCommand = define(
+  'open',
+  "Go to a task's pane, starting it if it is queued or parked",
+  'ad open login',
+)
   .argument('[ref]', REF_OR_HERE)
   .option('--json', 'print where it went as JSON')
   .action(async (ref: string | undefined, options: SharedOptions) =>
-    printResult(options, await open(commandContext(options), { ref }), () => []),
+    printResult(options, await carefully(open, { ref }, options), () => []),
   );
 
 export const pathCommand = define('path', "Print the path of a task's worktree", 'cd "$(ad path login)"')

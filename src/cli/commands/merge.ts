@@ -3,6 +3,7 @@ import { landWhenReady, withdrawLanding } from '../../app/auto/request.ts';
 import type { Context } from '../../app/context.ts';
 import { handBackHint, tryHandingBack } from '../../app/hand-back.ts';
 import { merge, tasksToMerge } from '../../app/merge.ts';
+import { keysOf } from '../../app/refs.ts';
 import { type Synced, sync } from '../../app/sync.ts';
 import { STRATEGIES } from '../../config/defaults.ts';
 import { Failure } from '../../errors.ts';
@@ -92,7 +93,8 @@ async function mergeOne(context: Context, task: Task, options: Options): Promise
 
 async function changeAuto(context: Context, named: string[], options: Options): Promise<void> {
   const refs: string[] = [];
-  for await (const { id } of tasksToMerge(context, named, options.ready)) refs.push(id);
+  if (named.length > 0 && !options.ready) refs.push(...(await keysOf(context, named)));
+  else for await (const { id } of tasksToMerge(context, named, options.ready)) refs.push(id);
   const results = options.auto ? await landWhenReady(context, { ...options, refs }) : [];
   if (!options.auto) for (const ref of refs) results.push(await withdrawLanding(context, { ref }));
   printResult(options, results, () =>

@@ -56,7 +56,8 @@ export const undoCommand = define(
       );
     }
     const task = await carefully(undo, { name }, options);
-    printResult(options, task, () => `${task.name} is back in ${task.directory}`);
+    printResult(options, task, () => `${task.name} is back in ${task.queued ? 'the queue' : task.directory}`);
+    if (task.queued) return;
     if (task.setup.length > 0)
       note(
         `Installed dependencies were not kept. To get them again, run there: ${plain(task.setup.join(' && '))}`,

@@ -1,6 +1,7 @@
 import { restart, restore, resume } from '../../app/resume.ts';
 import { offerWiring } from '../../app/wiring.ts';
 import { Failure } from '../../errors.ts';
+import { count } from '../../text/plain.ts';
 import { showPane } from '../../tmux/focus.ts';
 import { canAsk, carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
@@ -45,10 +46,11 @@ export const restoreCommand = define(
   .option('--json', 'print the result as JSON')
   .action(async (options: SharedOptions) => {
     const result = await carefully(restore, {}, options);
-    const { restored, failed, landing } = result;
+    const { restored, failed, landing, queued } = result;
     printResult(options, result, () => restored.map(({ label, pane }) => `${label} is back in pane ${pane}`));
     if (landing.length > 0) note(`These go on landing: ${landing.join(', ')}`);
-    if (restored.length + failed.length + landing.length === 0) note('No task was lost.');
+    if (queued > 0) note(`The queue goes on, with ${count(queued, 'task')}.`);
+    if (restored.length + failed.length + landing.length + queued === 0) note('No task was lost.');
     for (const each of failed) process.exitCode = report(new Failure(`${each.label}: ${each.message}`, each));
     if (restored[0]) await offerWiring(commandContext(options), restored[0]);
   });

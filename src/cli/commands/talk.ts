@@ -1,4 +1,5 @@
-import { approve, reject, send, stop, wait } from '../../app/talk.ts';
+import { approve, reject, send, stop } from '../../app/talk.ts';
+import { wait } from '../../app/wait.ts';
 import { describeOutcome, worstExitCode } from '../../sessions/control/follow.ts';
 import { canAsk, carefully, commandContext, type SharedOptions } from '../context.ts';
 import { define, REF, REF_OR_HERE, REFS_OR_HERE } from '../define.ts';

@@ -11,6 +11,7 @@ import { currentDirectory } from '../../host/caller.ts';
 import { storedSessions } from '../../sessions/files.ts';
 import { isWatcherRunning } from '../../sessions/inbox/lease.ts';
 import { isAlive } from '../../sessions/record.ts';
+import { loadQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { age } from '../../text/age.ts';
@@ -29,12 +30,13 @@ export function references({ typed, operands }: Request): Completion[] {
   // Not the board, because loading that may start the watcher.
   const [tasks, sessions] = [loadTasks(() => {}), storedSessions(() => {})];
   const isWatched = isWatcherRunning();
-  const named = ({ task, session, name, state }: Row): Named => ({
+  const queue = { items: loadQueued(() => {}), settings: {}, spent: undefined };
+  const named = ({ task, session, name, state, wait }: Row): Named => ({
     names: [...(task ? [...namesOf(task), task.branch] : [name]), session?.session_id ?? task?.id ?? ''],
-    about: isWatched || !session || !isAlive(session) ? wordFor(state) : undefined,
+    about: wait ? 'queued' : isWatched || !session || !isAlive(session) ? wordFor(state) : undefined,
   });
   const among = (all: boolean) =>
-    candidatesAmong(buildRows(tasks, sessions, { all }).map(named), typed).filter(
+    candidatesAmong(buildRows(tasks, sessions, { all, queue }).map(named), typed).filter(
       ({ value }) => !operands.includes(value),
     );
   const current = among(false);

@@ -1,6 +1,8 @@
 import { landWaiting } from '../../app/auto/merge.ts';
 import { tendPullRequest } from '../../app/auto/pull-request.ts';
 import { type Context, recoverIfNeeded } from '../../app/context.ts';
+import { continueAfterLimit } from '../../app/queue/limit.ts';
+import { runQueue } from '../../app/queue/run.ts';
 import { followParent } from '../../app/restack.ts';
 import { testAfterTurn } from '../../app/test.ts';
 import { Cancelled, describeError, hasCode } from '../../errors.ts';
@@ -12,6 +14,8 @@ import { log } from '../../watcher/log.ts';
 const JOBS: Record<JobKind, (context: Context, subject: string) => Promise<void>> = {
   merge: (context, commonDir) => landWaiting(context, { commonDir }),
   pr: (context, id) => tendPullRequest(context, { id }),
+  queue: (context) => runQueue(context, {}),
+  continue: (context, ref) => continueAfterLimit(context, { ref }),
   restack: (context, ref) => followParent(context, { ref }),
   test: (context, ref) => testAfterTurn(context, { ref }),
 };

@@ -194,6 +194,13 @@ async function harmOfPush(git: GitCall, place: CheckoutFacts | undefined): Promi
 function harmOfAd({ program, args }: Call): Harm | undefined {
   const { has, operands } = parseOptions(args, 'force|f purge');
   if (program !== 'ad' || has('help')) return undefined;
+  if (operands[0] === 'approve')
+    return [
+      "This answers another agent's permission dialog in the user's name.",
+      'tell the user that it waits',
+    ];
+  if (operands[0] === 'trust')
+    return ["This accepts the repository's commands in the user's name.", 'ask the user to run it'];
   if (has('purge')) return ['This erases removed tasks for good.', 'leave them, and they go after 30 days'];
   if (operands[0] !== 'rm' || !has('force')) return undefined;
   return ['This removes a task with work that has not landed.', 'ad rm without --force'];

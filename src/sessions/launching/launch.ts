@@ -43,6 +43,8 @@ export interface SessionRequest {
   continues?: string;
   /** Reopen that session's conversation too. */
   resume?: boolean;
+  /** The id of a conversation to start from a copy of. A restart does not repeat that. */
+  fork?: string;
   prompt?: string;
   /** The skill to start with, and what to hand it if there is no prompt. */
   skill?: { name: string; subject: string };
@@ -99,6 +101,7 @@ async function launchScript(request: SessionRequest, id: string, promptFile: str
     args,
     prompt,
     resume,
+    fork: request.fork,
     model,
     effort,
     planEffort: efforts?.plan,

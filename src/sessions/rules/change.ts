@@ -1,3 +1,5 @@
+import { endOfLimit } from '../../agents/usage-limit.ts';
+import { clockTime } from '../../text/age.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { Session } from '../record.ts';
 
@@ -37,6 +39,14 @@ export function failing(reason: string): SessionChange {
     outcome: null,
     unread: true,
   };
+}
+
+/** For an error of the agent's own, which may be a usage limit. The time is what matters of that, and comes last. */
+export function failingAt(reason: string, at: number): SessionChange {
+  const end = endOfLimit(reason, at);
+  if (!end) return { ...failing(reason), resumes_at: null };
+  const resumes_at = new Date(end).toISOString();
+  return { ...failing(`usage limit until ${clockTime(resumes_at, at)}`), resumes_at };
 }
 
 /** The oldest open dialog is the one on the screen. With none left, the agent works on. */

@@ -1,7 +1,7 @@
 import type { Evidence } from '../../agents/events.ts';
 import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
-import { brief, failing, resting, type SessionChange, working } from './change.ts';
+import { brief, failingAt, resting, type SessionChange, working } from './change.ts';
 
 /** An agent fires a hook first and draws afterwards, so fresh evidence may still show the state before. */
 const SETTLE_MS = 800;
@@ -53,7 +53,7 @@ export function onSighted(session: Session, evidence: Evidence, at: number, sour
       if (session.reason !== SUBMITTING) return { reason: SUBMITTING };
       return Math.abs(at - Date.parse(session.updated_at)) > FIRST_PROMPT_MS ? resting(session, null) : {};
     case 'error':
-      return session.state === 'error' ? {} : failing(reason ?? 'error');
+      return session.state === 'error' ? {} : failingAt(evidence.reason || 'error', at);
     default:
       // A hook knows better which dialog it is.
       if (isDialog(session.state) && session.dialogs.length > 0 && !evidence.replaces) return {};

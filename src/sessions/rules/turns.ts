@@ -2,7 +2,7 @@ import type { EventOf } from '../../agents/events.ts';
 import { count } from '../../text/plain.ts';
 import type { Session } from '../record.ts';
 import { isDialog } from '../states.ts';
-import { brief, failing, resting, type SessionChange, showing, working } from './change.ts';
+import { brief, failingAt, resting, type SessionChange, showing, working } from './change.ts';
 
 interface Scope {
   turn?: string;
@@ -119,8 +119,9 @@ export function onTurnEnded(session: Session, event: EventOf<'turn_ended'>): Ses
     : { ...resting(session, outcome), turn };
 }
 
-export function onFailed(session: Session, event: EventOf<'failed'>): SessionChange {
+export function onFailed(session: Session, event: EventOf<'failed'>, at: number): SessionChange {
   if (isStale(session, event) || event.subagent) return {};
-  if (session.state === 'error' && session.reason === brief(event.reason)) return {};
-  return { ...failing(event.reason), turn: event.turn ?? session.turn };
+  const change = failingAt(event.reason, at);
+  if (session.state === 'error' && session.reason === change.reason) return {};
+  return { ...change, turn: event.turn ?? session.turn };
 }

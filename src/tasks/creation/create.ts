@@ -1,7 +1,5 @@
-import type { Agent } from '../../agents/choose.ts';
 import { copyIncluded, describeCopy } from '../../checkouts/included.ts';
 import { withWorktreesLock } from '../../checkouts/places.ts';
-import type { Kind } from '../../config/kinds.ts';
 import type { Project } from '../../config/load.ts';
 import { messageOf } from '../../errors.ts';
 import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
@@ -11,64 +9,62 @@ import { resolveCommit } from '../../git/branches.ts';
 import { setUpstream } from '../../git/remotes.ts';
 import { git } from '../../git/run.ts';
 import { addWorktree, runPostCheckout } from '../../git/worktrees.ts';
-import type { LaunchedSession } from '../../sessions/launching/launch.ts';
+import type { LaunchedSession, SessionRequest } from '../../sessions/launching/launch.ts';
 import { withLock } from '../../store/lock.ts';
 import { oneLine } from '../../text/plain.ts';
+import { leaveNote } from '../checkpoints/places.ts';
 import { takeFirstCheckpoint } from '../checkpoints/take.ts';
 import { RESTORED } from '../hooks.ts';
 import { begin, end } from '../journal.ts';
-import { withTaskLock } from '../lock.ts';
 import { logEvent } from '../log.ts';
 import { type Progress, step } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
 import { rollBack } from '../rollback.ts';
 import { saveTask } from '../update.ts';
 import { openTaskWindow } from '../window.ts';
+import type { WorkToCopy } from './copy.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
-import { type Base, draftTask, freeFolder, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
+import { freeFolder, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import { startSetup } from './setup.ts';
 
-interface TaskRequest {
-  kind: Kind;
-  name: string;
-  base: Base;
+interface TaskRequest
+  extends Pick<SessionRequest, 'agent' | 'prompt' | 'skill' | 'model' | 'effort' | 'fork'> {
+  /** The commit that it starts from. */
+  commit: string;
   /** The branch to work on, in place of a new one. */
   existing?: Existing;
-  agent: Agent;
-  prompt?: string;
-  model?: string;
-  effort?: string;
-  skill: boolean;
+  /** For a fork. */
+  copy?: WorkToCopy;
+  /** What its agent is to be told along with the first message. */
+  note?: string;
+  env?: SessionRequest['env'];
   setup: boolean;
 }
 
-/** Makes the branch, the worktree and the window, and starts the agent. A failure leaves none of them. */
-export function createTask(
-  project: Project,
-  request: TaskRequest,
-  progress: Progress,
-): Promise<{ task: Task; window: LaunchedSession }> {
-  const draft = draftTask(project, request.kind, request.name, request.agent.adapter.name, request.base);
-  return withTaskLock(draft, 'new', () => create(project, draft, request, progress));
-}
-
-async function create(
+/**
+ * Makes the branch, the worktree and the window, and starts the agent. A failure leaves none of them.
+ * The caller holds the task's lock.
+ */
+export async function createTask(
   project: Project,
   draft: Task,
   request: TaskRequest,
   progress: Progress,
 ): Promise<{ task: Task; window: LaunchedSession }> {
-  const { kind, name, base, existing, agent, prompt, model, effort } = request;
+  const { existing, copy, agent } = request;
   const { repository } = project;
-  const start = existing ? existing.start?.commit : base.commit;
-  const task = await reserve({ ...draft, ...existing?.fields, owns_branch: !existing }, start);
-  const skill = request.skill && kind.skill ? { name: kind.skill, subject: name } : undefined;
+  const start = existing ? existing.start?.commit : (copy?.commit ?? request.commit);
+  const task = await reserve(
+    { ...draft, ...existing?.fields, ...copy?.fields, owns_branch: !existing },
+    start,
+  );
   const checkOut = step(`Make ${task.branch} in ${task.directory}`, async () => {
     await withWorktreesLock(repository, async () => {
       if (start) await git(repository.commonDir, ['branch', '--no-track', task.branch, start]);
       if (existing?.start) await setUpstream(repository.commonDir, task.branch, existing.start.upstream);
       await addWorktree(repository, task.directory, [task.branch]);
     });
+    await copy?.putFilesIn(task.directory);
     begin({ operation: 'new', task, made_at: start ?? null, whole: true });
   });
   const prepare = step('Prepare the worktree', async () => {
@@ -80,19 +76,10 @@ async function create(
       progress.warn(
         `The post-checkout hook failed, perhaps for want of the set-up: ${oneLine(said.join(' '), 400)}`,
       );
-    await takeFirstCheckpoint(task, progress.warn, existing || base.isStacked ? undefined : start);
+    await takeFirstCheckpoint(task, progress.warn, existing || copy || task.stacked_at ? undefined : start);
+    if (request.note) leaveNote(task, request.note);
   });
-  const launch = step(`Start ${agent.adapter.name}`, () =>
-    openTaskWindow(task, {
-      agent,
-      prompt,
-      skill,
-      model,
-      effort,
-      efforts: project.settings.effort,
-      warn: progress.warn,
-    }),
-  );
+  const launch = step(`Start ${agent.adapter.name}`, () => launchAgent(project, task, request, progress));
   try {
     await progress.steps([checkOut, prepare, launch]);
   } catch (error) {
@@ -106,15 +93,43 @@ async function create(
     throw error;
   }
   end('new', task);
-  const window = launch.result;
-  if (request.setup && task.fork)
-    progress.note("Skipped the set-up, which would run the fork's code before you have read it.");
-  else if (request.setup)
-    // The agent is already at work, so nothing here may undo the task.
-    await startSetup(project, task, window, progress.note).catch((error) =>
-      progress.warn(`The set-up did not start: ${messageOf(error)}`),
+  await setUp(project, task, launch.result, request, progress);
+  return { task, window: launch.result };
+}
+
+export function launchAgent(
+  { settings }: Project,
+  task: Task,
+  { agent, prompt, skill, model, effort, fork, env }: Omit<TaskRequest, 'commit'>,
+  { warn }: Progress,
+): Promise<LaunchedSession> {
+  return openTaskWindow(task, {
+    agent,
+    prompt,
+    skill,
+    model,
+    effort,
+    fork,
+    env,
+    efforts: settings.effort,
+    warn,
+  });
+}
+
+/** The agent is already at work, so nothing here may undo the task. */
+export async function setUp(
+  project: Project,
+  task: Task,
+  window: LaunchedSession,
+  { setup }: { setup: boolean },
+  { note, warn }: Progress,
+): Promise<void> {
+  if (setup && task.fork)
+    note("Skipped the set-up, which would run the fork's code before you have read it.");
+  else if (setup)
+    await startSetup(project, task, window, note).catch((error) =>
+      warn(`The set-up did not start: ${messageOf(error)}`),
     );
-  return { task, window };
 }
 
 /** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */

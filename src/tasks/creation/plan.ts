@@ -17,6 +17,7 @@ import type { Repository } from '../../git/repository.ts';
 import { currentDirectory } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
+import { loadQueued } from '../queue/record.ts';
 import { loadTasks, type Task } from '../record.ts';
 
 const FIRST_PORT = 20_000;
@@ -51,6 +52,10 @@ export async function requireBase(project: Project, wanted: string | undefined, 
     throw new Failure(`It is not clear which branch of ${repository.name} is the default.`, { hint });
   const isLocal = branches.includes(start);
   const commit = await resolveCommit(isLocal ? cwd : currentDirectory(), isLocal ? headsRef(start) : start);
+  if (!commit && loadQueued(() => {}).some(({ task }) => task.name === start))
+    throw new Failure(`${start} is queued, and has no branch yet.`, {
+      hint: `To start from its work once that has landed: --after ${start}`,
+    });
   if (!commit) throw new Failure(`The base "${start}" does not exist.`, { hint });
 
   if (isLocal) {
@@ -90,18 +95,21 @@ export function freeFolder({ directory, repository }: Task, tasks: Task[]): stri
   return firstFree(directory, (folder) => own.some((task) => task.directory === folder));
 }
 
-/** The name, or the first like it under which a task can be made. */
-export async function freeName(project: Project, kind: Kind, name: string): Promise<string> {
+/** What it returns gives a name, or the first like it, that it has not given before and that tasks can have with each of `endings`. */
+export async function namer(project: Project, kind: Kind, endings = ['']): Promise<(name: string) => string> {
   const { commonDir } = project.repository;
-  const branches = await localBranches(commonDir);
-  const tasks = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
-  return firstFree(
-    name,
-    (each) =>
-      tasks.some((task) => task.name === each) ||
-      branches.includes(kind.prefix + each) ||
-      existsSync(join(worktreesFolder(project), each)),
+  const branches = new Set(await localBranches(commonDir));
+  const tasks = [...loadTasks(() => {}), ...loadQueued(() => {}).map(({ task }) => task)];
+  const taken = new Set(
+    tasks.filter(({ repository }) => repository.commonDir === commonDir).map(({ name }) => name),
   );
+  const isTaken = (name: string) =>
+    taken.has(name) || branches.has(kind.prefix + name) || existsSync(join(worktreesFolder(project), name));
+  return (wanted) => {
+    const name = firstFree(wanted, (each) => endings.some((ending) => isTaken(each + ending)));
+    for (const ending of endings) taken.add(name + ending);
+    return name;
+  };
 }
 
 function firstFree(name: string, isTaken: (name: string) => boolean): string {
@@ -117,8 +125,14 @@ export function freePort(tasks: Task[]): number {
   return port;
 }
 
-export function requireUnusedName({ name, repository }: Task, tasks: Task[]): void {
-  if (tasks.some((other) => other.name === name && other.repository.commonDir === repository.commonDir)) {
+/** A queued task has its name already. */
+export function requireUnusedName(
+  { id, name, repository }: Task,
+  tasks: Task[],
+  queued = loadQueued(() => {}),
+): void {
+  const others = [...tasks, ...queued.map(({ task }) => task).filter((task) => task.id !== id)];
+  if (others.some((other) => other.name === name && other.repository.commonDir === repository.commonDir)) {
     throw new Failure(`There is already a task called ${name} in ${repository.name}.`, {
       code: 'exists',
       hint: `Choose another name, or go to it with: ad open ${name}`,

@@ -1,5 +1,6 @@
 import { adapterOf } from '../../sessions/adapter-of.ts';
 import { isAlive, isBusy, SERVER_GONE, type Session } from '../../sessions/record.ts';
+import { isSetupFailure } from '../../sessions/setup-failure.ts';
 import type { Auto, Task } from '../record.ts';
 import { parentOf } from './stacks.ts';
 
@@ -9,6 +10,18 @@ export type AutoTask = Task & { auto: Auto };
 export interface AutoStatus extends Pick<Auto, 'step' | 'attempts' | 'reason'> {
   /** It will not go on by itself. */
   needsUser: boolean;
+}
+
+/** For a task that has yet to start. It lands with the environment of its agent. */
+export function firstAuto(options: Auto['options']): Auto {
+  const asked = {
+    id: crypto.randomUUID(),
+    asked_at: new Date().toISOString(),
+    via: 'merge',
+    options,
+    socket: '',
+  } as const;
+  return { ...asked, step: 'waiting', reason: null, attempts: 0, sent: [], after_turn: true };
 }
 
 export function isLanding(task: Task): task is AutoTask {
@@ -25,6 +38,16 @@ function obstacleTo(
   if (task.auto.needs_restore) return { reason: `run ad restore: ${SERVER_GONE}`, needsUser: true };
   const busy = own.find(isBusy);
   if (busy) return { reason: `${busy.name ?? 'its agent'} is busy`, needsUser: false };
+  const limited = own.find(({ resumes_at }) => resumes_at);
+  if (limited) return { reason: limited.reason, needsUser: false };
+  if (
+    task.auto.after_turn &&
+    !own.some((session) => !isSetupFailure(session) && (session.turns > 0 || session.ended === 'exit'))
+  )
+    return {
+      reason: 'its first turn has not ended',
+      needsUser: own.some((session) => !isSetupFailure(session)),
+    };
   // Work that was cut short is no finished work, unless the user has said since that it is.
   const [agent] = own
     .filter((session) => !adapterOf(session)?.plain)

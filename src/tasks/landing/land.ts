@@ -7,6 +7,7 @@ import { logEvent } from '../log.ts';
 import { type Progress, step } from '../progress.ts';
 import type { Task } from '../record.ts';
 import { removeLanded } from '../removal/prune.ts';
+import { removeRivals } from '../removal/rivals.ts';
 import { updateTask } from '../update.ts';
 import { markChildren } from './children.ts';
 import { fastForward, requireBaseAtRest } from './fast-forward.ts';
@@ -85,6 +86,7 @@ export async function clearAway({ task, tip, commit, keep }: Built, progress: Pr
   const remove = step(`Remove ${task.name}`, () => removeLanded(task, { tip, commit }, progress.note));
   try {
     await restackAll(childrenToMove(task), progress.note);
+    await removeRivals(task, progress);
     if (!keep) await progress.steps([remove]);
   } catch (error) {
     // Once the work has landed, a task that cannot be removed is no failure of the merge.

@@ -41,3 +41,14 @@ export function parentsFirst(tasks: Task[]): Task[] {
     .sort((a, b) => a.depth - b.depth || a.task.created_at.localeCompare(b.task.created_at))
     .map(({ task }) => task);
 }
+
+/** The branch at the foot of a task's stack. */
+export function rootOf(task: Task, tasks: Task[]): string {
+  const parent = parentOf(task, tasks);
+  return parent
+    ? rootOf(
+        parent,
+        tasks.filter((other) => other !== parent),
+      )
+    : destinationOf(task);
+}

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import type { CommitPair } from '../../git/dry-merge.ts';
 import { dryMerges } from '../../git/dry-merge.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
+import { rivalsOf } from '../record.ts';
 import { overlap } from './changed-paths.ts';
 import type { Survey, Work } from './work.ts';
 import { fewAtOnce } from './work.ts';
@@ -24,6 +25,8 @@ export async function conflictsAmong(
     works
       .slice(index + 1)
       .filter((b) => a.task.base === b.task.base && overlap(a.changedPaths, b.changedPaths))
+      // Only one of them will land.
+      .filter((b) => rivalsOf(a.task, [b.task]).length === 0)
       .map((b): Pair => [a, b]),
   );
   const keyOf = ([a, b]: Pair) => ['siblings', a.base.commit, ...[a.id, b.id].sort()];

@@ -16,6 +16,7 @@ import {
 import { askGit, git, WITHOUT_HOOKS } from '../../git/run.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../github/calls.ts';
+import { closing } from '../../github/issues.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
@@ -99,7 +100,12 @@ export async function proposeTask(
   const messages = commits.map(({ message }) => message);
   const head = task.fork ?? { remote, branch };
   const usual = wordingOf(commits);
-  const proposal = { base, head, title: wording.title ?? usual.title, body: wording.body ?? usual.body };
+  const proposal = {
+    base,
+    head,
+    title: wording.title ?? usual.title,
+    body: closing(wording.body ?? usual.body, task.issue),
+  };
   const create = step(`Open a pull request against ${base}`, () =>
     createPullRequest(directory, { ...proposal, draft: wording.draft }),
   );

@@ -28,6 +28,7 @@ import { forgetEnvironments } from '../environment.ts';
 import { begin, end } from '../journal.ts';
 import { releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
+import { forgetQueued } from '../queue/record.ts';
 import { forgetTask, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
 import { tellWatcher } from '../update.ts';
 import { closeWindow } from '../window.ts';
@@ -236,6 +237,8 @@ async function removeBranch(task: Task, tip: string | null, note: Warn): Promise
 async function forget(task: Task): Promise<void> {
   await withLock('tasks', async () => {
     if (reloadTask(task)) logEvent(task, { type: 'removed' });
+    // Its start may have been cut off just before that was noted.
+    forgetQueued(task);
     forgetTask(task);
   });
   dropNote(task);

@@ -14,6 +14,7 @@ import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
 import { checkpointPath } from '../checkpoints/places.ts';
 import { withTaskLock } from '../lock.ts';
+import { forgetQueued, loadSetAside } from '../queue/record.ts';
 import type { Task } from '../record.ts';
 import { loadTasks, reloadTask, taskSchema } from '../record.ts';
 
@@ -132,6 +133,8 @@ export async function discardRemovedTask(task: Task): Promise<void> {
 }
 
 export async function discardOldRemovedTasks(warn: Warn): Promise<void> {
+  for (const { task, removed_at = '' } of loadSetAside(() => {}))
+    if (Date.now() - Date.parse(removed_at) > KEPT_MS) forgetQueued(task);
   for (const { task, removed_at } of loadRemovedTasks(() => {})) {
     if (Date.now() - Date.parse(removed_at) <= KEPT_MS) continue;
     await withTaskLock(task, 'rm', () => discardRemovedTask(task), 0).catch((error) =>

@@ -43,7 +43,7 @@ export function takeDueNotices(sessions: Sessions, servers: Servers): Session[] 
 
 export function noticeOf(session: Session, label: string): Notice {
   const name = oneLine(label);
-  const need = NEEDS[session.state];
+  const need = session.resumes_at ? 'has hit its usage limit' : NEEDS[session.state];
   const reason = oneLine(
     (need ? (session.reason ?? session.title) : (session.title ?? session.reason)) ?? '',
   );

@@ -14,6 +14,15 @@ export function anthropicModel(scripts) {
     if (!url.startsWith('/v1/messages')) return sendJson(response, 200, {});
     const reply = chooseReply(scripts, body);
     if (reply.hang) return undefined;
+    if (reply.limitedUntil) {
+      const told = { status: 'rejected', reset: reply.limitedUntil, 'representative-claim': 'five_hour' };
+      for (const [name, value] of Object.entries(told))
+        response.setHeader(`anthropic-ratelimit-unified-${name}`, value);
+      return sendJson(response, 429, {
+        type: 'error',
+        error: { type: 'rate_limit_error', message: 'Limit reached' },
+      });
+    }
     if (reply.status) {
       return sendJson(response, reply.status, {
         type: 'error',

@@ -58,10 +58,13 @@ const SCRIPTS = {
 };
 
 /** A workplace with the real Claude Code on PATH, a made-up key and a scripted model. */
-export async function withClaude(files = {}, { trusted = true, mode = 'manual' } = {}) {
+export async function withClaude(
+  files = {},
+  { trusted = true, mode = 'manual', scripts = {}, box: given = undefined } = {},
+) {
   const program = installed('@anthropic-ai', `claude-code-${process.platform}-${process.arch}`, 'claude');
-  const model = await anthropicModel(SCRIPTS);
-  const box = await workplace(files);
+  const model = await anthropicModel({ ...SCRIPTS, ...scripts });
+  const box = given ?? (await workplace(files));
   box.link('claude', program);
   const projects = trusted ? { [box.repo]: { hasTrustDialogAccepted: true } } : {};
   box.write(join(box.home, '.claude.json'), JSON.stringify({ hasCompletedOnboarding: true, projects }));

@@ -4,7 +4,7 @@ import { workplace } from '../../support/setup.ts';
 import { installed } from './contained.ts';
 import { call, callInCode, responsesModel, say } from './openai-responses-model.ts';
 
-const shell = (cmd, more) => callInCode('exec_command', { cmd, yield_time_ms: 30_000, ...more });
+export const shell = (cmd, more) => callInCode('exec_command', { cmd, yield_time_ms: 30_000, ...more });
 const options = ['Red', 'Blue'].map((label) => ({ label, description: label }));
 const spawn = (message) =>
   call('spawn_agent', { task_name: 'child', message, fork_turns: 'none' }, 'collaboration');
@@ -54,9 +54,9 @@ exclude_slash_tmp = true
 `;
 
 /** A workplace with the real Codex on PATH, a made-up key and a scripted model. */
-export async function withCodex(files = {}, { trusted = true, config = '' } = {}) {
+export async function withCodex(files = {}, { trusted = true, config = '', scripts = {} } = {}) {
   const program = installed('@openai', 'codex', 'bin', 'codex.js');
-  const model = await responsesModel(SCRIPTS);
+  const model = await responsesModel({ ...SCRIPTS, ...scripts });
   const box = await workplace(files);
   box.link('codex', program);
   const trust = trusted ? `[projects."${box.repo}"]\ntrust_level = "trusted"\n` : '';

@@ -30,6 +30,10 @@ export function responsesModel(scripts) {
     if (!url.endsWith('/responses')) return sendJson(response, 404, {});
     const reply = chooseReply(scripts, body);
     if (reply.hang) return undefined;
+    if (reply.limitedUntil)
+      return sendJson(response, 429, {
+        error: { type: 'usage_limit_reached', plan_type: 'plus', resets_at: reply.limitedUntil },
+      });
     if (reply.status) return sendJson(response, reply.status, { error: { message: 'scripted failure' } });
     return sendReply(response, reply, ++sent);
   });
@@ -50,7 +54,7 @@ function chooseReply(scripts, { input, text }) {
   const at = input.findLastIndex(isPrompt);
   const [, name, rest] = /@@(\w+) ?(.*)/.exec(textOf(input[at] ?? {})) ?? [];
   const played = input.slice(at).filter(({ type }) => type?.endsWith('_output')).length;
-  return scripts[name]?.(rest)[played] ?? say('Done.');
+  return scripts[name ?? 'otherwise']?.(rest)[played] ?? say('Done.');
 }
 
 function sendReply(response, reply, number) {

@@ -1,11 +1,16 @@
 import { loadSessions } from '../../sessions/current.ts';
 import type { Warn } from '../../store/read.ts';
-import { loadTasks, type Task } from '../record.ts';
+import { loadQueued } from '../queue/record.ts';
+import { loadTasks, rivalsOf, type Task } from '../record.ts';
 import { loadMergeStatuses } from './merge-status.ts';
 
 /** Yields the ready tasks one by one, and judges the rest afresh each time, since a landing moves the base. */
 export async function* readyTasks(wanted: Task[], note: Warn, warn: Warn): AsyncGenerator<Task> {
-  const waiting = new Set(wanted.map(({ id }) => id));
+  const everything = [...loadTasks(warn), ...loadQueued(warn).map(({ task }) => task)];
+  const hasRivals = (task: Task) => rivalsOf(task, everything).length > 0;
+  for (const { name, rivals } of wanted.filter(hasRivals))
+    note(`${name} has rivals. To choose among them: ad compare ${rivals?.name}`);
+  const waiting = new Set(wanted.filter((task) => !hasRivals(task)).map(({ id }) => id));
   const repositories = new Set(wanted.map(({ repository }) => repository.commonDir));
   const onceReady = new Set<string>();
   while (waiting.size > 0) {

@@ -1,0 +1,51 @@
+import type { Board } from '../../board/load.ts';
+import { isBusy } from '../../sessions/record.ts';
+import { readLog } from '../../store/log.ts';
+import { followMerge } from '../../tasks/pull-requests/merged.ts';
+import { updateQueued } from '../../tasks/queue/change.ts';
+import { loadSetAside, type Queued, reloadQueued } from '../../tasks/queue/record.ts';
+import { loadTasks, type Task } from '../../tasks/record.ts';
+import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
+import { hasLandedWork } from '../../tasks/worktree-state.ts';
+import { sessionsOf } from '../tell.ts';
+
+/** Notes which of the tasks that others wait for have landed, or gone. True if any has. */
+export async function settleDependencies({ queue, tasks }: Board): Promise<boolean> {
+  const items = queue?.items ?? [];
+  const fates = new Map<string, 'landed' | 'lost'>();
+  for (const id of new Set(items.flatMap(({ after }) => after.map((each) => each.id)))) {
+    const task = tasks.find((each) => each.id === id);
+    if (task ? await isLanded(task) : !reloadQueued({ id }) && hasLandedAndGone(id)) fates.set(id, 'landed');
+    // It may have started, or come back, since the board was loaded.
+    else if (!task && !reloadQueued({ id }) && !loadTasks(() => {}).some((each) => each.id === id))
+      fates.set(id, 'lost');
+  }
+  const isNews = ({ id, lost }: Queued['after'][number]) =>
+    fates.get(id) === 'landed' || (fates.get(id) === 'lost') !== Boolean(lost);
+  const changed = items.filter(({ after }) => after.some(isNews));
+  for (const { task } of changed)
+    await updateQueued(task, ({ after }) => ({
+      after: after.flatMap((each) =>
+        fates.get(each.id) === 'landed' ? [] : { ...each, lost: fates.has(each.id) || undefined },
+      ),
+    }));
+  return changed.length > 0;
+}
+
+async function isLanded(task: Task): Promise<boolean> {
+  if (task.landed) return true;
+  if (task.pull_request?.state === 'merged') await followMerge(task).catch(() => {});
+  // What an agent has committed so far may be on the base while it still works on the rest.
+  const isAtRest = !(await sessionsOf(task)).some(isBusy);
+  return isAtRest && hasLandedWork(task).catch(() => false);
+}
+
+/** Of rivals, whichever has won counts for all. */
+function hasLandedAndGone(id: string): boolean {
+  const removed = loadRemovedTasks(() => {});
+  const own = [...removed, ...loadSetAside(() => {})].find(({ task }) => task.id === id)?.task;
+  const isIt = (task: Task) =>
+    task.id === id || (task.rivals !== undefined && task.rivals.id === own?.rivals?.id);
+  if (removed.some((each) => isIt(each.task) && each.schema_version === 2 && each.landed)) return true;
+  return readLog().some(({ type, task_id }) => type === 'landed' && task_id === id);
+}

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { endOfLimit } from '../../src/agents/usage-limit.ts';
+import { itemsIn } from '../../src/tasks/queue/list.ts';
+
+const open = (text) => itemsIn(text, 'todo.md').flatMap(({ isDone, prompt }) => (isDone ? [] : prompt));
+
+test.each([
+  ['dashes', '- one\n- two'],
+  ['stars, with blank lines', '* one\n\n\n* two\n'],
+  ['numbers', '1. one\n1) two'],
+  ['tick boxes', '- [ ] one\n- [x] done\n- [X] done\n- [] two\n- [ x] done\n- ~~dropped~~\n- [ ]\n'],
+  ['headings and prose', '# Today\nSome words.\n- one\n\n## Later\n\n+ two\n\nThat is all.'],
+  [
+    'front matter, code and comments',
+    '---\ntags:\n- no\n---\n- one\n\n```\n- no\n```\n<!--\n- no\n-->\n\n> - no\n\n- two',
+  ],
+  ['all indented', '  - one\n  - two'],
+  ['a ticked item with open parts', '- [x] done\n  - [ ] part\n- one\n- two'],
+])('a list of %s has two open items', (_, text) => {
+  expect(open(text)).toEqual(['one', 'two']);
+});
+
+test.each([
+  ['as Markdown wants', '- one\n  more\n  - part\n- two', /^one\nmore\n- part$/],
+  ['by too little under a number', '1. one\n  - part\n  - other\n2. two', /^one\n- part\n- other$/],
+  ['by one blank', '- one\n - part\n- two', /^one\n- part$/],
+  ['by a tab', '- one\n\t- part\n- two', /^one\n\s*- part$/],
+  ['after a blank line', '10. one\n\n  more\n\n11. two', /^one\n+more$/],
+  ['around code', '- [ ] one\n  ```sh\n  - flag\n  ```\n- [ ] two', /^one\n```sh\n- flag\n```$/],
+])('what is indented %s belongs to its item', (_, text, first) => {
+  expect(open(text)).toEqual([expect.stringMatching(first), 'two']);
+});
+
+test('an item stays the same when it moves or gains details, and a namesake is another', () => {
+  const keys = (text) => itemsIn(text, 'todo.md').map(({ key }) => key);
+  const [first, second] = keys('- Add **tests**\n- add tests');
+  expect(first).not.toBe(second);
+  expect(keys('# New\n1. other\n2. [ ] Add [tests](x.md)\n   for the form')[1]).toBe(first);
+});
+
+const NOW = Date.parse('2027-03-13T22:10:30Z');
+
+test.each([
+  ["You've hit your 5-hour limit · resets 5:23am (UTC)", '2027-03-14T05:24'],
+  ["You've hit your limit · resets 11pm (UTC)", '2027-03-13T23:01'],
+  ["You've hit your limit · resets 12am (Asia/Kolkata)", '2027-03-14T18:31'],
+  // The clocks there go forward in between.
+  ["You've hit your weekly limit · resets Mar 15, 9am (America/New_York)", '2027-03-15T13:01'],
+  ["You've hit your weekly limit · resets Jan 2 at 9:30am (UTC)", '2028-01-02T09:31'],
+  ["You've hit your limit · resets 10:08pm (UTC)", '2027-03-13T22:11'],
+])('"%s" ends at %s', (message, end) => {
+  expect(new Date(endOfLimit(message, NOW)).toISOString().slice(0, 16)).toBe(end);
+});
+
+test('a time with no zone is local, and other errors are no limit', () => {
+  const said = `You've hit your usage limit. ${'Upgrade to Pro, or '.repeat(9)}try again at Mar 20th, 2027 5:23 PM.`;
+  expect(endOfLimit(said, NOW)).toBe(new Date(2027, 2, 20, 17, 24).getTime());
+  expect(endOfLimit('API Error: 429 rate limit exceeded, try again at some time', NOW)).toBeUndefined();
+});
