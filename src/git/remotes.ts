@@ -1,6 +1,7 @@
 import { simpleGit } from 'simple-git';
 import { Failure, messageOf } from '../errors.ts';
 import { caller, stopIfCancelled } from '../host/caller.ts';
+import { letGo } from '../host/run.ts';
 import { headsRef } from './branches.ts';
 import { askGit, git, IN_GIT_FOLDER, isGitFolder, withoutRepositoryVariables } from './run.ts';
 
@@ -42,6 +43,7 @@ export async function gitOnRemote(
     return await simpleGit({
       baseDir: cwd,
       abort: signal,
+      completion: { onClose: true, onExit: 1000 },
       config: isGitFolder(cwd) ? [IN_GIT_FOLDER] : [],
       // They are the user's own, and say how git reaches the remote.
       allowEnvironment: Object.keys(given),
@@ -55,6 +57,8 @@ export async function gitOnRemote(
           : (error instanceof Error && error) || Buffer.concat([...stdOut, ...stdErr]),
     })
       .env(given)
+      // A hook may leave a process behind that holds them.
+      .outputHandler((_command, ...pipes) => pipes.forEach(letGo))
       .raw([verb, ...flags, '--', remote, ...refs]);
   } catch (error) {
     stopIfCancelled();

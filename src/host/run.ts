@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { Failure, hasCode } from '../errors.ts';
 import { caller, currentDirectory } from './caller.ts';
 
@@ -27,6 +28,13 @@ export interface Result {
 export const TIMED_OUT = 124;
 /** As a shell has it, for a program that Ctrl-C has ended. */
 export const INTERRUPTED = 130;
+
+const LINGERING_MS = 1000;
+
+/** A pipe that stays open no longer keeps this process from ending. */
+export function letGo(pipe: unknown): void {
+  if (pipe instanceof Socket) pipe.unref();
+}
 
 /** Runs git or tmux to its end. Loading execa would cost more than most of these calls take. */
 export function capture(
@@ -58,9 +66,19 @@ export function capture(
       resolve({ ...result, code: TIMED_OUT });
     };
     const timer = timeout ? setTimeout(giveUp, timeout) : undefined;
-    child.on('close', (code, signal) => {
+    const finish = (code: number | null, signal: string | null) => {
       clearTimeout(timer);
+      clearTimeout(lingering);
       resolve({ ...result, code: code ?? (signal === 'SIGINT' ? INTERRUPTED : 1) });
+    };
+    let lingering: NodeJS.Timeout | undefined;
+    child.on('close', finish);
+    child.on('exit', (code, signal) => {
+      // What a git hook has left running may hold the pipes for ever. One more round reads what is in them.
+      lingering = setTimeout(() => {
+        for (const stream of child.stdio) letGo(stream);
+        setImmediate(finish, code, signal);
+      }, LINGERING_MS);
     });
     child.on('error', (error) => reject(hasCode(error, 'ENOENT') ? missing(program, options.cwd) : error));
   });

@@ -5,7 +5,8 @@ import { prune } from '../../src/app/remove.ts';
 import { sync } from '../../src/app/sync.ts';
 import { addRemote } from '../gates/gits.ts';
 import { contextIn } from '../support/context.ts';
-import { land, refusal, sh, subjects, taskWith } from '../support/landing.ts';
+import { addOrigin } from '../support/github-server.ts';
+import { eventually, land, refusal, sh, subjects, taskWith } from '../support/landing.ts';
 import { workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
 
@@ -167,4 +168,16 @@ test('sync keeps a fix that is in a merge commit, and goes on without the remote
     tasks: [{ outcome: 'rebased' }],
   });
   expect([box.read(join(a, 'a')), existsSync(join(a, 'two'))]).toEqual(['fixed\n', true]);
+});
+
+test('a process that a hook leaves running holds up neither a push nor the next landing', async () => {
+  const box = await workplace();
+  await addOrigin(box);
+  // It ends with the sandbox.
+  const hook = `#!/bin/sh\nwhile [ -d ${box.home} ]; do sleep 0.2; done &\n`;
+  for (const name of ['post-merge', 'pre-push']) box.write(join('.git/hooks', name), hook);
+  for (const name of ['one', 'two']) await taskWith(box, name, { [name]: name });
+  await box.ad('merge', 'one', '--push');
+  await box.ad('merge', 'two', '--push', '--auto');
+  await eventually(() => box.rows()).toEqual([]);
 });
