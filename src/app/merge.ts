@@ -17,6 +17,7 @@ import { fetchBase, pushTarget, startOfMerge } from '../tasks/landing/upstream.t
 import { withTask } from '../tasks/lock.ts';
 import { readyTasks } from '../tasks/merge-status/ready.ts';
 import { step } from '../tasks/progress.ts';
+import { catchUpWithGitHub, requireParentUnmerged } from '../tasks/pull-requests/merged.ts';
 import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
@@ -70,7 +71,8 @@ export async function* tasksToMerge(context: Context, refs: string[], ready = fa
 async function land(context: Context, given: Task, options: LandOptions): Promise<Landed> {
   const { progress } = context;
   const draft = await commitIfAsked(context, given, options);
-  const task = await restack(given, progress.note);
+  const task = await restack(await catchUpWithGitHub(given, progress.warn), progress.note);
+  requireParentUnmerged(task);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const landing = await tryLanding(context, task, options, draft);
     if (landing) return landing;

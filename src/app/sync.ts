@@ -6,6 +6,7 @@ import { Failure, Misuse } from '../errors.ts';
 import { isProtected } from '../gates/protected.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
+import type { Warn } from '../store/read.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
 import { childrenToMove, rebaseTask, restackAll } from '../tasks/landing/rebase.ts';
@@ -14,7 +15,7 @@ import { destinationOf, parentsFirst, rootOf } from '../tasks/landing/stacks.ts'
 import { type Base, diverged, fetchBase, startingPoint, upstreamOf } from '../tasks/landing/upstream.ts';
 import { withTask } from '../tasks/lock.ts';
 import { step } from '../tasks/progress.ts';
-import { followMerge } from '../tasks/pull-requests/merged.ts';
+import { catchUpWithGitHub } from '../tasks/pull-requests/merged.ts';
 import { loadTasks, reloadTask, type Task } from '../tasks/record.ts';
 import { tellWatcher } from '../tasks/update.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
@@ -64,7 +65,7 @@ export const sync = useCase({ input, result }, async (context, { refs, handback 
     const work = async () => {
       for (const base of new Set(bases.filter(isOwn).map(({ base }) => base)))
         synced.bases.push(await syncBase(context, { repository, base }));
-      await markLandedParents(repository);
+      await markLandedParents(repository, warn);
       for (const task of tasks.filter(isOwn)) synced.tasks.push(await syncTask(context, task, handback));
       const isUnnamed = ({ id }: Task) => !tasks.some((task) => task.id === id);
       await restackAll(tasks.filter(isOwn).flatMap(childrenToMove).filter(isUnnamed), note);
@@ -82,11 +83,11 @@ async function usualBase({ progress }: Context): Promise<Base[]> {
   return repository && base ? [{ repository, base }] : [];
 }
 
-async function markLandedParents({ commonDir }: Repository): Promise<void> {
+async function markLandedParents({ commonDir }: Repository, warn: Warn): Promise<void> {
   const own = loadTasks(() => {}).filter(({ repository }) => repository.commonDir === commonDir);
   for (const task of parentsFirst(own)) {
-    // The base's own fetch has said so, if the remote is away.
-    if (task.merged_head && !task.landed) await followMerge(task).catch(() => {});
+    // Its parent has had its turn. If the remote is away, the base's own fetch has said so.
+    await catchUpWithGitHub({ ...task, stacked_at: undefined }, warn).catch(() => {});
     await markChildrenIfLanded(reloadTask(task) ?? task);
   }
 }

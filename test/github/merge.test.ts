@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findTask } from '../../src/app/refs.ts';
 import { loadProject } from '../../src/config/load.ts';
@@ -7,6 +8,7 @@ import { mergeOnGitHub } from '../../src/tasks/pull-requests/merge.ts';
 import { proposeTask } from '../../src/tasks/pull-requests/propose.ts';
 import { contextIn } from '../support/context.ts';
 import { withWork } from '../support/github.ts';
+import { eventually } from '../support/landing.ts';
 
 /** `merge` returns the pull request or the error, and what was said. `meanwhile` runs before the tests of the result. */
 async function withPullRequest() {
@@ -51,3 +53,23 @@ test("the base's rules, a base that moves and a conflict each have their code", 
   expect((await merge({ meanwhile })).result).toMatchObject({ code: 'base_moved' });
   expect((await merge()).result).toMatchObject({ code: 'conflict', fault: 'task', details: ['login'] });
 });
+
+test.each([['merge'], ['merge', '--auto'], ['sync']])(
+  'ad %s brings back nothing that a reviewer took out of a pull request which has just been merged',
+  async (...command) => {
+    const { box, github, directory } = await withWork();
+    await box.commit(directory, { unwanted: '1' }, 'feat: too much');
+    await box.ad('pr', 'login');
+    const mate = join(box.home, 'mate');
+    await box.git('clone', '-q', '-b', 'feat/login', github.origin, mate);
+    await box.must('sh', ['-c', 'git rm -q unwanted && git commit -qm "fix: less" && git push -q'], {
+      cwd: mate,
+    });
+    github.merge('squash');
+    await box.git('-C', mate, 'push', '-q', 'origin', ':feat/login');
+    await box.commit(directory, { later: '2' }, 'feat: later');
+    await box.ad(...command, 'login');
+    if (command[0] === 'sync') await box.ad('merge', 'login');
+    await eventually(() => box.git('ls-tree', '--name-only', 'main')).toBe('README.md\nlater\nlogin');
+  },
+);

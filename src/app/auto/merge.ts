@@ -34,6 +34,7 @@ import {
   startOfMerge,
 } from '../../tasks/landing/upstream.ts';
 import { withTask } from '../../tasks/lock.ts';
+import { catchUpWithGitHub } from '../../tasks/pull-requests/merged.ts';
 import { loadTasks } from '../../tasks/record.ts';
 import { hasLandedWork } from '../../tasks/worktree-state.ts';
 import { type Context, useCase } from '../context.ts';
@@ -99,6 +100,7 @@ async function landBatch(context: Context, tasks: AutoTask[]): Promise<void> {
   };
   await withMergeLock(repository, async () => {
     const project = await loadProject(repository, progress.warn, target.base);
+    for (const task of tasks) await catchUpWithGitHub(task, progress.warn);
     await restoreHooks(project, progress.note);
     // Before the fetch, since this is tried again and again while the user is in a rebase.
     await requireBaseAtRest(target);
