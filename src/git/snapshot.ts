@@ -1,9 +1,20 @@
-import { appendFileSync, cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { ifPresent, readText } from '../host/files.ts';
+import { Failure } from '../errors.ts';
+import { stopIfCancelled } from '../host/caller.ts';
+import { ifPresent, readText, realPath } from '../host/files.ts';
 import type { Repository } from './repository.ts';
-import { git, tryGit } from './run.ts';
+import { asEntries, git } from './run.ts';
 
 /** An object store that can read the repository's, and takes all that git would write there. */
 export interface Scratch {
@@ -63,18 +74,60 @@ export async function workingTree(
   const env = { ...apart?.scratch.env, GIT_INDEX_FILE: join(folder, 'index') };
   const settings = apart ? containedIn(folder) : [];
   // A path that ends in a slash is a repository of its own.
-  const input = apart?.unstaged.flatMap((path) => (path.endsWith('/') ? [] : `${path}\0`)).join('');
-  const update = [...settings, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+  const paths = apart?.unstaged.filter((path) => !path.endsWith('/')) ?? [];
   try {
     // git compares file times with the index's own to notice edits made in the same instant.
     ifPresent(() => cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true }));
     if (!apart) await git(directory, ['add', '--all'], { env });
-    // update-index refuses a few changes that `add` takes, such as a folder that has become a symlink.
-    else if (input && (await tryGit(directory, update, { env, input })).code !== 0)
-      await tryGit(directory, [...settings, 'add', '--all', '--ignore-errors'], { env });
+    else
+      await addFiles(directory, paths, (args, input) =>
+        git(directory, [...settings, ...args], { env, input }),
+      );
     return await git(directory, [...settings, 'write-tree'], { env });
   } finally {
     rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+/**
+ * Brings an index up to date with these paths of a folder. A file that git refuses, for its encoding or for a filter
+ * that fails, goes in as its bytes are, so that it hides neither itself nor the others.
+ */
+export async function addFiles(
+  top: string,
+  paths: string[],
+  onIndex: (args: string[], input?: string) => Promise<string>,
+): Promise<void> {
+  const [path] = paths;
+  if (path === undefined) return;
+  const update = [
+    '-c',
+    'core.safecrlf=false',
+    'update-index',
+    '--add',
+    '--remove',
+    '--replace',
+    '-z',
+    '--stdin',
+  ];
+  try {
+    await onIndex(update, asEntries(paths));
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    stopIfCancelled();
+    const half = paths.length >> 1;
+    if (half > 0) {
+      for (const part of [paths.slice(0, half), paths.slice(half)]) await addFiles(top, part, onIndex);
+      return;
+    }
+    // Its folder may have become a link, beyond which git does not look.
+    const isBeyondLink = realPath(dirname(join(top, path))) !== dirname(join(realPath(top), path));
+    const stats = isBeyondLink ? undefined : ifPresent(() => lstatSync(join(top, path)));
+    if (!stats?.isFile()) return void (await onIndex(['update-index', '--force-remove', '--', path]));
+    // One that cannot be read is named by whoever lists what is left out.
+    const id = await onIndex(['hash-object', '-w', '--no-filters', '--', path]).catch(() => undefined);
+    const mode = stats.mode & 0o100 ? '100755' : '100644';
+    if (id) await onIndex(['update-index', '--add', '--replace', '--cacheinfo', mode, id, path]);
   }
 }
 

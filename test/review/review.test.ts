@@ -173,3 +173,35 @@ test('a comment follows the rename of a file with short lines, from the base or 
     ['newer', 'older'].map((path) => ({ path, line: 2, outdated: false })),
   );
 });
+
+test('a comment goes along when two like functions change places, and says so if that is in doubt', () => {
+  const body = (name, first = 'row = 1') => [
+    `function ${name}() {`,
+    first,
+    'if (!row) {',
+    'return null',
+    '}',
+    '}',
+  ];
+  const comment = { path: 'a', line: 4, end_line: 4, source: [...body('user'), ...body('order')].join('\n') };
+  expect(positionIn(comment, [...body('order'), ...body('user')])).toMatchObject({
+    line: 10,
+    outdated: false,
+  });
+  const { line, outdated } = positionIn(comment, [...body('order'), ...body('user', 'row = 2')]);
+  expect(line === 10 || outdated).toBe(true);
+});
+
+test('a file that git refuses to add hides nothing, and keeps no turn from being rewound', async () => {
+  const box = await workplace({
+    '.gitattributes': '*.ps1 text working-tree-encoding=UTF-16\n*.csv text eol=lf\n',
+  });
+  await box.git('config', 'core.safecrlf', 'true');
+  const a = await taskWith(box, 'a');
+  await box.ad('send', 'a', '--wait', `echo more >>README.md; echo plain >s.ps1; printf 'a\\r\\n' >d.csv`);
+  expect((await reviewOf(box)).files.map(({ path }) => path)).toEqual(['README.md', 'd.csv', 's.ps1']);
+  await box.ad('rewind', 'a');
+  expect(await box.git('-C', a, 'status', '--short')).toBe('');
+  await box.ad('rewind', 'a', '--undo');
+  expect([box.read(join(a, 's.ps1')), box.read(join(a, 'd.csv'))]).toEqual(['plain\n', 'a\r\n']);
+});

@@ -19,7 +19,7 @@ import * as z from 'zod/mini';
 import { hasCode } from '../../errors.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
 import { asEntries } from '../../git/run.ts';
-import { readFrom } from '../../git/snapshot.ts';
+import { addFiles, readFrom } from '../../git/snapshot.ts';
 import { type GitStatus, readStatus } from '../../git/status.ts';
 import { indexEntryOf, NO_FILE, type Workbench, withIndex } from '../../git/trees.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
@@ -242,12 +242,12 @@ export async function treeOfSnapshot(
     const merged = staged.filter((entry) => /^\w+ \w+ 0/.test(entry));
     await onIndex(['update-index', '-z', '--index-info'], { input: asEntries([...merged, ...deleted]) });
     for (const file of present) await writeSavedFile(task, file, top);
-    if (present.length > 0)
-      await onIndex(['-c', 'core.safecrlf=false', 'update-index', '--add', '--replace', '-z', '--stdin'], {
-        cwd: top,
-        env: { GIT_DIR: task.repository.commonDir, GIT_WORK_TREE: top },
-        input: asEntries(present.map(({ path }) => path)),
-      });
+    const env = { GIT_DIR: task.repository.commonDir, GIT_WORK_TREE: top };
+    await addFiles(
+      top,
+      present.map(({ path }) => path),
+      (args, input) => onIndex(args, { cwd: top, env, input }),
+    );
     return onIndex(['write-tree']);
   });
 }

@@ -105,6 +105,8 @@ export function positionIn({ path, line, end_line, source }: Comment, lines: str
   // A line that is only indented anew is the same line.
   const [before = [], after = []] = [linesIn(source), lines].map((each) => each.map((text) => text.trim()));
   const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS }) ?? [];
+  const counts = [before, after].map(tally);
+  const isUnique = (text = '') => text !== '' && counts.every((each) => each.get(text) === 1);
   const follow = (index: number): number => {
     let [old, now, fallback] = [0, 0, index];
     for (const [at, { added, removed, count }] of parts.entries()) {
@@ -118,13 +120,25 @@ export function positionIn({ path, line, end_line, source }: Comment, lines: str
       if (!removed) now += count;
     }
     // It may have moved.
-    const isUnique = (list: string[]) => list.filter((text) => text === before[index]).length === 1;
-    return isUnique(before) && isUnique(after) ? after.indexOf(before[index] ?? '') : fallback;
+    return isUnique(before[index]) ? after.indexOf(before[index] ?? '') : fallback;
   };
+  // Where like blocks have changed places, a diff pairs a line with its twin. A line above that has none tells them apart.
+  const anchor = before.slice(0, line).findLastIndex(isUnique);
+  const shift = anchor < 0 ? 0 : after.indexOf(before[anchor] ?? '') - anchor;
+  if (anchor >= 0 && before.slice(anchor, end_line).every((text, at) => text === after[anchor + shift + at]))
+    return { path, line: line + shift, end_line: end_line + shift, outdated: false };
+
   const first = Math.max(0, Math.min(follow(line - 1), after.length - 1));
   const last = Math.max(first, Math.min(follow(end_line - 1), after.length - 1));
-  const outdated = after.slice(first, last + 1).join('\n') !== before.slice(line - 1, end_line).join('\n');
-  return { path, line: first + 1, end_line: last + 1, outdated };
+  const isElsewhere = anchor >= 0 && after.slice(0, first + 1).findLastIndex(isUnique) !== anchor + shift;
+  const hasChanged = after.slice(first, last + 1).join('\n') !== before.slice(line - 1, end_line).join('\n');
+  return { path, line: first + 1, end_line: last + 1, outdated: hasChanged || isElsewhere };
+}
+
+function tally(lines: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const text of lines) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return counts;
 }
 
 /** In the worktree. `fresh` are the files that the task has added, or renamed from another path. */
