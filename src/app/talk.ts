@@ -53,7 +53,7 @@ export const send = useCase(
       ref: refSchema,
       text: z.optional(z.string()),
       skill: z.optional(z.string()),
-      dialog,
+      dialog: z.nullish(z.string()),
       wait: flagSchema,
       timeout,
     }),

@@ -28,7 +28,7 @@ export async function tell(
   { progress: { warn } }: Context,
   { task, session }: { task?: Task; session: Session },
   text: string,
-  dialog?: string,
+  dialog?: string | null,
 ): Promise<Session> {
   if (!task || isBusy(session) || !isAlive(session)) return submit(session, text, dialog);
   await takeBeforeSending(task, session, await sessionsOf(task)).catch(withoutCheckpoint(warn));
@@ -59,5 +59,5 @@ export async function tellAgentOf(context: Context, task: Task, text: string): P
     throw new Failure('Its agent is the one that ran this command.');
   if (isDialog(session.state))
     throw new Failure('Its agent has a dialog open, which the text would answer.', { code: 'dialog_open' });
-  await about(row, tell(context, { task, session }, text));
+  await about(row, tell(context, { task, session }, text, null));
 }

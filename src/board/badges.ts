@@ -18,6 +18,7 @@ export function badgesOf(row: Row, word: string, colours: Colours): string {
   const step = landing?.step.replace('_', ' ');
   return [
     activity?.text &&
+      row.group !== 'BLOCKED' &&
       activity.outcome !== 'done' &&
       colours[activity.outcome ? 'red' : 'blue'](oneLine(activity.text, 60)),
     landing &&

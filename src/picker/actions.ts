@@ -67,10 +67,7 @@ export const ACTIONS = {
     takesSeveral: true,
     objections: [
       ended,
-      ({ session }) =>
-        (session?.state === 'permission' || session?.state === 'plan') &&
-        'has a dialog open, which text would answer.',
-      cannot('answer'),
+      (row, request) => cannot(row.session?.state === 'question' ? 'answer' : 'reject')(row, request),
     ],
   },
   i: {
@@ -172,7 +169,7 @@ export function actionFor(
     : leftOut[0];
 }
 
-const asking: Objection = ({ session }) => session?.state === 'question' && 'has asked a question.';
+const asking: Objection = ({ session }) => isAsking(session) && 'has a dialog open.';
 
 function objectionTo(row: Row, request: Request | undefined, objections: Objection[]): string | undefined {
   const found = objections.map((objection) => objection(row, request)).find(Boolean);
@@ -234,11 +231,12 @@ export function suggestedKeys({ state, page: { request }, seen }: Scene): string
     );
   }
   if (!request) return [];
+  const replies = request.kind === 'question' ? 'r x' : 'x';
   const listed = request.questions[0]?.options.length ?? request.options.length;
   const numbers = works('1') && listed > 0 ? [`1-${Math.min(9, listed)} choose`] : [];
-  if (seen.wholeAt !== undefined) return [...offered('a'), ...numbers, ...offered('r x')];
+  if (seen.wholeAt !== undefined) return [...offered('a'), ...numbers, ...offered(replies)];
   const reading = works('a') ? ['a read on'] : numbers.length > 0 ? ['1 read on'] : [];
-  return [...reading, ...offered('r x')];
+  return [...reading, ...offered(replies)];
 }
 
 export function isAsking(session: Session | undefined): boolean {

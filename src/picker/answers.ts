@@ -39,7 +39,11 @@ export const rejecting: Flow = async ({ prompts, jobs }, { rows: [row] }) => {
   });
 };
 
-export const replying: Flow = async (desk, { rows, request, leftOut }) => {
+export const replying: Flow = async (desk, action) => {
+  const { rows, request, leftOut } = action;
+  // To an agent that asks for leave, words say what to do instead.
+  if (rows[0]?.session?.state === 'permission' || rows[0]?.session?.state === 'plan')
+    return rejecting(desk, action);
   const [first, ...later] = request?.questions ?? [];
   const draft = `reply ${rows.map(({ key }) => key)}`;
   const to = `To ${abridge(
@@ -102,7 +106,8 @@ async function answerTo(
 function sendTo({ jobs, prompts }: Desk, rows: Row[], text: string, draft = ''): void {
   for (const row of rows)
     void jobs.start([row], 'sending', async (context) => {
-      await send(context, { ...inputFor(row), text });
+      const { ref, dialog = null } = inputFor(row);
+      await send(context, { ref, dialog, text });
       prompts.drafts.delete(draft);
       return `Sent to ${row.label}.`;
     });

@@ -83,7 +83,7 @@ function keysLine(scene: Scene): string {
   if (state.mode === 'help') return colours.dim(' Any key goes back. * is an unread turn.');
   if (state.mode === 'filter') return colours.dim(' ↑↓ move · Enter go to it · Esc done');
   const rest =
-    state.rows.length > 0
+    state.shown.length > 0
       ? ['Enter open', state.zoom ? 'z unzoom' : 'z zoom', 'Space next', '. mark', '/ filter', 'Tab more']
       : [];
   return colours.dim(` ${joinHints([...suggestedKeys(scene), ...rest, 'q close'], '? keys', columns - 1)}`);

@@ -96,7 +96,7 @@ export class Jobs {
       const [only] = rows.length === 1 ? rows : [];
       const isBad = !(error instanceof Cancelled);
       // A row's preview has the rest.
-      const gist = only && isBad ? (text.split('\n')[0] ?? '') : text;
+      const gist = only && isBad ? (text.split(/(?<!:)\n/)[0] ?? '') : text;
       ending = { text: only && !gist.includes(only.name) ? `${only.label}: ${gist}` : gist, isBad };
       if (isBad) for (const { key } of rows) failures.set(key, text);
     }

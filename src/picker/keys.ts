@@ -114,8 +114,10 @@ function command(scene: Scene, letter: string): KeyEffect {
 function act(scene: Scene, letter: string): KeyEffect {
   const { state, page, seen, now } = scene;
   const action = actionFor(letter, state, page.request);
-  if (typeof action !== 'object') return { state, notice: action };
   const isTooSoon = now - state.shiftedAt < REACTION_MS;
+  // Whoever types on after a key that was refused is typing words, and no commands.
+  const held = { ...state, shiftedAt: now };
+  if (typeof action !== 'object') return { state: action || isTooSoon ? held : state, notice: action };
   if (action.key === 'a' || action.key === 'option') {
     if (!isTooSoon && isSeen(seen, now) && page.request) return { state, run: action };
     // A key that is held down must not read on and approve by itself.
@@ -123,9 +125,8 @@ function act(scene: Scene, letter: string): KeyEffect {
     const notice = `Read all of it first, then press ${letter} again.`;
     return { state: { ...next, shiftedAt: now }, notice };
   }
-  const isOnSelected = !'nu'.includes(action.key) && markedRows(state).length === 0;
-  if (isTooSoon && isOnSelected)
-    return { state, notice: 'That row has just changed. Look again, then press the key.' };
+  if (isTooSoon && markedRows(state).length === 0)
+    return { state: held, notice: 'That came too soon after a change. Look again, then press the key.' };
   return { state: action.key === '=' ? withTab(state, 'Rivals') : state, run: action };
 }
 

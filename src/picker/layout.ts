@@ -106,15 +106,22 @@ export function roomForPrompt({ columns, lines }: Pick<Scene, 'columns' | 'lines
 
 function footOf(scene: Scene): string[] {
   const { prompt, notices, columns, lines, colours } = scene;
-  if (prompt) return drawPrompt(prompt, roomForPrompt(scene), colours);
-  const said = notices.map(({ text, isBad }) =>
-    plain(text.slice(0, 4000))
-      .replaceAll('\t', '  ')
-      .split('\n')
-      .flatMap((line) => wrap(line, Math.max(4, columns - 2)))
-      .map((line) => ` ${colours.bold(isBad ? colours.red(line) : line)}`),
-  );
+  if (prompt?.kind === 'confirm') return drawPrompt(prompt, roomForPrompt(scene), colours);
+  const said = notices
+    .filter(({ isBad }) => isBad || !prompt)
+    .map(({ text, isBad }) =>
+      plain(text.slice(0, 4000))
+        .replaceAll('\t', '  ')
+        .split('\n')
+        .flatMap((line) => wrap(line, Math.max(4, columns - 2)))
+        .map((line) => ` ${colours.bold(isBad ? colours.red(line) : line)}`),
+    );
   const most = Math.floor(lines / 3);
   while (said.length > 1 && said.flat().length > most) said.shift();
-  return [...said.flat().slice(0, most), ''];
+  const above = said.flat().slice(0, most);
+  const { width, height } = roomForPrompt(scene);
+  return [
+    ...above,
+    ...(prompt ? drawPrompt(prompt, { width, height: height - above.length }, colours) : ['']),
+  ];
 }

@@ -13,7 +13,18 @@ export function withoutColours(text: string): string {
 export function widthOf(text: string): number {
   if (NARROW.test(text)) return text.length;
   const visible = withoutColours(text);
-  return NARROW.test(visible) ? visible.length : measure(visible);
+  if (NARROW.test(visible)) return visible.length;
+  // Terminals differ in which characters they join into one. Counted apart, no line is ever wider than we think.
+  let width = 0;
+  for (const character of visible) width += character < '\u0300' ? 1 : widthOfCharacter(character);
+  return width;
+}
+
+function widthOfCharacter(character: string): number {
+  // The first makes an emoji of a narrow sign. The others are marks that take a column, as in Hindi.
+  if (/\ufe0f|\p{Mc}/u.test(character)) return 1;
+  if (/\p{Mn}|\p{Me}|\p{Cf}/u.test(character)) return 0;
+  return /\p{Emoji_Modifier}|\p{Regional_Indicator}/u.test(character) ? 2 : measure(character);
 }
 
 /** Cuts text, which may hold colours, to a number of terminal columns. */

@@ -17,6 +17,8 @@ import { requestOf } from '../../src/sessions/control/request.ts';
 import { widthOf, wrap } from '../../src/text/columns.ts';
 import { NOW, session, task } from '../support/board.ts';
 import { ROOT } from '../support/sandbox.ts';
+import { emptySandbox } from '../support/setup.ts';
+import { openTerminal } from '../support/terminal.ts';
 
 const rowsOf = (states) =>
   buildRows(
@@ -93,6 +95,12 @@ test('a key never acts on what has just taken the place of a row, and pasted tex
   expect(press({ ...scene, now: NOW + 9000 }, { name: 'paste', text: 'i' }).run).toBeUndefined();
   expect((await type('i', 100)).run).toBeUndefined();
   expect((await type('i')).run.rows[0].name).toBe('other');
+});
+
+test('words that are typed on after a refused key are no keys', async () => {
+  const { type } = picker(ROWS, { request: asking('ls') });
+  await type('z');
+  expect((await type('vata', 150)).run).toBeUndefined();
 });
 
 test('whatever is pressed, nothing is approved until every line of it has been on the screen', async () => {
@@ -293,6 +301,17 @@ test('wrapping loses no character of a command', () => {
   );
   fc.assert(property, { seed: 1 });
 });
+
+test.each(['👍🏽', 'त्रुटि को ठीक किया', '❤️', '👩‍💻', '🇩🇪', 'น้ำ', 'e\u0301日本'])(
+  'tmux draws %s no wider than it is counted',
+  async (text) => {
+    const terminal = await openTerminal(emptySandbox(), ['sh', '-c', 'printf "%s." "$0"; sleep 60', text]);
+    await expect.poll(terminal.screen).toContain('.');
+    expect(Number(await terminal.tmux('display', '-p', '#{cursor_x}'))).toBeLessThanOrEqual(
+      widthOf(`${text}.`),
+    );
+  },
+);
 
 test('a colour that began on an earlier line of a pane still holds on a later one', () => {
   expect(previewLines('\x1b[31mone\ntwo\x1b[0m\nthree')).toEqual([

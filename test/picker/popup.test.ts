@@ -117,6 +117,21 @@ test('several questions are answered in turn: by number, with ticks, and from th
   await expect.poll(terminal.screen).toContain('two and more');
 });
 
+test('a reply answers no question that has come while it was typed, and is kept', async () => {
+  const box = await workplace();
+  const agent = await agentTask(box, 'login');
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /login +untouched/, 'r', 'yes, go ahead');
+  await expect.poll(terminal.screen).toContain('yes, go ahead');
+  const hook = agent.awaitAnswer('AskUserQuestion', {
+    questions: [{ question: 'Drop the table?', options: [{ label: 'No' }] }],
+  });
+  await when(terminal, /login +question/, 'Enter');
+  await when(terminal, /has just asked a question/, 'r');
+  await when(terminal, /To login: Drop the table\?.*\n.*yes, go ahead/, 'C-u', 'never', 'Enter');
+  expect((await hook).stdout).toContain('"Drop the table?":"never"');
+});
+
 test('a removal that is refused says so on its row, and force or parking is one key away', async () => {
   const box = await workplace();
   for (const name of ['one', 'two'])

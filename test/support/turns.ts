@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { changedFiles } from '../../src/app/diff.ts';
 import { rewind } from '../../src/app/rewind.ts';
-import { wait } from '../../src/app/talk.ts';
+import { wait } from '../../src/app/wait.ts';
 import { loadTimeline } from '../../src/tasks/checkpoints/timeline.ts';
 import { contextIn } from './context.ts';
 import { sh } from './landing.ts';

@@ -120,15 +120,25 @@ async function requireInterrupted(before: Session): Promise<Session> {
   );
 }
 
-/** Submits text once, or answers an open question with it. Returns the session once it has reacted. */
-export async function submit(given: Session, typed: string, shown?: string): Promise<Session> {
+/**
+ * Submits text once, or answers an open question with it. Returns the session once it has reacted.
+ * `shown` is the dialog that the text was written for, or null if it is meant for none.
+ */
+export async function submit(given: Session, typed: string, shown?: string | null): Promise<Session> {
   // An escape in the text could end the paste and go on as keys.
   const text = plain(typed.replace(/\r\n?/g, '\n'));
   if (!text.trim()) throw new Failure('There is no text to send.');
   return withControl(await onceStarted(given), async (session, control, handle) => {
     if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
-    const dialog = shown === undefined ? openDialog(session) : requireDialog(session, shown);
+    const dialog = shown ? requireDialog(session, shown) : openDialog(session);
     if (!dialog) return requireTurn(session, await control.send(handle, text));
+    if (shown === null && dialog.kind === 'question')
+      throw new Failure(
+        `It has just asked a question, which the text was not written for: ${dialog.reason ?? ''}`,
+        {
+          code: 'dialog_open',
+        },
+      );
     if (dialog.kind !== 'question' || !control.answer) {
       throw new Failure(
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
@@ -145,7 +155,8 @@ export async function submit(given: Session, typed: string, shown?: string): Pro
 /** `shown` is the id of the dialog that the user saw. Any other is refused. */
 function requireDialog(session: Session, shown: string | null): OpenDialog {
   const dialog = openDialog(session);
-  if (!dialog) throw new Failure(`No dialog is open: the session is ${session.state}.`);
+  if (!dialog)
+    throw new Failure(`No dialog is open: the session is ${session.state.replace('idle_prompt', 'idle')}.`);
   if (dialogId(session) === shown) return dialog;
   throw new Failure(`Another dialog is open now: ${dialog.reason ?? dialog.kind}`, {
     hint: 'Look at that one, then try again.',
