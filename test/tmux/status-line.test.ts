@@ -123,8 +123,6 @@ test('each client gets as much of the segment as leaves its windows and counts i
 
 test("a pane that is split off a task's window starts in its worktree, unless it was told where", async () => {
   const { box, terminal } = await wired();
-  if (!(await box.tmux('display', '-p', '#{pane_start_path}')))
-    return expect(await box.tmux('-V')).toMatch(/3\.3/);
   const agent = await agentTask(box, 'login');
   const folders = (target) =>
     box.tmux('list-panes', '-t', target, '-F', '#{pane_current_path}').then((all) => all.split('\n'));
