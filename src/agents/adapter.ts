@@ -119,6 +119,8 @@ export interface Adapter {
   resumes?: boolean;
   /** `launch` can copy a conversation into another folder. */
   forks?: boolean;
+  /** Where it would look for a conversation that has come from another machine. */
+  conversationFile?(conversation: { id: string; began: string; directory: string }): string;
   /** It goes on by itself once a usage limit has ended. */
   outwaitsLimit?: boolean;
   /** Variables that move its settings and history. A resumed session gets the values that it began with. */

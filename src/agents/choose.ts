@@ -39,13 +39,18 @@ export function locate(adapter: Adapter, settings: Settings): Agent | undefined 
   return program ? { adapter, program, args, definition: definitionOf(adapter, settings) } : undefined;
 }
 
-export function requireAgent(name: string, settings: Settings): Agent {
+export function requireAdapter(name: string, settings: Settings): Adapter {
   const adapters = knownAdapters(settings);
   const adapter = adapters.find((each) => each.name.toLowerCase() === name.toLowerCase());
   if (!adapter) {
     const known = adapters.map((each) => each.name).join(', ');
     throw new Failure(`There is no agent called "${name}".`, { hint: `Choose one of: ${known}` });
   }
+  return adapter;
+}
+
+export function requireAgent(name: string, settings: Settings): Agent {
+  const adapter = requireAdapter(name, settings);
   const agent = locate(adapter, settings);
   if (agent) return agent;
   throw new Failure(

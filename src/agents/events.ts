@@ -104,6 +104,8 @@ const factsSchema = z.lazy(() =>
       title: z.object({ text: z.string(), source: z.enum(TITLE_SOURCES) }),
       /** Its prompt is not a request for attention. */
       quiet: z.boolean(),
+      /** It starts with a conversation. */
+      conversed: z.boolean(),
       launch: launchSchema,
     }),
   ),

@@ -30,8 +30,9 @@ export type UseCase<Input, Result> = (context: Context, input: Input) => Promise
 export function useCase<Input extends z.ZodMiniType, Result extends z.ZodMiniType>(
   { input, result }: { input: Input; result: Result },
   run: UseCase<z.output<Input>, z.input<Result>>,
-): UseCase<z.input<Input>, z.output<Result>> {
-  return query(input, async (context, given) => result.parse(await run(context, given)));
+): UseCase<z.input<Input>, z.output<Result>> & { result: Result } {
+  const checked = query(input, async (context, given) => result.parse(await run(context, given)));
+  return Object.assign(checked, { result });
 }
 
 /** A use case that only reads, and whose result each front end shows in its own way. */

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import * as z from 'zod/mini';
+import { flag } from '../agents/adapter.ts';
 import { Misuse } from '../errors.ts';
 import { entries, git, withoutRepositoryVariables } from '../git/run.ts';
 import type { Workbench } from '../git/trees.ts';
@@ -10,7 +11,8 @@ import type { Task } from '../tasks/record.ts';
 import { type Range, rangeOfTurn, versionNow, withWorkbench } from '../tasks/review/changes.ts';
 import { reviewedTree } from '../tasks/review/marks.ts';
 import { type Context, flagSchema, query, refSchema, useCase } from './context.ts';
-import { findTask } from './refs.ts';
+import { anywhere } from './hosts/anywhere.ts';
+import { findTask, OnHost } from './refs.ts';
 import { sessionsOf } from './tell.ts';
 
 const PATCH_LIMIT = 2 * 1024 * 1024;
@@ -35,26 +37,46 @@ export const showDiff = query(input, (context, options) =>
     const { status, signal } = spawnSync('git', args, { cwd, env, stdio: 'inherit' });
     // Leaving the pager early is no failure.
     return status === 0 || status === 141 || signal === 'SIGPIPE';
+  }).catch(async (error) => {
+    if (!(error instanceof OnHost) || options.other !== undefined) throw error;
+    const { stat, turn, unreviewed } = options;
+    const flags = [
+      ...(stat ? ['--stat'] : []),
+      ...(unreviewed ? ['--unreviewed'] : []),
+      ...flag('--turn', turn?.toString()),
+    ];
+    if (process.stdout.isTTY)
+      return (await import('./hosts/show.ts')).showOnHost(error.task, 'diff', error.task.id, ...flags);
+    const bytes = await patch(context, { ...options, ref: error.task.id, asBytes: true });
+    process.stdout.write(bytes && `${bytes}\n`, 'latin1');
+    return true;
   }),
 );
 
-/** The start of the same diff, as text. */
-export const patch = query(input, (context, options) =>
-  withChanges(context, options, ({ cwd, scratch: { env } }, range) =>
-    git(cwd, ['diff', ...range], { env, limit: PATCH_LIMIT }),
+/** The start of the same diff, as text. With `asBytes` it is all of it, with one character for each byte. */
+export const patch = anywhere(
+  { name: 'patch', result: z.string(), isVerbatim: true },
+  query(z.extend(input, { asBytes: flagSchema }), (context, options) =>
+    withChanges(context, options, ({ cwd, scratch: { env } }, range) => {
+      const args = ['diff', ...(options.stat ? ['--stat'] : []), ...range];
+      return git(cwd, args, options.asBytes ? { env, encoding: 'latin1' } : { env, limit: PATCH_LIMIT });
+    }),
   ),
 );
 
 /** A binary file has no count of lines. */
-export const changedFiles = useCase({ input, result: files }, (context, options) =>
-  withChanges(context, options, async ({ cwd, scratch: { env } }, range) => {
-    const listed = await git(cwd, ['diff-tree', '-r', '-z', '--numstat', ...range], { env });
-    return entries(listed).map((entry) => {
-      const [added = '', removed = '', ...path] = entry.split('\t');
-      const [plus, minus] = [added, removed].map((amount) => (amount === '-' ? null : Number(amount)));
-      return { path: path.join('\t'), added: plus ?? null, removed: minus ?? null };
-    });
-  }),
+export const changedFiles = anywhere(
+  'changedFiles',
+  useCase({ input, result: files }, (context, options) =>
+    withChanges(context, options, async ({ cwd, scratch: { env } }, range) => {
+      const listed = await git(cwd, ['diff-tree', '-r', '-z', '--numstat', ...range], { env });
+      return entries(listed).map((entry) => {
+        const [added = '', removed = '', ...path] = entry.split('\t');
+        const [plus, minus] = [added, removed].map((amount) => (amount === '-' ? null : Number(amount)));
+        return { path: path.join('\t'), added: plus ?? null, removed: minus ?? null };
+      });
+    }),
+  ),
 );
 
 async function withChanges<T>(

@@ -1,12 +1,11 @@
 import * as z from 'zod/mini';
 import { chooseNext, focus } from '../board/focus.ts';
 import { loadBoard } from '../board/load.ts';
-import { requireStarted } from '../board/resolve.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
 import { showPane } from '../tmux/focus.ts';
 import { type Context, refSchema, useCase } from './context.ts';
-import { findAnyRow, named, namesOf } from './refs.ts';
+import { findAnyRow, named, namesOf, requireHere } from './refs.ts';
 
 const input = z.object({ ref: refSchema });
 const focused = z.object({ ...named, socket: z.string(), pane: z.string() });
@@ -34,7 +33,7 @@ export const next = useCase({ input: z.object({}), result: z.nullable(focused) }
 export const path = useCase(
   { input, result: z.object({ ...named, directory: z.string() }) },
   async (context, { ref }) => {
-    const row = requireStarted(await findAnyRow(context, ref));
+    const row = requireHere(await findAnyRow(context, ref), ref);
     const directory = row.task?.directory ?? row.session?.directory;
     if (!directory) throw new Failure(`${row.label} has not said where it runs.`);
     return { ...namesOf(row), directory };

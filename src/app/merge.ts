@@ -21,7 +21,7 @@ import { catchUpWithGitHub, requireParentUnmerged } from '../tasks/pull-requests
 import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
-import { findTask, tasksHere, tasksNamed } from './refs.ts';
+import { findTaskAnywhere, tasksHere, tasksNamed } from './refs.ts';
 import { offerTrust } from './trust.ts';
 
 const input = z.extend(mergeOptionsSchema, { ref: refSchema, dryRun: flagSchema });
@@ -44,7 +44,7 @@ const ATTEMPTS = 5;
 export const merge = useCase({ input, result: landed }, async (context, options) => {
   const { progress } = context;
   requireMessage(options);
-  const found = await findTask(context, options.ref);
+  const found = await findTaskAnywhere(context, options.ref);
   const { name, repository } = found;
   const waiting = () => progress.note(`Waiting for another merge in ${repository.name}.`);
   // Its parent may land while it waits.

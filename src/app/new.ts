@@ -5,6 +5,7 @@ import { worktreeCommands } from '../config/commands.ts';
 import { DEFAULT_KIND, kindsIn } from '../config/kinds.ts';
 import { loadProject, type Project } from '../config/load.ts';
 import { Misuse } from '../errors.ts';
+import { ANY, LOCAL } from '../hosts/host.ts';
 import { withLock } from '../store/lock.ts';
 import { makerOfTasks, requireWithinBounds } from '../tasks/creation/makers.ts';
 import {
@@ -33,7 +34,7 @@ const input = z.object({
   /** The kind and the name, either of which may be left out. */
   words: z._default(z.array(z.string()), []),
   agentArguments: z._default(z.array(z.string()), []),
-  ...{ prompt: text, agent: text, base: text, branch: text, pr: text, model: text, effort: text },
+  ...{ prompt: text, agent: text, base: text, branch: text, pr: text, model: text, effort: text, host: text },
   skill: z._default(z.boolean(), true),
   setup: z._default(z.boolean(), true),
   ...{ queue: flagSchema, auto: flagSchema, issue: number, fork: text, turn: number, tries: number },
@@ -43,6 +44,7 @@ const input = z.object({
 type Input = z.infer<typeof input>;
 const made = z.object({
   ...{ id: z.string(), name: z.string(), branch: z.string(), directory: z.string() },
+  host: text,
   queued: z.boolean(),
   /** For a queued task, only a window that was opened to keep tmux running. */
   window: z.optional(z.object(opened)),
@@ -53,7 +55,13 @@ export const newTasks = useCase({ input, result: z.array(made) }, async (context
   const maker = await makerOfTasks();
   const work = async () => {
     const { wishes, after } = await plan(context, options, maker);
-    if (options.queue || options.list || options.after.length > 0) {
+    const isForLater = options.queue || options.list || options.after.length > 0;
+    const hosts =
+      !isForLater && options.host === ANY
+        ? await (await import('./hosts/start.ts')).hostsWithRoom(context, wishes.length)
+        : [];
+    for (const [at, { task }] of wishes.entries()) task.host = hosts?.[at] ?? task.host;
+    if (isForLater || !hosts) {
       const window = await (await import('./queue/add.ts')).enqueue(wishes, after);
       return wishes.map(({ task }) => ({ ...task, queued: true, window: window && describeWindow(window) }));
     }
@@ -62,7 +70,7 @@ export const newTasks = useCase({ input, result: z.array(made) }, async (context
       const { task, window } = await withTaskLock(wish.task, 'new', () =>
         startTask(context, wish, wish.ground),
       );
-      results.push({ ...task, queued: false, window: describeWindow(window) });
+      results.push({ ...task, queued: false, window: window && describeWindow(window) });
     }
     return results;
   };
@@ -89,6 +97,8 @@ async function plan(
   const after = await tasksToFollow(context, options.after);
   const wantedBase = options.base ?? source?.base ?? baseAfter(project, after);
   const base = await requireBase(project, wantedBase, progress.note);
+  const host = options.host === LOCAL ? undefined : options.host;
+  if (host !== undefined) await (await import('./hosts/start.ts')).requireFitForHost(project, base, host);
   const existing = await existingWork(project, options, progress.note);
 
   const prompt = options.prompt?.trim() ? options.prompt : undefined;
@@ -131,6 +141,7 @@ async function plan(
         rivals,
         issue: todo.issue,
         made_by,
+        host,
         auto: options.auto ? firstAuto({}) : undefined,
       };
       const order = orderOf(options, task, wantedBase, source);
@@ -187,7 +198,12 @@ async function agentsFor(
       hint: 'To start each from it, use: --base <branch>',
     });
   const agents: Agent[] = [];
-  for (const name of names) agents.push(...Array(tries).fill(await chooseAgent(context, project, name)));
+  for (const name of names)
+    agents.push(
+      ...Array(tries).fill(
+        await chooseAgent(context, project, name, options.host === LOCAL ? undefined : options.host),
+      ),
+    );
   return agents;
 }
 

@@ -16,17 +16,24 @@ import { count, plain } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
 import { capturePane } from '../tmux/panes.ts';
 import { query, refSchema } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { findRow, findSession, namesOf } from './refs.ts';
 
 const HISTORY_LIMIT = 1_000_000;
 
 const input = z.object({ ref: refSchema });
+const anyRecord = z.record(z.string(), z.json());
+const diagram = z.looseObject({ number: z.int(), kind: z.string(), title: z.string(), source: z.string() });
+const drawings = z.object({ session_id: z.string(), label: z.string(), found: z.array(diagram) });
 
 /** What a session is doing, from its transcript. */
-export const peek = query(input, async (context, { ref }) => {
-  const { session, label } = await findSession(context, ref);
-  return peekAt(session, label);
-});
+export const peek = anywhere(
+  { name: 'peek', result: anyRecord },
+  query(input, async (context, { ref }) => {
+    const { session, label } = await findSession(context, ref);
+    return peekAt(session, label);
+  }),
+);
 
 /** The same for the other sessions that work in the caller's directory. */
 export const peekAround = query(z.object({}), async ({ progress }) => {
@@ -36,21 +43,24 @@ export const peekAround = query(z.object({}), async ({ progress }) => {
   );
 });
 
-export const conversation = query(input, async (context, { ref }) => {
-  const { session } = await findSession(context, ref);
-  return recentConversation(requireTranscript(session)) || 'Nothing was said yet.';
-});
+export const conversation = anywhere(
+  { name: 'conversation', result: z.string() },
+  query(input, async (context, { ref }) => {
+    const { session } = await findSession(context, ref);
+    return recentConversation(requireTranscript(session)) || 'Nothing was said yet.';
+  }),
+);
 
 /** The diagrams of a conversation, or the one with that number. */
-export const diagrams = query(
-  z.extend(input, { number: z.optional(z.number()) }),
-  async (context, { ref, number }) => {
+export const diagrams = anywhere(
+  { name: 'diagrams', result: drawings },
+  query(z.extend(input, { number: z.optional(z.number()) }), async (context, { ref, number }) => {
     const { session, label } = await findSession(context, ref);
     const all = diagramsIn(requireTranscript(session));
     const found = all.filter((each) => each.number === (number ?? each.number));
     if (found.length > 0 || number === undefined) return { session_id: session.session_id, label, found };
     throw new Failure(`There is no diagram ${number}: the conversation has ${count(all.length, 'diagram')}.`);
-  },
+  }),
 );
 
 /** `since` is a time in milliseconds. */
@@ -68,27 +78,33 @@ export const cost = query(
 );
 
 /** The last lines of a session's pane. */
-export const tail = query(z.extend(input, { lines: z.number() }), async (context, { ref, lines }) => {
-  const row = await findRow(context, ref);
-  const place = await placeOf(row);
-  const screen =
-    place && (await capturePane(place.socket, place.pane, { history: Math.min(lines, HISTORY_LIMIT) }));
-  if (screen === undefined)
-    throw new Failure(`${row.label} has no pane.`, {
-      hint: `Reopen it with: ad resume ${shellWord(row.label)}`,
-    });
-  const last = plain(screen).split('\n').slice(-lines);
-  return { ...namesOf(row), lines: last.map((line) => line.trimEnd()) };
-});
+export const tail = anywhere(
+  { name: 'tail', result: z.looseObject({ lines: z.array(z.string()) }) },
+  query(z.extend(input, { lines: z.number() }), async (context, { ref, lines }) => {
+    const row = await findRow(context, ref);
+    const place = await placeOf(row);
+    const screen =
+      place && (await capturePane(place.socket, place.pane, { history: Math.min(lines, HISTORY_LIMIT) }));
+    if (screen === undefined)
+      throw new Failure(`${row.label} has no pane.`, {
+        hint: `Reopen it with: ad resume ${shellWord(row.label)}`,
+      });
+    const last = plain(screen).split('\n').slice(-lines);
+    return { ...namesOf(row), lines: last.map((line) => line.trimEnd()) };
+  }),
+);
 
 /** Why a session has its state. `shown` differs from that where a state is pinned. */
-export const explain = query(input, async (context, { ref }) => {
-  const { session, label, state: shown } = await findSession(context, ref);
-  const { session_id, state, reason, source, since } = session;
-  const [watcher, events, evidence] = [
-    isWatcherRunning(),
-    loadHistory(session_id),
-    await surveyEvidence(session),
-  ];
-  return { label, shown, session_id, state, reason, source, since, watcher, events, evidence };
-});
+export const explain = anywhere(
+  { name: 'explain', result: anyRecord },
+  query(input, async (context, { ref }) => {
+    const { session, label, state: shown } = await findSession(context, ref);
+    const { session_id, state, reason, source, since } = session;
+    const [watcher, events, evidence] = [
+      isWatcherRunning(),
+      loadHistory(session_id),
+      await surveyEvidence(session),
+    ];
+    return { label, shown, session_id, state, reason, source, since, watcher, events, evidence };
+  }),
+);

@@ -8,7 +8,7 @@ import { Failure, Misuse } from '../errors.ts';
 import { findCheckout, requireCheckout } from '../git/repository.ts';
 import { currentDirectory, requireCurrentDirectory } from '../host/caller.ts';
 import type { Session } from '../sessions/record.ts';
-import { loadTasks, type Task } from '../tasks/record.ts';
+import { isRemote, loadTasks, type RemoteTask, type Task } from '../tasks/record.ts';
 import { shellWord } from '../text/shell.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import type { Context } from './context.ts';
@@ -40,7 +40,31 @@ export async function findAnyRow(context: Context, ref: string | undefined): Pro
   return requireRow(context, await loadBoard(context.progress.warn), ref);
 }
 
+/** The task that was named is on a host. A use case that can run there is sent there, and any other refuses with this. */
+export class OnHost extends Failure {
+  constructor(
+    readonly ref: string | undefined,
+    readonly row: Row,
+    readonly task: RemoteTask,
+  ) {
+    super(`${task.name} is on ${task.host}, and this works only for a task on this machine.`, {
+      code: 'on_host',
+      hint: `To bring it here: ad move ${task.name} local`,
+    });
+  }
+}
+
+export function requireHere(row: Row, ref: string | undefined): Row {
+  if (isRemote(requireStarted(row).task)) throw new OnHost(ref, row, row.task as RemoteTask);
+  return row;
+}
+
 export async function findTask(context: Context, ref: string | undefined): Promise<Task> {
+  return requireTask(requireHere(await findAnyRow(context, ref), ref));
+}
+
+/** For what sees to a task on a host by itself. */
+export async function findTaskAnywhere(context: Context, ref: string | undefined): Promise<Task> {
   return requireTask(await findAnyRow(context, ref));
 }
 
@@ -86,6 +110,10 @@ export function withMeantSession(row: Row, { sessions }: Board): Row {
 
 /** The row that a reference means, on a fresh look at the evidence. */
 export async function findRow(context: Context, ref: string | undefined): Promise<Row> {
+  return requireHere(await findRowAnywhere(context, ref), ref);
+}
+
+export async function findRowAnywhere(context: Context, ref: string | undefined): Promise<Row> {
   const board = await loadBoard(context.progress.warn, { inspect: true });
   return withMeantSession(requireStarted(await requireRow(context, board, ref)), board);
 }

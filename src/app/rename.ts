@@ -4,7 +4,7 @@ import { withTask } from '../tasks/lock.ts';
 import { requireName } from '../tasks/names.ts';
 import { renameQueued, renameTask } from '../tasks/rename.ts';
 import { refSchema, useCase } from './context.ts';
-import { findAnyRow } from './refs.ts';
+import { findAnyRow, requireHere } from './refs.ts';
 
 const result = z.object({ name: z.string(), repo: z.string(), branch: z.string(), former_name: z.string() });
 
@@ -14,7 +14,7 @@ export const rename = useCase(
   async (context, input) => {
     const name = requireName(input.name);
     const row = await findAnyRow(context, input.ref);
-    const found = row.wait?.queued.task ?? requireTask(row);
+    const found = row.wait?.queued.task ?? requireTask(requireHere(row, input.ref));
     const names = { repo: found.repository.name, former_name: found.name };
     const renamed = row.wait && (await renameQueued(row.wait.queued, name));
     if (renamed) return { ...renamed, ...names };

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { requireAgent } from '../agents/choose.ts';
 import { loadBoard } from '../board/load.ts';
-import type { Row } from '../board/rows.ts';
+import { needsRestoring, type Row } from '../board/rows.ts';
 import { loadProject, loadUserSettings } from '../config/load.ts';
 import type { Settings } from '../config/schema.ts';
 import { Failure } from '../errors.ts';
@@ -26,30 +26,37 @@ import { isCurrentPane } from '../tmux/here.ts';
 import type { OpenedWindow } from '../tmux/windows.ts';
 import { restoreLandings } from './auto/request.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { restoreQueue } from './queue/add.ts';
 import { about, describeWindow, findRow, named, namesOf, opened } from './refs.ts';
 
 const started = z.object({ ...named, ...opened });
 
 /** Reopens an ended session, with its conversation. */
-export const resume = useCase({ input: z.object({ ref: refSchema }), result: started }, (context, { ref }) =>
-  withRow(context, ref, 'resume', async (row) => {
-    if (row.session && isAlive(row.session))
-      throw new Failure(`${row.label} has not ended.`, {
-        code: 'alive',
-        hint: `Go to it with: ad open <name>`,
-      });
-    return relaunch(row, 'resume', context.progress.warn);
-  }),
+export const resume = anywhere(
+  { name: 'resume', runsPrograms: true, opensWindow: true },
+  useCase({ input: z.object({ ref: refSchema }), result: started }, (context, { ref }) =>
+    withRow(context, ref, 'resume', async (row) => {
+      if (row.session && isAlive(row.session))
+        throw new Failure(`${row.label} has not ended.`, {
+          code: 'alive',
+          hint: `Go to it with: ad open <name>`,
+        });
+      return relaunch(row, 'resume', context.progress.warn);
+    }),
+  ),
 );
 
 /** Ends a session's agent if need be, and starts it again. */
-export const restart = useCase(
-  { input: z.object({ ref: refSchema, fresh: flagSchema }), result: started },
-  (context, { ref, fresh }) =>
-    withRow(context, ref, 'restart', (row) =>
-      relaunch(row, fresh ? 'fresh' : 'again', context.progress.warn),
-    ),
+export const restart = anywhere(
+  { name: 'restart', runsPrograms: true, opensWindow: true },
+  useCase(
+    { input: z.object({ ref: refSchema, fresh: flagSchema }), result: started },
+    (context, { ref, fresh }) =>
+      withRow(context, ref, 'restart', (row) =>
+        relaunch(row, fresh ? 'fresh' : 'again', context.progress.warn),
+      ),
+  ),
 );
 
 const failed = z.object({ ...named, code: z.string(), message: z.string(), hint: z.optional(z.string()) });
@@ -69,9 +76,18 @@ export const restore = useCase(
     withLock('restore', async () => {
       const { warn } = context.progress;
       const result = { restored: [] as z.infer<typeof started>[], failed: [] as z.infer<typeof failed>[] };
-      for (const lost of await lostRows((await loadBoard(warn, { inspect: true })).rows)) {
+      const { rows } = await loadBoard(warn, { inspect: true });
+      for (const lost of [
+        ...(await lostRows(rows)),
+        ...rows.filter((row) => row.task?.host && needsRestoring(row)),
+      ]) {
         try {
-          result.restored.push(await withRow(context, lost.key, 'restore', (row) => restoreRow(row, warn)));
+          const ref = lost.key;
+          result.restored.push(
+            await (lost.task?.host
+              ? resume(context, { ref })
+              : withRow(context, ref, 'restore', (row) => restoreRow(row, warn))),
+          );
         } catch (error) {
           if (!(error instanceof Failure)) throw error;
           result.failed.push({

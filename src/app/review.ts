@@ -24,6 +24,7 @@ import {
 import { messageOf } from '../tasks/review/message.ts';
 import { commentSchema, describeComment } from './comment.ts';
 import { type Context, refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { findTask } from './refs.ts';
 import { tellAgentOf } from './tell.ts';
 
@@ -81,38 +82,47 @@ function describeReview({ name }: Task, { files, comments, skipped }: Review): R
   };
 }
 
-export const review = useCase({ input, result: reviewSchema }, async (context, { ref }) => {
-  const task = await findTask(context, ref);
-  return withWorkbench(task, async (bench) => describeReview(task, await loadReview(context, bench, task)));
-});
+export const review = anywhere(
+  'review',
+  useCase({ input, result: reviewSchema }, async (context, { ref }) => {
+    const task = await findTask(context, ref);
+    return withWorkbench(task, async (bench) => describeReview(task, await loadReview(context, bench, task)));
+  }),
+);
 
-export const markAllReviewed = useCase({ input, result: z.void() }, async (context, { ref }) => {
-  const task = await findTask(context, ref);
-  await withWorkbench(task, async (bench) => {
-    const version = await versionNow(bench, task);
-    await mark(bench, task, version);
-    if (version.skipped.length > 0) context.progress.note(`Left out: ${describeSkipped(version.skipped)}`);
-  });
-});
+export const markAllReviewed = anywhere(
+  'markAllReviewed',
+  useCase({ input, result: z.void() }, async (context, { ref }) => {
+    const task = await findTask(context, ref);
+    await withWorkbench(task, async (bench) => {
+      const version = await versionNow(bench, task);
+      await mark(bench, task, version);
+      if (version.skipped.length > 0) context.progress.note(`Left out: ${describeSkipped(version.skipped)}`);
+    });
+  }),
+);
 
 /** Sends the unsent comments as one message, and returns how many there were. */
-export const sendComments = useCase({ input, result: z.int() }, async (context, { ref }) => {
-  const task = await findTask(context, ref);
-  return withLock(`comments-${task.id}`, async () => {
-    const { comments } = await withWorkbench(task, (bench) => loadReview(context, bench, task));
-    const unsent = comments.filter(({ comment }) => !comment.sent_at);
-    if (unsent.length === 0) return 0;
-    await tellAgentOf(context, task, messageOf(unsent)).catch((error) => {
-      if (!(error instanceof Failure)) throw error;
-      throw new Failure(`The comments on ${task.name} are kept, and not sent. ${error.message}`, error);
+export const sendComments = anywhere(
+  'sendComments',
+  useCase({ input, result: z.int() }, async (context, { ref }) => {
+    const task = await findTask(context, ref);
+    return withLock(`comments-${task.id}`, async () => {
+      const { comments } = await withWorkbench(task, (bench) => loadReview(context, bench, task));
+      const unsent = comments.filter(({ comment }) => !comment.sent_at);
+      if (unsent.length === 0) return 0;
+      await tellAgentOf(context, task, messageOf(unsent)).catch((error) => {
+        if (!(error instanceof Failure)) throw error;
+        throw new Failure(`The comments on ${task.name} are kept, and not sent. ${error.message}`, error);
+      });
+      markSent(
+        task,
+        unsent.map(({ comment }) => comment),
+      );
+      return unsent.length;
     });
-    markSent(
-      task,
-      unsent.map(({ comment }) => comment),
-    );
-    return unsent.length;
-  });
-});
+  }),
+);
 
 /** The next task after this one, in the board's order, whose agent is at rest and that has unreviewed changes. */
 export async function nextToReview({ progress }: Context, current: Task): Promise<Task | undefined> {
@@ -120,7 +130,13 @@ export async function nextToReview({ progress }: Context, current: Task): Promis
   const tasks = [...new Set(rows.flatMap(({ task, wait }) => (wait ? [] : (task ?? []))))];
   const at = tasks.findIndex(({ id }) => id === current.id);
   for (const task of [...tasks.slice(at + 1), ...tasks.slice(0, Math.max(at, 0))]) {
-    if (task.parked || busySession(task, sessions) || (task.auto && task.auto.step !== 'stopped')) continue;
+    if (
+      task.parked ||
+      task.host ||
+      busySession(task, sessions) ||
+      (task.auto && task.auto.step !== 'stopped')
+    )
+      continue;
     if (await hasUnreviewed(task).catch(() => false)) return task;
   }
   return undefined;

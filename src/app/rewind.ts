@@ -27,6 +27,7 @@ import { tellWatcher, updateTask } from '../tasks/update.ts';
 import { worktreeGone, worktreeStateOf } from '../tasks/worktree-state.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { type Context, confirm, flagSchema, refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { findTask } from './refs.ts';
 
 const input = z.object({ ref: refSchema, to: z.optional(z.int()), undo: flagSchema });
@@ -50,15 +51,18 @@ const listed = (list: string[]): string =>
   ).join(', ');
 
 /** Puts a task's commits, index and files back to a checkpoint. What it finds there becomes a checkpoint first. */
-export const rewind = useCase({ input, result }, async (context, options) => {
-  if (options.undo && options.to !== undefined) throw new Misuse('Give --to or --undo, not both.');
-  return withTask(await findTask(context, options.ref), 'rewind', async (task) => {
-    if (!(await worktreeStateOf(task)).present) throw worktreeGone(task);
-    return withWorkbench(task, (bench) =>
-      withTimeline(task, (timeline) => run(context, bench, task, timeline, options)),
-    );
-  });
-});
+export const rewind = anywhere(
+  { name: 'rewind', withdraws: true },
+  useCase({ input, result }, async (context, options) => {
+    if (options.undo && options.to !== undefined) throw new Misuse('Give --to or --undo, not both.');
+    return withTask(await findTask(context, options.ref), 'rewind', async (task) => {
+      if (!(await worktreeStateOf(task)).present) throw worktreeGone(task);
+      return withWorkbench(task, (bench) =>
+        withTimeline(task, (timeline) => run(context, bench, task, timeline, options)),
+      );
+    });
+  }),
+);
 
 async function run(
   context: Context,

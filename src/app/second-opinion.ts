@@ -22,6 +22,7 @@ import { failureExcerpt } from '../text/excerpt.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { shellLine } from '../text/shell.ts';
 import { refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { findTask } from './refs.ts';
 import { chooseAgent } from './start.ts';
 
@@ -40,51 +41,54 @@ const promptFor = ({ id, name }: Task, commits: Commit[], comment: string): stri
   ].join('\n');
 
 /** Has another agent read a copy of the task's files, and leave comments. */
-export const secondOpinion = useCase(
-  {
-    input: z.object({ ref: refSchema, by: z.string() }),
-    result: z.object({ agent: z.string(), comments: z.array(z.string()), reply: z.string() }),
-  },
-  async (context, { ref, by }) => {
-    const { progress } = context;
-    const task = await findTask(context, ref);
-    if (task.fork)
-      throw new Failure(`${task.name} is from a fork, whose settings an unattended agent would obey.`, {
-        hint: `Read it yourself: ad review ${task.name}`,
-      });
-    const agent = await chooseAgent(
-      context,
-      await loadProject(task.repository, progress.warn, task.base),
-      by,
-    );
-    const { name, label, unattended } = agent.adapter;
-    if (!unattended)
-      throw new Failure(`${label} cannot review by itself.`, { hint: 'Try: --by claude, or --by codex' });
-    const idsNow = () =>
-      loadComments(task, progress.warn)
-        .filter(({ author }) => author === name)
-        .map(({ id }) => id);
-    const before = idsNow();
-    const read = step(`${label} reads ${task.name}`, () =>
-      withWorkbench(task, async (bench) => {
-        const version = await versionNow(bench, task);
-        if ((await diffTrees(bench, version.fork, version.tree)).length === 0)
-          throw new Failure(`${task.name} has no changes to review.`);
-        const writable = commentsFolder(task);
-        mkdirSync(writable, { recursive: true });
-        const commits = await commitsBetween(bench.cwd, version.fork, 'HEAD');
-        // Codex runs commands in a login shell, which may set a PATH of its own.
-        const comment = shellLine([ensureLauncher(), 'comment']);
-        const launch = unattended({
-          ...{ sessionId: randomUUID(), args: agent.args, prompt: promptFor(task, commits, comment) },
-          ...{ commands: [comment, 'ad comment', 'git diff', 'git show'], writable },
+export const secondOpinion = anywhere(
+  { name: 'secondOpinion', runsPrograms: true },
+  useCase(
+    {
+      input: z.object({ ref: refSchema, by: z.string() }),
+      result: z.object({ agent: z.string(), comments: z.array(z.string()), reply: z.string() }),
+    },
+    async (context, { ref, by }) => {
+      const { progress } = context;
+      const task = await findTask(context, ref);
+      if (task.fork)
+        throw new Failure(`${task.name} is from a fork, whose settings an unattended agent would obey.`, {
+          hint: `Read it yourself: ad review ${task.name}`,
         });
-        return runIn(await copyOf(bench, version), agent, launch, context.signal);
-      }),
-    );
-    await progress.steps([read]);
-    return { agent: name, comments: idsNow().filter((id) => !before.includes(id)), reply: read.result };
-  },
+      const agent = await chooseAgent(
+        context,
+        await loadProject(task.repository, progress.warn, task.base),
+        by,
+      );
+      const { name, label, unattended } = agent.adapter;
+      if (!unattended)
+        throw new Failure(`${label} cannot review by itself.`, { hint: 'Try: --by claude, or --by codex' });
+      const idsNow = () =>
+        loadComments(task, progress.warn)
+          .filter(({ author }) => author === name)
+          .map(({ id }) => id);
+      const before = idsNow();
+      const read = step(`${label} reads ${task.name}`, () =>
+        withWorkbench(task, async (bench) => {
+          const version = await versionNow(bench, task);
+          if ((await diffTrees(bench, version.fork, version.tree)).length === 0)
+            throw new Failure(`${task.name} has no changes to review.`);
+          const writable = commentsFolder(task);
+          mkdirSync(writable, { recursive: true });
+          const commits = await commitsBetween(bench.cwd, version.fork, 'HEAD');
+          // Codex runs commands in a login shell, which may set a PATH of its own.
+          const comment = shellLine([ensureLauncher(), 'comment']);
+          const launch = unattended({
+            ...{ sessionId: randomUUID(), args: agent.args, prompt: promptFor(task, commits, comment) },
+            ...{ commands: [comment, 'ad comment', 'git diff', 'git show'], writable },
+          });
+          return runIn(await copyOf(bench, version), agent, launch, context.signal);
+        }),
+      );
+      await progress.steps([read]);
+      return { agent: name, comments: idsNow().filter((id) => !before.includes(id)), reply: read.result };
+    },
+  ),
 );
 
 /** A repository of its own, so that nothing done there reaches the task. Its last commit is all of the task's work. */

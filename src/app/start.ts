@@ -1,4 +1,4 @@
-import { type Agent, firstInstalledAgent, requireAgent } from '../agents/choose.ts';
+import { type Agent, firstInstalledAgent, requireAdapter, requireAgent } from '../agents/choose.ts';
 import { primarySession } from '../board/rows.ts';
 import { agentCommand, describeCommand } from '../config/commands.ts';
 import { kindsIn } from '../config/kinds.ts';
@@ -33,13 +33,23 @@ export interface Ground {
   agent: Agent;
 }
 
-export type Started = { task: Task; window: LaunchedSession };
+/** A task on a host gets its window here only when the user goes to it. */
+export type Started = { task: Task; window?: LaunchedSession };
 
 /** The caller holds the task's lock. */
 export async function startTask(context: Context, wish: Wish, ground: Ground): Promise<Started> {
   const { progress } = context;
   const { project, base, existing } = ground;
   const draft = { ...wish.task, base: base.branch, stacked_at: base.isStacked ? base.commit : undefined };
+  if (draft.host)
+    return {
+      task: await (await import('./hosts/start.ts')).startOnHost(
+        context,
+        { ...wish, task: draft },
+        project,
+        base.commit,
+      ),
+    };
   const create = async (copy?: WorkToCopy) =>
     createTask(
       project,
@@ -62,6 +72,8 @@ export async function finishStart(
   wish: Wish,
   ground: Pick<Ground, 'project' | 'agent'>,
 ): Promise<Started> {
+  if (wish.task.host)
+    return (await import('./hosts/start.ts')).finishOnHost(context, wish, ground.project).then(() => wish);
   const request = await requestOf(context, wish, ground);
   const window = await launchAgent(ground.project, wish.task, request, context.progress);
   await setUp(ground.project, wish.task, window, request, context.progress);
@@ -74,7 +86,7 @@ function sourceOf({ order: { fork_of } }: Wish): Task | undefined {
   return source;
 }
 
-async function requestOf(
+export async function requestOf(
   { progress }: Context,
   wish: Wish,
   { project, agent: chosen }: Pick<Ground, 'project' | 'agent'>,
@@ -141,8 +153,12 @@ export async function chooseAgent(
   context: Context,
   project: Project,
   wanted: string | undefined,
+  host?: string,
 ): Promise<Agent> {
-  const agent = wanted ? requireAgent(wanted, project.settings) : firstInstalledAgent(project.settings);
+  const { settings } = project;
+  // The host looks for the program itself.
+  const named = host && wanted && { adapter: requireAdapter(wanted, settings), program: '', args: [] };
+  const agent = named || (wanted ? requireAgent(wanted, settings) : firstInstalledAgent(settings));
   if (!wanted && agent.adapter.plain)
     context.progress.note('No coding agent was found on PATH, so the task gets a shell.');
   const commands = agentCommand(project, agent.adapter.name);

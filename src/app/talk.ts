@@ -17,6 +17,7 @@ import { catchUp, withoutCheckpoint } from '../tasks/checkpoints/take.ts';
 import { oneLine } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { about, findSession, named, namesOf } from './refs.ts';
 import { sessionsOf, tell } from './tell.ts';
 
@@ -47,39 +48,44 @@ export function describe(row: Row, session: Session | undefined): z.infer<typeof
 }
 
 /** Submits text once, or answers an open question with it. With `wait` it returns when the turn does. */
-export const send = useCase(
-  {
-    input: z.object({
-      ref: refSchema,
-      text: z.optional(z.string()),
-      skill: z.optional(z.string()),
-      dialog: z.nullish(z.string()),
-      wait: flagSchema,
-      timeout,
-    }),
-    result: z.extend(waited, { outcome: z.nullable(waited.shape.outcome) }),
-  },
-  async (context, { ref, skill, ...options }) => {
-    const row = await findSession(context, ref);
-    const text = options.text ?? (skill ? '' : await context.prompts?.text('What should it be told?')) ?? '';
-    if (!text.trim() && !skill)
-      throw new Misuse('There is no text to send.', { hint: `Try: ad send ${shellWord(row.label)} "…"` });
-    const message = skill ? invocation(row.session, skill, text) : text;
-    const sent = await about(row, tell(context, row, message, options.dialog));
-    if (text.startsWith('/') && (await showsMenu(sent)))
-      context.progress.warn(
-        `That has opened a menu, and nothing more can be sent until it is closed: ad open ${shellWord(row.label)}`,
-      );
-    if (!options.wait) return { ...describe(row, sent), outcome: null };
-    const settled = await follow(sent, hasSettled, options.timeout * 1000);
-    await checkpointed(context, row);
-    return describe(row, settled);
-  },
+export const send = anywhere(
+  'send',
+  useCase(
+    {
+      input: z.object({
+        ref: refSchema,
+        text: z.optional(z.string()),
+        skill: z.optional(z.string()),
+        dialog: z.nullish(z.string()),
+        wait: flagSchema,
+        timeout,
+      }),
+      result: z.extend(waited, { outcome: z.nullable(waited.shape.outcome) }),
+    },
+    async (context, { ref, skill, ...options }) => {
+      const row = await findSession(context, ref);
+      const text =
+        options.text ?? (skill ? '' : await context.prompts?.text('What should it be told?')) ?? '';
+      if (!text.trim() && !skill)
+        throw new Misuse('There is no text to send.', { hint: `Try: ad send ${shellWord(row.label)} "…"` });
+      const message = skill ? invocation(row.session, skill, text) : text;
+      const sent = await about(row, tell(context, row, message, options.dialog));
+      if (text.startsWith('/') && (await showsMenu(sent)))
+        context.progress.warn(
+          `That has opened a menu, and nothing more can be sent until it is closed: ad open ${shellWord(row.label)}`,
+        );
+      if (!options.wait) return { ...describe(row, sent), outcome: null };
+      const settled = await follow(sent, hasSettled, options.timeout * 1000);
+      await checkpointed(context, row);
+      return describe(row, settled);
+    },
+  ),
 );
 
 /** Whoever has waited for a turn may go straight on to change its files. */
 export async function checkpointed({ progress }: Context, { task, wait }: Row): Promise<void> {
-  if (task && !wait) await catchUp(task, await sessionsOf(task)).catch(withoutCheckpoint(progress.warn));
+  if (task && !task.host && !wait)
+    await catchUp(task, await sessionsOf(task)).catch(withoutCheckpoint(progress.warn));
 }
 
 async function showsMenu(session: Session): Promise<boolean> {
@@ -100,61 +106,70 @@ function invocation(session: Session, skill: string, text: string): string {
 
 const askedBy = ({ reason, state }: Session): string => oneLine(reason ?? state);
 
-export const approve = useCase(
-  { input: z.object({ ref: refSchema, dialog }), result: answered },
-  async (context, input) => {
+export const approve = anywhere(
+  'approve',
+  useCase({ input: z.object({ ref: refSchema, dialog }), result: answered }, async (context, input) => {
     const row = await findSession(context, input.ref);
     return {
       ...describe(row, await about(row, approveDialog(row.session, input.dialog))),
       answered: askedBy(row.session),
     };
-  },
+  }),
 );
 
-export const reject = useCase(
-  { input: z.object({ ref: refSchema, reason: z.optional(z.string()), dialog }), result: answered },
-  async (context, input) => {
-    const row = await findSession(context, input.ref);
-    const after = await about(
-      row,
-      rejectDialog(row.session, input.reason?.trim() || undefined, input.dialog),
-    );
-    return { ...describe(row, after), answered: askedBy(row.session) };
-  },
+export const reject = anywhere(
+  'reject',
+  useCase(
+    { input: z.object({ ref: refSchema, reason: z.optional(z.string()), dialog }), result: answered },
+    async (context, input) => {
+      const row = await findSession(context, input.ref);
+      const after = await about(
+        row,
+        rejectDialog(row.session, input.reason?.trim() || undefined, input.dialog),
+      );
+      return { ...describe(row, after), answered: askedBy(row.session) };
+    },
+  ),
 );
 
 /** Takes one of the options that a dialog shows, whatever that allows. `option` counts from 1. */
-export const choose = useCase(
-  {
-    input: z.object({ ref: refSchema, dialog: z.string(), option: z.int(), label: z.string() }),
-    result: answered,
-  },
-  async (context, { ref, dialog: shown, ...option }) => {
-    const row = await findSession(context, ref);
-    const after = await about(row, chooseInDialog(row.session, option.option, option.label, shown));
-    return { ...describe(row, after), answered: askedBy(row.session) };
-  },
+export const choose = anywhere(
+  'choose',
+  useCase(
+    {
+      input: z.object({ ref: refSchema, dialog: z.string(), option: z.int(), label: z.string() }),
+      result: answered,
+    },
+    async (context, { ref, dialog: shown, ...option }) => {
+      const row = await findSession(context, ref);
+      const after = await about(row, chooseInDialog(row.session, option.option, option.label, shown));
+      return { ...describe(row, after), answered: askedBy(row.session) };
+    },
+  ),
 );
 
 /** Ends a session's agent and keeps its task, or with `turn` only interrupts it. */
-export const stop = useCase(
-  {
-    input: z.object({ ref: refSchema, turn: flagSchema }),
-    result: z.object({ ...named, stopped: z.boolean() }),
-  },
-  async (context, { ref, turn }) => {
-    const row = await findSession(context, ref);
-    const { session, label } = row;
-    const { note } = context.progress;
-    const stopped = turn ? isBusy(session) : isAlive(session);
-    if (!isAlive(session)) note(`${label} has ended already.`);
-    else if (!stopped) note(`${label} is not at work, so there was nothing to interrupt.`);
-    else if (turn) await about(row, interrupt(session));
-    else {
-      await stopSessions([session], note);
-      if (!session.pid && !session.launch_id)
-        note(`${label} is off the board. ad does not know its process, which may still be running.`);
-    }
-    return { ...namesOf(row), stopped };
-  },
+export const stop = anywhere(
+  'stop',
+  useCase(
+    {
+      input: z.object({ ref: refSchema, turn: flagSchema }),
+      result: z.object({ ...named, stopped: z.boolean() }),
+    },
+    async (context, { ref, turn }) => {
+      const row = await findSession(context, ref);
+      const { session, label } = row;
+      const { note } = context.progress;
+      const stopped = turn ? isBusy(session) : isAlive(session);
+      if (!isAlive(session)) note(`${label} has ended already.`);
+      else if (!stopped) note(`${label} is not at work, so there was nothing to interrupt.`);
+      else if (turn) await about(row, interrupt(session));
+      else {
+        await stopSessions([session], note);
+        if (!session.pid && !session.launch_id)
+          note(`${label} is off the board. ad does not know its process, which may still be running.`);
+      }
+      return { ...namesOf(row), stopped };
+    },
+  ),
 );

@@ -1,3 +1,4 @@
+import * as z from 'zod/mini';
 import { Failure } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
 import { submit } from '../sessions/control/control.ts';
@@ -6,10 +7,12 @@ import { isAlive, isBusy, isInTurn, type Session } from '../sessions/record.ts';
 import { isDialog } from '../sessions/states.ts';
 import { dropNote, leaveNote, noteForAgent } from '../tasks/checkpoints/places.ts';
 import { noteUnseenTurn, takeBeforeSending, withoutCheckpoint } from '../tasks/checkpoints/take.ts';
-import { loadTasks, type Task } from '../tasks/record.ts';
+import { supply } from '../tasks/hosts/supply.ts';
+import { isRemote, loadTasks, type Task } from '../tasks/record.ts';
 import { oneLine } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import type { Context } from './context.ts';
+import { callFor } from './hosts/call.ts';
 import { about, findRow } from './refs.ts';
 
 export async function sessionsOf({ id }: Task): Promise<Session[]> {
@@ -46,6 +49,12 @@ export async function tell(
 
 /** For text that `ad` has written. Fails with the reason if the task's agent cannot be told. */
 export async function tellAgentOf(context: Context, task: Task, text: string): Promise<void> {
+  if (isRemote(task)) {
+    // It may be told to rebase.
+    await supply(task);
+    await callFor(context, task, 'tell', { text }, z.unknown());
+    return;
+  }
   const row = await findRow(context, task.id);
   const { session } = row;
   // A shell would run the text as commands.

@@ -21,6 +21,7 @@ import { startingPoint } from '../tasks/landing/upstream.ts';
 import { fewAtOnce } from '../tasks/merge-status/work.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { type Context, refSchema, useCase } from './context.ts';
+import { anywhere } from './hosts/anywhere.ts';
 import { findTask, tasksHere, tasksNamed } from './refs.ts';
 import { offerTrust } from './trust.ts';
 
@@ -35,10 +36,13 @@ interface Plan {
 }
 
 /** Tests a task's worktree or the caller's checkout as it is, and records a pass for exactly those files. */
-export const test = useCase({ input: z.object({ ref: refSchema }), result }, async (context, { ref }) => {
-  const named = ref === undefined ? undefined : await findTask(context, ref);
-  return run(context, await plan(context, named));
-});
+export const test = anywhere(
+  { name: 'test', runsPrograms: true },
+  useCase({ input: z.object({ ref: refSchema }), result }, async (context, { ref }) => {
+    const named = ref === undefined ? undefined : await findTask(context, ref);
+    return run(context, await plan(context, named));
+  }),
+);
 
 export interface Tested {
   task: Task;
@@ -60,14 +64,19 @@ export function testSeveral(
   };
   return onBehalfOf(context, async () => {
     const board = await loadBoard(context.progress.warn);
+    const remote: Task[] = [];
     const plans: (Plan & { task: Task })[] = [];
     for (const task of await (refs.length > 0 ? tasksNamed(context, board, refs) : tasksHere(board))) {
       if (task.fork && refs.length === 0)
         context.progress.note(`${task.name} is a fork's code, and is tested only by name.`);
+      else if (task.host) remote.push(task);
       else await plan(context, task).then((made) => plans.push({ ...made, task }), orTell(task));
     }
     await fewAtOnce(plans, (each) =>
       run(context, each).then(({ tree }) => onTested({ task: each.task, outcome: tree }), orTell(each.task)),
+    );
+    await fewAtOnce(remote, (task) =>
+      test(context, { ref: task.id }).then(({ tree }) => onTested({ task, outcome: tree }), orTell(task)),
     );
     stopIfCancelled();
   });

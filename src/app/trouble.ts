@@ -12,7 +12,7 @@ import { abridge } from '../text/plain.ts';
 import { startAuto } from './auto/request.ts';
 import { type Context, refSchema, useCase } from './context.ts';
 import { complaintOf, handBack } from './hand-back.ts';
-import { findRow, findTask } from './refs.ts';
+import { findRowAnywhere, findTaskAnywhere } from './refs.ts';
 import { resume } from './resume.ts';
 
 /** The task's last run of the tests, if that failed, told as it was then. */
@@ -47,8 +47,8 @@ async function troubleOf({ progress }: Context, task: Task): Promise<Failure | u
 export const handBackTrouble = useCase(
   { input: z.object({ ref: refSchema }), result: z.object({ name: z.string(), reason: z.string() }) },
   async (context, { ref }) => {
-    const task = await findTask(context, ref);
-    const { session } = await findRow(context, task.id);
+    const task = await findTaskAnywhere(context, ref);
+    const { session } = await findRowAnywhere(context, task.id);
     if (!session || adapterOf(session)?.plain)
       throw new Failure(`${task.name} has no agent to mend anything.`);
     const trouble = await troubleOf(context, task);

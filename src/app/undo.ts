@@ -4,6 +4,9 @@ import { submoduleSteps } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Cancelled, Failure } from '../errors.ts';
 import { isAncestor } from '../git/branches.ts';
+import { callOn } from '../hosts/call.ts';
+import { hostsIn, requireHost } from '../hosts/host.ts';
+import { requireUnusedName } from '../tasks/creation/plan.ts';
 import { setupSteps } from '../tasks/creation/setup.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { followMovedRepositories } from '../tasks/moved.ts';
@@ -18,6 +21,7 @@ import {
   loadRemovedTasks,
 } from '../tasks/removal/removed.ts';
 import { restoreTask, shortId } from '../tasks/removal/undo.ts';
+import { tellWatcher } from '../tasks/update.ts';
 import { baseTips, hasLandedOnAny } from '../tasks/worktree-state.ts';
 import { abridge, count } from '../text/plain.ts';
 import type { Context } from './context.ts';
@@ -27,6 +31,7 @@ import { requeue } from './queue/add.ts';
 const removed = z.object({
   ...{ id: z.string(), name: z.string(), repo: z.string() },
   ...{ branch: z.string(), directory: z.string(), removed_at: z.string() },
+  host: z.nullable(z.string()),
 });
 const listed = z.extend(removed, { bytes: z.number(), landed: z.boolean() });
 
@@ -36,7 +41,15 @@ const wasQueued = (kept: Kept): kept is Queued & { removed_at: string } => 'orde
 
 function describe(task: Task, { removed_at }: Kept): z.infer<typeof removed> {
   const { name, repository, branch, directory } = task;
-  return { id: shortId(task), name, repo: repository.name, branch, directory, removed_at };
+  return {
+    id: shortId(task),
+    name,
+    repo: repository.name,
+    branch,
+    directory,
+    removed_at,
+    host: task.host ?? null,
+  };
 }
 
 async function loadKept({ progress }: Context): Promise<Kept[]> {
@@ -120,10 +133,17 @@ export const undo = useCase(
     if (wasQueued(kept))
       return requeue(kept).then(() => ({ ...describe(kept.task, kept), setup: [], queued: true }));
     const project = await loadProject(kept.task.repository, progress.warn, kept.task.base);
-    const back = await withRemoved(kept, (current) =>
-      restoreTask(project, current, { mayRename: byId }, progress),
-    );
-    const steps = back.fork ? [] : await setupSteps(project, back.directory);
+    const back = await withRemoved(kept, async (current) => {
+      const { task } = current;
+      if (!task.host) return restoreTask(project, current, { mayRename: byId }, progress);
+      requireUnusedName(
+        task,
+        loadTasks(() => {}),
+      );
+      await callOn(requireHost(task.host), 'bringBack', { ref: task.id }, z.unknown(), progress);
+      return restoreTask(project, current, { mayRename: false }, progress).finally(() => tellWatcher(task));
+    });
+    const steps = back.fork || back.host ? [] : await setupSteps(project, back.directory);
     // Submodules that came back as they were would be moved off their work by an update.
     const needless = kept.schema_version === 2 && kept.git_dir ? submoduleSteps(back.directory) : [];
     return { ...describe(back, kept), setup: steps.filter((step) => !needless.includes(step)) };
@@ -152,7 +172,12 @@ export const purge = useCase(
     }
     for (const each of doomed) {
       if (wasQueued(each)) forgetQueued(each.task);
-      else await withRemoved(each, ({ task }) => discardRemovedTask(task));
+      else
+        await withRemoved(each, async ({ task }) => {
+          const host = hostsIn().find((known) => known.name === task.host);
+          if (host) await callOn(host, 'erase', { ref: task.id }, z.unknown());
+          await discardRemovedTask(task);
+        });
     }
     return rows;
   },

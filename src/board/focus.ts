@@ -51,16 +51,22 @@ const ROUND_LENGTH = 200;
  * The round is kept in tmux, and starts again once the user has gone elsewhere.
  */
 export async function chooseNext(rows: Row[]): Promise<Row | undefined> {
-  const waiting = needingUser(rows).filter((row) => row.session?.tmux_pane_id);
+  const waiting = needingUser(rows).filter((row) => row.session?.tmux_pane_id || row.task?.host);
   const here = currentServer();
   if (!here) return waiting[0];
   const viewed = await viewedPane();
-  const stopOf = ({ session, since }: Row) => `${session?.tmux_pane_id}@${Date.parse(since)}`;
-  const isViewed = ({ session }: Row) =>
-    session?.tmux_pane_id === viewed && (session?.tmux_server ?? here).socket === here.socket;
+  // A task on a host may have no pane here yet, so it goes by its id.
+  const viewedTask =
+    waiting.some(({ task }) => task?.host) && (await loadServer(undefined))?.panes.get(viewed ?? '')?.task;
+  const stopOf = ({ task, session, since }: Row) =>
+    `${task?.host ? task.id : session?.tmux_pane_id}@${Date.parse(since)}`;
+  const isViewed = ({ task, session }: Row) =>
+    task?.host
+      ? task.id === viewedTask
+      : session?.tmux_pane_id === viewed && (session?.tmux_server ?? here).socket === here.socket;
 
   const stored = (await readOption(undefined, ROUND)).split(' ');
-  const round = stored.at(-1)?.startsWith(`${viewed}@`) ? stored : [];
+  const round = [viewed, viewedTask].some((each) => stored.at(-1)?.startsWith(`${each}@`)) ? stored : [];
   const elsewhere = waiting.filter((row) => !isViewed(row));
   const fresh = elsewhere.find((row) => !round.includes(stopOf(row)));
   const next = fresh ?? elsewhere[0] ?? waiting[0];

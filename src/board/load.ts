@@ -36,7 +36,11 @@ export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?:
   }
   const sessions = await loadSessions(tasks, warn, options);
   // After a restart of the machine there may be no session whose hook would start it.
-  if (tasks.some((task) => task.pull_request?.state === 'open' || isUnhindered(task, tasks, sessions)))
+  if (
+    tasks.some(
+      (task) => task.host || task.pull_request?.state === 'open' || isUnhindered(task, tasks, sessions),
+    )
+  )
     wakeWatcher();
   const rows = buildRows(tasks, sessions, { ...options, queue });
   if (rows.some(({ wait }) => wait && !wait.needsUser)) wakeWatcher();
@@ -44,6 +48,8 @@ export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?:
   const inTests = tasksInTests();
   for (const row of rows)
     row.tests =
-      inTests.has(row.key) || row.landing?.step === 'testing' ? 'running' : passedOrFailed(runs.get(row.key));
+      inTests.has(row.key) || row.landing?.step === 'testing'
+        ? 'running'
+        : (row.task?.on_host?.tests ?? passedOrFailed(runs.get(row.key)));
   return { tasks, sessions, rows, queue };
 }

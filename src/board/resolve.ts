@@ -21,6 +21,14 @@ export function resolveRow(board: Board, ref: string): Row {
   const ways = [
     () => rows.filter(({ task }) => task?.name === ref),
     () => rows.filter(({ task }) => task && `${task.repository.name}/${task.name}` === ref),
+    () =>
+      rows.filter(
+        ({ task }) =>
+          task &&
+          [task.name, `${task.repository.name}/${task.name}`].some(
+            (name) => ref === `${name}@${task.host ?? 'local'}`,
+          ),
+      ),
     () => rows.filter(({ task }) => task?.branch === ref || task?.id === ref),
     () => ofSessions(({ session_id }) => session_id === ref),
     // The id that a launch was announced under, before its agent told its own.

@@ -20,6 +20,7 @@ import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { pinningOf } from '../tasks/pull-requests/known.ts';
 import { type Queue, type Wait, waitsOf } from '../tasks/queue/waits.ts';
 import { rivalsOf, type Task } from '../tasks/record.ts';
+import { clockTime } from '../text/age.ts';
 import { oneLine } from '../text/plain.ts';
 
 /** A task with the session that speaks for it, or a session that has no task. */
@@ -179,7 +180,7 @@ export function toRow(task: Task | undefined, session: Session | undefined): Row
   return {
     key: task?.id ?? session?.session_id ?? '',
     name,
-    label: oneLine(name),
+    label: task?.host ? `${oneLine(name)}@${task.host}` : oneLine(name),
     task,
     session,
     state,
@@ -246,6 +247,9 @@ export function gistOf(row: Row): string {
   // What a busy agent is doing says more than that the landing waits for it.
   const isBehindAgent =
     row.session && (isBusy(row.session) || row.session.resumes_at) && row.landing?.step === 'waiting';
+  const { offline_since, is_missing } = row.task?.on_host ?? {};
+  if (offline_since) return [`offline since ${clockTime(offline_since, Date.now())}`, ...parts].join(' · ');
+  if (is_missing) return `${row.task?.host} does not have it`;
   return [
     !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split(/(?<!:)\n/)[0] ?? ''),
     ...parts,

@@ -11,6 +11,7 @@ export interface Standing {
 const AT_REST = {
   parked: { icon: '-', colour: 'dim' },
   queued: { icon: '+', colour: 'dim' },
+  offline: { icon: '~', colour: 'dim' },
   limited: { icon: '…', colour: 'yellow' },
   stuck: { icon: '!', colour: 'red' },
   landing: LOOKS.RUNNING,
@@ -40,6 +41,7 @@ function wordAtRest(row: Row): keyof typeof AT_REST | undefined {
   const { task, state, landing, mergeStatus } = row;
   if (row.isParked) return 'parked';
   if (row.wait) return row.wait.needsUser ? 'stuck' : 'queued';
+  if (task?.on_host?.offline_since) return 'offline';
   if (row.session?.resumes_at) return 'limited';
   if (!task || !['idle_prompt', 'done', 'pr'].includes(state)) return undefined;
   if (landing?.needsUser) return 'stuck';

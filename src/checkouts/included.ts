@@ -133,6 +133,18 @@ export async function copyIncluded(project: Project, worktree: string): Promise<
   return { ...ignored, withheld, copied: fresh.filter((path) => !withheld.includes(path)) };
 }
 
+/** Each of those files by itself, without links, for a worktree on another machine. */
+export async function includedFiles(
+  project: Project,
+  from?: string,
+): Promise<{ source: string; paths: string[] }> {
+  const source = from ?? (await sourceOfIncluded(project));
+  const paths: string[] = [];
+  for (const path of source ? (await ignoredFilesIn(project, source)).included : [])
+    walk(source ?? '', path, (file, stats) => !stats.isFile() || paths.push(file));
+  return { source: source ?? '', paths };
+}
+
 /** A worktree has its own commit's ignore rules, which may not be those of the checkout that was copied from. */
 async function committable(paths: string[], worktree: string): Promise<string[]> {
   if (paths.length === 0) return [];

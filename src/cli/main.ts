@@ -3,6 +3,7 @@ import { report } from './output.ts';
 
 /** What hooks and tmux call. These skip the argument parser, since someone is waiting for them. */
 const INTERNAL = new Map<string, () => Promise<(args: string[]) => Promise<void>>>([
+  ['attach', async () => (await import('./internal/attach.ts')).attach],
   ['budget', async () => (await import('./internal/chores.ts')).budget],
   ['complete', async () => (await import('./internal/complete.ts')).complete],
   ['gate', async () => (await import('./internal/gate.ts')).gate],
@@ -10,6 +11,7 @@ const INTERNAL = new Map<string, () => Promise<(args: string[]) => Promise<void>
   ['job', async () => (await import('./internal/job.ts')).job],
   ['picker-thread', async () => (await import('../picker/reading.ts')).answerPicker],
   ['seen', async () => (await import('./internal/chores.ts')).seen],
+  ['serve', async () => (await import('./internal/serve.ts')).serve],
   ['sweep', async () => (await import('./internal/chores.ts')).sweep],
   ['syntax-thread', async () => (await import('../picker/review/syntax.ts')).answerScreen],
   ['watch', async () => (await import('./internal/watch.ts')).watch],

@@ -1,7 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { recoverIfNeeded } from '../app/context.ts';
+import { Failure } from '../errors.ts';
 import { caller } from '../host/caller.ts';
+import { isHosted } from '../store/paths.ts';
 import { notesOnly } from '../tasks/progress.ts';
 import { note, print, printLastFailure, warn } from './output.ts';
 
@@ -13,6 +15,7 @@ const HEADINGS = {
   'Talking to a session': 'send approve reject wait',
   'Reading a session': 'peek tail diagrams cost explain',
   'Starting and ending sessions': 'run stop restart resume restore edit claim report',
+  'Other machines': 'host move',
   'Setting up': 'demo setup tmux init trust doctor completions uninstall',
 };
 
@@ -26,6 +29,7 @@ const FILES: Record<string, () => Promise<Record<string, Command>>> = {
   doctor: () => import('./commands/doctor.ts'),
   edit: () => import('./commands/edit.ts'),
   'next open path': () => import('./commands/focus.ts'),
+  'host move': () => import('./commands/host.ts'),
   'ls status': () => import('./commands/list.ts'),
   log: () => import('./commands/log.ts'),
   'merge sync': () => import('./commands/merge.ts'),
@@ -52,6 +56,8 @@ async function loadCommand(name: string): Promise<Command | undefined> {
 const COMMANDS = Object.entries(HEADINGS).flatMap(([heading, names]) =>
   names.split(' ').map((name) => ({ heading, name })),
 );
+/** The base and the records that count are on the machine that a host works for. */
+const FROM_HOME = 'new sync merge land pr rename rm undo prune host move claim setup uninstall'.split(' ');
 /** Errors are printed in one place. */
 const QUIET = { outputError: () => {} };
 
@@ -90,6 +96,13 @@ export async function run(args: string[]): Promise<void> {
   const names = ['land', 'help', ...COMMANDS.map(({ name }) => name)];
   if (command !== undefined && !names.includes(command))
     throw (await import('./guidance.ts')).noSuchCommand(command, names);
+  if (args[0] && FROM_HOME.includes(args[0]) && isHosted())
+    throw new Failure(
+      `This task runs on a host. Only the user's own machine can run "ad ${args[0]}" for it.`,
+      {
+        hint: 'Commit the work, and say that it is ready.',
+      },
+    );
   const program = await loadProgram(args[0]);
   // The doctor repairs only when asked to, and completions are printed whenever a shell starts.
   if (args[0] !== 'doctor' && args[0] !== 'completions')

@@ -10,5 +10,6 @@ export const DEFAULTS = {
   'merge.push': false,
   'merge.attempts': 3,
   'queue.max_running': 4,
+  'hosts.max_running': 4,
   'tmux.keys': { pick: 'a', next: 'A' },
 };

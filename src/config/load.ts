@@ -15,6 +15,7 @@ export const PROJECT_FILE = '.ad.toml';
 
 const USERS_ONLY = {
   tmux: 'one status line serves every repository',
+  hosts: 'a repository must not say where its code is sent',
   prices: 'a model costs the same in every repository',
 };
 

@@ -47,6 +47,7 @@ export const settingsSchema = table({
   prices: tablesByName(price),
   merge: table({ strategy: oneOf(STRATEGIES), push: flag, attempts }),
   queue: table({ max_running: amount, max_review: amount }),
+  hosts: tablesByName(table({ destination: text, path: text, max_running: amount, copy_included: flag })),
   gates: table({
     protected: list,
     strict: flag,

@@ -1,6 +1,7 @@
 import { checkAgents } from './checks/agents.ts';
 import { checkGitHooks } from './checks/git-hooks.ts';
 import { checkHook } from './checks/hook.ts';
+import { checkHosts } from './checks/hosts.ts';
 import {
   checkGh,
   checkGit,
@@ -47,6 +48,7 @@ const LINKS: Link[] = [
   },
   { name: 'watcher log', check: checkLog },
   { name: 'agents', check: checkAgents },
+  { name: 'hosts', check: checkHosts, needs: ['state folder', 'settings'] },
 ];
 
 export interface Examined {

@@ -1,10 +1,10 @@
 import { widens } from '../agents/dialogs.ts';
+import type { Look } from '../app/look.ts';
 import { conflictLines, stopLines } from '../board/badges.ts';
 import { type Row, testsOf } from '../board/rows.ts';
 import { describeError } from '../errors.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
 import { type Request, shownOn } from '../sessions/control/request.ts';
-import { lastReply } from '../sessions/peek/describe.ts';
 import { isBusy } from '../sessions/record.ts';
 import type { Colours } from '../text/colours.ts';
 import { withoutColours, wrap } from '../text/columns.ts';
@@ -17,7 +17,7 @@ const WIDENS = '[widens permissions]';
 /** What must be decided, what has gone wrong, or what the agent has answered. While it works, its pane. */
 export async function nowPage(
   row: Row,
-  request: Request | undefined,
+  { request, reply }: Look,
   pane: string[],
   width: number,
   colours: Colours,
@@ -39,7 +39,6 @@ export async function nowPage(
   const conflicts = conflictLines(row, colours);
   const isAtWork = session && isBusy(session);
   const failures = [...ending, ...(isAtWork ? [] : wrapped(await troubleOf(row), width))];
-  const reply = session && !isAtWork && row.state !== 'error' ? lastReply(session) : undefined;
   const rest = reply
     ? wrapped(reply, width)
     : (!isAtWork && session && adapterOf(session)?.observe?.reply?.(pane)) || pane;

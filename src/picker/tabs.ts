@@ -1,15 +1,12 @@
 import type { Context } from '../app/context.ts';
 import { patch } from '../app/diff.ts';
-import { placeOf } from '../board/focus.ts';
+import { look } from '../app/look.ts';
 import { rivalsTable } from '../board/rivals-table.ts';
 import type { Row } from '../board/rows.ts';
 import { describeError } from '../errors.ts';
-import { requestOf } from '../sessions/control/request.ts';
 import { promptOf } from '../tasks/queue/record.ts';
 import type { Colours } from '../text/colours.ts';
-import { withoutColours } from '../text/columns.ts';
 import { plain } from '../text/plain.ts';
-import { capturePane } from '../tmux/panes.ts';
 import { agentRef, isAsking } from './actions.ts';
 import { nowPage } from './now.ts';
 import { linesOf, type Page, wrapped } from './page.ts';
@@ -28,9 +25,8 @@ export async function loadPage(
   width: number,
   colours: Colours,
 ): Promise<Page> {
-  const screen =
-    isLive(tab) || isAsking(row.session) ? await loadScreen(row, colours.isColorSupported) : undefined;
-  const request = row.session && requestOf(row.session, plain(withoutColours(screen ?? '')));
+  const { screen, request, reply } =
+    isLive(tab) || isAsking(row.session) ? await look(row, colours.isColorSupported) : {};
   if (tab === 'Rivals') return { ...(await rivalsPage(row, width, colours)), request };
   if (row.wait)
     return {
@@ -39,7 +35,9 @@ export async function loadPage(
   if (!isLive(tab)) return { ...(await slowPage(context, row, tab, width, colours)), request };
   const pane = screen === undefined ? wrapped(whyNoPane(row), width) : previewLines(screen);
   const page =
-    tab === 'Now' ? await nowPage(row, request, pane, width, colours) : { lines: pane, fromBottom: true };
+    tab === 'Now'
+      ? await nowPage(row, { request, reply }, pane, width, colours)
+      : { lines: pane, fromBottom: true };
   return { ...page, request };
 }
 
@@ -107,11 +105,6 @@ const LINK = /\x1b\][^\x07\x1b]*(\x07|\x1b\\)/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: blanks at the end, among colour codes
 const PADDING = / {2}(?: |\x1b\[[\d;:]*m)*$/;
 const RESET = '\x1b[0m';
-
-async function loadScreen(row: Row, colour: boolean): Promise<string | undefined> {
-  const place = await placeOf(row);
-  return place && capturePane(place.socket, place.pane, { colour });
-}
 
 function whyNoPane({ task, isParked }: Row): string {
   if (isParked) return 'It is parked. R brings it back, and so does Enter.';

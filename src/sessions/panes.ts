@@ -25,7 +25,7 @@ export function surveyServers(sockets: Iterable<string>): Promise<Servers> {
 /** Sessions that a look at tmux could still change. */
 export function isUnsettled(session: Session): boolean {
   const { tmux_server: server, dismissed, ended } = session;
-  if (isAlive(session)) return true;
+  if (isAlive(session)) return !session.on_host;
   if (server === null || dismissed || ended === 'replaced') return false;
   return mayBeCutOff(session) || isRunning(server.pid);
 }
@@ -48,6 +48,11 @@ export function serverOf({ tmux_server: known }: Session, servers: Servers): Ser
   return same ? server : undefined;
 }
 
+/** For one on a host, it is the pane here that shows it. */
 export function paneOf(session: Session, servers: Servers): Pane | undefined {
+  if (session.on_host)
+    return [...servers.values()]
+      .flatMap((server) => [...(server?.panes.values() ?? [])])
+      .find(({ task }) => task === session.task_id);
   return serverOf(session, servers)?.panes.get(session.tmux_pane_id ?? '');
 }

@@ -71,6 +71,13 @@ const shape = {
   tmux_server: orNull(z.object({ socket: z.string(), pid: z.int(), start_time: orNull(z.int()) })),
   tmux_pane_id: text,
   target: text,
+  /** It runs on another machine. The rest is as that has it, with its own ids and clock. */
+  on_host: orNull(
+    z.object({
+      ...{ host: z.string(), session_id: z.string(), since: z.string(), updated_at: z.string() },
+      ...{ unread: z.boolean(), dialog: z.nullable(z.string()), digest: z.string() },
+    }),
+  ),
   started_at: z.optional(time),
   updated_at: time,
 };
@@ -126,8 +133,9 @@ export function isFinishing({ state, phase, outcome }: Session): boolean {
 }
 
 /** Names the dialog that is open, so that an answer meant for it never reaches the next. */
-export function dialogId({ state, dialogs, since, reason }: Session): string | null {
+export function dialogId({ state, dialogs, since, reason, on_host }: Session): string | null {
   if (!isDialog(state)) return null;
+  if (on_host) return on_host.dialog;
   return dialogs[0] ? `${Date.parse(since)}-${dialogs[0].request ?? ''}` : `${state}: ${reason}`;
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { caller, currentDirectory, homeFolder } from '../host/caller.ts';
 
@@ -14,3 +14,6 @@ export function ensureStateFolder(...path: string[]): string {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }
+
+/** Whether this is the copy on a host, which runs tasks for another machine. */
+export const isHosted = (): boolean => existsSync(statePath('hosted'));

@@ -20,6 +20,8 @@ export const entrySchema = z.discriminatedUnion('operation', [
     git_dir: z.nullable(z.string()),
     tip: z.nullable(z.string()),
   }),
+  // `task` is as it was before.
+  z.object({ ...common, operation: z.literal('move') }),
   z.object({
     ...common,
     operation: z.literal('rename'),

@@ -8,6 +8,7 @@ type Happening =
   | { type: 'created' | 'queued' | 'removed' | 'restored' | 'parked' | 'continued' }
   | { type: 'stuck'; reason: string }
   | { type: 'renamed'; from: string }
+  | { type: 'moved'; from: string | null; to: string | null }
   | { type: 'state'; state: string; reason: string | null; session_id: string }
   | { type: 'turn'; turn: number; outcome: string; session_id: string }
   | { type: 'tested'; passed: boolean; tree: string; log: string | null }

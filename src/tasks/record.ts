@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { STRATEGIES } from '../config/defaults.ts';
 import { gitFolderOf } from '../git/worktrees.ts';
 import { pullRequestSchema } from '../github/pull-request.ts';
+import { standingSchema } from '../hosts/standing.ts';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, loadRecords, type Warn } from '../store/read.ts';
 
@@ -50,6 +51,10 @@ const autoSchema = z.object({
 
 export type Auto = z.infer<typeof autoSchema>;
 
+const onHostSchema = z.partial(
+  z.extend(standingSchema, { offline_since: z.string(), is_missing: z.boolean() }),
+);
+
 /** Fields that a later release adds are kept. */
 export const taskSchema = z.looseObject({
   schema_version: z.literal(1),
@@ -94,11 +99,23 @@ export const taskSchema = z.looseObject({
   pull_request: z.optional(pullRequestSchema),
   /** The last commit of that pull request, once it is merged. It may lack some of the task's, or have others'. */
   merged_head: z.optional(z.string()),
+  /** The machine that has its worktree. `directory` is then where that would be here. */
+  host: z.optional(z.string()),
+  /** What its repository is called on hosts. */
+  mirror: z.optional(z.string().check(z.regex(/^[\w-]+$/))),
+  /** The commit that its branch here last had from the host. */
+  fetched: z.optional(z.string()),
+  /** As its host last told. */
+  on_host: z.optional(onHostSchema),
   /** Where its commits go, if it took up a pull request from a fork. */
   fork: z.optional(z.object({ remote: z.string(), branch: z.string() })),
 });
 
 export type Task = z.infer<z.ZodMiniObject<typeof taskSchema.shape>>;
+
+export type RemoteTask = Task & { host: string };
+
+export const isRemote = (task: Task | undefined): task is RemoteTask => task?.host !== undefined;
 
 export function taskPath(task: Task): string {
   return statePath('tasks', `${task.id}.json`);

@@ -8,6 +8,7 @@ import { orphanedEntries } from '../store/orphans.ts';
 import { loadRecord } from '../store/read.ts';
 import { busySession, sessionsNow } from './busy.ts';
 import { prepareWorktree } from './creation/create.ts';
+import { shelve } from './hosts/shelve.ts';
 import { entrySchema, type JournalEntry } from './journal.ts';
 import { fastForward, putBack, untilQuiet } from './landing/fast-forward.ts';
 import { recordLanding } from './landing/land.ts';
@@ -81,11 +82,20 @@ async function settle(entry: JournalEntry, progress: Progress): Promise<string> 
       }
       await finishRemoval(task, entry, progress.note);
       return 'has been finished';
+    case 'move':
+      await settleMove(task, progress.note);
+      return `the task is whole on ${reloadTask(task)?.host ?? 'this machine'}`;
     case 'rename':
       return (await finishRenaming(task, entry.to)) ? 'has been finished' : 'the task is as it was';
     case 'merge':
       return settleMerge(entry, progress);
   }
+}
+
+/** A worktree here of a task that is on a host was on its way in or out. */
+export async function settleMove(before: Task, note: Progress['note']): Promise<void> {
+  const task = reloadTask(before);
+  if (task?.host && (await worktreeStateOf(task)).present) await shelve(task, note);
 }
 
 async function settleMerge(

@@ -15,12 +15,14 @@ import {
   closePane,
   closePaneAfterExit,
   foldersInWindows,
+  type OpenedWindow,
   renameWindow,
   splitAbove,
   tagWindow,
 } from '../tmux/windows.ts';
 import { keepEnvironment } from './environment.ts';
-import { loadTasks, type Task, taskVariables } from './record.ts';
+import { windowOnto } from './hosts/window.ts';
+import { isRemote, loadTasks, type Task, taskVariables } from './record.ts';
 import { updateTask } from './update.ts';
 import { worktreeGone } from './worktree-state.ts';
 
@@ -70,7 +72,8 @@ export async function openTaskWindow(
   return launched;
 }
 
-export function reopenTask(task: Task): Promise<LaunchedSession> {
+export function reopenTask(task: Task): Promise<OpenedWindow> {
+  if (isRemote(task)) return windowOnto(task);
   if (existsSync(task.directory)) return openTaskWindow(task, { agent: requireAgent(FALLBACK.name, {}) });
   throw worktreeGone(task);
 }
@@ -101,7 +104,7 @@ export async function renameWindows(task: Task, name: string): Promise<void> {
 
 /** Ends the task's sessions and closes its panes. What it returns closes the caller's own, once that has exited. */
 export async function closeWindow(task: Task, sessions: Session[], note: Warn): Promise<() => Promise<void>> {
-  const own = sessions.filter((session) => session.task_id === task.id);
+  const own = sessions.filter((session) => session.task_id === task.id && !session.on_host);
   const isCaller = (session: Session) => isCurrentPane(session.tmux_server, session.tmux_pane_id);
   const others = own.filter((session) => !isCaller(session));
   stopIfCancelled();

@@ -80,3 +80,22 @@ export async function closePopup(): Promise<void> {
 export async function flash(message: string): Promise<void> {
   await tryTmux(undefined, [['display-message', ...clientFlags(), '--', asMessage(message)]]);
 }
+
+/** Attaches this terminal to one window, with none of tmux around it, until the window closes. */
+export async function showWindowAlone(socket: string, pane: string): Promise<void> {
+  const name = `view-${process.pid}`;
+  const options = {
+    'destroy-unattached': 'on',
+    'detach-on-destroy': 'on',
+    status: 'off',
+    prefix: 'None',
+    prefix2: 'None',
+    mouse: 'on',
+  };
+  const commands: Command[] = [
+    ['new-session', '-s', name, '--', 'sleep', '60'],
+    ...Object.entries(options).map((option) => ['set-option', '-t', name, ...option]),
+    ['link-window', '-k', '-s', pane, '-t', `${name}:^`],
+  ];
+  spawnSync('tmux', tmuxArguments(socket, commands), { env: caller().env, stdio: 'inherit' });
+}

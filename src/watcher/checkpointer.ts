@@ -28,7 +28,7 @@ export class Checkpointer {
       if (this.looked.get(task.id) === standing || this.atWork.has(task.id) || this.atWork.size >= AT_ONCE)
         continue;
       this.looked.set(task.id, standing);
-      if (!isBehind(task, own)) continue;
+      if (task.host || !isBehind(task, own)) continue;
       this.atWork.add(task.id);
       void catchUp(task, own)
         .catch((error) => log(`Could not take a checkpoint of ${task.name}: ${messageOf(error)}`))

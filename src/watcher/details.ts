@@ -33,6 +33,18 @@ export function learnPins(sessions: Session[], tasks: Task[]): Delivery[] {
   });
 }
 
+/** A session on a host is seen in the window here that shows it. */
+export function learnSeen(sessions: Session[], servers: Servers): Delivery[] {
+  return sessions
+    .filter((session) => session.on_host && session.unread && paneOf(session, servers)?.watched)
+    .map(({ session_id }) => ({
+      session: session_id,
+      event: { type: 'seen' },
+      source: 'pane',
+      at: Date.now(),
+    }));
+}
+
 export function locatePanes(sessions: Sessions, servers: Servers): void {
   for (const session of [...sessions.values()].filter(isAlive)) {
     const [server, pane] = [serverOf(session, servers), paneOf(session, servers)];

@@ -4,7 +4,7 @@ import { shipped } from '../host/installation.ts';
 import { log } from './log.ts';
 
 /** How many of each kind run at a time. A merge has a repository to itself. */
-const LIMITS = { merge: 4, pr: 2, restack: 1, test: 2, queue: 1, continue: 2 };
+const LIMITS = { merge: 4, pr: 2, restack: 1, test: 2, queue: 1, continue: 2, fetch: 2 };
 const LONGEST_REST_MS = 10 * 60_000;
 
 /** The exit code of a job whose task was in use. It is due again for the same occasion. */

@@ -15,8 +15,9 @@ import { logChange } from '../tasks/log.ts';
 import { loadTasks, tasksFolder } from '../tasks/record.ts';
 import { BudgetChecker } from './budget/checker.ts';
 import { Checkpointer } from './checkpointer.ts';
-import { learnBranches, learnPins, locatePanes } from './details.ts';
+import { learnBranches, learnPins, learnSeen, locatePanes } from './details.ts';
 import { HookKeeper } from './hook-keeper.ts';
+import { HostFollower } from './host-follower.ts';
 import { log, logFaults } from './log.ts';
 import { takeDueNotices } from './notifications/notice.ts';
 import { notify } from './notifications/notify.ts';
@@ -63,16 +64,19 @@ export class Loop {
   private servers: Servers = new Map();
   private hasBacklog = false;
   private readonly serverWatch: ServerWatch;
+  private readonly hosts: HostFollower;
 
-  /** `inspectNow` asks for the next inspection at once. */
-  constructor(inspectNow: () => void) {
+  /** `inspectNow` asks for the next inspection at once, and `wake` for the next round. */
+  constructor(inspectNow: () => void, wake: () => void) {
+    this.hosts = new HostFollower(this.tasks, wake);
     this.serverWatch = new ServerWatch(inspectNow);
   }
 
   get hasWork(): boolean {
-    const needsWatching = (session: Session) => isAlive(session) && isWatchable(session, this.servers);
+    const needsWatching = (session: Session) =>
+      isAlive(session) && !session.on_host && isWatchable(session, this.servers);
     const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
-    const hasJobs = [this.pullRequests, this.scheduler, this.checkpointer, this.queue].some(
+    const hasJobs = [this.pullRequests, this.scheduler, this.checkpointer, this.queue, this.hosts].some(
       ({ hasWork }) => hasWork,
     );
     return isBehind || hasJobs || this.sessions.some(needsWatching);
@@ -86,18 +90,22 @@ export class Loop {
   }
 
   close(): void {
+    this.hosts.close();
     this.serverWatch.close();
     this.reportSockets.serve([]);
   }
 
   withdraw(): Promise<void> {
+    this.hosts.close();
     this.serverWatch.close();
     return this.publisher.withdraw();
   }
 
   /** Folds in the inbox. True if more is waiting. */
   async readInbox(): Promise<boolean> {
-    if (this.foldInbox()) await this.commit();
+    const hasEvents = this.foldInbox();
+    if (hasEvents) this.keepHosts();
+    if (this.hosts.mirror(this.store.sessions) || hasEvents) await this.commit();
     return this.hasBacklog;
   }
 
@@ -106,7 +114,9 @@ export class Loop {
     this.store.reload();
     const at = Date.now();
     const unsettled = this.sessions.filter(isUnsettled);
-    for (const socket of [...socketsOf(unsettled), ...this.wired()]) this.sockets.add(socket);
+    const showingHosts = this.tasks().flatMap(({ host, tmux_socket }) => (host && tmux_socket) || []);
+    for (const socket of [...socketsOf(unsettled), ...this.wired(), ...showingHosts])
+      this.sockets.add(socket);
     this.servers = await this.serverWatch.load(this.sockets, unsettled);
     const evidence = await gatherEvidence(unsettled, this.servers, at);
     const branches = await learnBranches(unsettled);
@@ -120,11 +130,19 @@ export class Loop {
       isSameMoment(looked.get(session), this.store.sessions.get(session));
     for (const delivery of evidence.filter(unmoved)) this.apply(delivery);
     for (const delivery of learnPins(this.sessions, this.tasks())) this.apply(delivery);
+    this.keepHosts();
+    this.hosts.mirror(this.store.sessions, true);
+    for (const delivery of learnSeen(this.sessions, this.servers)) this.apply(delivery);
     locatePanes(this.store.sessions, this.servers);
     const unseen = takeDueNotices(this.store.sessions, this.servers);
     await this.commit();
     this.runJobs(unseen);
     for (const [socket, server] of this.servers) if (!server) this.sockets.delete(socket);
+  }
+
+  private keepHosts(): void {
+    const settings = this.settings();
+    logFaults('follow the hosts', () => this.hosts.keep(settings, this.queue.queue(settings).items));
   }
 
   private get sessions(): Session[] {

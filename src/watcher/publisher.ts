@@ -64,8 +64,9 @@ function optionsFor(socket: string, segments: string[], { sessions, servers, set
     options.set(`${target} ${name}`, { target, name, value });
   for (const [at, name] of SEGMENT_OPTIONS.entries()) set('', name, segments[at] ?? '');
 
+  const own = new Map([[socket, servers.get(socket)]]);
   const placed = sessions.flatMap((session) => {
-    const pane = session.tmux_server?.socket === socket && paneOf(session, servers);
+    const pane = paneOf(session, own);
     return pane ? { session, pane } : [];
   });
   // Every pane that ever held a session is cleared first, so that no mark outlives its cause.

@@ -42,7 +42,9 @@ export class QueueRunner {
       if (occasion) this.jobs.start({ kind: 'queue', subject: 'all', occasion });
     }
 
-    const limited = rows.filter(({ task, session }) => session?.resumes_at && isUnattended(task));
+    const limited = rows.filter(
+      ({ task, session }) => session?.resumes_at && isUnattended(task) && !task?.on_host?.offline_since,
+    );
     for (const { key, session } of limited) {
       const late =
         Date.now() -

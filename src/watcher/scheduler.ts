@@ -94,7 +94,7 @@ export class Scheduler {
     return idle.flatMap((task) => {
       const turn = turnsOf.get(task.id);
       // A landing tests its task anyway, and a fork's code is run only when the user says so.
-      if (!turn || task.fork || isLanding(task)) return [];
+      if (!turn || task.fork || task.host || isLanding(task)) return [];
       const start = () => {
         if (this.turns.get(task.id)?.isTested)
           this.jobs.start({ kind: 'test', subject: task.id, occasion: turn });

@@ -45,10 +45,13 @@ async function serve(): Promise<Loop> {
     .on('ready', () => wake.send())
     .on('error', (error) => log(`Cannot watch the inbox, and will look every second: ${messageOf(error)}`));
   let inspected = Number.NEGATIVE_INFINITY;
-  const loop = new Loop(() => {
-    inspected = Number.NEGATIVE_INFINITY;
-    wake.send();
-  });
+  const loop = new Loop(
+    () => {
+      inspected = Number.NEGATIVE_INFINITY;
+      wake.send();
+    },
+    () => wake.send(),
+  );
 
   while (holdsLease()) {
     const isDue = performance.now() - inspected >= loop.intervalMs;

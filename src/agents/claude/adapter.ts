@@ -70,6 +70,8 @@ export const claude: Adapter = {
   greeting: /^ ?▐▛█.* Claude Code v\d/m,
   resumes: true,
   forks: true,
+  conversationFile: ({ id, directory }) =>
+    join(configFolder(), 'projects', directory.replace(/[^a-zA-Z0-9]/g, '-').slice(0, 200), `${id}.jsonl`),
   outwaitsLimit: true,
   homeVariables: ['CLAUDE_CONFIG_DIR'],
   ownVariables: new RegExp(`^CLAUDE(${OWN_VARIABLES.join('|')})$`),

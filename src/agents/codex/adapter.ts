@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import type { Adapter } from '../adapter.ts';
 import { askedInHook } from '../dialogs.ts';
-import { warnings } from './config.ts';
+import { codexHome, warnings } from './config.ts';
 import { control } from './control.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
@@ -20,6 +21,10 @@ export const codex: Adapter = {
   greeting: /^ *>_ OpenAI Codex \(v\d/m,
   resumes: true,
   forks: true,
+  conversationFile({ id, began }) {
+    const name = `rollout-${began.slice(0, 19).replaceAll(':', '-')}-${id}.jsonl`;
+    return join(codexHome(), 'sessions', ...began.slice(0, 10).split('-'), name);
+  },
   homeVariables: ['CODEX_HOME', 'CODEX_SQLITE_HOME'],
   ownVariables: /^CODEX_(THREAD_ID|SESSION_ID|CI|SANDBOX(_NETWORK_DISABLED)?|MANAGED_(BY_\w+|PACKAGE_ROOT))$/,
   launch,

@@ -104,7 +104,7 @@ export async function launch(request: LaunchRequest): Promise<Launch> {
   const start = request.fork
     ? ['fork', '-C', request.directory, request.fork]
     : request.resume
-      ? ['resume', sessionId]
+      ? ['resume', '-C', request.directory, sessionId]
       : [];
   const args = [...start, ...request.args];
   const at = args.findIndex((arg, index) => !arg.startsWith('-') && !TAKES_VALUE.test(args[index - 1] ?? ''));

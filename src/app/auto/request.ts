@@ -8,6 +8,7 @@ import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { judgeTrust } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
+import { isHosted } from '../../store/paths.ts';
 import { isMergeTested, lintMessages } from '../../tasks/checks.ts';
 import { hasEnvironment, keepEnvironment } from '../../tasks/environment.ts';
 import { firstAuto, isLanding } from '../../tasks/landing/auto.ts';
@@ -47,6 +48,8 @@ export const landWhenReady = useCase(
   { input: z.extend(mergeOptionsSchema, { refs: z.array(z.string()) }), result: z.array(result) },
   async (context, { refs, ...options }) => {
     requireMessage(options);
+    if (isHosted())
+      throw new Failure('It lands from your own machine. Leave this screen, and press m in the picker.');
     const rows: Row[] = [];
     for (const ref of refs) rows.push(await findAnyRow(context, ref));
     const tasks = rows.map((row) => row.wait?.queued.task ?? requireTask(row));

@@ -16,13 +16,21 @@ import { fromFirstFailure } from '../../text/excerpt.ts';
 import { abridge, count, oneLine } from '../../text/plain.ts';
 import type { Context } from '../context.ts';
 import { type Complaint, complaintOf, handBack, reasonOf } from '../hand-back.ts';
-import { findRow } from '../refs.ts';
+import { findRowAnywhere } from '../refs.ts';
 import { resume } from '../resume.ts';
 
 // What an automatic landing does when it cannot go on: it waits, tells the agent, or calls the user.
 
 /** These pass by themselves. */
-const PASSING = ['busy', 'locked', 'not_found', 'base_busy', 'base_moved'];
+const PASSING = [
+  'busy',
+  'locked',
+  'not_found',
+  'base_busy',
+  'base_moved',
+  'host_unreachable',
+  'host_refused',
+];
 const RETRY_MS = 3000;
 const AGAIN = 'When your turn ends, ad tries again by itself, so do not merge or push.';
 
@@ -90,7 +98,7 @@ export async function tellAgent(
   const { settings } = await loadProject(task.repository, context.progress.warn, destinationOf(task));
   if (attempts >= (settings.merge?.attempts ?? DEFAULTS['merge.attempts']))
     return stop(task, attempts > 0 ? `after ${count(attempts, 'hand-back')}: ${forUser}` : forUser);
-  const { session } = await findRow(context, task.id);
+  const { session } = await findRowAnywhere(context, task.id);
   if (!session || adapterOf(session)?.plain) return stop(task, `it has no agent to mend this: ${forUser}`);
 
   const handedBack = {

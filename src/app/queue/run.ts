@@ -7,21 +7,23 @@ import { Cancelled, describeError, Failure, hasCode } from '../../errors.ts';
 import { onBehalfOf, stopIfCancelled } from '../../host/caller.ts';
 import { dayOf } from '../../sessions/cost/days.ts';
 import { totalOf } from '../../sessions/cost/totals.ts';
+import { isLinkFailure } from '../../ssh/connection.ts';
 import { withLock } from '../../store/lock.ts';
 import { requireBase } from '../../tasks/creation/plan.ts';
 import { keepEnvironment } from '../../tasks/environment.ts';
+import { windowOnto } from '../../tasks/hosts/window.ts';
 import { startingPoint } from '../../tasks/landing/upstream.ts';
 import { withTaskLock } from '../../tasks/lock.ts';
 import { STARTING_MS, updateQueued } from '../../tasks/queue/change.ts';
 import { environmentOf, forgetEnvironmentIfUnused } from '../../tasks/queue/environment.ts';
 import { noteQueued } from '../../tasks/queue/list.ts';
 import { forgetQueued, promptOf, type Queued, reloadQueued, saveSpent } from '../../tasks/queue/record.ts';
-import { loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
+import { isRemote, loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
 import { tellWatcher, updateTask } from '../../tasks/update.ts';
 import { panesOfTask } from '../../tasks/window.ts';
 import { loadServer } from '../../tmux/panes.ts';
 import { type Context, recoverIfNeeded, refSchema, useCase } from '../context.ts';
-import { findAnyRow, findRow } from '../refs.ts';
+import { findAnyRow, findRowAnywhere } from '../refs.ts';
 import { chooseAgent, existingWork, finishStart, startTask, type Wish } from '../start.ts';
 import { sessionsOf } from '../tell.ts';
 import { settleDependencies } from './after.ts';
@@ -37,14 +39,18 @@ export const runQueue = useCase({ input: z.object({}), result: z.void() }, (cont
     await recoverIfNeeded(context);
     let board = await loadBoard(warn);
     const isBegun = ({ task }: Queued) => board.tasks.some(({ id }) => id === task.id);
-    for (const queued of board.queue?.items.filter(isBegun) ?? []) await tryStarting(context, queued);
+    const isReachable = ({ task }: Queued) =>
+      !board.tasks.find(({ id }) => id === task.id)?.on_host?.offline_since;
+    for (const queued of board.queue?.items.filter(isBegun).filter(isReachable) ?? [])
+      await tryStarting(context, queued);
     if (await settleDependencies(board)) board = await loadBoard(warn);
     for (const tried = new Set<string>(); ; board = await loadBoard(warn)) {
       stopIfCancelled();
-      const due = board.rows.find(({ key, wait }) => wait?.isDue && !tried.has(key))?.wait?.queued;
+      const { queued: due, host } =
+        board.rows.find(({ key, wait }) => wait?.isDue && !tried.has(key))?.wait ?? {};
       if (!due) return;
       tried.add(due.task.id);
-      if (!isOverBudget(context, board, due)) await tryStarting(context, due);
+      if (!isOverBudget(context, board, due)) await tryStarting(context, due, host);
     }
   }),
 );
@@ -61,18 +67,19 @@ function isOverBudget({ progress }: Context, board: Board, { limits }: Queued): 
 }
 
 /** Never leaves it due, so that nothing is tried without end. */
-async function tryStarting(context: Context, queued: Queued): Promise<void> {
+async function tryStarting(context: Context, queued: Queued, host?: string): Promise<void> {
   const env = await environmentOf(queued);
   if (!env) return updateQueued(queued.task, () => ({ needs_restore: true }));
   const asQueued = { ...context, env, directory: queued.task.repository.root };
-  await onBehalfOf(asQueued, () => start(asQueued, queued.task)).catch(async (error) => {
+  await onBehalfOf(asQueued, () => start(asQueued, queued.task, host)).catch(async (error) => {
     if (error instanceof Cancelled) throw error;
-    if (hasCode(error, 'locked')) return;
+    // It then waits for its host.
+    if (hasCode(error, 'locked') || isLinkFailure(error)) return;
     await updateQueued(queued.task, () => ({ problem: describeError(error) }));
   });
 }
 
-async function start(context: Context, draft: Task): Promise<void> {
+async function start(context: Context, draft: Task, host: string | undefined): Promise<void> {
   await withTaskLock(
     draft,
     'new',
@@ -81,7 +88,8 @@ async function start(context: Context, draft: Task): Promise<void> {
       if (!queued) return;
       if (queued.item) noteQueued(queued.item);
       const begun = reloadTask(draft);
-      if (!begun || !(await hasAgent(begun))) await launch(context, queued, begun);
+      const task = { ...queued.task, host: host ?? queued.task.host };
+      if (!begun || begun.host || !(await hasAgent(begun))) await launch(context, { ...queued, task }, begun);
       await withLock('tasks', async () => forgetQueued(draft));
       await forgetEnvironmentIfUnused(queued);
     },
@@ -112,7 +120,7 @@ async function launch(
   const parent = loadTasks(warn).find(({ id }) => id === order.parent?.id);
   const wanted = order.parent ? (parent?.branch ?? order.parent.lands_on) : (order.base ?? task.base);
   const project = await loadProject(task.repository, warn, wanted);
-  const agent = await chooseAgent(context, project, task.agent);
+  const agent = await chooseAgent(context, project, task.agent, task.host);
   const wish: Wish = {
     task: begun ?? { ...task, created_at: new Date().toISOString() },
     order,
@@ -143,9 +151,10 @@ export const startNow = useCase(
       const kept = await environmentOf(queued);
       const env = kept ? { ...kept, ...(TMUX && { TMUX, TMUX_PANE }) } : context.env;
       const asQueued = { ...context, env, directory: queued.task.repository.root };
-      await onBehalfOf(asQueued, () => start(asQueued, queued.task));
+      await onBehalfOf(asQueued, () => start(asQueued, queued.task, wait.host));
     }
-    const place = await placeOf(await findRow(context, key));
+    const row = await findRowAnywhere(context, key);
+    const place = isRemote(row.task) ? await windowOnto(row.task) : await placeOf(row);
     if (place) return place;
     throw new Failure(`${label} has started, and its window has closed again.`, {
       hint: `See why with: ad explain ${label}`,

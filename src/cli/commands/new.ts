@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { open } from '../../app/focus.ts';
 import { list } from '../../app/list.ts';
 import { newTasks } from '../../app/new.ts';
 import { offerWiring } from '../../app/wiring.ts';
@@ -77,6 +78,12 @@ export const newCommand = define(
     ]),
   )
   .option('--turn <n>', 'with --fork, take the files of that turn', wholeNumberOrZero)
+  .addOption(
+    new Option(
+      '--host <name>',
+      'run it on that machine; "any" takes the one with most room, or queues it',
+    ).conflicts(['branch', 'pr', 'fork']),
+  )
   .option('--tries <n>', 'make so many rivals, each with the same prompt', wholeNumber)
   .option('--model <model>', "the agent's model")
   .option('--effort <level>', "the agent's reasoning effort")
@@ -97,11 +104,14 @@ async function create(_kind: unknown, _name: unknown, options: Options, command:
     const shown = tasks.map(({ id, name, branch, directory }) => rows.get(id) ?? { name, branch, directory });
     printJson(from || tasks.length > 1 ? shown : shown[0]);
   } else
-    for (const { name, branch, directory, queued } of tasks)
-      print(queued ? `${name} is queued` : `${name} is on ${branch} in ${directory}`);
+    for (const { name, branch, directory, host, queued } of tasks)
+      print(
+        queued ? `${name} is queued` : `${name} is on ${branch} ${host ? `at ${host}` : `in ${directory}`}`,
+      );
 
   const [first] = tasks;
   if (!first) note('There is nothing new to queue.');
+  if (first?.host && !first.queued && !options.detach) await carefully(open, { ref: first.id }, options);
   if (!first?.window) return;
   await offerWiring(commandContext(options), first.window);
   if (!options.detach && !first.queued) await showPane(first.window.socket, first.window.pane);

@@ -56,7 +56,12 @@ export const undoCommand = define(
       );
     }
     const task = await carefully(undo, { name }, options);
-    printResult(options, task, () => `${task.name} is back in ${task.queued ? 'the queue' : task.directory}`);
+    printResult(
+      options,
+      task,
+      () =>
+        `${task.name} is back ${task.queued ? 'in the queue' : task.host ? `on ${task.host}` : `in ${task.directory}`}`,
+    );
     if (task.queued) return;
     if (task.setup.length > 0)
       note(

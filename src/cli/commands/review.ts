@@ -1,5 +1,5 @@
 import { comment, dropComments } from '../../app/comment.ts';
-import { findTask } from '../../app/refs.ts';
+import { findTaskAnywhere } from '../../app/refs.ts';
 import { markAllReviewed, type ReviewResult, review, sendComments } from '../../app/review.ts';
 import { describeSkipped } from '../../tasks/checkpoints/snapshot.ts';
 import { placeName } from '../../tasks/review/message.ts';
@@ -52,7 +52,7 @@ export const reviewCommand = define(
   .option('--json', 'print the files and the comments as JSON')
   .action(async (typed: string | undefined, options: Options) => {
     const { by, drop, send, done, json } = options;
-    const task = await findTask(commandContext(options), typed);
+    const task = await findTaskAnywhere(commandContext(options), typed);
     const [ref, { name }] = [task.id, task];
     const isOnlyLooking = by === undefined && !drop && !send && !done;
     if (isOnlyLooking && !json && process.stdin.isTTY && process.stdout.isTTY) {

@@ -1,6 +1,5 @@
 import { chmodSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { engines } from '../../../package.json';
 import { git } from '../../git/run.ts';
 import { gh } from '../../github/calls.ts';
 import { realPath } from '../../host/files.ts';
@@ -13,26 +12,22 @@ import { assetPath, refreshAssets, SHARED } from '../../store/installed-assets.t
 import { ensureLauncher, launcherPath } from '../../store/launcher.ts';
 import { statePath } from '../../store/paths.ts';
 import { abridge, count } from '../../text/plain.ts';
-import { isOlder, versionIn } from '../../text/versions.ts';
+import { leastVersionOf, shortfallOf, versionIn } from '../../text/versions.ts';
 import { tmuxVersion } from '../../tmux/inspect.ts';
 import { broken, complaintOf, type Finding, fine, note, type Repair } from '../finding.ts';
 import { isInUse, runningSessions } from '../known.ts';
 import { PATIENCE_MS } from '../probe.ts';
 
 export function checkNode(): Finding {
-  // One least version for each line of releases.
-  const leasts = engines.node.split('||').map((range) => versionIn(range) ?? '');
-  const major = (version: string) => Number.parseInt(version, 10);
-  const least = leasts.find((each) => major(each) >= major(process.versions.node)) ?? leasts.at(-1);
-  return judge(process.version, least ?? '');
+  return judge('node', process.version);
 }
 
 export async function checkGit(): Promise<Finding> {
-  return judge(await git('/', ['version']), '2.39');
+  return judge('git', await git('/', ['version']));
 }
 
 export async function checkTmux(): Promise<Finding> {
-  return judge(await tmuxVersion(), '3.3');
+  return judge('tmux', await tmuxVersion());
 }
 
 /** Whether it is signed in is not asked, since that takes the network. */
@@ -41,12 +36,11 @@ export async function checkGh(): Promise<Finding> {
   return version ? fine(version) : note('not found; only pull requests need it');
 }
 
-function judge(printed: string, least: string): Finding {
-  const version = versionIn(printed);
-  if (!version) return note(`"${printed}" names no version; ad needs ${least} or newer`);
-  return isOlder(version, least)
-    ? broken(`${version} is too old. Install ${least} or newer.`)
-    : fine(version);
+function judge(program: 'node' | 'git' | 'tmux', printed: string): Finding {
+  const [version, shortfall] = [versionIn(printed), shortfallOf(program, printed)];
+  if (!version)
+    return note(`"${printed}" names no version; ad needs ${leastVersionOf(program, '')} or newer`);
+  return shortfall ? broken(shortfall) : fine(version);
 }
 
 const repair: Repair = { did: 'wrote the launcher again', run: () => chmodSync(ensureLauncher(), 0o700) };

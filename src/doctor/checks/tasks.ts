@@ -41,6 +41,10 @@ async function checkTask(task: Task): Promise<Finding> {
   const inRepository = (...args: string[]) => shellLine(['git', '-C', repository.root, ...args]);
   const removal = { mend: shellLine(['ad', 'rm', labelOf(task)]) };
   if (!existsSync(repository.commonDir)) return broken(`its repository ${repository.root} is gone`, removal);
+  if (task.host)
+    return task.on_host?.is_missing
+      ? broken(`${task.host} does not have it`, removal)
+      : fine(`on ${task.host}`);
   const { present, tip, head } = await worktreeStateOf(task);
   if (!present && existsSync(directory))
     return broken(`git no longer has ${directory} as a worktree`, {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../../app/context.ts';
+import { showOnHost } from '../../app/hosts/show.ts';
 import { loadReview, nextToReview } from '../../app/review.ts';
 import { describeError, Failure } from '../../errors.ts';
 import type { Workbench } from '../../git/trees.ts';
@@ -7,7 +8,7 @@ import { INTERRUPTS } from '../../host/caller.ts';
 import { editInPlace, editText } from '../../sessions/edit.ts';
 import { statsOf } from '../../tasks/checkpoints/snapshot.ts';
 import { notesOnly } from '../../tasks/progress.ts';
-import { reloadTask, type Task } from '../../tasks/record.ts';
+import { isRemote, reloadTask, type Task } from '../../tasks/record.ts';
 import { withWorkbench } from '../../tasks/review/changes.ts';
 import { coloursFor } from '../../text/colours.ts';
 import { openScreen, type Screen } from '../terminal.ts';
@@ -26,6 +27,7 @@ const SLOW_MS = 200;
 
 /** Shows the review of one task, and of each next one that the user goes to, until they close it. */
 export async function reviewOnScreen(context: Context, first: Task): Promise<void> {
+  if (isRemote(first)) return void (await showOnHost(first, 'review', first.id));
   const screen = new ReviewScreen(context);
   try {
     for (let task: Task | undefined = first; task; ) {

@@ -10,7 +10,7 @@ import type { Session } from '../record.ts';
 import { PRICE_TABLE, priceOf } from './prices.ts';
 import { readingSchema, readOn } from './reading.ts';
 
-const accountSchema = z.object({
+export const accountSchema = z.object({
   schema_version: z.literal(1),
   session_id: sessionIdSchema,
   task_id: z.nullable(z.string()),
@@ -38,7 +38,8 @@ export function updateAccounts(sessions: Session[], tasks: TaskNames, warn: Warn
     const account = accountOf(session, accounts.get(session.session_id), tasks, warn);
     if (account) accounts.set(session.session_id, account);
   }
-  for (const [id, account] of accounts) if (!isDeepStrictEqual(account, stored.get(id))) save(account, warn);
+  for (const [id, account] of accounts)
+    if (!isDeepStrictEqual(account, stored.get(id))) saveAccount(account, warn);
   return [...accounts.values()];
 }
 
@@ -87,7 +88,7 @@ function repriced(stored: Account): Account {
 }
 
 /** Needs no lock: each offset is written with its own charges, so either of two writers leaves a true record. */
-function save(account: Account, warn: Warn): void {
+export function saveAccount(account: Account, warn: Warn): void {
   const path = statePath('costs', `${account.session_id}.json`);
   attempt(`write ${path}`, warn, () =>
     writeAtomically(path, `${JSON.stringify(account)}\n`, { fsync: false }),

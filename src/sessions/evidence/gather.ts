@@ -3,6 +3,7 @@ import type { Evidence, Facts, SessionEvent } from '../../agents/events.ts';
 import { ADAPTERS } from '../../agents/registry.ts';
 import { isShell, scriptRunBy } from '../../agents/shell/adapter.ts';
 import { commandLineOf, foregroundCommands, isRunning } from '../../host/processes.ts';
+import { isHosted } from '../../store/paths.ts';
 import { capturePane, type Pane } from '../../tmux/panes.ts';
 import { type Look, screensOf, unlessQuiet } from '../../tmux/screens.ts';
 import { adapterOf } from '../adapter-of.ts';
@@ -33,7 +34,8 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
       if (title && title.text !== session.title) deliver(session, ['pane', { type: 'noted' }, { title }]);
     }
     if (!pane && serverOf(session, servers)) deliver(session, ['pane', { type: 'dismissed' }]);
-    if (session.unread && pane?.watched) deliver(session, ['pane', { type: 'seen' }]);
+    // A host cannot tell whether the window that shows its pane is in view.
+    if (session.unread && pane?.watched && !isHosted()) deliver(session, ['pane', { type: 'seen' }]);
   }
 
   for (const [session, pane, screen] of await lookInto(undecided, servers, screensOf)) {

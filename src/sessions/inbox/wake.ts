@@ -13,9 +13,9 @@ export const startingFile = (): string => statePath('watcher.starting');
 const STARTING_MS = 10_000;
 /** For a process that mostly sleeps, a large heap, helper threads and the optimiser cost more than they save. */
 const FRUGAL = ['--max-semi-space-size=1', '--single-threaded-gc', '--no-opt'];
-/** What git, gh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
+/** What git, gh, ssh and the desktop need. The rest may be an agent's secrets, or say which pane started the watcher. */
 const PASSED_ON =
-  /^(PATH|HOME|USER|LANG|TZ|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
+  /^(PATH|HOME|SSH_AUTH_SOCK|KRB5CCNAME|USER|LANG|TZ|TMPDIR|(WAYLAND_)?DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_\w+|GH_\w+|GITHUB_TOKEN|GIT_CONFIG_(GLOBAL|NOSYSTEM)|SSL_CERT_\w+|(HTTPS?|NO)_PROXY)$/i;
 
 /** Sees to it that a watcher runs. */
 export function wakeWatcher(): void {

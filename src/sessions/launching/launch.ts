@@ -164,6 +164,7 @@ function openingReport(
       name,
       directory: request.window.directory,
       quiet,
+      conversed: request.resume || undefined,
       launch,
       title: (!adapter.plain && prompted) || title,
     },

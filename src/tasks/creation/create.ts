@@ -11,6 +11,7 @@ import { git } from '../../git/run.ts';
 import { addWorktree, runPostCheckout } from '../../git/worktrees.ts';
 import type { LaunchedSession, SessionRequest } from '../../sessions/launching/launch.ts';
 import { withLock } from '../../store/lock.ts';
+import { isHosted } from '../../store/paths.ts';
 import { oneLine } from '../../text/plain.ts';
 import { leaveNote } from '../checkpoints/places.ts';
 import { takeFirstCheckpoint } from '../checkpoints/take.ts';
@@ -27,8 +28,11 @@ import { type Existing, requireIdleBranch } from './existing.ts';
 import { freeFolder, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import { startSetup } from './setup.ts';
 
-interface TaskRequest
-  extends Pick<SessionRequest, 'agent' | 'prompt' | 'skill' | 'model' | 'effort' | 'fork'> {
+export interface TaskRequest
+  extends Pick<
+    SessionRequest,
+    'agent' | 'prompt' | 'skill' | 'model' | 'effort' | 'fork' | 'continues' | 'resume'
+  > {
   /** The commit that it starts from. */
   commit: string;
   /** The branch to work on, in place of a new one. */
@@ -100,7 +104,7 @@ export async function createTask(
 export function launchAgent(
   { settings }: Project,
   task: Task,
-  { agent, prompt, skill, model, effort, fork, env }: Omit<TaskRequest, 'commit'>,
+  { agent, prompt, skill, model, effort, fork, continues, resume, env }: Omit<TaskRequest, 'commit'>,
   { warn }: Progress,
 ): Promise<LaunchedSession> {
   return openTaskWindow(task, {
@@ -110,6 +114,8 @@ export function launchAgent(
     model,
     effort,
     fork,
+    continues,
+    resume,
     env,
     efforts: settings.effort,
     warn,
@@ -133,10 +139,15 @@ export async function setUp(
 }
 
 /** Takes the name and the ports before anything is made, so that two commands at once cannot both have them. */
-function reserve(draft: Task, start: string | undefined): Promise<Task> {
+export function reserve(draft: Task, start: string | undefined): Promise<Task> {
   return withLock('tasks', async () => {
     const tasks = loadTasks(() => {});
-    const task = { ...draft, directory: freeFolder(draft, tasks), port: freePort(tasks) };
+    // On a host, the other machine has given out the ports.
+    const task = {
+      ...draft,
+      directory: freeFolder(draft, tasks),
+      port: isHosted() ? draft.port : freePort(tasks),
+    };
     requireFreeName(task, tasks);
     if (!task.owns_branch) await requireIdleBranch(task, tasks);
     if (start) await requireFreeBranch(task.repository, task.branch);
@@ -149,6 +160,7 @@ function reserve(draft: Task, start: string | undefined): Promise<Task> {
 
 /** Gives a task's new worktree its gates and its ignored files. */
 export async function prepareWorktree(project: Project, task: Task, progress: Progress): Promise<void> {
+  if (task.host) return;
   const { repository } = project;
   const [gitDir, ignored, hooks] = await Promise.all([
     git(task.directory, ['rev-parse', '--absolute-git-dir']),
@@ -160,7 +172,7 @@ export async function prepareWorktree(project: Project, task: Task, progress: Pr
   if (ignored) describeCopy(ignored, progress.note);
   else progress.note("Copied no ignored files, since the fork's code could read them.");
   if (hooks === 'restored') progress.note(RESTORED);
-  if (hooks === 'installed') {
+  if (hooks === 'installed' && !isHosted()) {
     progress.note(
       'Installed the git hooks. They gate task worktrees; to gate the whole repository, run: ad init',
     );

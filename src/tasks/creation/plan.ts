@@ -45,6 +45,10 @@ export async function requireBase(project: Project, wanted: string | undefined, 
   const parent = tasks.find(({ name, branch, owns_branch }) =>
     branches.includes(wanted ?? '') ? branch === wanted && owns_branch : name === wanted,
   );
+  if (parent?.host)
+    throw new Failure(`${parent.name} runs on ${parent.host}, so no task can be stacked on it.`, {
+      hint: `To start from its work once that has landed: --after ${parent.name}`,
+    });
   const start =
     parent?.branch ?? wanted ?? settings.worktrees?.base ?? (await settleDefaultBranch(repository));
   const hint = 'Name a branch or a task with: --base <name>';

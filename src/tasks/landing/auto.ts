@@ -36,6 +36,7 @@ function obstacleTo(
 ): Pick<AutoStatus, 'reason' | 'needsUser'> | undefined {
   const own = sessions.filter(({ task_id }) => task_id === task.id);
   if (task.auto.needs_restore) return { reason: `run ad restore: ${SERVER_GONE}`, needsUser: true };
+  if (task.on_host?.offline_since) return { reason: `${task.host} is offline`, needsUser: false };
   const busy = own.find(isBusy);
   if (busy) return { reason: `${busy.name ?? 'its agent'} is busy`, needsUser: false };
   const limited = own.find(({ resumes_at }) => resumes_at);

@@ -11,7 +11,9 @@ import type { Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { abridge, oneLine } from '../../text/plain.ts';
 import { requireIdle } from '../busy.ts';
+import { finishedTip } from '../hosts/branch.ts';
 import type { MergeOptions, Task } from '../record.ts';
+import { isRemote } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import { requireBaseAtRest } from './fast-forward.ts';
 import { requireNothingPrivate } from './private-files.ts';
@@ -36,6 +38,7 @@ export interface MergeResult {
 
 /** Refuses a task that is not finished, and otherwise returns its last commit. */
 export async function requireFinished(task: Task, sessions: Session[]): Promise<string> {
+  if (isRemote(task)) return requireBaseAtRest(task).then(() => finishedTip(task));
   requireIdle(task, sessions);
   const { present, checkedOut, head, tip } = await worktreeStateOf(task);
   if (present) await requireCommitted(task);

@@ -10,7 +10,9 @@ import type { Session } from '../../sessions/record.ts';
 import { failureExcerpt } from '../../text/excerpt.ts';
 import { abridge } from '../../text/plain.ts';
 import { requireIdle } from '../busy.ts';
+import { commitOnHost } from '../hosts/branch.ts';
 import type { Task } from '../record.ts';
+import { isRemote } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import { commitTree } from './build.ts';
 
@@ -24,6 +26,11 @@ export async function commitEverything(
   { message, dryRun }: { message: string; dryRun?: boolean },
 ): Promise<string | undefined> {
   const { name, directory, branch } = task;
+  if (isRemote(task) && dryRun)
+    throw new Failure(`A dry run cannot take in what is uncommitted on ${task.host}.`, {
+      hint: 'Leave out -m.',
+    });
+  if (isRemote(task)) return commitOnHost(task, message);
   requireIdle(task, sessions);
   if (!existsSync(join(directory, '.git'))) return undefined;
   if (await operationInProgress(directory)) await requireCommitted(task);

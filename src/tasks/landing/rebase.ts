@@ -13,9 +13,10 @@ import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import type { Warn } from '../../store/read.ts';
 import { abridge } from '../../text/plain.ts';
 import { sessionsNow } from '../busy.ts';
+import { moveBranchOnHost } from '../hosts/branch.ts';
 import { withTask } from '../lock.ts';
 import { logEvent } from '../log.ts';
-import { loadTasks, reloadTask, type Task } from '../record.ts';
+import { isRemote, loadTasks, reloadTask, type Task } from '../record.ts';
 import { loadRemovedTasks } from '../removal/removed.ts';
 import { updateTask } from '../update.ts';
 import {
@@ -58,7 +59,7 @@ export async function rebaseTask(task: Task, note: Warn): Promise<boolean> {
   await uninterrupted(async () => {
     if (commit !== tip) {
       await markChildren(task, task.branch);
-      await moveBranch(task, commit, note);
+      await (isRemote(task) ? moveBranchOnHost(task, tip, commit, note) : moveBranch(task, commit, note));
     }
     const left = base === task.base ? {} : { former_base: task.base };
     const stacked_at = hasParent ? onto.commit : undefined;
@@ -121,7 +122,7 @@ async function withoutParent(
 }
 
 /** git refuses rather than overwrite an edit or an ignored file. */
-async function moveBranch(
+export async function moveBranch(
   { name, branch, directory, repository }: Task,
   commit: string,
   note: Warn,

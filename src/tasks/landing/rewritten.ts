@@ -10,7 +10,9 @@ import {
 import { commitTakenBack, hasLanded, repeatsReverted, rewritesLanding } from '../../git/landed.ts';
 import { askGit, git } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
+import { fetchBranch } from '../hosts/branch.ts';
 import type { Task } from '../record.ts';
+import { isRemote } from '../record.ts';
 import type { Base, Fetched } from './upstream.ts';
 
 // Where history was rewritten or copied, a merge may give what nobody meant.
@@ -181,7 +183,9 @@ export async function requireNothingTakenBack(
 }
 
 /** Whether commits were reset or amended away since the task was at `tip`. New ones on top can land later. */
-export async function hasBeenRewritten({ repository, branch }: Task, tip: string): Promise<boolean> {
+export async function hasBeenRewritten(task: Task, tip: string): Promise<boolean> {
+  const { repository, branch } = task;
+  if (isRemote(task)) await fetchBranch(task);
   const now = await resolveCommit(repository.commonDir, headsRef(branch));
   return now !== undefined && !(await isAncestor(repository.commonDir, tip, now));
 }

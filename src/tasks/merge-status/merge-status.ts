@@ -29,6 +29,8 @@ import {
   type Work,
 } from './work.ts';
 
+const UNTESTED = 'its tree has no recorded pass, which "ad test" would give it';
+
 interface Conflict {
   /** The base branch, or a sibling task's name. */
   with: string;
@@ -129,8 +131,30 @@ function mergeStatusesIn(
       judged.get(b)?.conflicts.push({ with: a.task.name, files });
     }
     survey.cache.save();
-    return new Map([...judged].map(([{ task }, mergeStatus]) => [task.id, mergeStatus]));
+    return new Map(
+      [...judged].map(([{ task }, status]) => [task.id, task.host ? withHostsView(task, status) : status]),
+    );
   });
+}
+
+/** The commits are judged here, against the base as it is. The worktree and its tests are for the host to tell. */
+function withHostsView({ host, fetched, on_host = {} }: Task, here: MergeStatus): MergeStatus {
+  const { dirty = false, rebasing = false, unreviewed = false, offline_since, tip } = on_host;
+  const isCurrent = tip === fetched;
+  const tests = (isCurrent && !dirty && here.tests) || on_host.tests || null;
+  const obstacle =
+    (offline_since && `${host} is offline`) ||
+    (!isCurrent && `its commits have yet to come from ${host}`) ||
+    (dirty || here.not_ready_because === UNTESTED ? on_host.not_ready_because : here.not_ready_because);
+  return {
+    ...here,
+    dirty,
+    rebasing,
+    unreviewed,
+    tests,
+    ready: !obstacle,
+    not_ready_because: obstacle || null,
+  };
 }
 
 async function isUnreviewed({ task, id, base, ahead, dirty }: Work, { cache }: Survey): Promise<boolean> {
@@ -167,7 +191,7 @@ async function obstacleTo(
     latestRun(task.repository, result.tree, test.command) ??
     latestRun(task.repository, tip.tree, test.command);
   if (tests === 'failed' || run?.passed === false) return 'its tests failed';
-  if (!run) return 'its tree has no recorded pass, which "ad test" would give it';
+  if (!run) return UNTESTED;
   const operation = worktree && (await operationInProgress(worktree));
   return operation && `a ${operation} is in progress`;
 }

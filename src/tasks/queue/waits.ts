@@ -1,5 +1,6 @@
 import { DEFAULTS } from '../../config/defaults.ts';
 import type { Settings } from '../../config/schema.ts';
+import { ANY, type Host, hostsIn, loadReach } from '../../hosts/host.ts';
 import { adapterOf } from '../../sessions/adapter-of.ts';
 import { dayOf } from '../../sessions/cost/days.ts';
 import { isAlive, isBusy, SERVER_GONE, type Session } from '../../sessions/record.ts';
@@ -26,6 +27,8 @@ export interface Wait {
   needsUser: boolean;
   /** It is to be started now. */
   isDue: boolean;
+  /** The host that has a place for it. */
+  host?: string;
 }
 
 /** An agent whose limit has ended is about to work again, and keeps its place for this long. */
@@ -37,7 +40,7 @@ export function isUnattended(task: Task | undefined): boolean {
 }
 
 /** A server or a set-up that runs beside an agent takes no place. */
-function placesTaken(tasks: Task[], sessions: Session[], now: number): number {
+function placesTaken(tasks: Task[], sessions: Session[], now: number, host?: string): number {
   const goesOn = ({ resumes_at, task_id }: Session) => {
     const since = resumes_at ? now - Date.parse(resumes_at) : -1;
     return since >= 0 && since < GOING_ON_MS && isUnattended(tasks.find(({ id }) => id === task_id));
@@ -45,8 +48,22 @@ function placesTaken(tasks: Task[], sessions: Session[], now: number): number {
   const isAgent = (session: Session) =>
     !adapterOf(session)?.plain ||
     (session.task_id !== null && session.name === null && !isSetupFailure(session));
-  const working = sessions.filter((session) => (isBusy(session) || goesOn(session)) && isAgent(session));
+  const working = sessions.filter(
+    (session) => session.on_host?.host === host && (isBusy(session) || goesOn(session)) && isAgent(session),
+  );
   return new Set(working.map(({ task_id, session_id }) => task_id ?? session_id)).size;
+}
+
+/** How many more agents each can take. */
+export function roomOnHosts(
+  hosts: Host[],
+  tasks: Task[],
+  sessions: Session[],
+  now = Date.now(),
+): Map<string, number> {
+  return new Map(
+    hosts.map(({ name, max_running }) => [name, max_running - placesTaken(tasks, sessions, now, name)]),
+  );
 }
 
 /** Goes by the records alone. `inReview` is how many tasks await review. */
@@ -66,6 +83,17 @@ export function waitsOf(
   );
   const spentToday = spent?.day === dayOf(now) ? spent.usd : 0;
   let running = placesTaken(tasks, sessions, now);
+  const room = roomOnHosts(
+    items.some(({ task }) => task.host) ? hostsIn(settings) : [],
+    tasks,
+    sessions,
+    now,
+  );
+  const online = [...room.keys()].filter((name) => !loadReach(name)?.problem);
+  const hostFor = ({ host }: Task) =>
+    online
+      .filter((name) => host === ANY || host === name)
+      .sort((a, b) => (room.get(b) ?? 0) - (room.get(a) ?? 0))[0];
 
   const obstacleTo = ({
     task,
@@ -87,6 +115,15 @@ export function waitsOf(
     if (until) return { reason: `${task.agent} is at its usage limit until ${clockTime(until, now)}` };
     if (inReview >= (limits.max_review ?? settings.queue?.max_review ?? Number.POSITIVE_INFINITY))
       return { reason: `${count(inReview, 'task')} to review first` };
+    if (task.host) {
+      const host = hostFor(task);
+      if (task.host !== ANY && !room.has(task.host))
+        return { reason: `there is no host called ${task.host}`, needsUser: true };
+      if (!host) return { reason: task.host === ANY ? 'no host is online' : `${task.host} is offline` };
+      return (room.get(host) ?? 0) > 0
+        ? undefined
+        : { reason: `waits for a place on ${task.host === ANY ? 'any host' : host}` };
+    }
     const places = limits.max_running ?? settings.queue?.max_running ?? DEFAULTS['queue.max_running'];
     if (running >= places)
       return { reason: places > 0 ? `waits for one of ${count(places, 'place')}` : 'queue.max_running is 0' };
@@ -96,8 +133,10 @@ export function waitsOf(
     .filter(({ task }) => !started.has(task.id))
     .map((queued) => {
       const obstacle = obstacleTo(queued);
-      if (!obstacle) running++;
+      const host = queued.task.host && hostFor(queued.task);
+      if (!obstacle && host) room.set(host, (room.get(host) ?? 0) - 1);
+      else if (!obstacle) running++;
       const after = queued.after.map(({ id, name }) => names.get(id) ?? name);
-      return { queued, after, reason: 'starting', needsUser: false, ...obstacle, isDue: !obstacle };
+      return { queued, after, host, reason: 'starting', needsUser: false, ...obstacle, isDue: !obstacle };
     });
 }

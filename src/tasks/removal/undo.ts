@@ -62,6 +62,7 @@ export async function restoreTask(
       tmux_socket: null,
       // Whoever brings a task back does not want it to land and go again.
       auto: undefined,
+      on_host: undefined,
     };
     begin({ operation: 'undo', task, made_at: found.made_at, whole: false });
     saveTask(task);
@@ -74,6 +75,7 @@ export async function restoreTask(
         await git(task.repository.commonDir, ['branch', '--no-track', task.branch, made_at]);
         await restoreBranchSettings(task);
       }
+      if (task.host) return;
       if (!worktree) return checkOutAgain(removed, task);
       mkdirSync(dirname(task.directory), { recursive: true });
       // One step that cannot be half done: before it nothing of the task is back, and after it there is no way but on.
@@ -121,7 +123,7 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
   }
   if (removed?.schema_version === 2)
     await withWorktreesLock(task.repository, () => bringBelongingsBack(task, removed.task, removed.git_dir));
-  if (removed?.checked_out && !(await currentBranch(task.directory)))
+  if (removed?.checked_out && !task.host && !(await currentBranch(task.directory)))
     progress.note(
       `${removed.checked_out} has moved on or is in use, so ${task.name} is back as it was, on no branch.`,
     );

@@ -90,6 +90,20 @@ async function nestedRepositories(directory: string): Promise<{ path: string; ha
   );
 }
 
+/** The work in other repositories and worktrees inside the task's own, as lines for the user. */
+export async function nestedWork(task: Task, isPresent: boolean): Promise<string[]> {
+  const [repositories, submodules, inner] = await Promise.all([
+    isPresent ? nestedRepositories(task.directory) : [],
+    unpushedSubmodules(task),
+    isPresent ? innerWork(task) : [],
+  ]);
+  const withWork = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
+  return [
+    ...inner,
+    ...[...new Set([...withWork, ...submodules])].map((path) => `a repository with work of its own: ${path}`),
+  ];
+}
+
 export interface Removable {
   worktreeState: WorktreeState;
   /** The base has all of it. */
@@ -116,19 +130,15 @@ export async function requireRemovable(
     });
   }
   const isProved = earlier?.isSafe && isDeepStrictEqual(earlier.worktreeState, worktreeState);
-  const [repositories, submodules, inner, uncommitted, unmerged] = await Promise.all([
-    worktreeState.present ? nestedRepositories(directory) : [],
-    unpushedSubmodules(task),
-    worktreeState.present ? innerWork(task) : [],
+  const [nested, uncommitted, unmerged] = await Promise.all([
+    nestedWork(task, worktreeState.present),
     worktreeState.present ? uncommittedWork(directory) : [],
     isProved ? [] : unmergedWork(task, worktreeState),
   ]);
-  const withWork = repositories.filter(({ hasOwnWork }) => hasOwnWork).map(({ path }) => path);
   const details = [
     ...uncommitted.map((line) => `uncommitted: ${line}`),
     ...unmerged.map((line) => `unmerged: ${line}`),
-    ...inner,
-    ...[...new Set([...withWork, ...submodules])].map((path) => `a repository with work of its own: ${path}`),
+    ...nested,
   ];
   if (force || details.length === 0) return { worktreeState, isSafe: details.length === 0 };
   throw new Failure(`Removing ${name} would lose work:`, {

@@ -1,0 +1,147 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { addHost, withHost } from '../support/hosts.ts';
+import { eventually, subjects } from '../support/landing.ts';
+import { attach } from '../support/terminal.ts';
+import { committing } from '../support/worker.ts';
+
+test('a remote task starts from the unpushed base, is read, reviewed, rewound and synced, lands here, and comes back', async () => {
+  const { box, host, start } = await withHost(undefined, { '.gitignore': '.env\n' });
+  box.write('.env', 'KEY=1\n');
+  await start('login', committing('form'));
+  expect(host.read(join(host.home, 'started'))).toBe('login from-profile\n');
+  expect(existsSync(host.worktree('login', '.env'))).toBe(false);
+  expect(await box.row('login')).toMatchObject({
+    host: 'far',
+    offline_since: null,
+    directory: null,
+    state: 'idle_prompt',
+  });
+  expect(await box.ad('ls')).toContain('login@far');
+  expect(await box.ad('tail', 'login@far')).toContain('agent: ready');
+  expect(await box.ad('diff', 'login')).toContain('+form');
+  expect((await box.tryAd('path', 'login')).stderr).toContain('ad move login local');
+
+  await box.ad('send', 'login', 'touch broken');
+  await box.ad('wait', 'login');
+  expect((await box.tryAd('test', 'login')).exitCode).toBe(1);
+  await eventually(() => box.row('login')).toMatchObject({ tests: 'failed' });
+  expect((await box.tryAd('merge', 'login')).stderr).toMatch(/uncommitted work:\s+\?\? broken/);
+  await box.ad('rewind', 'login');
+  await box.ad('comment', 'login', 'form:1', 'true');
+  expect(JSON.parse(await box.ad('review', 'login', '--json')).comments).toHaveLength(1);
+
+  await box.commit(box.repo, { other: 'x' }, 'feat: other');
+  await box.ad('sync', 'login');
+  expect(host.read(host.worktree('login', 'other'))).toBe('x');
+  await box.ad('test', 'login');
+  await eventually(async () => (await box.rows('--git'))[0]).toMatchObject({
+    ready: true,
+    ahead: 1,
+    behind: 0,
+  });
+  const gated = await host.run('git', ['commit', '--allow-empty', '-m', 'no convention'], {
+    cwd: host.worktree('login'),
+  });
+  expect(gated.exitCode).toBe(1);
+
+  await box.ad('merge', 'login');
+  expect(await subjects(box, 'main')).toEqual(['feat: form', 'feat: other', 'chore: start']);
+  expect(await box.git('log', '-1', '--format=%an %ae')).toBe('Dev dev@example.com');
+  expect([await box.rows(), existsSync(host.worktree('login'))]).toEqual([[], false]);
+  expect(await box.git('for-each-ref', 'refs/ad/transit', 'refs/heads/feat')).toBe('');
+
+  expect(await box.ad('undo')).toBe('login is back on far');
+  expect(host.read(host.worktree('login', 'form'))).toBe('form\n');
+  expect((await box.tryAd('host', 'rm', 'far')).stderr).toMatch(/far has tasks:\s+login/);
+  await box.ad('rm', 'login');
+  await box.ad('host', 'rm', 'far', '--yes');
+  expect(readdirSync(host.home)).not.toContain('.ad-host');
+  expect(box.read(join(box.state, 'settings.toml'))).not.toContain('hosts');
+});
+
+test('queued tasks go to whichever host has room, are handed back there, and land by themselves', async () => {
+  const { box, host } = await withHost();
+  const other = await addHost(box, 'near', { shell: '/usr/bin/fish' });
+  const settings = join(box.state, 'settings.toml');
+  box.write(settings, box.read(settings).replace(/\[hosts\.\w+\]/g, '$&\nmax_running = 1'));
+  for (const each of [host, other]) {
+    const worker = join(each.bin, 'worker');
+    each.write(
+      worker,
+      each
+        .read(worker)
+        .replace(
+          'while IFS= read -r line; do',
+          '$& case $line in *"by itself"*) line="git rm -q broken; git commit -qm \'fix: it\'" ;; *) continue ;; esac;',
+        ),
+    );
+    for (const name of 'abc') each.write(join(each.home, `hold-${name}`), '');
+  }
+  for (const name of 'abc')
+    await box.ad(
+      'new',
+      name,
+      '--host',
+      'any',
+      '--auto',
+      '-d',
+      '-p',
+      `${name === 'b' ? 'touch broken; ' : ''}${committing(name)}`,
+    );
+  expect((await box.rows()).map(({ host }) => host).sort()).toEqual(['any', 'far', 'near']);
+  expect(await box.row('c')).toMatchObject({ stage: 'queued', reason: 'waits for a place on any host' });
+  for (const each of [host, other]) await each.must('sh', ['-c', 'rm hold-*']);
+  await eventually(() => box.rows()).toEqual([]);
+  expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\na\nb\nc');
+});
+
+test('a task moves there and back with what is staged and what is not, and each old copy is kept', async () => {
+  const { box, host } = await withHost(undefined, { '.gitignore': '.env\nnotes\n', gone: 'x' });
+  box.write('.env', 'KEY=1\n');
+  const settings = join(box.state, 'settings.toml');
+  box.write(settings, `${box.read(settings)}copy_included = true\n`);
+  await box.ad(
+    'new',
+    'trip',
+    '-d',
+    '-p',
+    `${committing('a')}; echo 1 >b; git add b; echo 2 >b; rm gone; ln -s a link; echo mine >notes`,
+  );
+  await box.ad('wait', 'trip');
+  const status = (where) => where.git('-C', where.worktree('trip'), 'status', '--porcelain');
+  const before = await status(box);
+
+  await box.ad('move', 'trip', 'far');
+  expect([await status(host), existsSync(box.worktree('trip'))]).toEqual([before, false]);
+  expect(host.read(host.worktree('trip', '.env'))).toBe('KEY=1\n');
+  await eventually(() => box.row('trip')).toMatchObject({ host: 'far', alive: true, state: 'idle_prompt' });
+  await host.commit(host.worktree('trip'), { c: 'c' }, 'feat: c');
+  host.write(host.worktree('trip', 'd'), 'd');
+
+  await box.ad('move', 'trip', 'local');
+  expect([await status(box), existsSync(host.worktree('trip'))]).toEqual(['?? d', false]);
+  expect(await subjects(box, 'feat/trip')).toEqual(['feat: c', 'feat: a', 'chore: start']);
+  await eventually(() => box.row('trip')).toMatchObject({ host: null, alive: true });
+  const [kept] = JSON.parse(await box.ad('undo', '--list', '--json'));
+  const { directory } = JSON.parse(await box.ad('undo', kept.id, '--json'));
+  expect(box.read(join(directory, 'notes'))).toBe('mine\n');
+});
+
+test('its window shows its pane, takes keys, and comes back after a cut', async () => {
+  const { box, host, start } = await withHost();
+  await start('seen', 'true');
+  await attach(box);
+  const { pane } = JSON.parse(await box.ad('open', 'seen', '--json'));
+  await eventually(() => box.screen(pane)).toContain('agent: ready');
+  await eventually(() => box.row('seen')).toMatchObject({ unread: false });
+  await host.down();
+  await eventually(() => box.screen(pane)).toContain('comes back by itself');
+  await host.up();
+  await eventually(() => box.screen(pane)).toContain('agent: ready');
+  await box.tmux('send-keys', '-t', pane, 'touch typed', 'Enter');
+  await eventually(() => existsSync(host.worktree('seen', 'typed'))).toBe(true);
+  await box.ad('rm', 'seen', '--force');
+  await eventually(() => box.windows()).not.toContain('seen@far');
+});
