@@ -69,6 +69,16 @@ const SETTINGS: Record<string, Setting> = {
     'The [queue](queue.md) starts a task while fewer agents than this work or are blocked; 0 holds it',
   ),
   'queue.max_review': varying('no limit', 'It starts none while this many tasks await review'),
+  'hosts.<name>.destination': varying(
+    'its name',
+    'Where ssh finds that [host](hosts.md). Only your own settings can have hosts.',
+  ),
+  'hosts.<name>.path': varying('none', 'Folders to put in front of its PATH, with colons between'),
+  'hosts.<name>.max_running': fixed(
+    DEFAULTS['hosts.max_running'],
+    'How many agents the queue and `--host any` give it',
+  ),
+  'hosts.<name>.copy_included': fixed(false, 'Ignored files such as `.env` may be copied to it'),
   'gates.protected': varying(
     'the default branch, `main` and `master`',
     'A list of the branches that the [gates](gates.md) protect. `*` stands for any run of characters.',

@@ -36,17 +36,17 @@ export async function exchange(
   const route = routeTo(host);
   const script = scriptFor(host, 'git', verb === 'push' ? 'receive-pack' : 'upload-pack', mirror);
   const pastBanner = `{ while IFS= read -r line && [ "$line" != ${MARK} ]; do :; done; exec cat; }`;
+  // git's own words do not tell whether it was ssh that failed, so that leaves a mark.
   const env = {
     ...route.env,
     ...{ GIT_ALLOW_PROTOCOL: 'ext', SSH_ASKPASS_REQUIRE: 'never' },
-    AD_SSH: `${shellLine(['ssh', ...sshArguments(route, script)])} | ${pastBanner}`,
+    AD_SSH: `{ ${shellLine(['ssh', ...sshArguments(route, script)])}; [ $? != 255 ] || echo ${MARK} >&2; } | ${pastBanner}`,
   };
   const settings = [...WITHOUT_HOOKS, '-c', 'fetch.fsckObjects=true'];
   const args = [...settings, verb, '--quiet', ...FLAGS[verb], 'ext::sh -c eval% "$AD_SSH"', ...refspecs];
   const { code, stderr } = await tryGit(cwd, args, { env, detached: true, limit: 10_000 });
   if (code === 0) return;
-  if (/Could not read from remote|hung up unexpectedly|unexpected disconnect|early EOF/.test(stderr))
-    throw failureOf(route, stderr.replace(/^(fatal|error|send-pack|fetch-pack):[\s\S]*/m, ''));
+  if (stderr.includes(MARK)) throw failureOf(route, stderr.slice(0, stderr.indexOf(MARK)));
   throw new Failure(`git could not ${verb === 'push' ? 'push to' : 'fetch from'} ${host.name}.`, {
     code: 'remote_failed',
     fault: 'machine',

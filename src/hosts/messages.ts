@@ -57,7 +57,14 @@ const sessionSchema = z.object({
     title: maybeText,
     model: maybeText,
   },
-  ...{ since: time, started_at: time, updated_at: time, resumes_at: maybeTime },
+  ...{
+    since: time,
+    started_at: time,
+    updated_at: time,
+    resumes_at: maybeTime,
+    cut_short_at: maybeTime,
+    turn_ended_at: maybeTime,
+  },
   /** What its own machine calls the dialog that is open. */
   dialog: maybeText,
 });

@@ -5,6 +5,8 @@ import type { RemoteSession } from './messages.ts';
 /** Two machines may know one conversation by the same id, and no host may speak for a session here. */
 export const idHere = (id: string, host: string): string => `${id}@${host}`;
 
+const MOMENTS = ['resumes_at', 'cut_short_at', 'turn_ended_at'] as const;
+
 export const shifted = (time: string, ms: number): string => new Date(Date.parse(time) + ms).toISOString();
 
 /** A host's session as a record here. `aheadMs` is how far this machine's clock is ahead of the host's. */
@@ -21,7 +23,7 @@ export function mirrorOf(host: string, given: RemoteSession, aheadMs: number, be
       since,
       started_at: before?.started_at ?? shifted(given.started_at, aheadMs),
       updated_at: shifted(given.updated_at, aheadMs),
-      resumes_at: given.resumes_at && shifted(given.resumes_at, aheadMs),
+      ...Object.fromEntries(MOMENTS.map((name) => [name, given[name] && shifted(given[name], aheadMs)])),
       // Only this machine knows what the user has seen, and been told.
       unread: given.unread && !(isSameWait && earlier.unread && !before.unread),
       notified: before?.notified,

@@ -3,6 +3,7 @@ import { Sandbox } from '../support/sandbox.ts';
 import { boardBenchmarks } from './board.ts';
 import { conflictBenchmarks } from './conflicts.ts';
 import { hookBenchmarks } from './hooks.ts';
+import { hostBenchmarks } from './hosts.ts';
 import { peekBenchmarks } from './peek.ts';
 import { queueBenchmarks } from './queue.ts';
 import { reviewBenchmarks } from './review.ts';
@@ -15,6 +16,7 @@ const ALL = [
   boardBenchmarks,
   taskBenchmarks,
   queueBenchmarks,
+  hostBenchmarks,
   conflictBenchmarks,
   watcherBenchmarks,
   peekBenchmarks,

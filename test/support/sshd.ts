@@ -105,8 +105,9 @@ exec env -i TERM="$TERM" ${variables.map(([name, value]) => `${name}='${value}'`
   }
 
   /** Cuts every connection, and takes no new one. Whatever runs there goes on. */
-  down() {
-    return this.signalAll('SIGKILL');
+  async down() {
+    await this.signalAll('SIGKILL');
+    await until(() => this.sshd.signalCode !== null || this.sshd.exitCode !== null, 20_000);
   }
 
   /** Where the client's ad has put its things. */
