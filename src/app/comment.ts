@@ -14,10 +14,10 @@ import {
   LARGEST_TEXT,
   linesIn,
   loadComments,
-  type Position,
   readSource,
   USER,
 } from '../tasks/review/comments.ts';
+import type { Position } from '../tasks/review/position.ts';
 import { count } from '../text/plain.ts';
 import { isCurrentPane } from '../tmux/here.ts';
 import { useCase } from './context.ts';

@@ -7,13 +7,7 @@ import { busySession } from '../tasks/busy.ts';
 import { describeSkipped, type Skipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
 import type { Task } from '../tasks/record.ts';
 import { type Version, versionNow, withWorkbench } from '../tasks/review/changes.ts';
-import {
-  type Comment,
-  loadComments,
-  markSent,
-  type Position,
-  positionNow,
-} from '../tasks/review/comments.ts';
+import { type Comment, loadComments, markSent } from '../tasks/review/comments.ts';
 import {
   filesToReview,
   hasUnreviewed,
@@ -22,6 +16,7 @@ import {
   reviewedTree,
 } from '../tasks/review/marks.ts';
 import { messageOf } from '../tasks/review/message.ts';
+import { type Position, positionNow } from '../tasks/review/position.ts';
 import { commentSchema, describeComment } from './comment.ts';
 import { type Context, refSchema, useCase } from './context.ts';
 import { anywhere } from './hosts/anywhere.ts';

@@ -4,7 +4,7 @@ import { comment } from '../../src/app/comment.ts';
 import { changedFiles } from '../../src/app/diff.ts';
 import { markAllReviewed, review } from '../../src/app/review.ts';
 import { sync } from '../../src/app/sync.ts';
-import { positionIn } from '../../src/tasks/review/comments.ts';
+import { positionIn } from '../../src/tasks/review/position.ts';
 import { contextIn } from '../support/context.ts';
 import { sh, taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
@@ -204,4 +204,25 @@ test('a file that git refuses to add hides nothing, and keeps no turn from being
   expect(await box.git('-C', a, 'status', '--short')).toBe('');
   await box.ad('rewind', 'a', '--undo');
   expect([box.read(join(a, 's.ps1')), box.read(join(a, 'd.csv'))]).toEqual(['plain\n', 'a\r\n']);
+});
+
+test.each([
+  [
+    'a new function has its old line',
+    'def a():| return True',
+    2,
+    'def a():| return x||def b():| return True',
+    [2, true],
+  ],
+  [
+    'a new function above has its twin',
+    '@guard|def a():| x',
+    1,
+    '@guard|def b():| y||@guard|def a():| x',
+    [5, false],
+  ],
+  ['its function is renamed', 'def a():| return True', 2, 'def b():| return True', [2, false]],
+])('a comment stays with its function when %s', (_, before, line, now, expected) => {
+  const found = positionIn({ source: before.replaceAll('|', '\n'), line, end_line: line }, now.split('|'));
+  expect([found.line, found.outdated]).toEqual(expected);
 });

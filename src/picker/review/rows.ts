@@ -1,4 +1,5 @@
-import { type Comment, type Position, positionIn } from '../../tasks/review/comments.ts';
+import type { Comment } from '../../tasks/review/comments.ts';
+import { type Position, positionIn } from '../../tasks/review/position.ts';
 import { wrap } from '../../text/columns.ts';
 import { count } from '../../text/plain.ts';
 import { spelledOut } from '../../text/spelled.ts';

@@ -1,5 +1,6 @@
-import { abridge, count } from '../../text/plain.ts';
-import { type Comment, linesIn, type Position, USER } from './comments.ts';
+import { abridge, count, oneLine } from '../../text/plain.ts';
+import { type Comment, linesIn, USER } from './comments.ts';
+import { headOf, type Position } from './position.ts';
 
 const QUOTED_LINES = 30;
 const QUOTED_LENGTH = 400;
@@ -12,9 +13,11 @@ export function placeName({ path, line, end_line }: Omit<Position, 'outdated'>):
 export function messageOf(comments: { comment: Comment; position: Position }[]): string {
   const items = comments.map(({ comment, position }, index) => {
     const { source, line, end_line, removed, author, text } = comment;
+    const head = linesIn(source)[headOf(linesIn(source), line - 1)];
     const asides = [
       author !== USER && `from ${author}`,
       removed ? 'on lines that you removed' : position.outdated && 'these lines have changed since',
+      position.outdated && head && `they were under: ${oneLine(head)}`,
     ].filter(Boolean);
     const quoted = abridge(removed ?? linesIn(source).slice(line - 1, end_line), QUOTED_LINES).map(
       (each) => `> ${each.length > QUOTED_LENGTH ? `${each.slice(0, QUOTED_LENGTH)}…` : each}`,
