@@ -85,6 +85,8 @@ export const launchSchema = z.object({
   env: z.record(z.string(), z.string()),
   model: text,
   effort: text,
+  /** The conversation that it began as a copy of. The agent saves the copy only with the first message. */
+  fork: text,
   /** Its table in the settings, for an agent of the user's own. */
   definition: z.optional(z.record(z.string(), z.unknown())),
   /** Its first output may yet show it to be an agent. */

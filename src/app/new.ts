@@ -97,6 +97,18 @@ async function plan(
   const after = await tasksToFollow(context, options.after);
   const wantedBase = options.base ?? source?.base ?? baseAfter(project, after);
   const base = await requireBase(project, wantedBase, progress.note);
+  for (const other of after.filter(({ repository }) => repository.commonDir === project.repository.commonDir))
+    if (
+      ![
+        other.branch,
+        other.base,
+        rootOf(
+          other,
+          loadTasks(() => {}),
+        ),
+      ].includes(base.branch)
+    )
+      progress.warn(`${other.name} will not land on ${base.branch}, so this will start without its work.`);
   const host = options.host === LOCAL ? undefined : options.host;
   if (host !== undefined) await (await import('./hosts/start.ts')).requireFitForHost(project, base, host);
   const existing = await existingWork(project, options, progress.note);

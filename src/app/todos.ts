@@ -9,7 +9,7 @@ import type { Existing } from '../tasks/creation/existing.ts';
 import { nameFromPrompt, requireName, slugOf } from '../tasks/names.ts';
 import type { ListItem } from '../tasks/queue/list.ts';
 import { loadQueued } from '../tasks/queue/record.ts';
-import { count } from '../text/plain.ts';
+import { count, oneLine } from '../text/plain.ts';
 import type { Context } from './context.ts';
 
 /** One piece of work, for one task or for several rivals. */
@@ -124,15 +124,17 @@ async function newItems(
   { file, text }: { file: string; text: string },
   source: string,
 ): Promise<ListItem[]> {
-  const { itemsIn, wasQueued } = await import('../tasks/queue/list.ts');
+  const { itemsIn, neverQueued } = await import('../tasks/queue/list.ts');
   const items = itemsIn(text, source);
   if (items.length === 0)
     throw new Failure(`${file === '-' ? 'Standard input' : file} has no list.`, {
       hint: 'Start each item on a line of its own with "- ", "* " or "1. ", indented by three blanks at most.',
     });
   const open = items.filter(({ isDone }) => !isDone);
-  const queued = new Set(loadQueued(() => {}).map(({ item }) => item));
-  const fresh = open.filter(({ key }) => !queued.has(key) && !wasQueued(key));
+  const queued = loadQueued(() => {}).flatMap(({ item }) => item ?? []);
+  const fresh = neverQueued(items, queued).filter(({ isDone }) => !isDone);
+  for (const { title } of items.filter(({ hasOpenParts }) => hasOpenParts))
+    progress.warn(`"${oneLine(title, 60)}" is ticked, so the open items under it are not queued.`);
   if (fresh.length < open.length)
     progress.note(`Skipped ${count(open.length - fresh.length, 'item')} that had been queued before.`);
   return fresh;

@@ -1,3 +1,4 @@
+import { isDialog } from '../sessions/states.ts';
 import { type Row, testsOf } from './rows.ts';
 import { LOOKS, type Style, wordFor } from './styles.ts';
 
@@ -42,7 +43,7 @@ function wordAtRest(row: Row): keyof typeof AT_REST | undefined {
   if (row.isParked) return 'parked';
   if (row.wait) return row.wait.needsUser ? 'stuck' : 'queued';
   if (task?.on_host?.offline_since) return 'offline';
-  if (row.session?.resumes_at) return 'limited';
+  if (row.session?.resumes_at && !isDialog(state)) return 'limited';
   if (!task || !['idle_prompt', 'done', 'pr'].includes(state)) return undefined;
   if (landing?.needsUser) return 'stuck';
   if (state === 'pr') return undefined;

@@ -58,6 +58,8 @@ const shape = {
   turns: z._default(z.int(), 0),
   turn_began_at: text,
   turn_ended_at: text,
+  /** When its work last stopped short, if no turn has finished since. It outlasts a dialog and a restart. */
+  cut_short_at: text,
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */

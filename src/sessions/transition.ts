@@ -36,7 +36,8 @@ export function transition(session: Session, observation: Observation): Session 
   // An agent with no hook for a turn's start or end may have one that only proves there was a turn.
   const provesTurn = source === 'hook' && observation.event.type === 'sighted';
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null || provesTurn;
-  if (next.state !== 'error' || !isAlive(next)) next.resumes_at = null;
+  // A look at its usage, or any other dialog, does not end a limit.
+  if (next.state === 'running' || !isAlive(next)) next.resumes_at = null;
   next.reported &&= source !== 'hook' && isAlive(next);
   const isSame = (key: keyof Session) =>
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
@@ -45,6 +46,9 @@ export function transition(session: Session, observation: Observation): Session 
   const now = new Date(at).toISOString();
   if (isInTurn(next) && !isInTurn(session)) next.turn_began_at = now;
   if (endsTurn(session, next)) Object.assign(next, { turns: next.turns + 1, turn_ended_at: now });
+  const hasFailed = next.state === 'error' && session.state !== 'error' && session.outcome !== 'finished';
+  if (next.turns > session.turns || hasFailed)
+    next.cut_short_at = next.state === 'error' || next.outcome === 'interrupted' ? now : null;
   const anotherDialog =
     next.dialogs[0] && session.dialogs[0]
       ? next.dialogs[0].call !== session.dialogs[0].call

@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { endOfLimit } from '../../src/agents/usage-limit.ts';
-import { itemsIn } from '../../src/tasks/queue/list.ts';
+import { onBehalfOf } from '../../src/host/caller.ts';
+import { itemsIn, neverQueued } from '../../src/tasks/queue/list.ts';
+import { contextIn } from '../support/context.ts';
+import { emptySandbox } from '../support/setup.ts';
 
 const open = (text) => itemsIn(text, 'todo.md').flatMap(({ isDone, prompt }) => (isDone ? [] : prompt));
 
@@ -14,6 +17,8 @@ test.each([
     'front matter, code and comments',
     '---\ntags:\n- no\n---\n- one\n\n```\n- no\n```\n<!--\n- no\n-->\n\n> - no\n\n- two',
   ],
+  ['bullets from a word processor', '• one\n-\u00a0two'],
+  ['boxes with no blank before them', '-[ ] one\n-[x] done\n-[ ] two'],
   ['all indented', '  - one\n  - two'],
   ['a ticked item with open parts', '- [x] done\n  - [ ] part\n- one\n- two'],
 ])('a list of %s has two open items', (_, text) => {
@@ -32,10 +37,21 @@ test.each([
 });
 
 test('an item stays the same when it moves or gains details, and a namesake is another', () => {
-  const keys = (text) => itemsIn(text, 'todo.md').map(({ key }) => key);
-  const [first, second] = keys('- Add **tests**\n- add tests');
-  expect(first).not.toBe(second);
-  expect(keys('# New\n1. other\n2. [ ] Add [tests](x.md)\n   for the form')[1]).toBe(first);
+  const added = (before, now) => {
+    const queued = itemsIn(before, 'todo.md').map(({ key }) => key);
+    return onBehalfOf(contextIn(emptySandbox()), () => neverQueued(itemsIn(now, 'todo.md'), queued)).map(
+      ({ prompt }) => prompt,
+    );
+  };
+  expect(added('- Add **tests**', '# New\n1. other\n2. [ ] Add [tests](x.md)\n   for the form')).toEqual([
+    'other',
+  ]);
+  expect(added('- Add tests', '- Add tests\n- Add tests')).toEqual(['Add tests']);
+  expect(added('- Add tests\n  API', '- Add tests\n  UI\n- Add tests\n  API')).toEqual(['Add tests\nUI']);
+});
+
+test('an item with a correction in it is open', () => {
+  expect(open('- [ ] ~~Use moment~~ Use date-fns')).toHaveLength(1);
 });
 
 const NOW = Date.parse('2027-03-13T22:10:30Z');

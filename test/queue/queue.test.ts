@@ -324,3 +324,27 @@ test('rivals are compared, nothing chooses for the user, and one key lands the w
   await box.ad('undo', 'job-3');
   expect(box.read(box.worktree('job-3', 'answer'))).toBe('job-3\n');
 });
+
+test('one that follows a stacked task waits until that work is on the base', async () => {
+  const { box } = await withWorker('[test]\ncommand = "true"');
+  await taskWith(box, 'parent', { parent: 'x' });
+  await taskWith(box, 'child', { child: 'x' }, { base: 'parent' });
+  await box.ad('new', 'last', '--after', 'child', '--auto', '-p', `cat child && ${committing('last')}`);
+  await land(box, 'child');
+  await eventually(() => box.row('last')).toMatchObject({ stage: 'queued', after: ['parent'] });
+  await land(box, 'parent');
+  await eventually(() => subjects(box, 'main')).toContain('feat: last');
+});
+
+test('work that was cut off in its turn does not land when its agent is started again', async () => {
+  const box = await workplace();
+  installStandIn(box);
+  const agent = await agentTask(box, 'half', '--auto');
+  await agent.fire('UserPromptSubmit');
+  await box.commit(box.worktree('half'), { half: 'x' }, 'feat: half');
+  await box.ad('restart', 'half', '--fresh');
+  await eventually(() => box.row('half')).toMatchObject({
+    landing: { reason: expect.not.stringContaining('busy') },
+  });
+  expect((await box.row('half')).landing.reason).toBe('its last turn did not finish');
+});

@@ -246,3 +246,25 @@ test('a screen that says the turn has finished waits for the hook, though not fo
   expect(look(paused, false, 9000)).toMatchObject({ state: 'idle_prompt', outcome: 'finished' });
   expect(look(working, true, 5000).outcome).toBe('interrupted');
 });
+
+test('a turn that has stopped short stays so through a dialog and a restart, until one finishes', () => {
+  const limited = [prompted, { type: 'failed', reason: "You've hit your limit · resets 11pm (UTC)" }];
+  const menu = ['permission', 'idle_prompt'].map((state) => ({
+    type: 'sighted',
+    state,
+    source: 'status-file',
+  }));
+  const moment = expect.any(String);
+  expect(play(...limited, { type: 'noted' }, ...menu)).toMatchObject({
+    state: 'idle_prompt',
+    cut_short_at: moment,
+    resumes_at: moment,
+  });
+  const restarted = [prompted, { type: 'ended', how: 'stop' }, { type: 'launched' }, { type: 'opened' }];
+  expect(play(...restarted)).toMatchObject({ state: 'idle_prompt', outcome: null, cut_short_at: moment });
+  const next = [
+    { type: 'prompted', turn: 'u' },
+    { type: 'turn_ended', outcome: 'finished' },
+  ];
+  expect(play(...restarted, ...next).cut_short_at).toBeNull();
+});

@@ -1,6 +1,7 @@
 import type { Board } from '../../board/load.ts';
 import { isBusy } from '../../sessions/record.ts';
 import { readLog } from '../../store/log.ts';
+import { parentOf } from '../../tasks/landing/stacks.ts';
 import { followMerge } from '../../tasks/pull-requests/merged.ts';
 import { updateQueued } from '../../tasks/queue/change.ts';
 import { loadSetAside, type Queued, reloadQueued } from '../../tasks/queue/record.ts';
@@ -23,12 +24,29 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
   const isNews = ({ id, lost }: Queued['after'][number]) =>
     fates.get(id) === 'landed' || (fates.get(id) === 'lost') !== Boolean(lost);
   const changed = items.filter(({ after }) => after.some(isNews));
-  for (const { task } of changed)
-    await updateQueued(task, ({ after }) => ({
-      after: after.flatMap((each) =>
+  const known =
+    changed.length > 0 ? [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)] : [];
+  for (const { task, order } of changed)
+    await updateQueued(task, ({ after, needs_upstream }) => {
+      const landed = known.filter(
+        ({ id }) => fates.get(id) === 'landed' && after.some((each) => each.id === id),
+      );
+      // What has landed on another task is on the base only once that one is.
+      const carriers = landed
+        .flatMap((each) => parentOf(each, tasks) ?? [])
+        .filter(({ id }) => id !== order.parent?.id);
+      const left = after.flatMap((each) =>
         fates.get(each.id) === 'landed' ? [] : { ...each, lost: fates.has(each.id) || undefined },
-      ),
-    }));
+      );
+      return {
+        after: [
+          ...new Map(
+            [...carriers.map(({ id, name }) => ({ id, name })), ...left].map((each) => [each.id, each]),
+          ).values(),
+        ],
+        needs_upstream: needs_upstream || landed.some(({ pull_request }) => pull_request?.state === 'merged'),
+      };
+    });
   return changed.length > 0;
 }
 

@@ -12,7 +12,7 @@ import { withLock } from '../../store/lock.ts';
 import { requireBase } from '../../tasks/creation/plan.ts';
 import { keepEnvironment } from '../../tasks/environment.ts';
 import { windowOnto } from '../../tasks/hosts/window.ts';
-import { startingPoint } from '../../tasks/landing/upstream.ts';
+import { diverged, startingPoint } from '../../tasks/landing/upstream.ts';
 import { withTaskLock } from '../../tasks/lock.ts';
 import { STARTING_MS, updateQueued } from '../../tasks/queue/change.ts';
 import { environmentOf, forgetEnvironmentIfUnused } from '../../tasks/queue/environment.ts';
@@ -113,7 +113,7 @@ async function hasAgent(task: Task): Promise<boolean> {
 
 async function launch(
   context: Context,
-  { task, order, follows }: Queued,
+  { task, order, follows, needs_upstream }: Queued,
   begun: Task | undefined,
 ): Promise<void> {
   const { note, warn } = context.progress;
@@ -129,8 +129,11 @@ async function launch(
   if (begun) return void (await finishStart(context, wish, { project, agent }));
   const base = await requireBase(project, wanted, note);
   // A pull request that it has waited for is on the upstream, and perhaps not yet here.
-  if (follows && wanted === base.branch)
-    base.commit = (await startingPoint({ repository: task.repository, base: wanted })).commit;
+  if (follows && wanted === base.branch) {
+    const { commit, divergedFrom } = await startingPoint({ repository: task.repository, base: wanted });
+    if (needs_upstream && divergedFrom) throw diverged(wanted, divergedFrom);
+    base.commit = commit;
+  }
   await startTask(context, wish, {
     project,
     base,

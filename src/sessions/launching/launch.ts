@@ -149,6 +149,7 @@ function openingReport(
     env: Object.fromEntries(homes),
     model,
     effort,
+    fork: request.fork,
     definition,
     undetected: adapter.plain && !quiet && caller().env.AD_ADAPTER !== adapter.name,
   };

@@ -48,7 +48,8 @@ export function planRelaunch(session: Session, manner: Manner, settings: Setting
   if (adapter.plain) return { ...common, agent, continues: session_id };
   // A session that never had a prompt has nothing to reopen. Of an agent of the user's own, nothing tells.
   const isEmpty = !session.conversed && !launch?.definition;
-  if (manner === 'fresh' || isEmpty || (manner === 'again' && !adapter.resumes)) return { ...common, agent };
+  if (isEmpty && manner !== 'fresh') return { ...common, agent, fork: launch?.fork };
+  if (manner === 'fresh' || (manner === 'again' && !adapter.resumes)) return { ...common, agent };
   const hint = 'Start a new conversation with: ad restart <name> --fresh';
   if (!adapter.resumes) throw new Failure(`${adapter.label} cannot reopen a conversation.`, { hint });
   if (conversation && !existsSync(conversation))

@@ -40,7 +40,7 @@ function obstacleTo(
   const busy = own.find(isBusy);
   if (busy) return { reason: `${busy.name ?? 'its agent'} is busy`, needsUser: false };
   const limited = own.find(({ resumes_at }) => resumes_at);
-  if (limited) return { reason: limited.reason, needsUser: false };
+  if (limited) return { reason: limited.reason ?? 'its usage limit', needsUser: false };
   if (
     task.auto.after_turn &&
     !own.some((session) => !isSetupFailure(session) && (session.turns > 0 || session.ended === 'exit'))
@@ -50,14 +50,16 @@ function obstacleTo(
       needsUser: own.some((session) => !isSetupFailure(session)),
     };
   // Work that was cut short is no finished work, unless the user has said since that it is.
-  const [agent] = own
-    .filter((session) => !adapterOf(session)?.plain)
-    .sort((a, b) => Number(isAlive(b)) - Number(isAlive(a)) || b.since.localeCompare(a.since));
-  if (
-    agent &&
-    agent.since > task.auto.asked_at &&
-    (agent.state === 'error' || agent.outcome === 'interrupted')
-  )
+  const agents = own.filter((session) => !adapterOf(session)?.plain);
+  const [agent] = agents.sort(
+    (a, b) => Number(isAlive(b)) - Number(isAlive(a)) || b.since.localeCompare(a.since),
+  );
+  const isStopped =
+    agent && agent.since > task.auto.asked_at && (agent.state === 'error' || agent.outcome === 'interrupted');
+  // A restart leaves an agent at its prompt, perhaps as a new session, and its work as it was.
+  const lastWord = ({ cut_short_at, turn_ended_at }: Session) => cut_short_at ?? turn_ended_at ?? '';
+  const [last] = agents.sort((a, b) => lastWord(b).localeCompare(lastWord(a)));
+  if (isStopped || (last?.cut_short_at ?? '') > task.auto.asked_at)
     return { reason: 'its last turn did not finish', needsUser: true };
   // A pull request that is over needs no parent to be wound up.
   const parent =

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import { Lexer, type Token, type Tokens } from 'marked';
+import { namesIn } from '../../host/files.ts';
 import { digest } from '../../store/digest.ts';
 import { statePath } from '../../store/paths.ts';
 import { writeAtomically } from '../../store/write.ts';
@@ -10,13 +10,18 @@ export interface ListItem {
   /** Its first line, without markup. */
   title: string;
   isDone: boolean;
-  /** The same for as long as its title is, wherever it moves and whatever is written under it. */
+  /** It is done, and yet has open boxes under it. */
+  hasOpenParts: boolean;
+  /** Up to its dot, it is the same for as long as its title is. The rest tells it from its namesakes. */
   key: string;
 }
 
 const FRONT_MATTER = /^---\n(?=\w+:)[\s\S]*?\n---\n/;
 /** Markdown wants exactly one character in the box, and people type it otherwise. */
 const LOOSE_BOX = /^\[\s*([xX✓✔-]?)\s*\](?:\s+|$)/;
+
+/** As a word processor writes it, or with no blank before the box. */
+const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪][ \t\u00a0]+|[-*]\u00a0|[-*](?=\[[ xX]?\]\s))/gm;
 
 const indentOf = (raw: string): number => /^\n*([ \t]*)/.exec(raw)?.[1]?.replaceAll('\t', '    ').length ?? 0;
 
@@ -30,7 +35,7 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     last.text += `\n${raw.trimEnd().replace(new RegExp(`^[ \\t]{1,${indentOf(raw)}}`, 'gm'), '')}`;
     return true;
   };
-  for (const token of Lexer.lex(markdown.replace(FRONT_MATTER, ''))) {
+  for (const token of Lexer.lex(markdown.replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '))) {
     if (token.type === 'list') {
       for (const { raw, text, checked = false } of (token as Tokens.List).items) {
         if (belongs(raw)) continue;
@@ -46,14 +51,18 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     const inline = Lexer.lexInline(prompt.split('\n', 1)[0] ?? '');
     const title = wordsOf(inline).trim();
     const same = title.toLowerCase().replace(/\s+/g, ' ');
-    uses.set(same, (uses.get(same) ?? 0) + 1);
-    const isDone = isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || inline[0]?.type === 'del';
-    return title ? { prompt, title, isDone, key: digest(source, same, String(uses.get(same))) } : [];
+    uses.set(prompt, (uses.get(prompt) ?? 0) + 1);
+    const isStruck = title === '' && inline.some(({ type }) => type === 'del');
+    const isDone = isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck;
+    const key = `${digest(source, same)}.${digest(prompt, String(uses.get(prompt)))}`;
+    const hasOpenParts = isDone && /^\s*([-*+]|\d+[.)]) \[ ?\]/m.test(prompt);
+    return title || isStruck ? { prompt, title, isDone, hasOpenParts, key } : [];
   });
 }
 
 function wordsOf(tokens: Token[]): string {
   const wordsIn = (token: Token) => {
+    if (token.type === 'del') return '';
     if ('tokens' in token && token.tokens) return wordsOf(token.tokens);
     return token.type === 'html' && token.raw.startsWith('<!--') ? '' : 'text' in token ? token.text : '';
   };
@@ -62,9 +71,18 @@ function wordsOf(tokens: Token[]): string {
 
 const markPath = (key: string): string => statePath('listed', key);
 
-/** It stays so after its task has landed or gone. */
-export function wasQueued(key: string): boolean {
-  return existsSync(markPath(key));
+/** Those that have never been queued. One that has only been added to is not new, and neither is one whose task has gone. */
+export function neverQueued(items: ListItem[], queued: string[]): ListItem[] {
+  const keys = new Set(items.map(({ key }) => key));
+  const marks = new Set([...namesIn(statePath('listed')), ...queued]);
+  const titleOf = (key: string) => key.split('.')[0];
+  const edited = [...marks].filter((key) => !keys.has(key)).map(titleOf);
+  return items.filter(({ key }) => {
+    if (marks.has(key)) return false;
+    const at = edited.indexOf(titleOf(key));
+    if (at >= 0) edited.splice(at, 1);
+    return at < 0;
+  });
 }
 
 export function noteQueued(key: string): void {

@@ -35,6 +35,8 @@ const queuedSchema = z.looseObject({
   after: z.array(z.object({ id: z.string(), name: z.string(), lost: z.optional(z.boolean()) })),
   /** It has waited for others, so it starts from the newest that is known of its base. */
   follows: z.optional(z.boolean()),
+  /** One of those was merged on GitHub, so only the upstream is sure to have it. */
+  needs_upstream: z.optional(z.boolean()),
   /** What its repository sets, in place of the user's own settings. */
   limits: z.object({ max_running: limit, max_review: limit, day_usd: limit }),
   /** Where tmux holds the environment of whoever queued it, and the pane that they were in. */
