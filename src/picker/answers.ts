@@ -2,6 +2,7 @@ import { opensTextField, type Question, widens } from '../agents/dialogs.ts';
 import { approve, choose, reject, send } from '../app/talk.ts';
 import type { Row } from '../board/rows.ts';
 import { Cancelled } from '../errors.ts';
+import { adapterOf } from '../sessions/adapter-of.ts';
 import { dialogId } from '../sessions/record.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { agentRef } from './actions.ts';
@@ -47,11 +48,13 @@ export const replying: Flow = async (desk, action) => {
   const [first, ...later] = request?.questions ?? [];
   const draft = `reply ${rows.map(({ key }) => key)}`;
   const to = `To ${abridge(
-    rows.map(({ label }) => label),
+    rows.map(({ label, session }) =>
+      rows.length > 1 && session && adapterOf(session)?.plain ? `${label} (a shell)` : label,
+    ),
     6,
   ).join(', ')}:`;
   const question = [...abridge(leftOut, 3), first ? `${to} ${first.question}` : to].join('\n');
-  const text = await desk.prompts.text(question, { hasLines: later.length === 0, draft });
+  const text = await desk.prompts.text(question, { hasLines: true, draft });
   if (!text.trim()) throw new Cancelled();
   sendTo(desk, rows, await withLaterAnswers(desk.prompts, text, later), draft);
 };
@@ -98,7 +101,10 @@ async function answerTo(
   const chosen = (await prompts.choose(question, choices, { first, ticked })).split(',');
   if (!chosen.includes(OWN_WORDS)) return chosen.join(',');
   const labels = chosen.flatMap((number) => options[Number(number) - 1]?.label ?? []);
-  const typed = await prompts.text(question, { start: labels.map((label) => `${label}, `).join('') });
+  const typed = await prompts.text(question, {
+    start: labels.map((label) => `${label}, `).join(''),
+    hasLines: true,
+  });
   if (!typed.trim()) throw new Cancelled();
   return typed;
 }

@@ -24,6 +24,8 @@ interface KeyEffect {
   notice?: string;
 }
 
+/** X11 waits 660 ms before it repeats a key that is held down. */
+const REPEAT_DELAY_MS = 750;
 const PAGE = 10;
 const SCROLL = 5;
 const WHEEL = 3;
@@ -123,7 +125,7 @@ function act(scene: Scene, letter: string): KeyEffect {
     // A key that is held down must not read on and approve by itself.
     const next = isTooSoon || seen.wholeAt !== undefined ? state : toUnseen(scene);
     const notice = `Read all of it first, then press ${letter} again.`;
-    return { state: { ...next, shiftedAt: now }, notice };
+    return { state: { ...next, shiftedAt: now + REPEAT_DELAY_MS - REACTION_MS }, notice };
   }
   if (isTooSoon && markedRows(state).length === 0)
     return { state: held, notice: 'That came too soon after a change. Look again, then press the key.' };

@@ -92,16 +92,22 @@ export function withQuery(state: PickerState, query: string): PickerState {
   return filtered({ ...state, query, selected, scroll: 0 }, state.rows);
 }
 
-/** Best first. A match in the name beats one spread over the rest of the row. */
+/** Best first. Only the name is matched loosely, since nearly any letters can be found in a whole row. */
 function matches(rows: Row[], query: string): Row[] {
   if (!query.trim()) return rows;
-  const search = (selector: (row: Row) => string) =>
-    new Fzf(rows, { selector, match: extendedMatch, casing: 'case-insensitive' })
+  const search = (selector: (row: Row) => string, fuzzy: 'v2' | false = 'v2') =>
+    new Fzf(rows, { selector, fuzzy, match: extendedMatch, casing: 'case-insensitive' })
       .find(query)
       .map(({ item }) => item);
   const everything = (row: Row) =>
     [row.label, row.task?.repository.name, row.state, standingOf(row).word, gistOf(row)].join(' ');
-  return [...new Set([...search((row) => row.label), ...search(everything)])];
+  return [
+    ...new Set([
+      ...rows.filter(({ name }) => name === query.trim()),
+      ...search((row) => row.label),
+      ...search(everything, false),
+    ]),
+  ];
 }
 
 export function indexOf({ shown, selected }: PickerState): number {

@@ -16,7 +16,7 @@ export async function pasteText(
   text: string,
   keysAfter: string[],
 ): Promise<void> {
-  const buffer = `ad-${process.pid}`;
+  const buffer = `ad-${crypto.randomUUID()}`;
   await tmux(socket, [['load-buffer', '-b', buffer, '-']], { input: text });
   await withoutSynchronizing(socket, pane, [
     ['paste-buffer', '-p', '-d', '-b', buffer, '-t', pane],

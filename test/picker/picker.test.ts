@@ -49,14 +49,16 @@ function picker(rows, { request, columns = 78, lines = 22 } = {}) {
     const row = selectedRow(scene.state);
     const own = row === rows[0] ? request : undefined;
     const page =
-      row && scene.state.tab === 'Now' ? await nowPage(row, own, [], columns - 1, PLAIN) : { lines: [] };
+      row && scene.state.tab === 'Now'
+        ? await nowPage(row, { request: own }, [], columns - 1, PLAIN)
+        : { lines: [] };
     scene.page = { ...page, request: own };
     const { first, count } = layOut(scene).view;
     scene.seen = afterFrame(scene.seen, scene.page, first, count, scene.now);
     for (const line of draw(scene)) shown.add(line.trim());
     return draw(scene);
   };
-  const type = async (keys, pause = 600) => {
+  const type = async (keys, pause = 800) => {
     let effect;
     for (const text of keys) {
       await frame();

@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { send } from '../../src/app/talk.ts';
+import { readText } from '../../src/host/files.ts';
 import { nameFromPrompt } from '../../src/tasks/names.ts';
+import { contextIn } from '../support/context.ts';
 import { addOrigin } from '../support/github-server.ts';
-import { land, sh, subjects, taskWith } from '../support/landing.ts';
+import { eventually, land, sh, subjects, taskWith } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, installStandIn, standInOf } from '../support/stand-in.ts';
 
@@ -138,4 +141,17 @@ test('wait --any prints only the name of the first that stops', async () => {
   const waiting = box.tryAd('wait', '--any', 'slow', 'quick');
   await agents[1].askFor('ls');
   expect(await waiting).toMatchObject({ exitCode: 3, stdout: 'quick' });
+});
+
+test('texts that one process sends at once each reach their own task', async () => {
+  const box = await workplace();
+  const names = ['a', 'b', 'c', 'd'];
+  for (const name of names) await shellTask(box, name);
+  await Promise.all(names.map((ref) => send(contextIn(box), { ref, text: `echo ${ref} >heard` })));
+  await eventually(() => names.map((name) => readText(box.worktree(name, 'heard')))).toEqual([
+    'a\n',
+    'b\n',
+    'c\n',
+    'd\n',
+  ]);
 });
