@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { choose } from '../../src/app/talk.ts';
+import { contextIn } from '../support/context.ts';
 import { eventually, subjects } from '../support/landing.ts';
 import { openTerminal } from '../support/terminal.ts';
 import { say } from './support/anthropic-model.ts';
@@ -19,7 +22,9 @@ async function addHost(box) {
 async function pastTrust(box, name, isThere) {
   await eventually(async () => {
     const row = await box.row(name);
-    if (/trust|hooks/i.test(row.reason ?? '') && row.dialog) await box.tryAd('approve', name);
+    const option = { ref: name, dialog: row.dialog, option: 1, label: 'Trust and continue' };
+    if (row.reason === 'trust this folder?')
+      await (row.agent === 'codex' ? choose(contextIn(box), option) : box.ad('approve', name));
     return isThere(row);
   }).toBe(true);
 }
@@ -42,7 +47,10 @@ test('Claude Code on a host is approved from the picker, works through a cut, mo
   const picker = await openTerminal(box, ['ad', 'pick']);
   await eventually(picker.screen).toMatch(/login@far[\s\S]*touch while-cut[\s\S]*a approve/);
   await eventually(async () => {
+    // Any sooner, it would count as a key that is held down.
+    await sleep(1500);
     await picker.press('a');
+    await sleep(1500);
     return (await box.row('login')).state;
   }).toBe('running');
 
