@@ -50,7 +50,7 @@ const SETTINGS: Record<string, Setting> = {
   ),
   'test.timeout': fixed(
     DEFAULTS['test.timeout'],
-    'Seconds, up to 86400, for the tests, each set-up command before them, and each teardown command',
+    'Seconds, up to 86400, for the tests, each set-up command before them, each teardown command, and a push with its hook',
   ),
   'merge.strategy': fixed(
     DEFAULTS['merge.strategy'],

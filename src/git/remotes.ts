@@ -29,6 +29,8 @@ export async function requirePushRemote(cwd: string, branch: string): Promise<st
   throw new Failure('The repository has no remote.', { hint: 'Add one: git remote add origin <url>' });
 }
 
+const LONGEST_SECONDS = 1800;
+
 /** Runs a git command that reaches a remote. A prompt for a password would hide behind the list of steps. */
 export async function gitOnRemote(
   cwd: string,
@@ -36,8 +38,11 @@ export async function gitOnRemote(
   remote: string,
   flags: string[],
   refs: string[],
+  timeoutSeconds = LONGEST_SECONDS,
 ): Promise<string> {
-  const { signal } = caller();
+  const timeout = AbortSignal.timeout(timeoutSeconds * 1000);
+  const signal = AbortSignal.any([caller().signal, timeout]);
+  let output = '';
   const given = { ...withoutRepositoryVariables(caller().env), GIT_TERMINAL_PROMPT: '0' };
   try {
     return await simpleGit({
@@ -58,10 +63,20 @@ export async function gitOnRemote(
     })
       .env(given)
       // A hook may leave a process behind that holds them.
-      .outputHandler((_command, ...pipes) => pipes.forEach(letGo))
+      .outputHandler((_command, stdout, stderr) => {
+        for (const pipe of [stdout, stderr])
+          letGo(pipe.on('data', (text) => (output = (output + text).slice(-2000))));
+      })
       .raw([verb, ...flags, '--', remote, ...refs]);
   } catch (error) {
     stopIfCancelled();
+    if (timeout.aborted)
+      throw new Failure(`git ${verb} with ${remote} did not end within ${timeoutSeconds} seconds.`, {
+        code: 'remote_failed',
+        fault: 'machine',
+        details: [...new Set(output.trim().split('\n'))].slice(-8),
+        hint: 'A hook may be waiting for an answer, which nobody can give it here. For a push, the limit is test.timeout.',
+      });
     const said = messageOf(error);
     throw new Failure(verb === 'push' ? `The push to ${remote} failed.` : `git cannot read from ${remote}.`, {
       code: 'remote_failed',

@@ -45,7 +45,7 @@ export function requireHost(name: string): Host {
 }
 
 /** Under the home folder there. Each state folder has its own, so that two machines can share a host. */
-export function folderOn({ name }: Host): string {
+export function folderOn({ name }: Pick<Host, 'name'>): string {
   const file = statePath('hosts', '.id');
   if (!existsSync(file)) writeAtomically(file, randomUUID());
   return `.ad-host/${digest(readText(file) ?? '', name).slice(0, 8)}`;

@@ -214,6 +214,8 @@ async function landUnchanged(
   const land = async () => {
     await requireUnchanged(chain);
     hasBegun = true;
+    if (fetched)
+      for (const { task } of chain) await updateAuto(task, { reason: `pushing to ${fetched.remote}` });
     if (!(await landResult(chain, start, fetched, context.progress))) return false;
     for (const link of chain) await clearAway(link, context.progress);
     return true;

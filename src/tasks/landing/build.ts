@@ -16,6 +16,7 @@ import type { MergeOptions, Task } from '../record.ts';
 import { isRemote } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import { requireBaseAtRest } from './fast-forward.ts';
+import { requireNoLocalPaths } from './local-paths.ts';
 import { requireNothingPrivate } from './private-files.ts';
 import { requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
 import type { Onto } from './upstream.ts';
@@ -85,6 +86,7 @@ export async function buildResult(
     requireMerge(task, onto, tip),
     requireNothingPrivate(project, task, onto.commit, tip),
   ]);
+  await requireNoLocalPaths(task, onto.commit, tree);
   if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {
       code: 'nothing_to_land',

@@ -1,5 +1,7 @@
 import { LANDING } from '../../checks/clean-checkout.ts';
+import { timeoutOf } from '../../checks/command.ts';
 import type { Project } from '../../config/load.ts';
+import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import {
@@ -133,9 +135,11 @@ export async function pushBase(target: Base, fetched: Fetched, commit: string): 
   const { root, commonDir } = target.repository;
   const refs = [`${commit}:${headsRef(fetched.branch)}`];
   const landing = { ...caller(), env: { ...caller().env, ...LANDING.env } };
+  // The hook may well run the tests.
+  const seconds = timeoutOf(await loadProject(target.repository, () => {}, target.base));
   try {
     // The user's pre-push hook expects a checkout.
-    await onBehalfOf(landing, () => gitOnRemote(root, 'push', fetched.remote, ['--quiet'], refs));
+    await onBehalfOf(landing, () => gitOnRemote(root, 'push', fetched.remote, ['--quiet'], refs, seconds));
     return true;
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

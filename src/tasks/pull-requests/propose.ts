@@ -1,4 +1,5 @@
 import { withMergeLock } from '../../checks/clean-checkout.ts';
+import { timeoutOf } from '../../checks/command.ts';
 import type { Project } from '../../config/load.ts';
 import { describeError, Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
@@ -168,7 +169,14 @@ async function pushTip(project: Project, task: Task, target: RemoteBranch, tip: 
   }
   if (theirs) await requireNothingRetracted(task, target, theirs, tip);
   const lease = rewrites ? [`--force-with-lease=${ref}:${theirs}`] : [];
-  await gitOnRemote(directory, 'push', target.remote, ['--quiet', ...lease], [`${tip}:${ref}`]);
+  await gitOnRemote(
+    directory,
+    'push',
+    target.remote,
+    ['--quiet', ...lease],
+    [`${tip}:${ref}`],
+    timeoutOf(project),
+  );
   if (!(await askGit(directory, ['config', `branch.${task.branch}.merge`])))
     await setUpstream(directory, task.branch, target);
 }
