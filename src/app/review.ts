@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { loadBoard } from '../board/load.ts';
 import { Failure } from '../errors.ts';
 import { NO_FILE, type Workbench } from '../git/trees.ts';
+import { isBusy } from '../sessions/record.ts';
 import { withLock } from '../store/lock.ts';
 import { busySession } from '../tasks/busy.ts';
 import { describeSkipped, type Skipped, skippedSchema } from '../tasks/checkpoints/snapshot.ts';
@@ -20,7 +21,7 @@ import { type Position, positionNow } from '../tasks/review/position.ts';
 import { commentSchema, describeComment } from './comment.ts';
 import { type Context, refSchema, useCase } from './context.ts';
 import { anywhere } from './hosts/anywhere.ts';
-import { findTask } from './refs.ts';
+import { findRow, findTask } from './refs.ts';
 import { tellAgentOf } from './tell.ts';
 
 /** How the review of a task stands. */
@@ -106,6 +107,7 @@ export const sendComments = anywhere(
       const { comments } = await withWorkbench(task, (bench) => loadReview(context, bench, task));
       const unsent = comments.filter(({ comment }) => !comment.sent_at);
       if (unsent.length === 0) return 0;
+      const { session } = await findRow(context, task.id);
       await tellAgentOf(context, task, messageOf(unsent)).catch((error) => {
         if (!(error instanceof Failure)) throw error;
         throw new Failure(`The comments on ${task.name} are kept, and not sent. ${error.message}`, error);
@@ -113,6 +115,7 @@ export const sendComments = anywhere(
       markSent(
         task,
         unsent.map(({ comment }) => comment),
+        session && isBusy(session) ? session.session_id : undefined,
       );
       return unsent.length;
     });

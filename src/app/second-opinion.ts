@@ -97,6 +97,8 @@ async function copyOf({ cwd, scratch }: Workbench, { fork, tree }: Version): Pro
   const format = await git(cwd, ['rev-parse', '--show-object-format']);
   await git(scratch.folder, ['init', '--quiet', '--template=', `--object-format=${format}`, copy]);
   appendFileSync(join(copy, '.git/objects/info/alternates'), `${scratch.objects}\n`);
+  // A link could lead back to the real files.
+  await git(copy, ['config', 'core.symlinks', 'false']);
   const base = await scratchCommit(copy, `${fork}^{tree}`, [], 'The base');
   const work = await scratchCommit(copy, `${tree}^{tree}`, [base], 'The work to review');
   await git(copy, [...WITHOUT_HOOKS, 'reset', '--quiet', '--hard', '--no-recurse-submodules', work], {

@@ -6,10 +6,11 @@ import { markAllReviewed, review } from '../../src/app/review.ts';
 import { sync } from '../../src/app/sync.ts';
 import { positionIn } from '../../src/tasks/review/position.ts';
 import { contextIn } from '../support/context.ts';
-import { sh, taskWith } from '../support/landing.ts';
+import { eventually, sh, taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
 import { workplace } from '../support/setup.ts';
 import { numbers } from '../support/turns.ts';
+import { withWorker } from '../support/worker.ts';
 
 const reviewOf = (box) => review(contextIn(box), { ref: 'a' });
 
@@ -136,17 +137,18 @@ test('a second agent reads a copy, and whatever it does there stays there', asyn
   const box = await workplace();
   const a = await taskWith(box, 'a', { file: 'one\n' });
   box.write(join(a, 'draft'), 'draft\n');
+  await sh(box, a, 'ln -s "$PWD/file" link');
   box.settings('[agents.critic]\ncommand = "critic"\n');
   box.write(
     join(box.bin, 'critic'),
     `#!/bin/sh
 ad comment "$(echo "$1" | sed -n 's/^.*ad comment \\([^ ]*\\).*/\\1/p')" "$PWD/draft:1" "Saw $(git diff --name-only HEAD~ | xargs)" >/dev/null
-echo ruined >file && git commit -qam ruin && git branch stray && echo 'It is fine.'
+echo ruined >link; echo ruined >file && git commit -qam ruin && git branch stray && echo 'It is fine.'
 `,
   );
   const before = await sh(box, a, 'git status --short; git for-each-ref; cat file');
   expect(JSON.parse(await box.ad('review', 'a', '--by', 'critic', '--json'))).toMatchObject({
-    comments: [{ path: 'draft', line: 1, text: 'Saw draft file', author: 'critic', sent: false }],
+    comments: [{ path: 'draft', line: 1, text: 'Saw draft file link', author: 'critic', sent: false }],
     reply: 'It is fine.',
   });
   expect(await sh(box, a, 'git status --short; git for-each-ref; cat file')).toBe(before);
@@ -225,4 +227,16 @@ test.each([
 ])('a comment stays with its function when %s', (_, before, line, now, expected) => {
   const found = positionIn({ source: before.replaceAll('|', '\n'), line, end_line: line }, now.split('|'));
   expect([found.line, found.outdated]).toEqual(expected);
+});
+
+test('comments that wait for a busy agent are unsent again if it is ended', async () => {
+  const { box, hold } = await withWorker();
+  hold('a');
+  await box.ad('new', 'a', '-d', '-p', 'true');
+  await eventually(() => box.row('a')).toMatchObject({ state: 'running', reason: null });
+  await box.ad('comment', 'a', 'README.md:1', 'Mend this');
+  await box.ad('review', 'a', '--send');
+  expect((await reviewOf(box)).comments).toMatchObject([{ sent: true }]);
+  await box.ad('stop', 'a');
+  await eventually(async () => (await reviewOf(box)).comments).toMatchObject([{ sent: false }]);
 });

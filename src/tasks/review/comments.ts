@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { gitFolderOf } from '../../git/worktrees.ts';
 import { readText } from '../../host/files.ts';
+import { type LogEvent, readLog } from '../../store/log.ts';
 import { loadRecords, type Warn } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { statsOf } from '../checkpoints/snapshot.ts';
@@ -28,6 +29,8 @@ const schema = z.object({
   author: z.string(),
   created_at: z.string(),
   sent_at: z.nullable(z.string()),
+  /** The session that was at work when it was sent, and may only have put it in line. */
+  queued_in: z.optional(z.string()),
   /** The file as it was, by which its lines are found again. */
   source: z.string(),
   /** It is about these lines, which the task has taken out just above `line`. */
@@ -46,9 +49,20 @@ export function commentsFolder(task: Task): string {
 /** By file, and then by line. */
 export function loadComments(task: Task, warn: Warn): Comment[] {
   const comments = gitFolderOf(task.directory) ? loadRecords(commentsFolder(task), schema, warn) : [];
+  const events = comments.some(({ queued_in }) => queued_in) ? readLog() : [];
+  for (const comment of comments) if (wasDropped(comment, events)) comment.sent_at = null;
   return comments.sort(
     (a, b) => a.path.localeCompare(b.path) || a.line - b.line || a.created_at.localeCompare(b.created_at),
   );
+}
+
+/** An agent that ends in its turn forgets the messages that were waiting. */
+function wasDropped({ queued_in, sent_at }: Comment, events: LogEvent[]): boolean {
+  const since = events.filter(
+    ({ session_id, time }) => queued_in && session_id === queued_in && sent_at && time > sent_at,
+  );
+  const end = since.find(({ state }) => state === 'idle_prompt' || state === 'done' || state === 'error');
+  return end !== undefined && end.state !== 'idle_prompt';
 }
 
 export function saveComment(task: Task, comment: Comment): Comment {
@@ -71,9 +85,9 @@ export function dropComment(task: Task, { id }: Comment): void {
   rmSync(join(commentsFolder(task), `${id}.json`), { force: true });
 }
 
-export function markSent(task: Task, comments: Comment[]): void {
+export function markSent(task: Task, comments: Comment[], queued_in?: string): void {
   const sent_at = new Date().toISOString();
-  for (const comment of comments) saveComment(task, { ...comment, sent_at });
+  for (const comment of comments) saveComment(task, { ...comment, sent_at, queued_in });
   const sent = loadComments(task, () => {}).filter((each) => each.sent_at && each.sent_at < sent_at);
   sent.sort((a, b) => (b.sent_at ?? '').localeCompare(a.sent_at ?? ''));
   for (const old of sent.slice(SENT_KEPT)) dropComment(task, old);
