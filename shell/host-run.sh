@@ -5,6 +5,7 @@ place=${build%/*}
 node=@NODE@
 # The other machine takes this for "not installed", and looks for Node again.
 [ -x "$node" ] || exit 97
+# shellcheck disable=SC2123
 PATH=@PATH@
 export PATH LANG=@LOCALE@ AGENT_DASHBOARD_DIR="$place/state" TMUX_TMPDIR="$place"
 unset TMUX TMUX_PANE

@@ -6,6 +6,7 @@ import type { News } from '../hosts/messages.ts';
 import { idHere, mirrorOf, shifted } from '../hosts/mirror.ts';
 import { saveAccount } from '../sessions/cost/accounts.ts';
 import type { Sessions } from '../sessions/fold.ts';
+import { heldLocks } from '../store/lock.ts';
 import { appendToLog } from '../store/log.ts';
 import type { Queued } from '../tasks/queue/record.ts';
 import type { Task } from '../tasks/record.ts';
@@ -125,12 +126,14 @@ export class HostFollower {
     if (isOnline === undefined || this.updating.has(task.id)) return;
     const { id: _, ...standing } = followed?.tasks?.find(({ id }) => id === task.id) ?? { id: '' };
     const isKnown = isOnline && 'tip' in standing;
+    // A command may be making it there, or moving it.
+    const isInUse = () => heldLocks(`task-${task.id}`).length > 0;
     const lastSeen = () => followed?.heardAt ?? loadReach(name)?.last_seen ?? new Date().toISOString();
     const { offline_since, is_missing: __, ...before } = task.on_host ?? {};
     const on_host = {
       ...before,
       ...(isOnline ? standing : { offline_since: offline_since ?? lastSeen() }),
-      ...(isOnline && followed?.tasks && !isKnown && { is_missing: true }),
+      ...(isOnline && followed?.tasks && !isKnown && !isInUse() && { is_missing: true }),
     };
     if (isKnown && standing.tip && standing.tip !== task.fetched)
       this.jobs.start({ kind: 'fetch', subject: task.id, occasion: `${standing.tip} ${task.fetched}` });

@@ -6,7 +6,7 @@ import { type News, newsSchema, readLine } from '../hosts/messages.ts';
 import { type Connection, isSharedByUser } from '../ssh/connection.ts';
 import { readLog } from '../store/log.ts';
 import { ensureStateFolder } from '../store/paths.ts';
-import { log, logFaults } from './log.ts';
+import { logFaults } from './log.ts';
 
 const LONGEST_REST_MS = 30_000;
 /** For a host that answers, and lacks something. */
@@ -41,7 +41,6 @@ export class HostLink {
       .then((failure) => {
         this.isTrying = false;
         if (this.isClosed) return;
-        if (this.isOnline !== false) log(failure.message);
         this.isOnline = false;
         const rest = Math.min(2 ** this.failures++ * 500, LONGEST_REST_MS);
         this.notBefore = performance.now() + (failure.code === 'host_unreachable' ? rest : UNFIT_REST_MS);

@@ -64,7 +64,9 @@ test('a refused key is offered once, and a changed host key is never taken', asy
   });
   await host.up();
   expect(await codeOf(box, 'send', 'a', 'true')).toBe('host_refused');
-  expect((await box.tryAd('doctor')).stdout).toContain('its host key is unknown or has changed');
+  await box.must('chmod', ['700', box.state]);
+  const faults = (await box.tryAd('doctor')).stdout.match(/^broken.*/gm);
+  expect(faults).toEqual([expect.stringContaining('its host key is unknown or has changed')]);
 });
 
 /** The host carries out the next such call, and its answer never arrives. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { choose } from '../../src/app/talk.ts';
 import { contextIn } from '../support/context.ts';
+import { skipWithoutSshd } from '../support/hosts.ts';
 import { eventually, subjects } from '../support/landing.ts';
 import { openTerminal } from '../support/terminal.ts';
 import { say } from './support/anthropic-model.ts';
@@ -12,6 +13,7 @@ import { withCodex } from './support/codex.ts';
 import { hostWithAgents } from './support/hosts.ts';
 
 async function addHost(box) {
+  skipWithoutSshd();
   const host = await hostWithAgents(box, 'far');
   onTestFinished(() => host.dispose(), 60_000);
   await box.ad('host', 'add', 'far');

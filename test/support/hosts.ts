@@ -1,9 +1,19 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
-import { TestHost } from './sshd.ts';
+import { onTestFinished, TestRunner } from 'vitest';
+import { SSHD, TestHost } from './sshd.ts';
 import { withWorker } from './worker.ts';
 
+export function skipWithoutSshd() {
+  if (process.env.AD_TEST_NO_SKIPS) return;
+  const canRun =
+    existsSync(SSHD) && process.getuid() === 0 && spawnSync('unshare', ['--net', 'ip', 'link']).status === 0;
+  TestRunner.getCurrentTest().context.skip(!canRun, 'It needs sshd, root and a network namespace.');
+}
+
 export async function startHost(box, name, options) {
+  skipWithoutSshd();
   const host = await TestHost.start(box, name, options);
   onTestFinished(() => host.dispose(), 60_000);
   return host;

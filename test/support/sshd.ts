@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { userInfo } from 'node:os';
+import { networkInterfaces, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { namesIn, readText } from '../../src/host/files.ts';
 import { childrenOf, signal, until } from '../../src/host/processes.ts';
@@ -17,6 +18,24 @@ async function freePort() {
   return port;
 }
 
+/** The words that run a program in the client's own network namespace, which has only loopback. */
+async function isolate(client) {
+  if (
+    Object.values(networkInterfaces())
+      .flat()
+      .every(({ internal }) => internal)
+  )
+    return [];
+  // It ends with its input, and so with the tests at the latest.
+  const holder = spawn('unshare', ['--net', 'sh', '-c', 'ip link set lo up && echo && exec cat'], {
+    env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin' },
+  });
+  await once(holder.stdout, 'data');
+  const dispose = client.dispose.bind(client);
+  client.dispose = () => dispose().finally(() => holder.stdin.end());
+  return ['nsenter', `--net=/proc/${holder.pid}/ns/net`];
+}
+
 const makeKey = (box, file) =>
   box.must('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', 'made-up', '-f', file]);
 
@@ -28,6 +47,7 @@ export class TestHost extends Sandbox {
   log = '';
 
   static async start(client, name, { shell = '/bin/sh', env = {} } = {}) {
+    client.isolation ??= await isolate(client);
     const host = new TestHost();
     Object.assign(host, { client, name, port: await freePort() });
     for (const path of [join(host.home, '.gitconfig'), join(host.bin, 'ad')]) rmSync(path);
@@ -73,7 +93,10 @@ exec env -i TERM="$TERM" ${variables.map(([name, value]) => `${name}='${value}'`
     };
     client.write(file, (readText(file) ?? '') + lines(entry));
     // ssh ignores $HOME.
-    client.write(join(client.bin, 'ssh'), `#!/bin/sh\nexec /usr/bin/ssh -F ${file} "$@"\n`);
+    client.write(
+      join(client.bin, 'ssh'),
+      `#!/bin/sh\nexec ${client.isolation.join(' ')} /usr/bin/ssh -F ${file} "$@"\n`,
+    );
     await host.up();
     return host;
   }
@@ -81,7 +104,15 @@ exec env -i TERM="$TERM" ${variables.map(([name, value]) => `${name}='${value}'`
   async up() {
     if (process.getuid() === 0) mkdirSync('/run/sshd', { recursive: true });
     this.log = '';
-    this.sshd = spawn(SSHD, ['-D', '-e', '-f', join(this.root, 'sshd_config')], {
+    const [program, ...args] = [
+      ...this.client.isolation,
+      SSHD,
+      '-D',
+      '-e',
+      '-f',
+      join(this.root, 'sshd_config'),
+    ];
+    this.sshd = spawn(program, args, {
       env: {},
       stdio: ['ignore', 'ignore', 'pipe'],
     });

@@ -15,6 +15,8 @@ import {
 import { install } from '../../hosts/install.ts';
 import { writeHost } from '../../hosts/settings-file.ts';
 import { connect } from '../../ssh/connection.ts';
+import { refreshAssets } from '../../store/installed-assets.ts';
+import { ensureLauncher } from '../../store/launcher.ts';
 import { step } from '../../tasks/progress.ts';
 import { loadQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
@@ -74,6 +76,9 @@ export const addHost = useCase(
     );
     await context.progress.steps([copying]);
     writeHost(name, entry);
+    // No agent may ever start here, and a watcher that is killed is replaced through this.
+    ensureLauncher();
+    refreshAssets();
     return { ...describe(host, null), agents: copying.result };
   },
 );

@@ -15,7 +15,7 @@ import { leaveNote } from '../../tasks/checkpoints/places.ts';
 import { takeFirstCheckpoint } from '../../tasks/checkpoints/take.ts';
 import { launchAgent, prepareWorktree, setUp, type TaskRequest } from '../../tasks/creation/create.ts';
 import { requireFreeName } from '../../tasks/creation/plan.ts';
-import { dropTransit, fetchFrom, follow } from '../../tasks/hosts/branch.ts';
+import { dropTransit, fetchPacked, follow } from '../../tasks/hosts/branch.ts';
 import {
   includedFor,
   type Luggage,
@@ -25,7 +25,7 @@ import {
   unpackFiles,
 } from '../../tasks/hosts/luggage.ts';
 import { shelve } from '../../tasks/hosts/shelve.ts';
-import { mirrorOf, requireUnfiltered, supply, transitRef } from '../../tasks/hosts/supply.ts';
+import { mirrorOf, requireUnfiltered, supply } from '../../tasks/hosts/supply.ts';
 import { begin, end } from '../../tasks/journal.ts';
 import { childrenOf, parentOf } from '../../tasks/landing/stacks.ts';
 import { withTask } from '../../tasks/lock.ts';
@@ -66,7 +66,8 @@ export const move = useCase(
       const packing = step(`Stop its agent, and pack ${name}`, async () => {
         if (!isRemote(task)) return packUp(context, task);
         const luggage = await callFor(context, task, 'pack', {}, luggageSchema);
-        return { ...luggage, commit: await fetchFrom(task, transitRef(task)) };
+        await fetchPacked(task, luggage.commit);
+        return luggage;
       });
       const arriving = step(`Unpack it on ${host ?? 'this machine'}`, () =>
         host

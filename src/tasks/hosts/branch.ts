@@ -15,7 +15,7 @@ import { mirrorOf, supply, transitRef } from './supply.ts';
 // A remote task's branch is worked on at its host. The branch of the same name here follows it, and is what lands.
 
 /** Brings one of the mirror's refs here, and returns its commit. */
-export async function fetchFrom(task: RemoteTask, ref: string): Promise<string> {
+async function fetchFrom(task: RemoteTask, ref: string): Promise<string> {
   const cwd = task.repository.commonDir;
   await exchange(requireHost(task.host), cwd, mirrorOf(task), 'fetch', [`${ref}:${transitRef(task)}`]);
   return git(cwd, ['rev-parse', '--verify', `${transitRef(task)}^{commit}`]);
@@ -33,6 +33,14 @@ export function fetchBranch(task: RemoteTask): Promise<string> {
     if (now?.host === task.host) await follow(now, tip).finally(() => dropTransit(task));
     else await dropTransit(task);
     return tip;
+  });
+}
+
+/** Brings here what the host has packed. git keeps a commit that no ref holds for far longer than a move takes. */
+export function fetchPacked(task: RemoteTask, commit: string): Promise<void> {
+  return withLock(`fetch-${task.id}`, async () => {
+    if ((await fetchFrom(task, transitRef(task))) !== commit)
+      throw new Failure(`${task.name} has changed meanwhile.`, { code: 'busy' });
   });
 }
 
