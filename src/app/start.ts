@@ -82,7 +82,10 @@ export async function finishStart(
 
 function sourceOf({ order: { fork_of } }: Wish): Task | undefined {
   const source = fork_of && loadTasks(() => {}).find(({ id }) => id === fork_of.id);
-  if (fork_of && !source) throw new Failure('The task that it was to fork has gone.');
+  if (fork_of && !source)
+    throw new Failure('The task that it was to fork has gone.', {
+      hint: 'Bring that back with "ad undo", and then open this one.',
+    });
   return source;
 }
 

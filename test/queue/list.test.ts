@@ -11,7 +11,10 @@ test.each([
   ['dashes', '- one\n- two'],
   ['stars, with blank lines', '* one\n\n\n* two\n'],
   ['numbers', '1. one\n1) two'],
-  ['tick boxes', '- [ ] one\n- [x] done\n- [X] done\n- [] two\n- [ x] done\n- ~~dropped~~\n- [ ]\n'],
+  [
+    'tick boxes',
+    '- [ ] one\n- [x] done\n- [X] done\n- [] two\n- [ x] done\n- ~~dropped~~\n- ~~x~~ (no need)\n- ✅ done\n- [ ]\n',
+  ],
   ['headings and prose', '# Today\nSome words.\n- one\n\n## Later\n\n+ two\n\nThat is all.'],
   [
     'front matter, code and comments',

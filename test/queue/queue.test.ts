@@ -348,3 +348,23 @@ test('work that was cut off in its turn does not land when its agent is started 
   });
   expect((await box.row('half')).landing.reason).toBe('its last turn did not finish');
 });
+
+test('nothing starts without what it was to build on: a removed parent, or more work in a task that was kept', async () => {
+  const { box, started } = await withWorker('[queue]\nmax_running = 0\n[test]\ncommand = "true"');
+  await taskWith(box, 'gone', { gone: 'x' });
+  await queue(box, 'child', '--base', 'gone');
+  await box.ad('rm', 'gone', '--force');
+  const kept = await taskWith(box, 'kept', { first: 'x' });
+  await land(box, 'kept', { keep: true });
+  await box.commit(kept, { second: 'x' }, 'feat: second');
+  await box.ad('new', 'next', '--after', 'kept', '-p', 'true');
+  box.settings(box.read(join(box.state, 'settings.toml')).replace('max_running = 0', ''));
+  await eventually(() => box.row('child')).toMatchObject({
+    state: 'error',
+    reason: expect.stringContaining('removed without landing'),
+  });
+  expect(await box.row('next')).toMatchObject({ after: ['kept'] });
+  await land(box, 'kept', { keep: true });
+  await eventually(started).toEqual(['next']);
+  expect(existsSync(box.worktree('next', 'second'))).toBe(true);
+});

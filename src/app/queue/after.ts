@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Board } from '../../board/load.ts';
 import { isBusy } from '../../sessions/record.ts';
 import { readLog } from '../../store/log.ts';
@@ -7,7 +8,7 @@ import { updateQueued } from '../../tasks/queue/change.ts';
 import { loadSetAside, type Queued, reloadQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
-import { hasLandedWork } from '../../tasks/worktree-state.ts';
+import { hasLandedWork, uncommittedWork } from '../../tasks/worktree-state.ts';
 import { sessionsOf } from '../tell.ts';
 
 /** Notes which of the tasks that others wait for have landed, or gone. True if any has. */
@@ -51,19 +52,25 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
 }
 
 async function isLanded(task: Task): Promise<boolean> {
-  if (task.landed) return true;
   if (task.pull_request?.state === 'merged') await followMerge(task).catch(() => {});
   // What an agent has committed so far may be on the base while it still works on the rest.
   const isAtRest = !(await sessionsOf(task)).some(isBusy);
-  return isAtRest && hasLandedWork(task).catch(() => false);
+  if (!isAtRest || !(await hasLandedWork(task).catch(() => false))) return false;
+  // One that was kept may have been given more to do.
+  const isDirty =
+    task.on_host?.dirty ?? (existsSync(task.directory) && (await uncommittedWork(task.directory)).length > 0);
+  return !isDirty;
 }
 
 /** Of rivals, whichever has won counts for all. */
-function hasLandedAndGone(id: string): boolean {
+export function hasLandedAndGone(id: string, { orRival = true } = {}): boolean {
   const removed = loadRemovedTasks(() => {});
   const own = [...removed, ...loadSetAside(() => {})].find(({ task }) => task.id === id)?.task;
   const isIt = (task: Task) =>
-    task.id === id || (task.rivals !== undefined && task.rivals.id === own?.rivals?.id);
+    task.id === id || (orRival && task.rivals !== undefined && task.rivals.id === own?.rivals?.id);
   if (removed.some((each) => isIt(each.task) && each.schema_version === 2 && each.landed)) return true;
-  return readLog().some(({ type, task_id }) => type === 'landed' && task_id === id);
+  const last = readLog().findLast(
+    ({ type, task_id }) => task_id === id && ['landed', 'turn', 'restored'].includes(type),
+  );
+  return last?.type === 'landed';
 }

@@ -26,7 +26,7 @@ import { type Context, recoverIfNeeded, refSchema, useCase } from '../context.ts
 import { findAnyRow, findRowAnywhere } from '../refs.ts';
 import { chooseAgent, existingWork, finishStart, startTask, type Wish } from '../start.ts';
 import { sessionsOf } from '../tell.ts';
-import { settleDependencies } from './after.ts';
+import { hasLandedAndGone, settleDependencies } from './after.ts';
 
 // A task's queue record goes only once its agent has been launched. So wherever a start is killed, the next one
 // finds no task, a task with no agent, or nothing left to do.
@@ -118,6 +118,10 @@ async function launch(
 ): Promise<void> {
   const { note, warn } = context.progress;
   const parent = loadTasks(warn).find(({ id }) => id === order.parent?.id);
+  if (order.parent && !parent && !begun && !hasLandedAndGone(order.parent.id, { orRival: false }))
+    throw new Failure('The task that it was to be stacked on was removed without landing.', {
+      hint: `Bring that back with "ad undo", and then run: ad open ${task.name}`,
+    });
   const wanted = order.parent ? (parent?.branch ?? order.parent.lands_on) : (order.base ?? task.base);
   const project = await loadProject(task.repository, warn, wanted);
   const agent = await chooseAgent(context, project, task.agent, task.host);

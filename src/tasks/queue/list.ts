@@ -52,8 +52,9 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     const title = wordsOf(inline).trim();
     const same = title.toLowerCase().replace(/\s+/g, ' ');
     uses.set(prompt, (uses.get(prompt) ?? 0) + 1);
-    const isStruck = title === '' && inline.some(({ type }) => type === 'del');
-    const isDone = isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck;
+    // Words that follow a struck text correct it, and anything else is a remark on why it is dropped.
+    const isStruck = inline[0]?.type === 'del' && !/^\p{L}/u.test(title);
+    const isDone = isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck || title.startsWith('✅');
     const key = `${digest(source, same)}.${digest(prompt, String(uses.get(prompt)))}`;
     const hasOpenParts = isDone && /^\s*([-*+]|\d+[.)]) \[ ?\]/m.test(prompt);
     return title || isStruck ? { prompt, title, isDone, hasOpenParts, key } : [];
