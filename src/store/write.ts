@@ -8,7 +8,7 @@ interface WriteOptions {
   fsync?: boolean;
 }
 
-export function writeAtomically(path: string, text: string, options: WriteOptions = {}): void {
+export function writeAtomically(path: string, text: string | Buffer, options: WriteOptions = {}): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(path, text, { mode: 0o600, ...options });
 }

@@ -36,8 +36,11 @@ test('a frozen host keeps its rows, fails its commands, and misses no event; aft
   const events = JSON.parse(`[${(await box.ad('log', '--json')).split('\n').join()}]`).flat();
   expect(events.filter(({ type }) => type === 'turn').map(({ turn }) => turn)).toEqual([1, 2]);
 
+  const { pane } = JSON.parse(await box.ad('open', 'a', '--json'));
+  await eventually(() => box.screen(pane)).toContain('agent: ready');
   await host.crash();
   await host.up();
+  await eventually(() => box.screen(pane)).toContain('ad restore');
   await eventually(() => box.ad('ls')).toContain('run ad restore');
   await box.ad('restart', 'a');
   await eventually(() => box.row('a')).toMatchObject({ alive: true });

@@ -145,3 +145,33 @@ test('its window shows its pane, takes keys, and comes back after a cut', async 
   await box.ad('rm', 'seen', '--force');
   await eventually(() => box.windows()).not.toContain('seen@far');
 });
+
+test("the user's own hooks and ignore rules hold on a host, and what only it has is not erased unasked", async () => {
+  const { box, host } = await withHost();
+  const refusing = '#!/bin/sh\n! git diff --cached | grep -q SECRET\n';
+  const tryCommit = (name, text, message = 'feat: x') =>
+    host.run('sh', ['-c', `echo ${text} >file; touch debug.log; git add -A; git commit -qm '${message}'`], {
+      cwd: host.worktree(name),
+    });
+  box.write(join(box.home, '.config/git/ignore'), '*.log\n');
+  box.write('.git/hooks/pre-commit', refusing);
+  await box.ad('new', 'a', '--host', 'far', '-a', 'shell', '-d');
+  expect((await tryCommit('a', 'SECRET')).exitCode).toBe(1);
+  expect((await tryCommit('a', 'fine', 'no convention')).exitCode).toBe(1);
+  expect((await tryCommit('a', 'fine')).exitCode).toBe(0);
+  await host.must('sh', ['-c', 'git branch aside; echo more >file; git stash'], { cwd: host.worktree('a') });
+  await box.ad('merge', 'a');
+  expect(await box.git('ls-tree', '--name-only', 'main')).toBe('README.md\nfile');
+
+  box.write('.husky/_/.gitignore', '*\n');
+  box.write('.husky/_/pre-commit', refusing.replace('SECRET', 'OTHER'));
+  await box.git('config', '--replace-all', 'core.hooksPath', '.husky/_');
+  await box.ad('new', 'b', '--host', 'far', '-a', 'shell', '-d');
+  expect((await tryCommit('b', 'OTHER')).exitCode).toBe(1);
+  expect((await tryCommit('b', 'SECRET', 'no convention')).exitCode).toBe(1);
+  expect((await tryCommit('b', 'SECRET')).exitCode).toBe(0);
+  await box.ad('merge', 'b');
+  expect((await box.tryAd('host', 'rm', 'far')).stderr).toMatch(
+    /not landed: a stash in \S+, the branch aside in \S+\.\n/,
+  );
+});

@@ -5,6 +5,8 @@ import * as z from 'zod/mini';
 import { projectCommandSchema } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
 import { grantTrust } from '../../config/trust.ts';
+import { ensureGitHooks } from '../../gates/git-hooks/install.ts';
+import { hasGitHooks } from '../../gates/git-hooks/keep.ts';
 import { headsRef } from '../../git/branches.ts';
 import { type Repository, requireCheckout } from '../../git/repository.ts';
 import { git } from '../../git/run.ts';
@@ -14,6 +16,7 @@ import { writeAtomically } from '../../store/write.ts';
 import type { WorkToCopy } from '../../tasks/creation/copy.ts';
 import { createTask, launchAgent, setUp } from '../../tasks/creation/create.ts';
 import { dropTransit } from '../../tasks/hosts/branch.ts';
+import { habitsSchema, placeHooks, takeOnHabits } from '../../tasks/hosts/habits.ts';
 import { includedSchema, luggageSchema, unpackFiles, unpackIncluded } from '../../tasks/hosts/luggage.ts';
 import { shelve } from '../../tasks/hosts/shelve.ts';
 import { withTaskLock } from '../../tasks/lock.ts';
@@ -40,11 +43,15 @@ export const prepare = useCase(
   {
     input: z.object({
       ...{ mirror, defaultBranch: z.string(), format: z.string(), name: text, email: text },
-      ...{ settings: z.record(z.string(), z.unknown()), accepted: z.array(projectCommandSchema) },
+      ...{
+        settings: z.record(z.string(), z.unknown()),
+        accepted: z.array(projectCommandSchema),
+        habits: habitsSchema,
+      },
     }),
     result: z.void(),
   },
-  (_, { defaultBranch, format, name, email, settings, accepted, ...input }) =>
+  (_, { defaultBranch, format, name, email, settings, accepted, habits, ...input }) =>
     withLock('prepare', async () => {
       const cwd = `${pathOf(input.mirror)}.git`;
       if (!existsSync(join(cwd, 'HEAD')))
@@ -52,7 +59,7 @@ export const prepare = useCase(
       await git(cwd, ['symbolic-ref', 'HEAD', headsRef(defaultBranch)]);
       const config = {
         ...{ 'user.name': name, 'user.email': email },
-        ...{ 'core.logAllRefUpdates': 'true', 'receive.shallowUpdate': 'true' },
+        ...{ 'core.logAllRefUpdates': 'true' },
       };
       for (const [key, value] of Object.entries(config)) if (value) await git(cwd, ['config', key, value]);
       // The user is told where they sit.
@@ -60,7 +67,10 @@ export const prepare = useCase(
         statePath('settings.toml'),
         stringify({ ...settings, notifications: { enabled: false } }),
       );
-      grantTrust(await mirrorCalled(input.mirror), accepted);
+      const repository = await mirrorCalled(input.mirror);
+      grantTrust(repository, accepted);
+      await takeOnHabits(repository, habits);
+      if (hasGitHooks(repository)) await ensureGitHooks(await loadProject(repository, () => {}));
     }),
 );
 
@@ -112,7 +122,8 @@ export const adopt = useCase({ input: adoption, result: z.void() }, async (conte
         commit: luggage ? `${luggage.commit}^1` : commit,
         async putFilesIn(directory) {
           if (luggage) await unpackFiles(directory, luggage.commit);
-          await unpackIncluded(directory, included);
+          await unpackIncluded(directory, included, progress.warn);
+          await placeHooks(repository, directory);
         },
       };
       copy.commit = await git(repository.commonDir, ['rev-parse', '--verify', copy.commit]);

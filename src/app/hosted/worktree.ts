@@ -1,11 +1,15 @@
+import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { loadBoard } from '../../board/load.ts';
 import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import { readText } from '../../host/files.ts';
+import { headsRef, localBranches, resolveCommit } from '../../git/branches.ts';
+import { askGit } from '../../git/run.ts';
+import { namesIn, readText } from '../../host/files.ts';
 import { isRunning, signal, until } from '../../host/processes.ts';
 import { stopSessions } from '../../sessions/control/stop.ts';
 import { watcherPidFile } from '../../sessions/inbox/lease.ts';
+import { statePath } from '../../store/paths.ts';
 import { sessionsNow } from '../../tasks/busy.ts';
 import { dropTransit } from '../../tasks/hosts/branch.ts';
 import { shelve } from '../../tasks/hosts/shelve.ts';
@@ -110,13 +114,23 @@ export const preview = query(z.extend(input, { colour: z.boolean() }), async (co
   look(await findAnyRow(context, ref), colour),
 );
 
-/** The names of the tasks whose files are kept here, and whose work has not landed. */
-export const holdings = query(z.object({}), async ({ progress }) => [
-  ...loadTasks(progress.warn).map(({ name }) => name),
-  ...loadRemovedTasks(progress.warn).flatMap((each) =>
-    'landed' in each && each.landed ? [] : each.task.name,
-  ),
-]);
+/** What only this machine has: the files of tasks that have not landed, and whatever their agents have put aside. */
+export const holdings = query(z.object({}), async ({ progress }) => {
+  const unlanded = loadRemovedTasks(progress.warn).filter((each) => !('landed' in each && each.landed));
+  const held = [...loadTasks(progress.warn), ...unlanded.map(({ task }) => task)].map(
+    ({ name }) => `the files of ${name}`,
+  );
+  const folder = resolve(statePath(), '..', 'repos');
+  for (const cwd of namesIn(folder).flatMap((name) => (name.endsWith('.git') ? join(folder, name) : []))) {
+    if (await resolveCommit(cwd, 'refs/stash')) held.push(`a stash in ${cwd}`);
+    for (const branch of await localBranches(cwd)) {
+      const isSent =
+        (await askGit(cwd, ['log', '-g', '-1', '--format=%gs', headsRef(branch), '--'])) === 'push';
+      if (!isSent) held.push(`the branch ${branch} in ${cwd}`);
+    }
+  }
+  return held;
+});
 
 /** Ends all that runs here, so that its folder can be erased. */
 export const retire = query(z.object({}), async ({ progress }) => {

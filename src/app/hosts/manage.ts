@@ -114,9 +114,9 @@ export const removeHost = useCase(
       const hint = `If it is gone for good, delete [hosts.${name}] from your settings. Its files are in ~/${folderOn(host)}`;
       throw new Failure(error.message, { ...error, hint });
     });
-    const warning = `${name} keeps the files of removed or moved tasks that have not landed: ${oneLine(abridge(held, 10).join(', '))}.`;
-    if (held.length > 0 && !(await confirm(context, `${warning} Erase them?`)))
-      throw context.prompts ? new Cancelled() : new Failure(warning, { hint: 'To erase them, add: --yes' });
+    const warning = `${name} has work that has not landed: ${oneLine(abridge(held, 10).join(', '), 2000)}.`;
+    if (held.length > 0 && !(await confirm(context, `${warning} Erase it?`)))
+      throw context.prompts ? new Cancelled() : new Failure(warning, { hint: 'To erase it, add: --yes' });
     await callOn(host, 'retire', {}, z.unknown());
     const folder = `"$HOME/${folderOn(host)}"`;
     const script = `chmod -R u+w ${folder}; rm -rf ${folder} || exit; rmdir "$HOME/.ad-host" 2>/dev/null; exit 0`;

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { primarySession } from '../../board/rows.ts';
 import { withWorktreesLock } from '../../checkouts/places.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { describeError, Failure } from '../../errors.ts';
-import { git } from '../../git/run.ts';
+import { entries, git } from '../../git/run.ts';
 import { addWorktree, operationInProgress } from '../../git/worktrees.ts';
 import { uninterrupted } from '../../host/caller.ts';
 import { mirrorName } from '../../hosts/git.ts';
@@ -25,7 +27,7 @@ import {
   unpackFiles,
 } from '../../tasks/hosts/luggage.ts';
 import { shelve } from '../../tasks/hosts/shelve.ts';
-import { mirrorOf, requireUnfiltered, supply } from '../../tasks/hosts/supply.ts';
+import { mirrorOf, requireSendable, supply } from '../../tasks/hosts/supply.ts';
 import { begin, end } from '../../tasks/journal.ts';
 import { childrenOf, parentOf } from '../../tasks/landing/stacks.ts';
 import { withTask } from '../../tasks/lock.ts';
@@ -38,6 +40,7 @@ import { loadComments } from '../../tasks/review/comments.ts';
 import { tellWatcher, updateTask } from '../../tasks/update.ts';
 import { closeWindow } from '../../tasks/window.ts';
 import { offItsBranch, worktreeGone, worktreeStateOf } from '../../tasks/worktree-state.ts';
+import { abridge } from '../../text/plain.ts';
 import { isCurrentPane } from '../../tmux/here.ts';
 import { type Context, useCase } from '../context.ts';
 import { findTaskAnywhere } from '../refs.ts';
@@ -123,7 +126,7 @@ async function requireMovable(
     ((task.fork || task.pull_request?.state === 'open' || task.auto?.via === 'pr') && 'has a pull request') ||
     (!task.owns_branch && 'works on a branch that ad has not made');
   if (obstacle) throw new Failure(`${name} ${obstacle}, and such a task can run only on this machine.`);
-  await requireUnfiltered(project, task.branch);
+  await requireSendable(project, task.branch);
   await context.progress.steps([step(`Send ${task.base} to ${host}`, () => supply(task, requireHost(host)))]);
 }
 
@@ -139,7 +142,13 @@ export async function packUp({ progress: { note, warn } }: Context, task: Task):
   const operation = await operationInProgress(directory);
   if (operation) throw new Failure(`A ${operation} is under way in ${name}.`, { hint: 'Finish that first.' });
   if (checkedOut !== branch) throw await offItsBranch(task, checkedOut);
-  const details = await nestedWork(task, true);
+  const hidden = entries(await git(directory, ['ls-files', '-z', '-v'])).filter(
+    (entry) => /^[a-zS] /.test(entry) && existsSync(join(directory, entry.slice(2))),
+  );
+  const details = [
+    ...(await nestedWork(task, true)),
+    ...abridge(hidden.map((entry) => `a file whose edits git is told to overlook: ${entry.slice(2)}`)),
+  ];
   if (details.length > 0)
     throw new Failure(`${name} has work that would be left behind:`, { code: 'would_lose_work', details });
   if (loadComments(task, warn).some(({ sent_at }) => !sent_at))

@@ -11,7 +11,7 @@ import { reserve } from '../../tasks/creation/create.ts';
 import type { Base } from '../../tasks/creation/plan.ts';
 import { keepEnvironment } from '../../tasks/environment.ts';
 import { includedFor } from '../../tasks/hosts/luggage.ts';
-import { mirrorOf, requireUnfiltered, supply } from '../../tasks/hosts/supply.ts';
+import { mirrorOf, requireSendable, supply } from '../../tasks/hosts/supply.ts';
 import { windowOnto } from '../../tasks/hosts/window.ts';
 import { end } from '../../tasks/journal.ts';
 import { step } from '../../tasks/progress.ts';
@@ -32,7 +32,7 @@ export async function requireFitForHost(project: Project, base: Base, host: stri
     throw new Misuse('A task on a host cannot be stacked on another.', {
       hint: 'To wait for that one to land: --after <task>',
     });
-  await requireUnfiltered(project, base.commit);
+  await requireSendable(project, base.commit);
 }
 
 /** For `--host any`: one for each task, or nothing if they do not all find a place now. */

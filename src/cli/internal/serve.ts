@@ -6,14 +6,15 @@ import { type Context, recoverIfNeeded } from '../../app/context.ts';
 import { CALLS } from '../../app/hosted/calls.ts';
 import { loginEnvironment } from '../../app/hosted/login.ts';
 import { sendNews } from '../../app/hosted/news.ts';
-import { findTask } from '../../app/refs.ts';
 import { placeOf } from '../../board/focus.ts';
 import { loadBoard } from '../../board/load.ts';
-import { resolveRow } from '../../board/resolve.ts';
+import { requireTask, resolveRow } from '../../board/resolve.ts';
+import { needsRestoring } from '../../board/rows.ts';
 import { asFailure, Cancelled, Misuse } from '../../errors.ts';
 import { caller, onBehalfOf } from '../../host/caller.ts';
 import { eraseAll, namesIn } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
+import { until } from '../../host/processes.ts';
 import { type Answer, HEARTBEAT_MS } from '../../hosts/messages.ts';
 import { MARK } from '../../ssh/connection.ts';
 import { refreshAssets } from '../../store/installed-assets.ts';
@@ -102,10 +103,15 @@ function takeOver(): void {
 }
 
 async function attach(context: Context, id: string): Promise<void> {
-  const place =
-    (await placeOf(resolveRow(await loadBoard(() => {}), id))) ??
-    (await onBehalfOf({ ...context, env: await loginEnvironment() }, async () =>
-      reopenTask(await findTask(context, id)),
-    ));
+  const look = async () => resolveRow(await loadBoard(() => {}, { inspect: true }), id);
+  // A shell in its place would hide that its agent has gone.
+  if (needsRestoring(await look())) {
+    process.stdout.write('Its agent went down with the host. To bring it back, run: ad restore\n');
+    await until(async () => !needsRestoring(await look()), Number.POSITIVE_INFINITY, 1000);
+  }
+  const row = await look();
+  const reopen = async () =>
+    onBehalfOf({ ...context, env: await loginEnvironment() }, () => reopenTask(requireTask(row)));
+  const place = (await placeOf(row)) ?? (await reopen());
   await showWindowAlone(place.socket, place.pane);
 }

@@ -110,7 +110,7 @@ export async function includedFor(
   const files = paths.map((path) => ({ path, stats: lstatSync(join(source, path)) }));
   if (files.reduce((sum, { stats }) => sum + stats.size, 0) > LARGEST)
     throw new Failure(`The included files are larger than ${LARGEST / 1024 / 1024} MB: ${listed}`);
-  note(`Copied to ${host.name}: ${listed}`);
+  note(`Copying to ${host.name}: ${listed}`);
   return files.map(({ path, stats }) => ({
     path,
     mode: stats.mode & 0o700,
@@ -119,10 +119,14 @@ export async function includedFor(
 }
 
 /** Only those that the worktree ignores, so that none is committed. */
-export async function unpackIncluded(directory: string, files: Included): Promise<void> {
+export async function unpackIncluded(directory: string, files: Included, warn: Warn): Promise<void> {
   for (const { path, mode, bytes } of files) {
     const file = join(directory, path);
-    if (isThere(file) || (await tryGit(directory, ['check-ignore', '-q', '--', path])).code !== 0) continue;
+    if (isThere(file)) continue;
+    if ((await tryGit(directory, ['check-ignore', '-q', '--', path])).code !== 0) {
+      warn(`${path} is left out, since the task's commit does not ignore it.`);
+      continue;
+    }
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, Buffer.from(bytes, 'base64'), { mode: mode | 0o600 });
   }

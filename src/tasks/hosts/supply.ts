@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { allCommands } from '../../config/commands.ts';
 import { loadProject, loadUserSettings, type Project } from '../../config/load.ts';
@@ -10,6 +12,7 @@ import { callOn } from '../../hosts/call.ts';
 import { exchange, mirrorName } from '../../hosts/git.ts';
 import { type Host, requireHost } from '../../hosts/host.ts';
 import type { Task } from '../record.ts';
+import { habitsOf } from './habits.ts';
 
 /** Its mirror keeps the name that it began with, even if the repository moves. */
 export const mirrorOf = (task: Task): string => task.mirror ?? mirrorName(task.repository);
@@ -38,6 +41,7 @@ export async function supply(
   const { defaultBranch = task.base } = project;
   const input = {
     ...{ mirror: mirrorOf(task), defaultBranch, format, name, email, settings },
+    habits: await habitsOf(task.repository),
     accepted: commands.filter((command) => !refused.includes(command)),
   };
   await callOn(host, 'prepare', input, z.unknown());
@@ -48,13 +52,17 @@ export async function supply(
     headsRef(defaultBranch),
     ...(upstream?.startsWith('refs/remotes/') ? [upstream] : []),
   ];
-  const refspecs = commit ? [`${commit}:${transitRef(task)}`] : [];
+  const refspecs = ['refs/tags/*:refs/tags/*', ...(commit ? [`${commit}:${transitRef(task)}`] : [])];
   for (const ref of new Set(refs)) if (await resolveCommit(cwd, ref)) refspecs.push(`${ref}:${ref}`);
   await exchange(host, cwd, mirrorOf(task), 'push', refspecs);
 }
 
-/** A host has neither the key nor the store that a filter needs, and would commit what was meant to be kept from git. */
-export async function requireUnfiltered({ repository }: Project, commit: string): Promise<void> {
+/** A host has neither the key nor the store that a filter needs, so it would commit what was meant to be kept from git. */
+export async function requireSendable({ repository }: Project, commit: string): Promise<void> {
+  if (existsSync(join(repository.commonDir, 'shallow')))
+    throw new Failure(`${repository.name} is a shallow clone, which cannot be sent to a host.`, {
+      hint: 'Run: git fetch --unshallow',
+    });
   const search = ['grep', '-l', '-E', '^[^#]*[[:space:]]filter=', commit, '--', ':(glob)**/.gitattributes'];
   if (await askGit(repository.commonDir, search))
     throw new Failure(
