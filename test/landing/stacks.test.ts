@@ -162,3 +162,18 @@ test('a child that another command has at that moment is moved right afterwards'
   );
   await expect.poll(() => branches(box), { timeout: 60_000 }).toBe('feat/child');
 });
+
+test("a child's bump of a submodule is no uncommitted work of the parent that it lands on", async () => {
+  const box = await workplace();
+  const library = join(box.home, 'library');
+  await box.git('config', '--global', 'protocol.file.allow', 'always');
+  await box.initRepo({}, library);
+  await sh(box, box.repo, `git submodule -q add ${library} sub && git commit -qm 'feat: sub'`);
+  const parent = await taskWith(box, 'parent', { parent: 'x' });
+  const child = await taskWith(box, 'child', { child: 'x' }, { base: 'parent' });
+  await sh(box, parent, 'git submodule -q update --init');
+  await box.commit(library, { more: 'x' }, 'feat: more');
+  await sh(box, child, `git submodule -q update --init --remote && git commit -qam 'feat: bump'`);
+  await land(box, 'child');
+  expect(await sh(box, parent, 'git status --short; cat sub/more')).toBe('x');
+});
