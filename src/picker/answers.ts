@@ -12,6 +12,8 @@ import type { PromptQueue } from './prompts.ts';
 // What the keys say to an agent. Each names the dialog that it was meant for, and any other is refused.
 
 const OWN_WORDS = 'own';
+/** Starts the name of a draft in the user's own words. */
+const ANSWER = 'answer';
 
 function inputFor(row: Row): { ref: string; dialog: string | undefined } {
   return { ref: agentRef(row), dialog: (row.session && dialogId(row.session)) ?? undefined };
@@ -102,6 +104,7 @@ async function answerTo(
   if (!chosen.includes(OWN_WORDS)) return chosen.join(',');
   const labels = chosen.flatMap((number) => options[Number(number) - 1]?.label ?? []);
   const typed = await prompts.text(question, {
+    draft: `${ANSWER} ${question}`,
     start: labels.map((label) => `${label}, `).join(''),
     hasLines: true,
   });
@@ -114,7 +117,9 @@ function sendTo({ jobs, prompts }: Desk, rows: Row[], text: string, draft = ''):
     void jobs.start([row], 'sending', async (context) => {
       const { ref, dialog = null } = inputFor(row);
       await send(context, { ref, dialog, text });
-      prompts.drafts.delete(draft);
+      for (const [name, kept] of prompts.drafts)
+        if (name === draft || (name.startsWith(ANSWER) && text.includes(kept.replaceAll('\n', ' '))))
+          prompts.drafts.delete(name);
       return `Sent to ${row.label}.`;
     });
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { onGitHub } from '../support/github.ts';
+import { taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
@@ -12,7 +13,7 @@ import { reply } from '../support/usage.ts';
 /** Presses keys once the screen shows something, and the picker has stopped holding keys back for a change. */
 async function when(terminal, shown, ...keys) {
   await expect.poll(terminal.screen).toMatch(shown);
-  await sleep(600);
+  await sleep(900);
   await terminal.press(...keys);
 }
 
@@ -104,7 +105,8 @@ test('several questions are answered in turn: by number, with ticks, and from th
   }));
   const hook = agent.awaitAnswer('AskUserQuestion', { questions });
   const terminal = await openPopup(box, 80, 24);
-  await when(terminal, /\(3 of 3\) Door\?[\s\S]*1-3 choose/, '2', '1', '3', 'Enter', '4', 'Oak', 'Enter');
+  await when(terminal, /\(3 of 3\) Door\?[\s\S]*1-3 choose/, '2', '1', '3', 'Enter', '4', 'Oak', 'Escape');
+  await when(terminal, /1-3 choose/, '2', '1', '3', 'Enter', '4', 'Enter');
   expect(JSON.parse((await hook).stdout).hookSpecificOutput.decision.updatedInput.answers).toEqual({
     'Walls?': 'Green',
     'Trims?': 'Red, Blue',
@@ -246,4 +248,13 @@ test('a popup is not taken for the pane that its server has inherited from anoth
   const terminal = await openPopup(box, 100, 30);
   await when(terminal, /login +permission/, 'P', 'y');
   await expect.poll(terminal.screen).toContain('was at work, and is stopped');
+});
+
+test('the status line says that a task has landed by itself', async () => {
+  const box = await workplace();
+  await taskWith(box, 'login', { form: 'x' });
+  const terminal = await attach(box);
+  await box.tmux('set', '-g', 'display-time', '60000');
+  await box.ad('merge', 'login', '--auto');
+  await expect.poll(terminal.statusLine, { timeout: 60_000 }).toContain('login landed on main.');
 });

@@ -40,7 +40,7 @@ test('the main job, with the real Claude Code', async () => {
   await terminal.press('C-b', 'a');
   await expect.poll(terminal.screen).toMatch(/PERMISSION[\s\S]*login[\s\S]*Do you want to proceed\?/);
   // The picker ignores an answer to a dialog that has only just been drawn.
-  await sleep(600);
+  await sleep(900);
   await terminal.press('a');
   await expect
     .poll(() => box.row('login'))

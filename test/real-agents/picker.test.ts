@@ -18,7 +18,7 @@ test('a permission, a plan and a question of the real Claude Code are cleared fr
   const terminal = await attach(box);
   const when = async (shown, ...keys) => {
     await expect.poll(terminal.screen).toMatch(shown);
-    await sleep(600);
+    await sleep(900);
     await terminal.press(...keys);
   };
   await terminal.press('C-b', 'a');

@@ -37,6 +37,7 @@ import { withTask } from '../../tasks/lock.ts';
 import { catchUpWithGitHub } from '../../tasks/pull-requests/merged.ts';
 import { loadTasks } from '../../tasks/record.ts';
 import { hasLandedWork } from '../../tasks/worktree-state.ts';
+import { flash } from '../../tmux/focus.ts';
 import { type Context, useCase } from '../context.ts';
 import { contextOf, postpone, settle } from './setbacks.ts';
 
@@ -217,6 +218,8 @@ async function landUnchanged(
     if (fetched)
       for (const { task } of chain) await updateAuto(task, { reason: `pushing to ${fetched.remote}` });
     if (!(await landResult(chain, start, fetched, context.progress))) return false;
+    // Their rows are about to go, and nothing else would say why.
+    await flash(`${chain.map(({ task }) => task.name).join(', ')} landed on ${chain[0]?.task.base}.`);
     for (const link of chain) await clearAway(link, context.progress);
     return true;
   };
