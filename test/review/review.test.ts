@@ -223,7 +223,8 @@ test.each([
     '@guard|def b():| y||@guard|def a():| x',
     [5, false],
   ],
-  ['its function is renamed', 'def a():| return True', 2, 'def b():| return True', [2, false]],
+  ['another takes its place', 'def a():| if x:|  return', 3, 'def b():| if x:|  return', [3, true]],
+  ['it is wrapped', 'def a():| return', 2, 'def a():| if x:|  return', [3, false]],
 ])('a comment stays with its function when %s', (_, before, line, now, expected) => {
   const found = positionIn({ source: before.replaceAll('|', '\n'), line, end_line: line }, now.split('|'));
   expect([found.line, found.outdated]).toEqual(expected);
@@ -239,4 +240,11 @@ test('comments that wait for a busy agent are unsent again if it is ended', asyn
   expect((await reviewOf(box)).comments).toMatchObject([{ sent: true }]);
   await box.ad('stop', 'a');
   await eventually(async () => (await reviewOf(box)).comments).toMatchObject([{ sent: false }]);
+});
+
+test('a committed change that only the files undo is named', async () => {
+  const box = await workplace();
+  const a = await taskWith(box, 'a', { 'README.md': 'debug\n' });
+  box.write(join(a, 'README.md'), 'app\n');
+  expect(await reviewOf(box)).toMatchObject({ files: [], skipped: [{ path: 'README.md' }] });
 });

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Failure } from '../../errors.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { entries, git } from '../../git/run.ts';
 import { withScratch, workingTree } from '../../git/snapshot.ts';
 import { ignoredAmong, readStatus } from '../../git/status.ts';
 import { carry, diffTrees, NO_FILE, type Workbench, withFilesOf } from '../../git/trees.ts';
@@ -48,10 +49,11 @@ export function withWorkbench<T>(task: Task, work: (bench: Workbench) => Promise
 
 /** With uncommitted work. Unless `whole`, it leaves out the files that a checkpoint would. */
 export async function versionNow(
-  { scratch }: Workbench,
+  bench: Workbench,
   task: Task,
   { whole = false } = {},
 ): Promise<Version & { skipped: Skipped[] }> {
+  const { scratch } = bench;
   const { repository, directory, name, branch } = task;
   const status = hasWorktree(task) ? await readStatus(directory) : undefined;
   const head = status?.head ?? (await resolveCommit(repository.commonDir, headsRef(branch)));
@@ -66,7 +68,25 @@ export async function versionNow(
     forkOf(task, head),
     status?.lines.length ? workingTree(directory, { scratch, unstaged }) : head,
   ]);
-  return { fork, tree, skipped };
+  return { fork, tree, skipped: [...skipped, ...(await undoneInFiles(bench, { fork, tree }, head))] };
+}
+
+/** The files show no change there, and yet the commit's would land once they were discarded. */
+async function undoneInFiles(
+  { cwd, scratch: { env } }: Workbench,
+  { fork, tree }: Version,
+  head: string,
+): Promise<Skipped[]> {
+  if (tree === head || fork === head) return [];
+  const [committed = [], shown = []] = await Promise.all(
+    [head, tree].map(async (to) =>
+      entries(await git(cwd, ['diff-tree', '-r', '-z', '--name-only', fork, to], { env })),
+    ),
+  );
+  const isShown = new Set(shown);
+  return committed.flatMap((path) =>
+    isShown.has(path) ? [] : { path, reason: 'a commit changes it, and uncommitted work undoes that' },
+  );
 }
 
 /** As it would be after a rebase. A file that would be in conflict is left as the base has it. */

@@ -1,6 +1,6 @@
 import { abridge, count, oneLine } from '../../text/plain.ts';
 import { type Comment, linesIn, USER } from './comments.ts';
-import { headOf, type Position } from './position.ts';
+import { headsOf, type Position } from './position.ts';
 
 const QUOTED_LINES = 30;
 const QUOTED_LENGTH = 400;
@@ -13,7 +13,9 @@ export function placeName({ path, line, end_line }: Omit<Position, 'outdated'>):
 export function messageOf(comments: { comment: Comment; position: Position }[]): string {
   const items = comments.map(({ comment, position }, index) => {
     const { source, line, end_line, removed, author, text } = comment;
-    const head = linesIn(source)[headOf(linesIn(source), line - 1)];
+    const head = headsOf(linesIn(source), line - 1)
+      .reverse()
+      .join(' ');
     const asides = [
       author !== USER && `from ${author}`,
       removed ? 'on lines that you removed' : position.outdated && 'these lines have changed since',

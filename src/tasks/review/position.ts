@@ -40,17 +40,31 @@ export function positionIn(comment: Comment, lines: string[]): Position {
   const marks = around(before, line - 1);
   const likeness = (index: number) =>
     around(lines, index).filter((text, n) => text !== undefined && text.trim() === marks[n]?.trim()).length;
-  const best = twins.reduce((a, b) => (likeness(b) > likeness(a) ? b : a), found.line - 1);
-  const head = headOf(before, line - 1);
-  const headNow = head < 0 ? -1 : lines.indexOf(before[head] ?? '');
-  // Its block is still there, and no longer has it.
-  if (headNow >= 0 && !twins.some((index) => lines[headOf(lines, index)] === before[head]))
-    return at(Math.min(headNow + line - 1 - head, lines.length - 1), true);
-  return best === found.line - 1 ? found : at(best, false);
+  const block = headsOf(before, line - 1);
+  const inBlock = twins.filter((index) => block.every((head) => headsOf(lines, index).includes(head)));
+  const [first] = inBlock;
+  if (first !== undefined) {
+    const best = inBlock.reduce(
+      (a, b) => (likeness(b) > likeness(a) ? b : a),
+      inBlock.includes(found.line - 1) ? found.line - 1 : first,
+    );
+    return best === found.line - 1 ? found : at(best, false);
+  }
+  // Its block has gone, or no longer has it.
+  const [top, topNow] = [before, lines].map((all) =>
+    all.findIndex((text) => text.trim() === block.at(-1)),
+  ) as [number, number];
+  return at(topNow < 0 ? found.line - 1 : Math.min(topNow + line - 1 - top, lines.length - 1), true);
+}
+
+/** The lines that open the blocks around one, from the innermost on. */
+export function headsOf(lines: string[], index: number): string[] {
+  const head = headOf(lines, index);
+  return head < 0 ? [] : [lines[head]?.trim() ?? '', ...headsOf(lines, head)];
 }
 
 /** The index of the line that opens the block around one, by indentation; -1 at the top level. */
-export function headOf(lines: string[], index: number): number {
+function headOf(lines: string[], index: number): number {
   const depthOf = (text = '') => text.search(/\S/);
   return lines
     .slice(0, index)
