@@ -124,7 +124,7 @@ async function newItems(
   { file, text }: { file: string; text: string },
   source: string,
 ): Promise<ListItem[]> {
-  const { itemsIn, neverQueued } = await import('../tasks/queue/list.ts');
+  const { itemsIn, sortByHistory } = await import('../tasks/queue/list.ts');
   const items = itemsIn(text, source);
   if (items.length === 0)
     throw new Failure(`${file === '-' ? 'Standard input' : file} has no list.`, {
@@ -132,7 +132,11 @@ async function newItems(
     });
   const open = items.filter(({ isDone }) => !isDone);
   const queued = loadQueued(() => {}).flatMap(({ item }) => item ?? []);
-  const fresh = neverQueued(items, queued).filter(({ isDone }) => !isDone);
+  const { fresh, edited } = sortByHistory(items, queued);
+  for (const { title } of edited)
+    progress.warn(
+      `What is under "${oneLine(title, 60)}" has changed since it was queued. To queue a part of it, make that an item of its own.`,
+    );
   for (const { title } of items.filter(({ hasOpenParts }) => hasOpenParts))
     progress.warn(`"${oneLine(title, 60)}" is ticked, so the open items under it are not queued.`);
   if (fresh.length < open.length)

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { endOfLimit } from '../../src/agents/usage-limit.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
-import { itemsIn, neverQueued } from '../../src/tasks/queue/list.ts';
+import { itemsIn, sortByHistory } from '../../src/tasks/queue/list.ts';
 import { contextIn } from '../support/context.ts';
 import { emptySandbox } from '../support/setup.ts';
 
@@ -22,6 +22,8 @@ test.each([
   ],
   ['bullets from a word processor', '• one\n-\u00a0two'],
   ['boxes with no blank before them', '-[ ] one\n-[x] done\n-[ ] two'],
+  ['boxes with a stray blank', '- [ ] one\n - [ ] two\n- [x]done'],
+  ['a group that is finished', '- Old\n  - [x] part\n- one\n- two'],
   ['all indented', '  - one\n  - two'],
   ['a ticked item with open parts', '- [x] done\n  - [ ] part\n- one\n- two'],
 ])('a list of %s has two open items', (_, text) => {
@@ -42,9 +44,10 @@ test.each([
 test('an item stays the same when it moves or gains details, and a namesake is another', () => {
   const added = (before, now) => {
     const queued = itemsIn(before, 'todo.md').map(({ key }) => key);
-    return onBehalfOf(contextIn(emptySandbox()), () => neverQueued(itemsIn(now, 'todo.md'), queued)).map(
-      ({ prompt }) => prompt,
-    );
+    return onBehalfOf(
+      contextIn(emptySandbox()),
+      () => sortByHistory(itemsIn(now, 'todo.md'), queued).fresh,
+    ).map(({ prompt }) => prompt);
   };
   expect(added('- Add **tests**', '# New\n1. other\n2. [ ] Add [tests](x.md)\n   for the form')).toEqual([
     'other',
@@ -75,4 +78,11 @@ test('a time with no zone is local, and other errors are no limit', () => {
   const said = `You've hit your usage limit. ${'Upgrade to Pro, or '.repeat(9)}try again at Mar 20th, 2027 5:23 PM.`;
   expect(endOfLimit(said, NOW)).toBe(new Date(2027, 2, 20, 17, 24).getTime());
   expect(endOfLimit('API Error: 429 rate limit exceeded, try again at some time', NOW)).toBeUndefined();
+});
+
+test('an item that has gained parts since it was queued is told apart from one that has not', () => {
+  const queued = itemsIn('- Docs\n  - [ ] one\n- Same', 'todo.md').map(({ key }) => key);
+  const now = itemsIn('- Docs\n  - [x] one\n  - [ ] two\n- Same', 'todo.md');
+  const sorted = onBehalfOf(contextIn(emptySandbox()), () => sortByHistory(now, queued));
+  expect(sorted).toMatchObject({ fresh: [], edited: [{ title: 'Docs' }] });
 });

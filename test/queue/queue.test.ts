@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../src/host/programs.ts';
@@ -112,7 +112,9 @@ test.each([
   ['tmux', 'new-window', 'after'],
   ['tmux', 'source-file', 'after'],
 ])('killed with its watcher at %s %s, %s, the queue starts its task once', async (program, step, when) => {
-  const { box, started } = await withWorker('[test]\ncommand = "true"');
+  const { box, hold, release, started } = await withWorker('[test]\ncommand = "true"');
+  // Only its screen shows its turn, so that must last until a watcher is there to see it.
+  hold('one');
   const real = findProgram(program);
   const script = `#!/bin/sh
 case "$*" in *'${step}'*)
@@ -128,6 +130,9 @@ exec ${real} "$@"
   box.link(program, box.write(join(box.root, 'tripwire'), script));
   await queue(box, 'one', '--auto');
   await eventually(() => existsSync(join(box.home, 'killed'))).toBe(true);
+  const stored = async () => box.record(JSON.parse(await box.ad('ls', '--json'))[0].session_id);
+  await eventually(stored).toMatchObject({ state: 'running', reason: null });
+  await release('one');
   await eventually(() => box.ad('ls').then(() => subjects(box, 'main'))).toEqual([
     'feat: one',
     'chore: start',
@@ -342,7 +347,9 @@ test('work that was cut off in its turn does not land when its agent is started 
   const agent = await agentTask(box, 'half', '--auto');
   await agent.fire('UserPromptSubmit');
   await box.commit(box.worktree('half'), { half: 'x' }, 'feat: half');
+  rmSync(join(box.root, 'started-half'));
   await box.ad('restart', 'half', '--fresh');
+  await (await standInOf(box, 'half')).fire('SessionStart');
   await eventually(() => box.row('half')).toMatchObject({
     landing: { reason: expect.not.stringContaining('busy') },
   });

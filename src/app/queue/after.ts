@@ -37,7 +37,13 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
         .flatMap((each) => parentOf(each, tasks) ?? [])
         .filter(({ id }) => id !== order.parent?.id);
       const left = after.flatMap((each) =>
-        fates.get(each.id) === 'landed' ? [] : { ...each, lost: fates.has(each.id) || undefined },
+        fates.get(each.id) === 'landed'
+          ? []
+          : {
+              ...each,
+              name: known.find(({ id }) => id === each.id)?.name ?? each.name,
+              lost: fates.has(each.id) || undefined,
+            },
       );
       return {
         after: [

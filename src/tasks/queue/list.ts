@@ -18,7 +18,7 @@ export interface ListItem {
 
 const FRONT_MATTER = /^---\n(?=\w+:)[\s\S]*?\n---\n/;
 /** Markdown wants exactly one character in the box, and people type it otherwise. */
-const LOOSE_BOX = /^\[\s*([xX✓✔-]?)\s*\](?:\s+|$)/;
+const LOOSE_BOX = /^\[\s*([xX✓✔-]?)\s*\](?![([:])\s*/;
 
 /** As a word processor writes it, or with no blank before the box. */
 const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪][ \t\u00a0]+|[-*]\u00a0|[-*](?=\[[ xX]?\]\s))/gm;
@@ -27,7 +27,7 @@ const indentOf = (raw: string): number => /^\n*([ \t]*)/.exec(raw)?.[1]?.replace
 
 /** The outermost items of every list in a Markdown text. `source` tells one list from another. */
 export function itemsIn(markdown: string, source: string): ListItem[] {
-  const found: { text: string; isTicked: boolean; indent: number }[] = [];
+  const found: { text: string; isTicked: boolean; hasBox: boolean; indent: number }[] = [];
   let last: (typeof found)[number] | undefined;
   // Markdown asks for more indentation than people give what they mean to be part of an item.
   const belongs = (raw: string) => {
@@ -37,16 +37,18 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
   };
   for (const token of Lexer.lex(markdown.replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '))) {
     if (token.type === 'list') {
-      for (const { raw, text, checked = false } of (token as Tokens.List).items) {
-        if (belongs(raw)) continue;
-        last = { text, isTicked: checked, indent: indentOf(raw) };
+      for (const { raw, text, task, checked = false } of (token as Tokens.List).items) {
+        // A box that is one blank further in than another is its neighbour, as on GitHub.
+        const isNeighbour = task && last?.hasBox && indentOf(raw) <= last.indent + 1;
+        if (!isNeighbour && belongs(raw)) continue;
+        last = { text, isTicked: checked, hasBox: task, indent: indentOf(raw) };
         found.push(last);
       }
     } else if (token.type !== 'space' && !belongs(token.raw)) last = undefined;
   }
 
   const uses = new Map<string, number>();
-  return found.flatMap(({ text, isTicked }) => {
+  return found.flatMap(({ text, isTicked, hasBox }) => {
     const prompt = text.replace(LOOSE_BOX, '').trim();
     const inline = Lexer.lexInline(prompt.split('\n', 1)[0] ?? '');
     const title = wordsOf(inline).trim();
@@ -54,7 +56,14 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     uses.set(prompt, (uses.get(prompt) ?? 0) + 1);
     // Words that follow a struck text correct it, and anything else is a remark on why it is dropped.
     const isStruck = inline[0]?.type === 'del' && !/^\p{L}/u.test(title);
-    const isDone = isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck || title.startsWith('✅');
+    const parts = prompt
+      .split('\n')
+      .slice(1)
+      .filter((line) => line.trim());
+    const isFinishedGroup =
+      !hasBox && parts.length > 0 && parts.every((line) => /^\s*([-*+]|\d+[.)]) \[[xX]\]/.test(line));
+    const isDone =
+      isFinishedGroup || isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck || title.startsWith('✅');
     const key = `${digest(source, same)}.${digest(prompt, String(uses.get(prompt)))}`;
     const hasOpenParts = isDone && /^\s*([-*+]|\d+[.)]) \[ ?\]/m.test(prompt);
     return title || isStruck ? { prompt, title, isDone, hasOpenParts, key } : [];
@@ -72,18 +81,19 @@ function wordsOf(tokens: Token[]): string {
 
 const markPath = (key: string): string => statePath('listed', key);
 
-/** Those that have never been queued. One that has only been added to is not new, and neither is one whose task has gone. */
-export function neverQueued(items: ListItem[], queued: string[]): ListItem[] {
+/** `fresh` have never been queued, even for a task that has gone. `edited` have, with other text under their first line. */
+export function sortByHistory(items: ListItem[], queued: string[]): Record<'fresh' | 'edited', ListItem[]> {
   const keys = new Set(items.map(({ key }) => key));
   const marks = new Set([...namesIn(statePath('listed')), ...queued]);
   const titleOf = (key: string) => key.split('.')[0];
-  const edited = [...marks].filter((key) => !keys.has(key)).map(titleOf);
-  return items.filter(({ key }) => {
-    if (marks.has(key)) return false;
-    const at = edited.indexOf(titleOf(key));
-    if (at >= 0) edited.splice(at, 1);
-    return at < 0;
-  });
+  const unmatched = [...marks].filter((key) => !keys.has(key)).map(titleOf);
+  const sorted = { fresh: [] as ListItem[], edited: [] as ListItem[] };
+  for (const item of items.filter(({ key }) => !marks.has(key))) {
+    const at = unmatched.indexOf(titleOf(item.key));
+    if (at >= 0) unmatched.splice(at, 1);
+    if (!item.isDone) sorted[at < 0 ? 'fresh' : 'edited'].push(item);
+  }
+  return sorted;
 }
 
 export function noteQueued(key: string): void {
