@@ -6,6 +6,7 @@ import { Failure, Misuse } from '../errors.ts';
 import { sessionsNow } from '../tasks/busy.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
+import { withBaseOnHost } from '../tasks/hosts/supply.ts';
 import { buildResult, requireFinished, strategyOf } from '../tasks/landing/build.ts';
 import { commitEverything } from '../tasks/landing/commit.ts';
 import { clearAway, landResult } from '../tasks/landing/land.ts';
@@ -50,7 +51,7 @@ export const merge = useCase({ input, result: landed }, async (context, options)
   // Its parent may land while it waits.
   const landing = await withTask(found, 'merge', (task) =>
     withMergeLock(repository, () => land(context, reloadTask(task) ?? task, options), waiting),
-  );
+  ).catch((error) => withBaseOnHost(found, error));
   return { name, repo: repository.name, landed: !options.dryRun, ...landing };
 });
 

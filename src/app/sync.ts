@@ -7,6 +7,7 @@ import { isProtected } from '../gates/protected.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
 import type { Warn } from '../store/read.ts';
+import { withBaseOnHost } from '../tasks/hosts/supply.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
 import { fastForward } from '../tasks/landing/fast-forward.ts';
 import { childrenToMove, rebaseTask, restackAll } from '../tasks/landing/rebase.ts';
@@ -122,7 +123,12 @@ async function syncTask(context: Context, found: Task, handback = false): Promis
   try {
     const reason = await whyLeftAlone(task);
     if (reason) return { ...names, outcome: 'skipped', reason };
-    const hasMoved = await withTask(task, 'sync', (current) => rebaseTask(current, context.progress.note), 0);
+    const hasMoved = await withTask(
+      task,
+      'sync',
+      (current) => rebaseTask(current, context.progress.note),
+      0,
+    ).catch((error) => withBaseOnHost(task, error));
     return { ...names, outcome: hasMoved ? 'rebased' : 'current' };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

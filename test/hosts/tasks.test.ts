@@ -175,3 +175,19 @@ test("the user's own hooks and ignore rules hold on a host, and what only it has
     /not landed: a stash in \S+, the branch aside in \S+\.\n/,
   );
 });
+
+test('a host has the base that a conflict speaks of, keeps its own ignore rules, and gets no secret that is no longer ignored', async () => {
+  const { box, host } = await withHost(undefined, { '.gitignore': '.env\n' });
+  await box.ad('new', 'a', '--host', 'far', '-a', 'shell', '-d');
+  const there = (script) => host.must('sh', ['-c', script], { cwd: host.worktree('a') });
+  await there('echo link >>"$(git rev-parse --git-path info/exclude)"; touch link');
+  await there('echo a >README.md; git commit -qam "feat: a"');
+  await box.commit(box.repo, { 'README.md': 'b' }, 'feat: b');
+  expect((await box.tryAd('merge', 'a')).stderr).toMatch(/git rebase main\nThat is on far/);
+  expect(await there('git status --short; git log -1 --format=%s main')).toBe('feat: b');
+
+  box.write('.env', 'KEY=1\n');
+  await box.ad('new', 'b', '-a', 'shell', '-d');
+  box.write(box.worktree('b', '.gitignore'), 'dist\n');
+  expect((await box.tryAd('move', 'b', 'far')).stderr).toMatch(/would go to far:\s+\.env/);
+});

@@ -23,6 +23,7 @@ import {
   type Luggage,
   luggageSchema,
   pack,
+  requireNoneExposed,
   unpackConversation,
   unpackFiles,
 } from '../../tasks/hosts/luggage.ts';
@@ -127,6 +128,7 @@ async function requireMovable(
     (!task.owns_branch && 'works on a branch that ad has not made');
   if (obstacle) throw new Failure(`${name} ${obstacle}, and such a task can run only on this machine.`);
   await requireSendable(project, task.branch);
+  if (!task.host) await requireNoneExposed(requireHost(host), project, task);
   await context.progress.steps([step(`Send ${task.base} to ${host}`, () => supply(task, requireHost(host)))]);
 }
 

@@ -54,6 +54,7 @@ function describe(event: LogEvent): string {
     landing: [event.step, reason],
     rebased: [`onto ${event.base}`],
     renamed: [`from ${event.from}`],
+    moved: [`to ${event.to ?? 'this machine'}`],
     rewound: [`to turn ${turn}`],
     landed: [String(commit ?? '').slice(0, 7)],
   }[type] ?? [reason];

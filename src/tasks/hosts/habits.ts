@@ -56,7 +56,10 @@ export async function habitsOf(repository: Repository): Promise<Habits> {
 
 /** On the host. The gates put themselves back in front, as after any tool that installs hooks. */
 export async function takeOnHabits(mirror: Repository, { ignored, hooksPath, hooks }: Habits): Promise<void> {
-  writeAtomically(join(mirror.commonDir, 'info/exclude'), ignored);
+  // info/exclude is for what ad itself puts into worktrees.
+  const rules = join(mirror.commonDir, 'info/exclude.from-home');
+  writeAtomically(rules, ignored);
+  await git(mirror.commonDir, ['config', 'core.excludesFile', rules]);
   const folder = ownHooks(mirror);
   for (const old of namesIn(folder)) if (!hooks.some(({ name }) => name === old)) eraseAll(join(folder, old));
   for (const { name, mode, bytes } of hooks)

@@ -5,7 +5,7 @@ import { adapterNamed } from '../../agents/registry.ts';
 import { includedFiles } from '../../checkouts/included.ts';
 import type { Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
-import { git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
+import { entries, git, tryGit, WITHOUT_HOOKS } from '../../git/run.ts';
 import { scratchCommit, workingTree } from '../../git/snapshot.ts';
 import { ifPresent, isThere } from '../../host/files.ts';
 import type { Host } from '../../hosts/host.ts';
@@ -116,6 +116,26 @@ export async function includedFor(
     mode: stats.mode & 0o700,
     bytes: readFileSync(join(source, path), 'base64'),
   }));
+}
+
+/** One that the task no longer ignores would go along with its other files. */
+export async function requireNoneExposed(
+  host: Host,
+  project: Project,
+  { name, directory }: Task,
+): Promise<void> {
+  if (host.copy_included) return;
+  const { paths } = await includedFiles(project);
+  const seen = entries(
+    await git(directory, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']),
+  );
+  const details = paths.filter((path) => seen.includes(path));
+  if (details.length > 0)
+    throw new Failure(`${name} does not ignore these files of yours, so they would go to ${host.name}:`, {
+      code: 'private_files',
+      details: abridge(details),
+      hint: `Ignore them again, or set copy_included = true under [hosts.${host.name}].`,
+    });
 }
 
 /** Only those that the worktree ignores, so that none is committed. */

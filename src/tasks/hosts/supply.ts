@@ -72,3 +72,15 @@ export async function requireSendable({ repository }: Project, commit: string): 
       },
     );
 }
+
+/** For a failure that is mended in the worktree, as by a rebase: the host must have the base that it speaks of. */
+export async function withBaseOnHost(task: Task, error: unknown): Promise<never> {
+  if (!task.host || !(error instanceof Failure) || (error.fault !== 'task' && error.code !== 'uncommitted'))
+    throw error;
+  await supply(task).catch(() => {});
+  const hint = [
+    error.hint?.replaceAll(task.directory, 'its worktree'),
+    `That is on ${task.host}: ad open ${task.name}`,
+  ];
+  throw new Failure(error.message, { ...error, hint: hint.filter(Boolean).join('\n') });
+}
