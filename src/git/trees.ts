@@ -131,6 +131,8 @@ export async function carry(
     `'${IN_GIT_FOLDER}'`,
     "'core.attributesFile=/dev/null'",
     "'merge.default=text'",
+    // git would move a new file along with its folder's others, and call that a conflict.
+    "'merge.directoryRenames=false'",
     `'attr.tree=${emptyTree}'`,
   ];
   const env = { ...scratch.env, GIT_CONFIG_PARAMETERS: settings.join(' ') };

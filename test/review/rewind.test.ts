@@ -254,3 +254,11 @@ test("the repository's merge drivers have no say in which edits are kept", async
   expect(await back()).toMatchObject({ kept: ['ours'], overwritten: ['union'] });
   expect(await inTask('grep -v line ours union')).toBe('ours:mine 18');
 });
+
+test("a rewind keeps the user's new file in a folder that the turn had renamed", async () => {
+  const { inTask, turn, back } = await taskWithTurns({ 'lib/x': numbers(9) });
+  await turn('git mv lib src');
+  await inTask('echo mine >src/mine');
+  expect(await back()).toMatchObject({ overwritten: [], kept: ['src/mine'] });
+  expect(await inTask('ls lib/* src/*')).toBe('lib/x\nsrc/mine');
+});

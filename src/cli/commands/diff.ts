@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { changedFiles, showDiff } from '../../app/diff.ts';
 import { rewind } from '../../app/rewind.ts';
-import { abridge, count } from '../../text/plain.ts';
+import { abridge, count, oneLine } from '../../text/plain.ts';
 import { carefully, type SharedOptions } from '../context.ts';
 import { define, REF_OR_HERE } from '../define.ts';
 import { wholeNumberOrZero } from '../input.ts';
@@ -58,6 +58,7 @@ export const rewindCommand = define(
       result,
       () => `${name} is ${position}, at ${commit.slice(0, 7)}; ${count(changed.length, 'file')} changed`,
     );
-    if (changed.length > 0 && !options.json) note(`Changed: ${abridge(changed, 10).join(', ')}`);
+    if (changed.length > 0 && !options.json)
+      note(`Changed: ${oneLine(abridge(changed, 10).join(', '), 1000)}`);
     if (!options.undo || overwritten.length > 0) note(`To take this back: ad rewind ${name} --undo`);
   });
