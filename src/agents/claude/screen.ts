@@ -28,7 +28,8 @@ export function readScreen(screen: string): Evidence | undefined {
 function readDialog(lines: string[]): Evidence | undefined {
   if (!/esc to\s+(cancel|decline)/i.test(lines.slice(-2).join(' '))) return undefined;
   const top = lines.findLastIndex((line) => /^ *─{10,}/.test(line));
-  if (top < 0) return undefined;
+  // A dialog that is taller than its pane has lost its top.
+  if (top < 0) return /^ *↑ \d+ more lines?$/.test(lines.at(-2) ?? '') ? { state: 'permission' } : undefined;
   const dialog = lines.slice(top + 1).join('\n');
   const known = knownDialog(dialog);
   if (known) return known;

@@ -5,6 +5,7 @@ import type { TestResult } from '../../checks/run.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { onBehalfOf } from '../../host/caller.ts';
+import { hasDraft } from '../../sessions/control/stop.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { sessionsNow } from '../../tasks/busy.ts';
@@ -39,6 +40,7 @@ import { loadTasks } from '../../tasks/record.ts';
 import { hasLandedWork } from '../../tasks/worktree-state.ts';
 import { flash } from '../../tmux/focus.ts';
 import { type Context, useCase } from '../context.ts';
+import { sessionsOf } from '../tell.ts';
 import { contextOf, postpone, settle } from './setbacks.ts';
 
 // What `ad merge` does, for all the tasks that wait. Each is built on the one before, and only the last is tested.
@@ -220,7 +222,11 @@ async function landUnchanged(
     if (!(await landResult(chain, start, fetched, context.progress))) return false;
     // Their rows are about to go, and nothing else would say why.
     await flash(`${chain.map(({ task }) => task.name).join(', ')} landed on ${chain[0]?.task.base}.`);
-    for (const link of chain) await clearAway(link, context.progress);
+    for (const link of chain) {
+      // Nobody is there to be shown what they were typing.
+      const keep = link.keep || (await hasDraft(await sessionsOf(link.task)));
+      await clearAway({ ...link, keep }, context.progress);
+    }
     return true;
   };
   const withLocks = chain.reduceRight(

@@ -39,10 +39,20 @@ export function stopSessions(sessions: Session[], note: Warn): Promise<void> {
 
 /** Nothing else would be left of it. */
 async function tellDraft(session: Session, servers: Servers, note: Warn): Promise<void> {
+  const draft = await draftOf(session, servers);
+  if (draft) note(`This was in the agent's input box, and not sent:\n  ${draft}`);
+}
+
+export async function hasDraft(sessions: Session[]): Promise<boolean> {
+  const live = sessions.filter(isAlive);
+  const servers = await loadServers(socketsOf(live));
+  return (await Promise.all(live.map((session) => draftOf(session, servers)))).some(Boolean);
+}
+
+async function draftOf(session: Session, servers: Servers): Promise<string | undefined> {
   const [read, pane] = [adapterOf(session)?.observe?.draft, paneOf(session, servers)];
   const screen = read && pane && (await capturePane(session.tmux_server?.socket, pane.id, { colour: true }));
-  const draft = screen && read?.(screen)?.trim();
-  if (draft) note(`This was in the agent's input box, and not sent:\n  ${draft}`);
+  return screen && read?.(screen)?.trim();
 }
 
 /** Process ids, with a negative one for a whole group. */
