@@ -177,9 +177,14 @@ export async function commitTakenBack(
   ]);
   const [merges, baseTree] = await Promise.all([dryMerges(cwd, pairs), treeOf(cwd, base)]);
   const gives = (at: number, tree: string) => merges[at]?.conflicts.length === 0 && merges[at].tree === tree;
-  const held = tries.find(({ landing }, at) => gives(2 * at, landing.tree) && gives(2 * at + 1, baseTree));
+  // The base may have gone on to edit what it got.
+  const isEdited = (at: number) => (merges[2 * at + 1]?.conflicts.length ?? 0) > 0;
+  const held = tries.find(
+    ({ landing }, at) => gives(2 * at, landing.tree) && (gives(2 * at + 1, baseTree) || isEdited(at)),
+  );
   const asLanded = held && (await mergeWork(cwd, base, tip, { earlier: { tip: held.hash, commit: base } }));
-  return asLanded && asLanded.tree !== merged ? held.hash : undefined;
+  if (!asLanded || asLanded.tree === merged) return undefined;
+  return asLanded.conflicts.length > 0 && isEdited(tries.indexOf(held)) ? undefined : held.hash;
 }
 
 /** The newest commit of `tip` to which the base, at some point, had nothing to add. */

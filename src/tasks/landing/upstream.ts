@@ -8,6 +8,7 @@ import {
   fetchTip,
   gitOnRemote,
   type RemoteBranch,
+  remoteTip,
   remoteUrls,
   requirePushRemote,
 } from '../../git/remotes.ts';
@@ -118,6 +119,11 @@ export async function pushTarget(
   // The user's own settings also cover repositories that have no remote.
   if (!asked && (await remoteUrls(cwd)).size === 0) return undefined;
   const [remote, upstream] = await Promise.all([requirePushRemote(cwd, base), upstreamOf(task)]);
+  const mapped = await git(cwd, ['for-each-ref', '--format=%(push:remoteref)', headsRef(base)]);
+  if (mapped && mapped !== headsRef(base))
+    throw new Failure(`Your git settings push ${base} to ${mapped}, which ad does not do.`, {
+      hint: 'Land it with --no-push, and then run: git push',
+    });
   if (upstream?.remote !== remote || upstream.branch === base) return { remote, branch: base };
   if (/^(upstream|tracking)$/.test((await askGit(cwd, ['config', 'push.default'])) ?? '')) return upstream;
   throw new Failure(`${base} follows ${remote}/${upstream.branch}, so it is not clear where to push it.`, {
@@ -135,6 +141,8 @@ export async function pushBase(target: Base, fetched: Fetched, commit: string): 
   const { root, commonDir } = target.repository;
   const refs = [`${commit}:${headsRef(fetched.branch)}`];
   const landing = { ...caller(), env: { ...caller().env, ...LANDING.env } };
+  // git would take a remote that has been forced back for one that is behind, and bring back what was taken off it.
+  if ((await remoteTip(commonDir, fetched.remote, headsRef(fetched.branch))) !== fetched.commit) return false;
   // The hook may well run the tests.
   const seconds = timeoutOf(await loadProject(target.repository, () => {}, target.base));
   try {
