@@ -112,6 +112,10 @@ async function plan(
   const host = options.host === LOCAL ? undefined : options.host;
   if (host !== undefined) await (await import('./hosts/start.ts')).requireFitForHost(project, base, host);
   const existing = await existingWork(project, options, progress.note);
+  if (existing && after.length > 0)
+    progress.warn(
+      `${existing.fields.branch} will start as it is, without the work that it waits for. "ad sync" then takes that in.`,
+    );
 
   const prompt = options.prompt?.trim() ? options.prompt : undefined;
   const ofBranch = [...kindsIn(project.settings).values()].find(

@@ -20,6 +20,7 @@ import { serverOf, socketsOf, surveyServers } from '../sessions/panes.ts';
 import { isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
+import { firstPromptOf } from '../tasks/creation/first-prompt.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { openTaskWindow, reopenTask } from '../tasks/window.ts';
 import { isCurrentPane } from '../tmux/here.ts';
@@ -156,9 +157,17 @@ async function relaunch(row: Row, manner: Manner, warn: Warn): Promise<OpenedWin
     await keepPaneForRestart(session);
     await stopSessions([session], warn);
   }
-  if (manner !== 'fresh' && !session.conversed && session.title_source === 'prompt')
+  const first = task && !session.conversed ? firstPromptOf(task.id) : undefined;
+  if (!first && manner !== 'fresh' && !session.conversed && session.title_source === 'prompt')
     warn(`${row.label} never got its first prompt, so send that again: ${session.title}`);
-  const request = { ...plan, efforts: settings.effort, warn, into: await vacantPane(session) };
+  const request = {
+    ...plan,
+    prompt: first?.prompt,
+    skill: first?.skill,
+    efforts: settings.effort,
+    warn,
+    into: await vacantPane(session),
+  };
   if (task) return openTaskWindow(task, request);
   return launchSession({
     ...request,

@@ -10,6 +10,7 @@ import { type Delivery, type EventFile, readEventFile } from '../sessions/inbox/
 import { isUnsettled, type Servers, socketsOf } from '../sessions/panes.ts';
 import { isAlive, isFinishing, type Session } from '../sessions/record.ts';
 import { statePath } from '../store/paths.ts';
+import { dropFirstPrompt } from '../tasks/creation/first-prompt.ts';
 import { isLanding } from '../tasks/landing/auto.ts';
 import { logChange } from '../tasks/log.ts';
 import { loadTasks, tasksFolder } from '../tasks/record.ts';
@@ -180,6 +181,8 @@ export class Loop {
     if (isNews) logFaults('keep the history', () => appendHistory(after, delivery));
     if (after !== before)
       logFaults('keep the log', () => logChange(before, after, this.tasks(), this.sessions));
+    if (after.task_id && after.conversed && !before?.conversed)
+      logFaults('drop a prompt', () => dropFirstPrompt(after.task_id ?? ''));
     this.budgets.notice(delivery, before, after);
     this.pullRequests.notice(delivery, after);
   }

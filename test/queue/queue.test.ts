@@ -375,3 +375,19 @@ test('nothing starts without what it was to build on: a removed parent, or more 
   await eventually(started).toEqual(['next']);
   expect(existsSync(box.worktree('next', 'second'))).toBe(true);
 });
+
+test('a queued prompt is given again to an agent that never took it, and is kept no longer than that', async () => {
+  const box = await workplace();
+  installStandIn(box);
+  const prompt = `${'A long prompt. '.repeat(20)}The end.`;
+  await box.ad('new', 'a', '--queue', '--no-skill', '-p', prompt);
+  await standInOf(box, 'a');
+  await eventually(() => readdirSync(join(box.state, 'queue'))).toEqual([]);
+  await box.ad('stop', 'a');
+  rmSync(join(box.root, 'started-a'));
+  await box.ad('resume', 'a');
+  const again = await standInOf(box, 'a');
+  expect(again.args.at(-1)).toBe(prompt);
+  await again.fire('UserPromptSubmit');
+  await eventually(() => readdirSync(join(box.state, 'prompts'))).toEqual([]);
+});

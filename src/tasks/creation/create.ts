@@ -25,6 +25,7 @@ import { saveTask } from '../update.ts';
 import { openTaskWindow } from '../window.ts';
 import type { WorkToCopy } from './copy.ts';
 import { type Existing, requireIdleBranch } from './existing.ts';
+import { keepFirstPrompt } from './first-prompt.ts';
 import { freeFolder, freePort, requireFreeBranch, requireFreeName } from './plan.ts';
 import { startSetup } from './setup.ts';
 
@@ -107,6 +108,8 @@ export function launchAgent(
   { agent, prompt, skill, model, effort, fork, continues, resume, env }: Omit<TaskRequest, 'commit'>,
   { warn }: Progress,
 ): Promise<LaunchedSession> {
+  if (prompt && task.queued_at && !agent.adapter.plain && !agent.definition)
+    keepFirstPrompt(task.id, { prompt, skill });
   return openTaskWindow(task, {
     agent,
     prompt,

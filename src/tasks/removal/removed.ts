@@ -13,6 +13,7 @@ import { loadRecord, loadRecords } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
 import { DAY_MS } from '../../text/age.ts';
 import { checkpointPath } from '../checkpoints/places.ts';
+import { dropFirstPrompt } from '../creation/first-prompt.ts';
 import { withTaskLock } from '../lock.ts';
 import { forgetQueued, loadSetAside } from '../queue/record.ts';
 import type { Task } from '../record.ts';
@@ -121,6 +122,7 @@ export async function discardRemovedTask(task: Task): Promise<void> {
   const wasBeside = existsSync(placesForWorktree(task)[1]);
   // The record goes first, so that nobody brings back half a task.
   rmSync(recordPath(task), { force: true });
+  if (!reloadTask(task)) dropFirstPrompt(task.id);
   for (const lock of entries(readText(keptBelongings(task, 'locks')) ?? ''))
     if (readText(lock) === lockReason(task)) rmSync(lock);
   for (const folder of foldersOf(task)) eraseAll(folder);
