@@ -28,9 +28,9 @@ test('a permission, a plan and a question of the real Claude Code are cleared fr
   await terminal.press('C-b', 'a');
   await when(/\[Now\].*\n.*\$ touch made/, 'a', 'Space');
   await when(/# Add login[\s\S]*1\. Test it/, 'x', 'add docs too', 'Enter');
-  await when(/> .* plan +idle/, 'g');
+  await when(/> .* plan +untouched/, 'g');
   await when(/Which colour\?[\s\S]*1\. Red[\s\S]*2\. Blue/, '2');
-  await when(/> .* colour +idle/, 'r', '@@say thanks', 'Enter');
+  await when(/> .* colour +untouched/, 'r', '@@say thanks', 'Enter');
   await expect.poll(model.heard).toContain('@@say thanks');
   expect(model.heard()).toMatch(/add docs too[\s\S]*Which colour\?\\"=\\"Blue/);
   expect(existsSync(box.worktree('touch', 'made'))).toBe(true);
