@@ -5,7 +5,7 @@ import { hookCall, scene } from './scene.ts';
 
 async function statusLine(box, scale) {
   const agent = await scene(box, { sessions: 20 * scale });
-  const terminal = observedTerminal(box, `TMUX= tmux -S ${box.socket} attach`);
+  const terminal = observedTerminal(box, `TMUX= tmux -S ${box.socket} attach`, 240);
   await sleep(1000);
   // A child of tmux that has run leaves its page faults on tmux's account.
   const childFaults = () => statOf(box.env.TMUX.split(',')[1]).childFaults;

@@ -38,7 +38,7 @@ function statusLine(box) {
     installStandIn(host);
     await box.ad('new', 'login', '--host', host.name, '-a', 'claude', '-d');
     const agent = await standInOf(host, 'login');
-    const terminal = observedTerminal(box, `TMUX= tmux -S ${box.socket} attach`);
+    const terminal = observedTerminal(box, `TMUX= tmux -S ${box.socket} attach`, 240);
     await sleep(4000);
     return inNodeStarts(box, (run) => {
       const command = `mark${run}x`;

@@ -48,10 +48,23 @@ export function statOf(pid) {
 }
 
 /** A terminal that runs a shell line, and tells the moment that some text is drawn on it. */
-export function observedTerminal(box, line) {
+export function observedTerminal(box, line, columns = 140) {
   const socket = join(box.root, `observed-${box.otherSockets.length}`);
   box.otherSockets.push(socket);
-  const args = ['-u', '-S', socket, '-C', 'new-session', '-x', '140', '-y', '40', '/bin/sh', '-c', line];
+  const args = [
+    '-u',
+    '-S',
+    socket,
+    '-C',
+    'new-session',
+    '-x',
+    String(columns),
+    '-y',
+    '40',
+    '/bin/sh',
+    '-c',
+    line,
+  ];
   const client = spawn('tmux', args, {
     env: { ...box.env, TMUX: undefined },
     stdio: ['pipe', 'pipe', 'inherit'],

@@ -86,8 +86,11 @@ export async function buildResult(
     requireMerge(task, onto, tip),
     requireNothingPrivate(project, task, onto.commit, tip),
   ]);
-  await requireNoLocalPaths(task, onto.commit, tree);
-  if (tree === (await treeOf(cwd, onto.commit)) && (await hasLanded(cwd, tip, onto.commit, landed))) {
+  const [baseTree] = await Promise.all([
+    treeOf(cwd, onto.commit),
+    requireNoLocalPaths(task, onto.commit, tree),
+  ]);
+  if (tree === baseTree && (await hasLanded(cwd, tip, onto.commit, landed))) {
     throw new Failure(`${name} has nothing to land: ${onto.name} has all that ${branch} has.`, {
       code: 'nothing_to_land',
       hint: `Remove it with: ad rm ${name}`,
