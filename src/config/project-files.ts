@@ -46,8 +46,11 @@ export function filesOfBase(
     const text = await onDisk(name);
     // A sparse checkout may lack the file. Hooks name no base, and have no time to ask.
     if (!branch || branch === branches.current) return text ?? (base && committed(name));
-    if (text !== undefined && !isSameText(text, await shown(name))) return text;
-    return (await committed(name)) ?? (base ? undefined : text);
+    const [ofBase, ofShown] = await Promise.all([committed(name), shown(name)]);
+    // An edit to another version of the file would bring all of that version along.
+    const isOwnEdit = !isSameText(text, ofShown) && (ofBase === undefined || isSameText(ofBase, ofShown));
+    if (text !== undefined && isOwnEdit) return text;
+    return ofBase ?? (base ? undefined : text);
   };
 }
 

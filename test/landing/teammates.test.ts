@@ -24,7 +24,7 @@ test('a push brings back nothing that was forced off during the tests, and goes 
   await sh(
     box,
     box.repo,
-    'git tag start && git clone -q --bare . ~/origin.git && git remote add origin ~/origin.git',
+    'git tag start && git clone -q --bare . ~/origin.git && git remote add origin ../origin.git',
   );
   await sh(
     box,
@@ -37,4 +37,14 @@ test('a push brings back nothing that was forced off during the tests, and goes 
   await box.git('config', '--unset', 'remote.origin.push');
   await land(box, 'a', { push: true });
   expect(await subjects(box, 'origin/main')).toEqual(['feat: a', 'chore: start']);
+});
+
+test("an edit to an older branch's settings does not replace the base's tests", async () => {
+  const { box, a } = await testedProject('true');
+  await box.git('branch', 'older');
+  await box.commit(box.repo, { '.ad.toml': '[test]\ncommand = "test ! -e broken"\n' }, 'chore: stricter');
+  await box.ad('trust');
+  await box.commit(a, { broken: 'x' }, 'feat: a');
+  await sh(box, box.repo, `git switch -q older && echo '# note' >>.ad.toml`);
+  expect(await refusal(box, 'a')).toContain('test ! -e broken');
 });

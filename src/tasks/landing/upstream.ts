@@ -142,7 +142,7 @@ export async function pushBase(target: Base, fetched: Fetched, commit: string): 
   const refs = [`${commit}:${headsRef(fetched.branch)}`];
   const landing = { ...caller(), env: { ...caller().env, ...LANDING.env } };
   // git would take a remote that has been forced back for one that is behind, and bring back what was taken off it.
-  if ((await remoteTip(commonDir, fetched.remote, headsRef(fetched.branch))) !== fetched.commit) return false;
+  if ((await remoteTip(root, fetched.remote, headsRef(fetched.branch))) !== fetched.commit) return false;
   // The hook may well run the tests.
   const seconds = timeoutOf(await loadProject(target.repository, () => {}, target.base));
   try {
