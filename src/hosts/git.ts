@@ -1,7 +1,7 @@
 import { Failure } from '../errors.ts';
 import type { Repository } from '../git/repository.ts';
 import { tryGit, WITHOUT_HOOKS } from '../git/run.ts';
-import { failureOf, MARK, sshArguments } from '../ssh/connection.ts';
+import { failureOf, MARK, SSH_FAILED, sshArguments } from '../ssh/connection.ts';
 import { digest } from '../store/digest.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { shellLine } from '../text/shell.ts';
@@ -40,7 +40,7 @@ export async function exchange(
   const env = {
     ...route.env,
     ...{ GIT_ALLOW_PROTOCOL: 'ext', SSH_ASKPASS_REQUIRE: 'never' },
-    AD_SSH: `{ ${shellLine(['ssh', ...sshArguments(route, script)])}; [ $? != 255 ] || echo ${MARK} >&2; } | ${pastBanner}`,
+    AD_SSH: `{ ${shellLine(['ssh', ...sshArguments(route, script)])}; [ $? != ${SSH_FAILED} ] || echo ${MARK} >&2; } | ${pastBanner}`,
   };
   const settings = [...WITHOUT_HOOKS, '-c', 'fetch.fsckObjects=true'];
   const args = [...settings, verb, '--quiet', ...FLAGS[verb], 'ext::sh -c eval% "$AD_SSH"', ...refspecs];

@@ -13,7 +13,8 @@ export const shifted = (time: string, ms: number): string => new Date(Date.parse
 export function mirrorOf(host: string, given: RemoteSession, aheadMs: number, before?: Session): Session {
   const { dialog: _, ...facts } = given;
   const earlier = before?.on_host;
-  if (before && earlier?.digest === digest(JSON.stringify(given))) return before;
+  const said = digest(JSON.stringify(given));
+  if (before && earlier?.digest === said) return before;
   const isSameWait = before !== undefined && earlier?.since === given.since;
   const since = isSameWait ? before.since : shifted(given.since, aheadMs);
   return completeSession(
@@ -27,7 +28,7 @@ export function mirrorOf(host: string, given: RemoteSession, aheadMs: number, be
       // Only this machine knows what the user has seen, and been told.
       unread: given.unread && !(isSameWait && earlier.unread && !before.unread),
       notified: before?.notified,
-      on_host: { ...given, host, digest: digest(JSON.stringify(given)) },
+      on_host: { ...given, host, digest: said },
     }),
   );
 }

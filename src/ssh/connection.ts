@@ -19,7 +19,7 @@ export const MARK = '@ad@';
 /** ssh's own timeouts do not cover a shared connection that hangs. */
 const SILENCE_MS = 11_000;
 const LONGEST_LINE = 96 * 1024 * 1024;
-const SSH_FAILED = 255;
+export const SSH_FAILED = 255;
 
 /** Nothing prompts, and nothing of this machine is opened to the other. Host keys are checked as the user has it. */
 const OPTIONS = [

@@ -8,7 +8,6 @@ import { describeError, Failure } from '../../errors.ts';
 import { entries, git } from '../../git/run.ts';
 import { addWorktree, operationInProgress } from '../../git/worktrees.ts';
 import { uninterrupted } from '../../host/caller.ts';
-import { mirrorName } from '../../hosts/git.ts';
 import { LOCAL, requireHost } from '../../hosts/host.ts';
 import { stopSessions } from '../../sessions/control/stop.ts';
 import { isAlive } from '../../sessions/record.ts';
@@ -192,10 +191,9 @@ async function arriveOn(
   await callFor(context, task, 'adopt', { ...input, ref: undefined }, z.unknown());
   await uninterrupted(async () => {
     begin({ operation: 'move', task: before });
-    const mirror = task.mirror ?? mirrorName(task.repository);
     await updateTask(task, () => ({
       host: host.name,
-      mirror,
+      mirror: input.mirror,
       fetched: tip,
       on_host: undefined,
       parked: undefined,

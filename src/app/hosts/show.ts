@@ -7,6 +7,7 @@ import { caller, onBehalfOf } from '../../host/caller.ts';
 import { callOn } from '../../hosts/call.ts';
 import { loadReach, requireHost } from '../../hosts/host.ts';
 import { showFrom } from '../../hosts/terminal.ts';
+import { SSH_FAILED } from '../../ssh/connection.ts';
 import { isRemote, loadTasks, type RemoteTask } from '../../tasks/record.ts';
 import { tellWatcher } from '../../tasks/update.ts';
 import { plain } from '../../text/plain.ts';
@@ -14,7 +15,6 @@ import type { Look } from '../look.ts';
 
 // What the user sees of a remote task: its pane in a window here, its review screen, and the picker's preview.
 
-const SSH_FAILED = 255;
 const PREVIEW_MS = 4000;
 const CLEAR = '\x1b[?1049l\x1b[?1000l\x1b[?1006l\x1b[0m\x1b[?25h\x1b[H\x1b[2J';
 

@@ -9,14 +9,7 @@ import { readText, stampOf } from '../../host/files.ts';
 import { configHome } from '../../host/home.ts';
 import { shipped } from '../../host/installation.ts';
 import { statePath } from '../../store/paths.ts';
-import {
-  checkedPath,
-  commonHooks,
-  dispatcherFolder,
-  hooksPaths,
-  isDispatcher,
-  runnerPath,
-} from './layout.ts';
+import { checkedPath, commonHooks, dispatcherFolder, runnerPath, usersHooksPath } from './layout.ts';
 import { GATE_HOOKS } from './names.ts';
 
 export function hasGitHooks(repository: Repository): boolean {
@@ -54,7 +47,7 @@ export async function keepGitHooks(project: Project): Promise<void> {
 
 /** husky generates its hooks into an ignored folder, so in a new worktree it would silently run nothing. */
 export async function carryHooksInto(repository: Repository, worktree: string): Promise<void> {
-  const path = (await hooksPaths(repository.commonDir)).findLast((each) => !isDispatcher(each));
+  const path = await usersHooksPath(repository);
   if (!path || isAbsolute(path) || existsSync(join(worktree, path)) || !existsSync(worktree)) return;
   // A task's set-up may have been the first to install it.
   const source = (await listWorktrees(repository)).find(({ directory }) => existsSync(join(directory, path)));

@@ -21,3 +21,8 @@ export async function hooksPaths(directory: string): Promise<string[]> {
 export function isDispatcher(path: string | undefined): boolean {
   return path?.endsWith('/ad/hooks') ?? false;
 }
+
+/** The `core.hooksPath` that would be in force without our dispatcher. */
+export async function usersHooksPath({ commonDir }: Repository): Promise<string | undefined> {
+  return (await hooksPaths(commonDir)).findLast((each) => !isDispatcher(each));
+}

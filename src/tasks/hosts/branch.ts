@@ -89,11 +89,3 @@ export async function moveBranchOnHost(
   await callOn(host, 'rebased', { ref: task.id, tip, commit }, z.unknown(), { note });
   await fetchBranch(task);
 }
-
-/** The host proves for itself that nothing would be lost, and keeps what it removes. Safe to repeat. */
-export async function removeOnHost(task: RemoteTask, force: boolean | undefined, note: Warn): Promise<void> {
-  const host = requireHost(task.host);
-  await supply(task, host);
-  const input = { ref: task.id, force, landed: task.landed };
-  await callOn(host, 'remove', input, z.unknown(), { note });
-}

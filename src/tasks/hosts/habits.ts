@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, statSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { asideFolder, commonHooks, hooksPaths, isDispatcher } from '../../gates/git-hooks/layout.ts';
+import { asideFolder, commonHooks, usersHooksPath } from '../../gates/git-hooks/layout.ts';
 import { ALL_HOOKS } from '../../gates/git-hooks/names.ts';
 import { isOurs } from '../../gates/git-hooks/shims.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -24,8 +24,6 @@ export const habitsSchema = z.object({
 type Habits = z.infer<typeof habitsSchema>;
 
 const ownHooks = ({ commonDir }: Repository): string => join(commonDir, 'hooks.from-home');
-const usersHooksPath = async ({ commonDir }: Repository): Promise<string | undefined> =>
-  (await hooksPaths(commonDir)).findLast((each) => !isDispatcher(each));
 
 export async function habitsOf(repository: Repository): Promise<Habits> {
   const { commonDir, root } = repository;

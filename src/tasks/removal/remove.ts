@@ -9,7 +9,7 @@ import { runCommand, timeoutOf } from '../../checks/command.ts';
 import { isolatedIn } from '../../checks/environment.ts';
 import { teardownCommands } from '../../config/commands.ts';
 import { loadProject } from '../../config/load.ts';
-import { Failure, hasCode, messageOf } from '../../errors.ts';
+import { Failure, messageOf } from '../../errors.ts';
 import { deleteBranch, headsRef, resolveCommit, treeOf } from '../../git/branches.ts';
 import { git } from '../../git/run.ts';
 import { scratchCommit } from '../../git/snapshot.ts';
@@ -17,9 +17,7 @@ import { commitsInPlay, treeOfIndex } from '../../git/unsaved-work.ts';
 import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { eraseAll, ifPresent, readText, walk } from '../../host/files.ts';
-import { hostsIn } from '../../hosts/host.ts';
 import type { Session } from '../../sessions/record.ts';
-import { isLinkFailure } from '../../ssh/connection.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
 import { failureExcerpt } from '../../text/excerpt.ts';
@@ -27,26 +25,18 @@ import { abridge } from '../../text/plain.ts';
 import { checkpointPath, dropNote } from '../checkpoints/places.ts';
 import { ifTrusted } from '../creation/setup.ts';
 import { forgetEnvironments } from '../environment.ts';
-import { fetchBranch, removeOnHost } from '../hosts/branch.ts';
 import { begin, end } from '../journal.ts';
 import { releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import { forgetQueued } from '../queue/record.ts';
-import {
-  forgetTask,
-  isRemote,
-  loadTasks,
-  type RemoteTask,
-  reloadTask,
-  type Task,
-  taskVariables,
-} from '../record.ts';
+import { forgetTask, isRemote, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
 import { tellWatcher } from '../update.ts';
 import { closeWindow } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
 import { setBelongingsAside, setSubmodulesAside } from './belongings.ts';
 import { mendSharedHooks, noteProcesses } from './leftovers.ts';
+import { removeFromHost } from './on-host.ts';
 import {
   discardOldRemovedTasks,
   discardRemovedTask,
@@ -89,18 +79,6 @@ export async function removeTask(task: Task, options: RemoveOptions): Promise<vo
     await closeOwnPane();
     await discardOldRemovedTasks(options.note);
   });
-}
-
-/** The branch here is brought up to date first, so that the commits are kept on both machines. */
-async function removeFromHost(task: RemoteTask, { force, note }: RemoveOptions): Promise<void> {
-  if (force && !(existsSync(task.repository.commonDir) && hostsIn().some(({ name }) => name === task.host)))
-    return note(`Whatever ${task.host} has of ${task.name} is left as it is.`);
-  await fetchBranch(task).catch((error) => {
-    // The host may have removed it already, for a command that was cut off.
-    if (isLinkFailure(error) || !(force || hasCode(error, 'remote_failed'))) throw error;
-  });
-  await requireRemovable(task, { force });
-  await removeOnHost(task, force, note);
 }
 
 /** Keeps `git worktree prune` from the git folder, for the moment in which that has no worktree. */
