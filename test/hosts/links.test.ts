@@ -33,8 +33,12 @@ test('a frozen host keeps its rows, fails its commands, and misses no event; aft
 
   await host.signalAll('SIGCONT');
   await eventually(() => box.row('a')).toMatchObject({ state: 'idle_prompt', offline_since: null });
-  const events = JSON.parse(`[${(await box.ad('log', '--json')).split('\n').join()}]`).flat();
-  expect(events.filter(({ type }) => type === 'turn').map(({ turn }) => turn)).toEqual([1, 2]);
+  // A state is shown as soon as its hook has run, and logged once the host's watcher has read that.
+  const turns = async () =>
+    JSON.parse(`[${(await box.ad('log', '--json')).split('\n').join()}]`)
+      .flat()
+      .flatMap(({ type, turn }) => (type === 'turn' ? turn : []));
+  await eventually(turns).toEqual([1, 2]);
 
   const { pane } = JSON.parse(await box.ad('open', 'a', '--json'));
   await eventually(() => box.screen(pane)).toContain('agent: ready');

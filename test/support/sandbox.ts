@@ -187,7 +187,9 @@ export class Sandbox {
   }
 
   async row(name) {
-    return (await this.rows('--all')).find((row) => row.name === name);
+    const named = (await this.rows('--all')).filter((row) => row.name === name);
+    // A session that outlived a task's removal has no task, and goes by the name of its folder.
+    return named.find(({ kind }) => kind) ?? named[0];
   }
 
   /** A session as the watcher stored it. */
