@@ -128,7 +128,7 @@ async function newItems(
   const items = itemsIn(text, source);
   if (items.length === 0)
     throw new Failure(`${file === '-' ? 'Standard input' : file} has no list.`, {
-      hint: 'Start each item on a line of its own with "- ", "* " or "1. ", indented by three blanks at most.',
+      hint: 'Start each item on a line of its own with "- ", "* " or "1. ".',
     });
   const open = items.filter(({ isDone }) => !isDone);
   const queued = loadQueued(() => {}).flatMap(({ item }) => item ?? []);

@@ -23,7 +23,14 @@ const LOOSE_BOX = /^\[\s*([xX✓✔-]?)\s*\](?![([:])\s*/;
 /** As a word processor writes it, or with no blank before the box. */
 const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪][ \t\u00a0]+|[-*]\u00a0|[-*](?=\[[ xX]?\]\s))/gm;
 
+const INDENTED_ITEM = /^\s+([-*+]|\d+[.)]) /;
+
 const indentOf = (raw: string): number => /^\n*([ \t]*)/.exec(raw)?.[1]?.replaceAll('\t', '    ').length ?? 0;
+
+const withoutIndent = (raw: string): string => {
+  const indent = /^\n*([ \t]*)/.exec(raw)?.[1] ?? '';
+  return raw.trimEnd().replace(new RegExp(`^[ \\t]{1,${indent.length}}`, 'gm'), '');
+};
 
 /** The outermost items of every list in a Markdown text. `source` tells one list from another. */
 export function itemsIn(markdown: string, source: string): ListItem[] {
@@ -32,11 +39,15 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
   // Markdown asks for more indentation than people give what they mean to be part of an item.
   const belongs = (raw: string) => {
     if (!last || indentOf(raw) <= last.indent) return false;
-    last.text += `\n${raw.trimEnd().replace(new RegExp(`^[ \\t]{1,${indentOf(raw)}}`, 'gm'), '')}`;
+    last.text += `\n${withoutIndent(raw)}`;
     return true;
   };
-  for (const token of Lexer.lex(markdown.replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '))) {
-    if (token.type === 'list') {
+  const tokens = Lexer.lex(markdown.replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '));
+  for (const token of tokens) {
+    // Markdown takes a list for code if it is indented far, as people do under a heading.
+    if (!last && token.type === 'code' && INDENTED_ITEM.test(token.raw))
+      tokens.splice(tokens.indexOf(token) + 1, 0, ...Lexer.lex(withoutIndent(token.raw)));
+    else if (token.type === 'list') {
       for (const { raw, text, task, checked = false } of (token as Tokens.List).items) {
         // A box that is one blank further in than another is its neighbour, as on GitHub.
         const isNeighbour = task && last?.hasBox && indentOf(raw) <= last.indent + 1;
