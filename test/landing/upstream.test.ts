@@ -181,3 +181,14 @@ test('a process that a hook leaves running holds up neither a push nor the next 
   await box.ad('merge', 'two', '--push', '--auto');
   await eventually(() => box.rows()).toEqual([]);
 });
+
+test('a push that makes the base anew, or that a second address refuses, is told of', async () => {
+  const { box, remote } = await shared();
+  await taskWith(box, 'a', { a: '' });
+  await box.git('-C', remote, 'update-ref', '-d', 'refs/heads/main');
+  for (const url of [remote, join(box.root, 'missing.git')])
+    await box.git('remote', 'set-url', '--add', '--push', 'origin', url);
+  const said = await land(box, 'a', { push: true });
+  expect(said).toContain('origin has no branch main, so the push makes it.');
+  expect(said).toMatch(/origin has the work, though git failed:[\s\S]*missing\.git/);
+});

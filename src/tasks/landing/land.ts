@@ -35,7 +35,10 @@ export async function landResult(
     const push = step(`Push to ${fetched.remote}`, async ({ skip }) => {
       await requireBaseAtRest(last);
       if ((await requireBaseCommit(last)) !== from) return skip(again(last.base));
-      return (await pushBase(last, fetched, to)) || skip(again(`${fetched.remote}/${fetched.branch}`));
+      return (
+        (await pushBase(last, fetched, to, progress.warn)) ||
+        skip(again(`${fetched.remote}/${fetched.branch}`))
+      );
     });
     await progress.steps([push]);
     if (!push.result) return false;

@@ -14,6 +14,7 @@ import {
 } from '../../git/remotes.ts';
 import { askGit, git } from '../../git/run.ts';
 import { caller, onBehalfOf } from '../../host/caller.ts';
+import type { Warn } from '../../store/read.ts';
 import type { Progress } from '../progress.ts';
 import { loadTasks, type Task } from '../record.ts';
 import { requireNothingWithdrawn } from './rewritten.ts';
@@ -76,6 +77,8 @@ export async function startOfMerge(
   const start = await startingPoint(target, fetched);
   const { name, divergedFrom } = start;
   if (divergedFrom && fetched) throw diverged(base, divergedFrom);
+  if (fetched && !fetched.commit)
+    warn(`${fetched.remote} has no branch ${fetched.branch}, so the push makes it.`);
   if (name !== base) note(`${base} is behind ${name}, so the work goes on top of that.`);
   if (divergedFrom)
     warn(
@@ -137,7 +140,7 @@ export async function fetchBase({ repository }: Base, { remote, branch }: Remote
 }
 
 /** Never forces. False if somebody else has pushed since the fetch. */
-export async function pushBase(target: Base, fetched: Fetched, commit: string): Promise<boolean> {
+export async function pushBase(target: Base, fetched: Fetched, commit: string, warn: Warn): Promise<boolean> {
   const { root, commonDir } = target.repository;
   const refs = [`${commit}:${headsRef(fetched.branch)}`];
   const landing = { ...caller(), env: { ...caller().env, ...LANDING.env } };
@@ -153,7 +156,9 @@ export async function pushBase(target: Base, fetched: Fetched, commit: string): 
     if (!(error instanceof Failure)) throw error;
     const now = (await fetchBase(target, fetched).catch(() => fetched)).commit;
     if (now === fetched.commit) throw error;
-    // The connection may have broken after the remote had taken it.
-    return now !== undefined && isAncestor(commonDir, commit, now);
+    // The connection may have broken after the remote had taken it, or a second push URL may have refused.
+    const isTaken = now !== undefined && (await isAncestor(commonDir, commit, now));
+    if (isTaken) warn([`${fetched.remote} has the work, though git failed:`, ...error.details].join('\n'));
+    return isTaken;
   }
 }

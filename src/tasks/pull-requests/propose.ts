@@ -5,7 +5,14 @@ import { describeError, Failure, messageOf } from '../../errors.ts';
 import { isProtected } from '../../gates/protected.ts';
 import { judgeTests, verdictOn } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
-import { type Commit, headsRef, isAncestor, resolveCommit, treeOf } from '../../git/branches.ts';
+import {
+  type Commit,
+  commitsBetween,
+  headsRef,
+  isAncestor,
+  resolveCommit,
+  treeOf,
+} from '../../git/branches.ts';
 import {
   fetchTip,
   gitOnRemote,
@@ -18,6 +25,7 @@ import { askGit, git, WITHOUT_HOOKS } from '../../git/run.ts';
 import type { LivePullRequest } from '../../github/answers.ts';
 import { createPullRequest, retargetPullRequest, viewPullRequest } from '../../github/calls.ts';
 import { closing } from '../../github/issues.ts';
+import { count } from '../../text/plain.ts';
 import { shellLine } from '../../text/shell.ts';
 import { lintMessages, testTask } from '../checks.ts';
 import { restoreHooks } from '../hooks.ts';
@@ -98,6 +106,12 @@ export async function proposeTask(
   const start = await startingPoint(task).catch(() => undefined);
   if (start) await requireNothingDropped(reloadTask(task) ?? task, directory, start.commit, tip);
   if (start) await requireNothingPrivate(project, task, start.commit, tip);
+  const ofBase =
+    fetched?.commit && (await commitsBetween(directory, fetched.commit, tip)).length - commits.length;
+  if (ofBase && ofBase > 0)
+    progress.warn(
+      `The pull request also has ${count(ofBase, 'commit')} of ${base} that you have not pushed.`,
+    );
   const messages = commits.map(({ message }) => message);
   const head = task.fork ?? { remote, branch };
   const usual = wordingOf(commits);
