@@ -1,4 +1,10 @@
-import { latestRunsOf, passedOrFailed, tasksInTests } from '../checks/records.ts';
+import {
+  latestRunsOf,
+  passedOrFailed,
+  type TestRun,
+  type TestsOutcome,
+  tasksInTests,
+} from '../checks/records.ts';
 import { messageOf } from '../errors.ts';
 import { loadSessions } from '../sessions/current.ts';
 import { wakeWatcher } from '../sessions/inbox/wake.ts';
@@ -50,6 +56,12 @@ export async function loadBoard(warn: Warn, options?: { all?: boolean; inspect?:
     row.tests =
       inTests.has(row.key) || row.landing?.step === 'testing'
         ? 'running'
-        : (row.task?.on_host?.tests ?? passedOrFailed(runs.get(row.key)));
+        : lastOutcome(row.task, runs.get(row.key));
   return { tasks, sessions, rows, queue };
+}
+
+/** A task on a host is tested there, and here when it lands, which has the last word on that commit. */
+function lastOutcome(task: Task | undefined, run: TestRun | undefined): TestsOutcome {
+  const isOfItsTip = run?.task_tip !== undefined && run.task_tip === task?.on_host?.tip;
+  return (isOfItsTip ? undefined : task?.on_host?.tests) ?? passedOrFailed(run);
 }

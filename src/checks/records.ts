@@ -26,6 +26,8 @@ const runSchema = z.object({
   unlike_clone: z.optional(z.array(z.string())),
   /** The files of the task that it was for. A merge tests them together with the base's. */
   task_tree: z.optional(z.string()),
+  /** In a merge: the task's last commit. */
+  task_tip: z.optional(z.string()),
 });
 
 export type TestRun = z.infer<typeof runSchema>;

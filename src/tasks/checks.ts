@@ -116,7 +116,7 @@ export async function requirePass(
 ): Promise<void> {
   const { problem, ...run } = result;
   const task_tree = await treeOf(project.repository.commonDir, tip);
-  recordRunOfTask(project.repository, task.id, { ...run, task_tree });
+  recordRunOfTask(project.repository, task.id, { ...run, task_tree, task_tip: tip });
   logRun(task, run);
   const verdict = verdictOn(result);
   if (verdict)

@@ -191,3 +191,13 @@ test('a host has the base that a conflict speaks of, keeps its own ignore rules,
   box.write(box.worktree('b', '.gitignore'), 'dist\n');
   expect((await box.tryAd('move', 'b', 'far')).stderr).toMatch(/would go to far:\s+\.env/);
 });
+
+test("a landing's failure here outweighs a pass of the same commit on its host", async () => {
+  const { box, start } = await withHost();
+  await start('a', committing('a'));
+  await box.ad('test', 'a');
+  await eventually(() => box.row('a')).toMatchObject({ tests: 'passed' });
+  await box.commit(box.repo, { broken: '' }, 'feat: break it');
+  expect((await box.tryAd('merge', 'a')).exitCode).toBe(1);
+  expect(await box.row('a')).toMatchObject({ tests: 'failed' });
+});

@@ -81,6 +81,8 @@ export const move = useCase(
         await progress.steps([packing, arriving]);
       } catch (error) {
         await uninterrupted(() => settleMove(task, progress.note));
+        // Only its agent has failed to start.
+        if (reloadTask(task)?.host === host) await uninterrupted(() => finish(context, task, host));
         end('move', task);
         if (!(error instanceof Failure) || !packing.result) throw error;
         const where = reloadTask(task)?.host ?? 'this machine';
@@ -89,10 +91,8 @@ export const move = useCase(
       } finally {
         await uninterrupted(() => dropTransit(task));
       }
-      logEvent(task, { type: 'moved', from: task.host ?? null, to: host ?? null });
-      await uninterrupted(() => leave(context, task));
+      await uninterrupted(() => finish(context, task, host));
       end('move', task);
-      tellWatcher(task);
       return {
         name,
         repo: repository.name,
@@ -222,12 +222,15 @@ async function arriveHere(context: Context, project: Project, before: Task, lugg
   });
 }
 
-async function leave(context: Context, task: Task): Promise<void> {
+/** Once the record names the new place. */
+async function finish(context: Context, task: Task, host: string | undefined): Promise<void> {
   const { note, warn } = context.progress;
+  logEvent(task, { type: 'moved', from: task.host ?? null, to: host ?? null });
   try {
     if (!isRemote(task)) await shelve(task, note);
     else await callFor(context, task, 'leave', {}, z.unknown());
   } catch (error) {
     warn(`${task.name} has moved, but its old copy is still in place. ${describeError(error)}`);
   }
+  tellWatcher(task);
 }
