@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { session } from '../support/board.ts';
 import { inNodeStarts, timeOf } from './measure.ts';
 
+const START = '2026-01-01T00:00:00.000Z';
+
 const line = (type, content) =>
-  `${JSON.stringify({ sessionId: 'big', type, message: { role: type, content }, cwd: '/src/app', timestamp: '2026-01-01T00:00:00.000Z' })}\n`;
+  `${JSON.stringify({ sessionId: 'big', type, message: { role: type, content }, cwd: '/src/app', timestamp: START })}\n`;
 
 function step(id) {
   const output = 'export const user = { "name": "value", type: 1 };\n'.repeat(60);
@@ -18,9 +20,11 @@ function step(id) {
 async function bigSession(box, scale, isPromptFar) {
   const conversation = box.write(join(box.root, 'big.jsonl'), line('user', 'Add login'));
   const block = Array.from({ length: 250 }, (_, n) => step(`call-${n}`)).join('');
-  for (let size = 0; size < 200e6 * scale; size += block.length) appendFileSync(conversation, block);
+  // A second for each call.
+  for (let size = 0, at = Date.parse(START); size < 200e6 * scale; size += block.length, at += 250_000)
+    appendFileSync(conversation, block.replaceAll(START, new Date(at).toISOString()));
   if (!isPromptFar) appendFileSync(conversation, line('user', 'Add login') + step('last'));
-  const record = session('big', 'running', { agent: 'claude', source: 'file', conversation });
+  const record = session('big', 'running', { agent: 'claude', source: 'file', conversation, turn_began_at: isPromptFar ? START : null });
   box.write(join(box.state, 'agents/big.json'), JSON.stringify(record));
   if (!(await box.ad('peek', 'big')).includes('Add login')) throw new Error('The goal was not found.');
 }

@@ -197,3 +197,11 @@ describe('ad peek', () => {
     });
   });
 });
+
+test('the prompt of a huge turn is found by the time at which that began', () => {
+  const at = (minute, each) => ({ ...each, timestamp: new Date(minute * 60_000).toISOString() });
+  const work = (from, megabytes) =>
+    Array.from({ length: megabytes }, (_, n) => at(from + n, result('a', 'x'.repeat(1024 * 1024))));
+  const rows = [at(0, prompt('Earlier')), ...work(0, 10), at(10, prompt('Wanted')), ...work(10, 80)];
+  expect(peek(jsonl(rows), { turn_began_at: new Date(10 * 60_000).toISOString() }).goal).toBe('Wanted');
+});

@@ -1,5 +1,6 @@
 import type { Entry } from '../../agents/transcript.ts';
-import { entriesBackwards, type Transcript } from '../transcripts/open.ts';
+import { entriesBackwards, offsetAfter, type Transcript } from '../transcripts/open.ts';
+import type { Span } from '../transcripts/lines.ts';
 import { safeEnding, safeLine, safeText } from './safe.ts';
 
 export interface TodoProgress {
@@ -21,7 +22,7 @@ const STATEMENT = new RegExp(
   'gi',
 );
 
-/** TodoProgress that the agent itself stated in this entry. Nothing is estimated. */
+/** Progress that the agent itself stated in this entry. Nothing is estimated. */
 export function progressIn(entry: Entry): TodoProgress | undefined {
   if (entry.type === 'checklist') return ofChecklist(entry.items);
   if (entry.type !== 'reply') return undefined;
@@ -68,6 +69,10 @@ const PENDING_SHOWN = 5;
 const RESULTS_SHOWN = 3;
 /** Only the goal is looked for further back than this, so that a long turn costs one pass. */
 const RECENT = { entries: 600, bytes: 16 * 1024 * 1024 };
+/** How far back a prompt that was typed during a turn is looked for. */
+const STEERING_BYTES = 64 * 1024 * 1024;
+/** A prompt's hook fires before its row is written. */
+const WRITTEN_WITHIN_MS = 60_000;
 const NUDGE = /^\s*(please )?(continue|go on|go ahead|keep going|carry on|proceed|yes|y|ok|okay)[.!]?\s*$/i;
 
 export const NO_ACTIVITY: Activity = {
@@ -80,13 +85,13 @@ export const NO_ACTIVITY: Activity = {
   progress: null,
 };
 
-export function readActivity(transcript: Transcript): Activity {
+export function readActivity(transcript: Transcript, turnBeganAt: string | null): Activity {
   const activity: Activity = { ...NO_ACTIVITY, pendingTools: [], recentResults: [] };
   const results = new Map<string, { failed: boolean; text: string } | null>();
-  let goal: Extract<Entry, { text: string }> | undefined;
+  let goal: Prompt | undefined;
   let [read, isLatestTurn] = [0, true];
 
-  for (const entry of entriesBackwards(transcript, undefined, RECENT.bytes)) {
+  for (const entry of entriesBackwards(transcript, undefined, { within: RECENT.bytes })) {
     activity.lastEventAt ??= timeOf(entry);
     if (entry.type === 'prompt') {
       isLatestTurn = false;
@@ -107,21 +112,32 @@ export function readActivity(transcript: Transcript): Activity {
   }
 
   if (!goal) {
-    goal = findGoal(transcript);
+    goal = findGoal(transcript, turnBeganAt);
     activity.progress ??= checklistSince(transcript, goal?.at ?? '');
   }
   return goal ? { ...activity, goal: safeText(goal.text), goalAt: timeOf(goal) } : activity;
 }
 
-function findGoal(transcript: Transcript): Extract<Entry, { text: string }> | undefined {
-  for (const entry of entriesBackwards(transcript, 'prompt'))
+type Prompt = Extract<Entry, { text: string }>;
+
+/** The middle of a huge turn is skipped, since a prompt hardly ever comes there. */
+function findGoal(transcript: Transcript, turnBeganAt: string | null): Prompt | undefined {
+  if (!turnBeganAt) return lastPrompt(transcript, {});
+  return (
+    lastPrompt(transcript, { within: STEERING_BYTES }) ??
+    lastPrompt(transcript, { end: offsetAfter(transcript, Date.parse(turnBeganAt) + WRITTEN_WITHIN_MS) })
+  );
+}
+
+function lastPrompt(transcript: Transcript, span: Span): Prompt | undefined {
+  for (const entry of entriesBackwards(transcript, 'prompt', span))
     if (entry.type === 'prompt' && !NUDGE.test(entry.text)) return entry;
   return undefined;
 }
 
 function checklistSince(transcript: Transcript, start: string): TodoProgress | null {
   if (!transcript.reader.marks.checklist) return null;
-  const [latest] = entriesBackwards(transcript, 'checklist', RECENT.bytes);
+  const [latest] = entriesBackwards(transcript, 'checklist', { within: RECENT.bytes });
   return (latest && (latest.at ?? '') >= start && progressIn(latest)) || null;
 }
 

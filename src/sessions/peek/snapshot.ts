@@ -24,7 +24,7 @@ export interface Snapshot extends Activity {
 /** What a session is doing. It fails where there is no transcript that is the session's own. */
 export function peekAt(session: Session, name: string): Snapshot {
   const transcript = requireTranscript(session);
-  const activity = readActivity(transcript);
+  const activity = readActivity(transcript, session.turn_began_at);
   // An interrupted or killed agent leaves calls that will never have a result.
   if (!isAlive(session) || ['idle_prompt', 'error'].includes(session.state)) activity.pendingTools = [];
   return snapshotOf(session, name, activity, transcript.reader.subagents?.(transcript.path));

@@ -53,20 +53,23 @@ export function* linesFrom(path: string, offset = 0): Generator<Line> {
   }
 }
 
-/**
- * The lines that hold `mark` in the last `within` bytes of a file, last first.
- * The first one given may be half written.
- */
+/** The `within` bytes that come before the offset `end`. Left out, they reach to either end of the file. */
+export interface Span {
+  within?: number;
+  end?: number;
+}
+
+/** The lines that hold `mark`, last first. The first one given may be cut short. */
 export function* linesBackwards(
   path: string,
   mark = '',
-  within = Number.POSITIVE_INFINITY,
+  { within = Number.POSITIVE_INFINITY, end }: Span = {},
 ): Generator<Buffer> {
   const file = openSync(path, 'r');
   const [buffer, pieces] = [Buffer.allocUnsafe(CHUNK_BYTES), new Pieces()];
   const needle = Buffer.from(mark);
   try {
-    const { size } = fstatSync(file);
+    const size = end ?? fstatSync(file).size;
     for (let position = size; position > 0; ) {
       if (size - position >= within) return;
       const length = Math.min(CHUNK_BYTES, position);

@@ -4,7 +4,7 @@ import type { Entry, Reader } from '../../agents/transcript.ts';
 import { Failure } from '../../errors.ts';
 import { parseJson } from '../../text/json.ts';
 import type { Session } from '../record.ts';
-import { linesBackwards, linesFrom } from './lines.ts';
+import { linesBackwards, linesFrom, type Span } from './lines.ts';
 
 export interface Transcript {
   path: string;
@@ -57,15 +57,15 @@ function isOf(id: string, { path, reader }: Transcript): boolean {
   return owners.length === 0;
 }
 
-/** Newest first, each once, from the last `within` bytes. With `type`, rows that cannot hold one are not parsed. */
+/** Newest first, each once. With `type`, rows that cannot hold one are not parsed. */
 export function* entriesBackwards(
   { path, reader }: Transcript,
   type?: Entry['type'],
-  within?: number,
+  span?: Span,
 ): Generator<Entry> {
   const resultMark = type === 'prompt' && reader.resultMark && Buffer.from(reader.resultMark);
   const seen = new Set<string>();
-  for (const line of linesBackwards(path, type && reader.marks[type], within)) {
+  for (const line of linesBackwards(path, type && reader.marks[type], span)) {
     if (resultMark && line.includes(resultMark)) continue;
     const entries = entriesIn(line, reader).filter((entry) => !type || entry.type === type);
     const message = entries[0]?.message;
@@ -73,4 +73,24 @@ export function* entriesBackwards(
     if (message) seen.add(message);
     yield* entries.reverse();
   }
+}
+
+/** Bisecting any further would read as much as it saves. */
+const NEAR_BYTES = 4 * 1024 * 1024;
+
+/** An offset before which lie all the rows that were written up to a time, and few others. */
+export function offsetAfter(transcript: Transcript, time: number): number {
+  let [low, high] = [0, statSync(transcript.path).size];
+  while (high - low > NEAR_BYTES) {
+    const middle = Math.floor((low + high) / 2);
+    if (lastTimeBefore(transcript, middle) > time) high = middle;
+    else low = middle;
+  }
+  return high;
+}
+
+function lastTimeBefore(transcript: Transcript, end: number): number {
+  for (const { at } of entriesBackwards(transcript, undefined, { end, within: NEAR_BYTES }))
+    if (at) return Date.parse(at);
+  return Number.NEGATIVE_INFINITY;
 }
