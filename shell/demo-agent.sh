@@ -34,12 +34,28 @@ ask() {
   echo
   fire PostToolUse "$1"
 }
-# An input box like Claude Code's, so that `ad send` finds it.
+# An input box like Claude Code's, so that `ad send` finds it. A paste comes between marks, and may have several lines.
 listen() {
   rule=────────────────────────────────────────
-  printf '\n%s\n❯ \n%s\033[A\r❯ ' "$rule" "$rule"
+  stty -echoctl
+  printf '\033[?2004h\n%s\n❯ \n%s\033[A\r❯ ' "$rule" "$rule"
   read -r typed || exit
-  printf '\033[2A\033[J> %s\n\n' "$typed"
+  case $typed in
+    *'[200~'*'[201~'*) printf '\033[2A\033[J' ;;
+    *'[200~'*)
+      printf '\033[H\033[J%s\n❯ [Pasted text]\n%s\n' "$rule" "$rule"
+      while read -r line && [ "${line#*\[201~}" = "$line" ]; do :; done
+      printf '\033[H\033[J'
+      ;;
+    *) printf '\033[2A\033[J' ;;
+  esac
+  prompt=$(printf %s "$typed" | sed 's/\[20[01]~//g' | tr -cd 'A-Za-z0-9 .,')
+  printf '\033[?2004l> %s\n\n' "$prompt"
+}
+commit() { git add . && git commit -qm "$1"; }
+# Replaces what $1 matches in login.js with $2, if it is still there.
+mend() {
+  grep -qs "$1" login.js && mended=$(sed "s|$1|$2|" login.js) && echo "$mended" >login.js
 }
 begin() {
   turn=$((turn + 1))
@@ -53,15 +69,19 @@ begin
 
 case $AD_TASK in
   login)
-    code='export const login = () => true; // TODO: check the user'
+    code='export function login(user) {
+  // TODO: check the password
+  return true;
+}'
     # shellcheck disable=SC2016 # the backticks are Markdown
     record_reply 'How a login goes:\n```mermaid\nflowchart LR\n  Form --> Check\n  Check --> Shop\n```'
     say 'The shop has no login yet, so I need to create a file.'
-    printf '\n  \033[2mlogin.js\033[0m\n  \033[32m+ %s\033[0m\n' "$code"
-    ask '"tool_name":"Write","tool_input":{"file_path":"login.js"}' 'Write login.js? [y/n]'
+    printf '\n  \033[2mlogin.js\033[0m\n\033[32m%s\033[0m\n' "$(echo "$code" | sed 's/^/  + /')"
+    content=$(echo "$code" | awk '{ printf "%s\\n", $0 }')
+    ask '"tool_name":"Write","tool_input":{"file_path":"login.js","content":"'"$content"'"}' 'Write login.js? [y/n]'
     case $answer in
       n*) say 'Then I will leave it.' ;;
-      *) echo "$code" >login.js && say 'Wrote login.js.' ;;
+      *) echo "$code" >login.js && commit 'feat: add login' && say 'Wrote login.js, and committed it.' ;;
     esac
     ;;
   search)
@@ -79,13 +99,27 @@ case $AD_TASK in
     ;;
   prices)
     echo 'export const cents = (price) => Math.round(price * 100);' >prices.js
-    git add . && git commit -qm 'fix: round prices to cents'
+    commit 'fix: round prices to cents'
     say 'Prices are rounded, and the change is committed.'
+    ;;
+  *)
+    echo "// $prompt" >"$AD_TASK.js"
+    commit "feat: $AD_TASK"
+    say "Wrote $AD_TASK.js, and committed it."
     ;;
 esac
 
 while fire Stop && listen; do
-  prompt=$(printf %s "$typed" | tr -cd 'A-Za-z0-9 .,')
   begin
-  say 'My script ends here.'
+  case $prompt in
+    'Your changes have been reviewed'*)
+      mend 'return true' 'return user.isKnown' && commit 'fix: refuse unknown users' &&
+        say 'Unknown users are now refused.'
+      ;;
+    'Your work could not land'*)
+      mend '// TODO.*' 'if (!user.hasPassword) return false;' && commit 'fix: check the password' &&
+        say 'The password is now checked, so the TODO has gone.'
+      ;;
+    *) false ;;
+  esac || say 'My script ends here.'
 done

@@ -36,7 +36,7 @@ test('without a terminal the demo plays through, and leaves nothing behind', asy
   const box = emptySandbox();
   const output = await box.ad('demo');
   expect(output).toMatch(
-    /login blocked[\s\S]*commit-lint[\s\S]*tests failed[\s\S]*login landed[\s\S]*main-commit/,
+    /login blocked[\s\S]*\+ {2}return user\.isKnown[\s\S]*handed back[\s\S]*landed[\s\S]*main-commit/,
   );
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
   expect(readdirSync(box.home).sort()).toEqual(['.gitconfig', '.tmux.conf']);

@@ -15,7 +15,7 @@ const TASKS = [
   { kind: 'refactor', name: 'cart', prompt: 'Split up the cart', state: 'running' },
   { kind: 'fix', name: 'prices', prompt: 'Round prices to cents', state: 'idle_prompt' },
 ];
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 60_000;
 
 export async function runDemo({ interactive, print }: { interactive: boolean; print: Print }): Promise<void> {
   await withDemo((stage) => (interactive ? attach(stage) : playThrough(stage, print)));
@@ -33,13 +33,14 @@ export function withDemo<T>(visit: (stage: Stage) => T | Promise<T>): Promise<T>
   });
 }
 
-async function openShop(stage: Stage): Promise<void> {
+/** A repository with a remote, where `claude` is a scripted agent. */
+export async function openShop(stage: Stage): Promise<void> {
   stage.env.DEMO_HOOK = shipped('shell', 'hook.sh');
   stage.write('.gitconfig', '[user]\nname = Demo\nemail = demo@example.com\n');
   stage.write('.zshrc', '');
   stage.write(
     '.agent-dashboard/settings.toml',
-    `[notifications]\nenabled = false\n\n[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
+    `agent = "claude"\n\n[notifications]\nenabled = false\n\n[agents.claude]\ncommand = ${JSON.stringify(shipped('shell', 'demo-agent.sh'))}\n`,
   );
   stage.write('shop/.ad.toml', '[test]\ncommand = "sh test.sh"\n');
   stage.write('shop/test.sh', '! grep -n TODO ./*.js\n');
@@ -48,6 +49,9 @@ async function openShop(stage: Stage): Promise<void> {
     ['init', '-b', 'main'],
     ['add', '.'],
     ['commit', '-m', 'chore: open the shop'],
+    ['init', '--bare', '-b', 'main', '../origin.git'],
+    ['remote', 'add', 'origin', '../origin.git'],
+    ['push', '-u', 'origin', 'main'],
   ]) {
     await stage.require('git', args);
   }
@@ -67,12 +71,11 @@ function attach({ socket, env }: Stage): void {
 }
 
 async function playThrough(stage: Stage, print: Print): Promise<void> {
-  const show = async (expected: 'works' | 'refused', [program = '', ...args]: string[], cwd?: string) => {
-    const { ok, output } = await stage.run(program, args, cwd);
+  const show = async (expected: 'works' | 'refused', [program = '', ...args]: string[]) => {
+    const { ok, output } = await stage.run(program, args);
     print(`$ ${shellLine([program, ...args])}\n${output}\n`);
     if (ok !== (expected === 'works')) throw new Failure('The demo did not go as written.');
   };
-  const login = stage.worktree('login');
 
   await settle(stage);
   print('# Four scripted agents are at work, each in its own worktree and tmux window.\n');
@@ -80,30 +83,34 @@ async function playThrough(stage: Stage, print: Print): Promise<void> {
   print('# This is what the status line says.\n');
   await show('works', ['ad', 'status']);
 
-  print('# We approve what login asks for. It writes its file, and we commit that.\n');
+  print('# We approve what login asks for. Its work cannot be removed by accident.\n');
   await show('works', ['ad', 'approve', 'login']);
   await reach(stage, 'login', 'idle_prompt');
   await show('refused', ['ad', 'rm', 'login']);
-  await stage.run('git', ['add', '.'], login);
-  await show('refused', ['git', 'commit', '-m', 'stuff'], login);
-  await show('works', ['git', 'commit', '-m', 'feat: add login'], login);
 
-  print('# It left a TODO, which the tests do not allow. We mend that.\n');
-  await show('refused', ['ad', 'merge', 'login']);
-  stage.write('worktrees/shop/login/login.js', 'export const login = (user) => user.isKnown;\n');
-  await show('works', ['git', 'commit', '-am', 'fix: check the user'], login);
-  await show('works', ['ad', 'merge', 'login']);
+  print('# We review it, and the agent deals with our comment. At a terminal, a screen does all this.\n');
+  await show('works', ['ad', 'diff', 'login']);
+  await show('works', ['ad', 'comment', 'login', 'login.js:3', 'Refuse unknown users']);
+  await show('works', ['ad', 'review', 'login', '--send']);
+  await show('works', ['ad', 'wait', 'login']);
+  await show('works', ['ad', 'diff', 'login', '--turn', 'last']);
+
+  print('# We have it landed. The tests allow no TODO, so it goes back to its agent first.\n');
+  await show('works', ['ad', 'merge', 'login', '--auto', '--push']);
+  await reach(stage, 'login', undefined);
+  await show('works', ['ad', 'log', 'login']);
 
   print('# Work reaches main only that way.\n');
   await show('refused', ['git', 'commit', '--allow-empty', '-m', 'feat: skip the queue']);
   await show('works', ['ad', 'ls']);
 }
 
-async function reach(stage: Stage, name: string, state: string): Promise<void> {
+/** With no state, until the task has gone. */
+async function reach(stage: Stage, name: string, state: string | undefined): Promise<void> {
   const isThere = async () => {
     const rows: { name: string; state: string }[] = JSON.parse(await stage.require('ad', ['ls', '--json']));
-    return rows.some((row) => row.name === name && row.state === state);
+    return rows.find((row) => row.name === name)?.state === state;
   };
   if (!(await until(isThere, PATIENCE_MS, 100)))
-    throw new Failure(`In the demo, ${name} never reached "${state}".`);
+    throw new Failure(`In the demo, ${name} never ${state ? `reached "${state}"` : 'landed'}.`);
 }

@@ -71,18 +71,10 @@ export class Stage {
     writeFileSync(join(this.root, path), text);
   }
 
-  worktree(task: string): string {
-    return join(this.root, 'worktrees', 'shop', task);
-  }
-
-  async run(
-    program: string,
-    args: string[],
-    cwd = this.repository,
-  ): Promise<{ ok: boolean; output: string }> {
+  async run(program: string, args: string[]): Promise<{ ok: boolean; output: string }> {
     const [file, ...first] = program === 'ad' ? [process.execPath, shipped('bin', 'ad.cjs')] : [program];
     const options = {
-      cwd,
+      cwd: this.repository,
       env: this.env,
       extendEnv: false,
       stdin: 'ignore',

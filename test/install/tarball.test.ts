@@ -67,7 +67,7 @@ describe('for an ordinary user, with spaces and a quote in every path', () => {
   test('it does the main job, and the demo', async () => {
     const box = awkwardSandbox();
     await installWithNode(box, 'v20.0.0');
-    expect(await box.ad('demo')).toMatch(/login blocked[\s\S]*commit-lint[\s\S]*login landed/);
+    expect(await box.ad('demo')).toMatch(/login blocked[\s\S]*handed back[\s\S]*landed/);
     await doMainJob(box);
   });
 
