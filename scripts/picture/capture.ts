@@ -10,7 +10,7 @@ export interface Size {
 
 const PATIENCE_MS = 30_000;
 /** Readiness, cost, the preview and the status line's last count each come in their own time. */
-const COMPLETE = /ready.*\$[\s\S]*\[y\/n\][\s\S]*✓1/;
+const COMPLETE = /ready.*\$[\s\S]*In its pane[\s\S]*✓1/;
 
 /** The demo with the picker open. tmux cannot capture its own popups and status line, so a second one is the terminal. */
 export function captureDemo({ columns, lines }: Size): Promise<string> {

@@ -71,12 +71,13 @@ function path(run: Run): string {
   return `<path d="${parts.join('')}" fill="none" ${inkOf(run[0].style, 'stroke')}/>`;
 }
 
-/** Every character has a place of its own, so the font's widths do not matter. */
+/** Every character has a place of its own, so the font's widths do not matter. librsvg knows no list of places. */
 function text(run: Run): string {
   const [{ line, style }] = run;
-  const places = run.map(({ column }) => column * WIDTH + X).join(' ');
-  const characters = escaped(run.map(({ character }) => character).join(''));
-  return `<text x="${places}" y="${line * HEIGHT + BASELINE}" ${lettering(style)}>${characters}</text>`;
+  const letters = run.map(
+    ({ column, character }) => `<text x="${column * WIDTH + X}">${escaped(character)}</text>`,
+  );
+  return `<g transform="translate(0 ${line * HEIGHT + BASELINE})" ${lettering(style)}>${letters.join('')}</g>`;
 }
 
 function coloursOf({ foreground = -1, background = -1, inverse }: Style): { ink: string; paper: string } {
