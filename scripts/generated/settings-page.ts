@@ -29,7 +29,7 @@ ${keys
 
 ### Commit rules
 
-Each key of \`[gates.commit_rules]\` replaces one of [commitlint's rules](git-hooks.md#commit-messages). A rule is a level (0 is off, 1 warns, 2 refuses), \`"always"\` or \`"never"\`, and for most a value.
+Each key of \`[gates.commit_rules]\` replaces one of [commitlint's rules](gates.md#commit-messages). A rule is a level (0 is off, 1 warns, 2 refuses), \`"always"\` or \`"never"\`, and for most a value.
 
 | Rule | Default |
 | --- | --- |

@@ -39,14 +39,14 @@ const SETTINGS: Record<string, Setting> = {
   'worktrees.base': varying('the default branch', 'The branch where tasks start and land'),
   'worktrees.setup': varying(
     'from the lock file',
-    'A list of shell commands that [make a worktree ready](worktrees.md#set-up); `[]` for none',
+    'A list of shell commands that [make a worktree ready](tasks.md#worktrees); `[]` for none',
   ),
-  'worktrees.panes': fixed([], 'Commands that each get [a pane](worktrees.md#set-up) after the set-up'),
-  'worktrees.teardown': fixed([], 'Commands that run [before a removal](worktrees.md#teardown)'),
+  'worktrees.panes': fixed([], 'Commands that each get [a pane](tasks.md#worktrees) after the set-up'),
+  'worktrees.teardown': fixed([], 'Commands that run [before a removal](tasks.md#worktrees)'),
   'test.command': varying("from the project's files", 'The shell command that runs the tests'),
   'test.on': fixed(
     DEFAULTS['test.on'],
-    'When the [test gate](git-hooks.md#the-test-gate) acts: any of `"merge"`, `"commit"`, `"push"`. With `"turn"`, the tests also run [after each turn](landing.md#testing).',
+    'When the [test gate](gates.md#the-test-gate) acts: any of `"merge"`, `"commit"`, `"push"`. With `"turn"`, the tests also run [after each turn](landing.md#testing-and-readiness).',
   ),
   'test.timeout': fixed(
     DEFAULTS['test.timeout'],
@@ -56,13 +56,10 @@ const SETTINGS: Record<string, Setting> = {
     DEFAULTS['merge.strategy'],
     'How a task [lands](landing.md): `"rebase"`, `"squash"` or `"merge"`',
   ),
-  'merge.push': fixed(
-    DEFAULTS['merge.push'],
-    'Every merge [pushes](landing.md#with-a-remote), as with `--push`',
-  ),
+  'merge.push': fixed(DEFAULTS['merge.push'], 'Every merge [pushes](landing.md#pushing), as with `--push`'),
   'merge.attempts': fixed(
     DEFAULTS['merge.attempts'],
-    'How often, up to 20, an [automatic landing](automatic-landing.md) hands a failure back before it calls you',
+    'How often, up to 20, an [automatic landing](landing.md#automatic-landing) hands a failure back before it calls you',
   ),
   'queue.max_running': fixed(
     DEFAULTS['queue.max_running'],
@@ -83,7 +80,7 @@ const SETTINGS: Record<string, Setting> = {
     'the default branch, `main` and `master`',
     'A list of the branches that the [gates](gates.md) protect. `*` stands for any run of characters.',
   ),
-  'gates.strict': fixed(false, '[Guards every move](git-hooks.md#strict) of a protected branch'),
+  'gates.strict': fixed(false, '[Guards every move](gates.md#strict) of a protected branch'),
   'gates.main_commit': gate('Refuses a commit on a protected branch'),
   'gates.commit_lint': gate('Refuses a commit message that breaks the [commit rules](#commit-rules)'),
   'gates.test': gate('Refuses work that has not passed the tests'),
@@ -99,7 +96,7 @@ const SETTINGS: Record<string, Setting> = {
     "`effort.default`, or the agent's own for that mode",
     'The reasoning [effort](#effort) in plan mode',
   ),
-  'notifications.enabled': fixed(true, 'Whether you are [notified](notifications.md)'),
+  'notifications.enabled': fixed(true, 'Whether you are [notified](picker.md#notifications)'),
   'notifications.sound': fixed(true, 'Whether a notification makes a sound'),
   'notifications.command': varying(
     "the desktop's, else tmux",
@@ -107,12 +104,12 @@ const SETTINGS: Record<string, Setting> = {
   ),
   'budget.session_usd': varying(
     'none',
-    'Dollars for one session, past which [you are notified](cost.md#budgets)',
+    'Dollars for one session, past which [you are notified](agents.md#cost)',
   ),
   'budget.day_usd': varying('none', 'Dollars for all sessions in a day, past which you are notified'),
   'prices.<name>.input': varying(
     "the table's",
-    'Dollars per million input tokens of the model of that name, for [cost](cost.md#prices). A price needs this and `output`.',
+    'Dollars per million input tokens of the model of that name, for [cost](agents.md#cost). A price needs this and `output`.',
   ),
   'prices.<name>.output': varying("the table's", 'Dollars per million output tokens'),
   'prices.<name>.cache_read': varying('`input`', 'Dollars per million tokens read from the cache'),
@@ -130,7 +127,7 @@ const SETTINGS: Record<string, Setting> = {
   ),
   'kinds.<name>.skill': varying(
     "a built-in kind's own, else none",
-    'The [skill](skills.md) that the agent starts with',
+    'The [skill](agents.md#skills) that the agent starts with',
   ),
   'kinds.<name>.agent': varying('`agent`', 'The agent for tasks of this kind'),
   'agents.<name>.command': varying(

@@ -63,7 +63,7 @@ export interface Observer {
   ): Evidence | undefined;
   /**
    * Asked when a hook says that a turn has finished. True while a hook of the user's could yet send the agent back
-   * to work. The turn then lasts until a `certain` evidence ends it.
+   * to work. The turn then lasts until `certain` evidence ends it.
    */
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
   /** What is typed in its input box and not sent, from a screen with its colours. */

@@ -30,7 +30,9 @@ async function buildWithToy(box) {
   for (const name of readdirSync(ROOT).filter((each) => !/^(\.git|dist|node_modules|test)$/.test(each)))
     cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-  const { code } = codeBlocks(readPage('docs/adapters.md')).find(({ language }) => language === 'ts');
+  const { code } = codeBlocks(readPage('docs/internals/adapters.md')).find(
+    ({ language }) => language === 'ts',
+  );
   box.write(join(copy, 'src/agents/toy/adapter.ts'), code);
   const registry = join(copy, 'src/agents/registry.ts');
   box.write(

@@ -44,3 +44,13 @@ test.each([
 ])('the check catches %j', (markdown, fault) => {
   expect(faultsInMarkdown(markdown)).toEqual([expect.stringContaining(fault)]);
 });
+
+test('the manual lists every error code', () => {
+  const source = readdirSync(join(ROOT, 'src'), { recursive: true })
+    .filter((path) => path.endsWith('.ts'))
+    .map((path) => readFileSync(join(ROOT, 'src', path), 'utf8'));
+  const codes = new Set(source.join().match(/(?<=\bcode: ')[a-z_]+/g));
+  const errors = readPage('docs/json.md').split('## Errors')[1];
+  expect(codes).toContain('conflict');
+  expect([...codes].filter((code) => !errors.includes(`\`${code}\``))).toEqual([]);
+});

@@ -37,10 +37,10 @@ test.each(PAGES)('every relative link in %s leads somewhere', (page) => {
 });
 
 test('the check tells a missing file or heading from one that is there', () => {
-  const sound = '[a](states.md#ad-ls---json) [b](#states) [c](../LICENSE) [d](https://example.com/gone)';
-  expect(brokenLinks('docs/states.md', `${sound} [e](gone.md) [f](cost.md#gone) ![g](gone.svg)`)).toEqual([
+  const sound = '[a](commands.md#ad-ls) [b](#states) [c](../LICENSE) [d](https://example.com/gone)';
+  expect(brokenLinks('docs/picker.md', `${sound} [e](gone.md) [f](tasks.md#gone) ![g](gone.svg)`)).toEqual([
     'gone.md',
-    'cost.md#gone',
+    'tasks.md#gone',
     'gone.svg',
   ]);
 });
