@@ -6,7 +6,7 @@ const MATRICES = [
   'test/completions/shells',
   'test/doctor/*',
   'test/gates/coexistence',
-  'test/install/{git-url,tarball}',
+  'test/install/{git-url,tarball,upgrade}',
   'test/setup/tmux-themes',
   'test/tasks/kills',
   'test/watcher/{faults,load,takeover}',

@@ -1,4 +1,4 @@
-// Adds to test/fixtures/releases/ what a release stores: npx tsx test/install/record-release.ts <built checkout>
+// Adds to test/fixtures/ what a release stores and offers: npx tsx test/install/record-release.ts <built checkout>
 import assert from 'node:assert';
 import { realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { signal, until } from '../../src/host/processes.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { reply } from '../support/usage.ts';
 import { startAgent } from './support/agent.ts';
+import { INTERFACES, observeInterface } from './support/interface.ts';
 import { RELEASES, releasedTrustPath, takeSnapshot, trustFiles } from './support/snapshot.ts';
 
 async function startProject(box) {
@@ -48,20 +49,30 @@ async function finishTask(box) {
 async function leaveExitUnread(box, agent) {
   signal(box.watcherPid, 'SIGSTOP');
   await agent.exit(3);
-  assert(await until(() => namesIn(join(box.state, 'inbox')).some((name) => name.endsWith('.event')), 3000));
+  assert(
+    await until(() => namesIn(join(box.state, 'inbox')).some((name) => /\.(event|whole)$/.test(name)), 3000),
+  );
 }
 
 assert(process.argv[2], 'Name the folder of a built release.');
 const release = realpathSync(process.argv[2]);
-const box = new Sandbox();
-try {
-  box.link('ad', join(release, 'bin/ad.cjs'));
-  const fixture = join(RELEASES, `${await box.ad('--version')}.json`);
+
+async function record(folder, observe) {
+  const box = new Sandbox();
+  try {
+    box.link('ad', join(release, 'bin/ad.cjs'));
+    const fixture = join(folder, `${await box.ad('--version')}.json`);
+    writeFileSync(fixture, `${JSON.stringify(await observe(box), null, 2)}\n`);
+    console.log(fixture);
+  } finally {
+    await box.dispose();
+  }
+}
+
+await record(INTERFACES, observeInterface);
+await record(RELEASES, async (box) => {
   await startProject(box);
   await removeUnfinishedTask(box);
   await leaveExitUnread(box, await finishTask(box));
-  writeFileSync(fixture, `${JSON.stringify(await takeSnapshot(box, release), null, 2)}\n`);
-  console.log(fixture);
-} finally {
-  await box.dispose();
-}
+  return takeSnapshot(box, release);
+});

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { commit, refusedBy } from '../gates/gits.ts';
 import { emptySandbox } from '../support/setup.ts';
 import { costs } from '../support/usage.ts';
+import { INTERFACES, observeInterface } from './support/interface.ts';
 import { RELEASES, restoreSnapshot } from './support/snapshot.ts';
 
 describe.each(readdirSync(RELEASES))('what a release stored: %s', (name) => {
@@ -60,4 +61,13 @@ describe.each(readdirSync(RELEASES))('what a release stored: %s', (name) => {
     expect(box.read('login.js')).toBe('login()\n');
     expect(await box.git('rev-list', '--merges', '--count', 'main')).toBe('1');
   });
+});
+
+test('every command, flag, JSON field and exit code of each release is still there', async () => {
+  const today = await observeInterface(emptySandbox());
+  const released = readdirSync(INTERFACES).flatMap((name) =>
+    JSON.parse(readFileSync(join(INTERFACES, name), 'utf8')),
+  );
+  expect(released).toContain('ls --json [].state: string');
+  expect(released.filter((fact) => !today.includes(fact))).toEqual([]);
 });
