@@ -4,13 +4,13 @@ import { eraseWorktree, isAnothers } from '../checkouts/erase.ts';
 import { copyIncluded, stampOfIncluded } from '../checkouts/included.ts';
 import { tidyAbove, withWorktreesLock, worktreesFolder } from '../checkouts/places.ts';
 import type { ProjectCommand } from '../config/commands.ts';
-import { inferCommand, submoduleSteps } from '../config/commands.ts';
+import { inferCommand } from '../config/commands.ts';
 import type { Project } from '../config/load.ts';
 import { filesIn } from '../config/project-files.ts';
 import { Failure } from '../errors.ts';
 import { treeOf } from '../git/branches.ts';
 import type { Repository } from '../git/repository.ts';
-import { entries, type GitOptions, git, tryGit, WITHOUT_HOOKS } from '../git/run.ts';
+import { askGit, entries, type GitOptions, git, tryGit, WITHOUT_HOOKS } from '../git/run.ts';
 import { workingTree } from '../git/snapshot.ts';
 import { addWorktree, listWorktrees, operationInProgress, WHOLE } from '../git/worktrees.ts';
 import { isWithin, realPath } from '../host/files.ts';
@@ -35,6 +35,7 @@ import { requireLocalPackages } from './local-packages.ts';
 import { latestRun } from './records.ts';
 import type { TestRequest, TestResult } from './run.ts';
 import { openLog, runTests, whereIs } from './run.ts';
+import { checkOutSubmodules } from './submodules.ts';
 import { runningEveryTest, toolSettings } from './tool-settings.ts';
 
 /** Tells our own git hooks that the gates have been passed. */
@@ -92,9 +93,12 @@ export async function checkOutClean(project: Project, commit: string): Promise<s
     if (!existsSync(join(checkout, '.git')) || (await operationInProgress(checkout))) return false;
     const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
     await git(checkout, [...settings, '-c', 'core.fileMode=true', 'checkout', ...flags, commit], LANDING);
-    await eraseUntracked(checkout, installedPaths(checkout));
+    const [marks] = await Promise.all([
+      askGit(checkout, ['ls-files', '-z', '-v']),
+      eraseUntracked(checkout, installedPaths(checkout)),
+    ]);
     // Any other mark is on a file that git was told to leave out or to overlook.
-    return entries(await git(checkout, ['ls-files', '-z', '-v'])).every((entry) => entry.startsWith('H'));
+    return marks !== undefined && entries(marks).every((entry) => entry.startsWith('H'));
   };
   // A merge that was killed may have left it in any state, and nobody's work is in it.
   if (await reuse().catch(() => false)) return checkout;
@@ -142,7 +146,7 @@ export async function testInCleanCheckout(
   const isolated = await runningEveryTest(tracked, changes);
   // Poetry would keep one virtualenv for this folder, with whatever earlier merges put into it.
   const env = { ...isolated, ...own, POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
-  await setUp(project, directory, tree, steps, { ...request, env });
+  await setUp(project, directory, { tree, tracked }, steps, { ...request, env });
   requireLocalPackages(directory, tracked.map(pathOf));
   const before = steps.length > 0 ? await workingTree(directory) : tree;
   return runTests(project, directory, { ...request, env, command, tree }, { place: 'clean', inputs, before });
@@ -170,7 +174,7 @@ async function requireNoLinkAway(
 async function setUp(
   project: Project,
   directory: string,
-  tree: string,
+  { tree, tracked }: { tree: string; tracked: string[] },
   [first, ...later]: string[],
   { env = {}, show }: Pick<TestRequest, 'env' | 'show'>,
 ): Promise<void> {
@@ -199,11 +203,7 @@ async function setUp(
     await eraseUntracked(directory);
   }
   await copyIncluded(project, directory);
-  // Earlier tests may have written to a submodule's files.
-  for (const step of submoduleSteps(directory))
-    await run(
-      `${step} --checkout --force && git submodule --quiet foreach --recursive git clean --quiet -ffdx`,
-    );
+  await checkOutSubmodules(project.repository, directory, tracked, run);
   if (first && !isInstalled) await (inputs ? recordInstall(directory, inputs, () => run(first)) : run(first));
   for (const command of later) await run(command);
 }

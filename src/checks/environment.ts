@@ -10,10 +10,13 @@ import { shipped } from '../host/installation.ts';
 export type Changes = Record<string, string | undefined>;
 
 export const GO_SKIPS = /-(run|skip|short|list)\b/;
+const MAKE_SKIPS = /(^-?| -)[a-zA-Z]*[inqt]|--(ignore-errors|dry-run|just-print|recon|question|touch)/;
 /** With such a value, tests are skipped, their failure is overlooked, or they find packages that a clone lacks. */
 const STEERING: Record<string, RegExp> = {
   PYTEST_ADDOPTS: /./,
-  MAKEFLAGS: /(^| -)[a-zA-Z]*[inqt]|--(ignore-errors|dry-run|just-print|touch)/,
+  MAKEFLAGS: MAKE_SKIPS,
+  GNUMAKEFLAGS: MAKE_SKIPS,
+  MAKEFILES: /./,
   GOFLAGS: GO_SKIPS,
   PYTHONOPTIMIZE: /./,
   NODE_PATH: /(^|:)\//,

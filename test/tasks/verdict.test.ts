@@ -75,11 +75,13 @@ test("the tests' environment leads into no other checkout", async () => {
     DATABASE_URL: `sqlite:///${box.repo}/db`,
     RUBYOPT: `-I${box.repo}`,
     PYTEST_ADDOPTS: '-k nothing',
+    MAKEFLAGS: '-i',
+    GNUMAKEFLAGS: '-j2 -n',
     KEPT: `${box.repo}-data`,
   });
   expect(await refusal(box, 'a')).toContain('without part of PATH, VIRTUAL_ENV');
   const seen = box.read(join(box.home, 'env'));
-  expect(seen).not.toMatch(/VIRTUAL_ENV|DATABASE_URL|RUBYOPT|PYTEST_ADDOPTS|\.venv|app\/a\/bin/);
+  expect(seen).not.toMatch(/VIRTUAL_ENV|DATABASE_URL|RUBYOPT|PYTEST_ADDOPTS|MAKEFLAGS|\.venv|app\/a\/bin/);
   expect(seen).toContain(`KEPT=${box.repo}-data`);
   expect(seen).toContain(`PATH=${box.bin}:`);
 });
