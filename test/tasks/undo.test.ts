@@ -316,3 +316,19 @@ test('undo and its list say what holds now', async () => {
   expect(stderr).toContain('theirs has moved on');
   expect(stderr).not.toContain('Copied');
 });
+
+test('an index that comes back after git gc names nothing that was pruned', async () => {
+  const box = await workplace();
+  const a = await shellTask(box, 'a');
+  const conflict =
+    'echo 1 >README.md; git stash -q; echo 2 >README.md; git commit -qam "docs: two"; git stash apply -q || true';
+  await sh(
+    box,
+    a,
+    `${conflict}; echo 3 >README.md; git add README.md; git stash clear; echo x >new; git add -N new`,
+  );
+  await box.ad('rm', '--force', 'a');
+  await box.git('gc', '-q', '--prune=now');
+  await box.ad('undo');
+  expect(await box.run('git', ['gc', '-q'])).toMatchObject({ exitCode: 0, stderr: '' });
+});

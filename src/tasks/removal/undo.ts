@@ -119,7 +119,7 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
       const gitDir = await reattachWorktree(task.repository, task.directory, keptGitFolder(task), before);
       await returnToBranch(removed, task, gitDir);
     });
-    await tryGit(task.directory, ['update-index', '-q', '--refresh']);
+    await refreshIndex(task.directory);
   }
   if (removed?.schema_version === 2)
     await withWorktreesLock(task.repository, () => bringBelongingsBack(task, removed.task, removed.git_dir));
@@ -129,6 +129,13 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
     );
   await prepareWorktree(project, task, progress);
   await discardRemovedTask(removed?.task ?? task);
+}
+
+/** An index also names objects that are in no tree. If those were pruned meanwhile, `git gc` would fail for the whole repository. */
+async function refreshIndex(directory: string): Promise<void> {
+  // That is the blob of each file added with `git add -N`.
+  await git(directory, ['hash-object', '-w', '--stdin'], { input: '' });
+  await tryGit(directory, ['update-index', '-q', '--clear-resolve-undo', '--refresh']);
 }
 
 /** The task under its own name, or the first like it that is free. `made_at` is where its branch must be made, if it must. */
