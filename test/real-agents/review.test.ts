@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { taskWith } from '../support/landing.ts';
@@ -54,4 +55,26 @@ test.each([
     { path: 'file', line: 1, text: 'Off by one', author: name },
   ]);
   expect(box.read(join(directory, 'file'))).toBe('one\n');
+});
+
+test('comments that Claude Code has taken up in the middle of a turn stay sent when it is ended', async () => {
+  const { box, model } = await withClaude();
+  configure(box, 'settings.json', { permissions: { allow: ['Bash'], defaultMode: 'default' } });
+  await box.ad(
+    'new',
+    'a',
+    '-d',
+    '--no-skill',
+    '-p',
+    '@@run touch ~/began; until [ -e ~/go ]; do sleep 0.1; done',
+  );
+  await expect.poll(() => existsSync(join(box.home, 'began')), { timeout: 60_000 }).toBe(true);
+  await box.ad('comment', 'a', 'README.md:1', 'Mend this\n@@hang');
+  await box.ad('review', 'a', '--send');
+  box.write(join(box.home, 'go'), '');
+  await expect.poll(model.heard).toContain('Mend this');
+  await box.ad('park', 'a');
+  await expect.poll(() => box.ad('log', 'a')).toMatch(/state +done/);
+  expect(await box.ad('log', 'a')).not.toContain('finished');
+  expect(JSON.parse(await box.ad('review', 'a', '--json')).comments).toMatchObject([{ sent: true }]);
 });

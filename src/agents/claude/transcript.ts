@@ -63,6 +63,15 @@ const costStateSchema = z.object({
   ),
 });
 
+const takenUpSchema = z.object({
+  timestamp: text,
+  attachment: z.object({
+    type: z.literal('queued_command'),
+    prompt: contentSchema,
+    origin: rowSchema.shape.origin,
+  }),
+});
+
 type Row = z.infer<typeof rowSchema>;
 
 export const reader: Reader = {
@@ -78,7 +87,7 @@ export const reader: Reader = {
 
   entries(raw) {
     const row = rowSchema.safeParse(raw).data;
-    if (!row) return tallyIn(raw);
+    if (!row) return [...tallyIn(raw), ...takenUpIn(raw)];
     const { content } = row.message;
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
     const identity: Entry[] = row.sessionId ? [{ type: 'identity', session: row.sessionId }] : [];
@@ -124,7 +133,10 @@ function entriesOf(block: z.infer<typeof blockSchema>, row: Row): Entry[] {
 }
 
 /** Claude Code also writes its own notices, and a skill's text, as the user's. */
-function typedText(said: string, { isMeta, isCompactSummary, origin }: Row): string | undefined {
+function typedText(
+  said: string,
+  { isMeta, isCompactSummary, origin }: Pick<Row, 'isMeta' | 'isCompactSummary' | 'origin'>,
+): string | undefined {
   if (isMeta || isCompactSummary || (origin && origin.kind !== 'human')) return undefined;
   const tag = (name: string) => new RegExp(`<${name}>(.*?)</${name}>`, 's').exec(said)?.[1];
   if (tag('command-name'))
@@ -132,6 +144,13 @@ function typedText(said: string, { isMeta, isCompactSummary, origin }: Row): str
   if (/^(\[Request interrupted|<(local-command|system-reminder|task-notification|bash-))/.test(said))
     return undefined;
   return said.replace(/<\/?pasted_content[^>]*>/g, '').trim();
+}
+
+/** A message that came during a turn is written like this once the model gets it. */
+function takenUpIn(raw: unknown): Entry[] {
+  const row = takenUpSchema.safeParse(raw).data;
+  const typed = row && typedText(textOf(row.attachment.prompt), row.attachment);
+  return typed ? [{ type: 'prompt', text: typed, at: row.timestamp }] : [];
 }
 
 function usageOf({ message: { id, model, usage } }: Row): Entry[] {

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { gitFolderOf } from '../../git/worktrees.ts';
 import { readText } from '../../host/files.ts';
+import { loadSession, sessionPath } from '../../sessions/files.ts';
+import { entriesBackwards, transcriptOf } from '../../sessions/transcripts/open.ts';
 import { type LogEvent, readLog } from '../../store/log.ts';
 import { loadRecords, type Warn } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
@@ -17,6 +19,9 @@ export const USER = 'user';
 /** Of a file that is shown whole, and that a comment can follow. */
 export const LARGEST_TEXT = 2 * 1024 * 1024;
 const SENT_KEPT = 200;
+/** A comment is marked as sent only after its agent has taken it. */
+const SENDING_MS = 30_000;
+const LOOKED_AT_BYTES = 16 * 1024 * 1024;
 
 const schema = z.object({
   schema_version: z.literal(1),
@@ -38,6 +43,7 @@ const schema = z.object({
 });
 
 export type Comment = z.infer<typeof schema>;
+type Prompt = { text: string; at?: string };
 export type Draft = Pick<Comment, 'path' | 'line' | 'end_line' | 'text' | 'author' | 'source' | 'removed'>;
 
 export function commentsFolder(task: Task): string {
@@ -50,7 +56,10 @@ export function commentsFolder(task: Task): string {
 export function loadComments(task: Task, warn: Warn): Comment[] {
   const comments = gitFolderOf(task.directory) ? loadRecords(commentsFolder(task), schema, warn) : [];
   const events = comments.some(({ queued_in }) => queued_in) ? readLog() : [];
-  for (const comment of comments) if (wasDropped(comment, events)) comment.sent_at = null;
+  const doubtful = comments.filter((comment) => wasDropped(comment, events));
+  const prompts = [...new Set(doubtful.map(({ queued_in }) => queued_in ?? ''))].flatMap(promptsOf);
+  for (const comment of doubtful)
+    if (!prompts.some((prompt) => holds(prompt, comment))) comment.sent_at = null;
   return comments.sort(
     (a, b) => a.path.localeCompare(b.path) || a.line - b.line || a.created_at.localeCompare(b.created_at),
   );
@@ -63,6 +72,22 @@ function wasDropped({ queued_in, sent_at }: Comment, events: LogEvent[]): boolea
   );
   const end = since.find(({ state }) => state === 'idle_prompt' || state === 'done' || state === 'error');
   return end !== undefined && end.state !== 'idle_prompt';
+}
+
+/** Some agents take up a waiting message in the middle of a turn. */
+function promptsOf(id: string): Prompt[] {
+  const session = loadSession(sessionPath(id), () => {});
+  const transcript = session && transcriptOf(session);
+  const prompts: Prompt[] = [];
+  for (const entry of transcript ? entriesBackwards(transcript, undefined, { within: LOOKED_AT_BYTES }) : [])
+    if (entry.type === 'prompt') prompts.push(entry);
+  return prompts;
+}
+
+function holds({ at = '', text: said }: Prompt, { sent_at, text }: Comment): boolean {
+  // An agent may change blanks, and drop what is invisible.
+  const gist = (words: string) => words.replace(/[\s\p{C}]/gu, '');
+  return Date.parse(at) > Date.parse(sent_at ?? '') - SENDING_MS && gist(said).includes(gist(text));
 }
 
 export function saveComment(task: Task, comment: Comment): Comment {
