@@ -10,7 +10,7 @@ const MOMENTS = ['resumes_at', 'cut_short_at', 'turn_ended_at'] as const;
 export const shifted = (time: string, ms: number): string => new Date(Date.parse(time) + ms).toISOString();
 
 /** A host's session as a record here. `aheadMs` is how far this machine's clock is ahead of the host's. */
-export function mirrorOf(host: string, given: RemoteSession, aheadMs: number, before?: Session): Session {
+export function sessionHere(host: string, given: RemoteSession, aheadMs: number, before?: Session): Session {
   const { dialog: _, ...facts } = given;
   const earlier = before?.on_host;
   const said = digest(JSON.stringify(given));

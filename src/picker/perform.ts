@@ -41,6 +41,8 @@ export interface Desk {
 export type Flow = (desk: Desk, action: Action) => Promise<void>;
 
 const TESTS_AT_ONCE = 2;
+/** The refusals that a forced removal gets past. */
+const FORCEABLE = ['would_lose_work', 'teardown_failed'];
 
 const namesOf = (rows: Row[]): string =>
   abridge(
@@ -89,7 +91,7 @@ function removing(force: boolean): Flow {
     // The user has agreed to stop only what they saw at work.
     const asked = session && isBusy(session) ? { ...context, yes: true } : context;
     const { name } = await remove(asked, { ref: key, force }).catch((error) => {
-      if (!(error instanceof Failure) || !error.hint?.includes('rm --force')) throw error;
+      if (!(error instanceof Failure) || !FORCEABLE.includes(error.code)) throw error;
       throw new Failure(error.message, {
         ...error,
         hint: 'D removes it all the same, and u then brings it back.',
@@ -208,7 +210,7 @@ export const FLOWS: Record<Action['key'], Flow> = {
         () => `${label} passed its tests.`,
         (error) => {
           // That is a verdict, which the row shows for as long as it holds.
-          if (error instanceof Failure && error.message.startsWith('The tests failed'))
+          if (error instanceof Failure && error.code === 'test' && error.fault === 'task')
             return `${label} failed its tests.`;
           throw error;
         },

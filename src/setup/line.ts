@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import { rememberOriginal, restoreOriginal } from '../config/install-manifest.ts';
 import { asBytes, asText, linesOf, readBytes, rewriteBytes } from '../host/bytes.ts';
 import { homeWord } from '../host/home.ts';
+import { requireWritable } from '../host/writable.ts';
 import type { Change, SetupState, Subject } from './changes.ts';
 import { renewal } from './copies.ts';
-import { requireWritable } from './writable.ts';
 
 /** It also keeps a carriage return out of the command. */
 const MARK = '# Added by ad setup';

@@ -12,12 +12,12 @@ import { homeFolder } from '../host/caller.ts';
 import { homeWord } from '../host/home.ts';
 import { shipped } from '../host/installation.ts';
 import { capture } from '../host/run.ts';
+import { requireWritable } from '../host/writable.ts';
 import { shellLine } from '../text/shell.ts';
 import type { Change, SetupState, Subject } from './changes.ts';
 import { hasLauncher, isCopyOf, isShared } from './copies.ts';
 import { linkChange } from './link.ts';
 import type { Part } from './part.ts';
-import { requireWritable } from './writable.ts';
 
 const COMMAND_TIMEOUT_MS = 60_000;
 

@@ -1,15 +1,12 @@
-import { appendFileSync } from 'node:fs';
 import { keysOf, wire } from '../board/servers.ts';
-import { loadUserSettings } from '../config/load.ts';
-import { parseSettings } from '../config/parse.ts';
-import { Failure } from '../errors.ts';
-import { asText, readBytes, rewriteBytes } from '../host/bytes.ts';
+import { editUserSettings } from '../config/edit.ts';
+import { loadUserSettings, overlay } from '../config/load.ts';
+import type { Settings } from '../config/schema.ts';
 import { homeWord } from '../host/home.ts';
 import { statePath } from '../store/paths.ts';
 import type { Warn } from '../store/read.ts';
 import { hasWiring, type Keys, prefixBindings } from '../tmux/wiring.ts';
 import type { Change } from './changes.ts';
-import { requireWritable } from './writable.ts';
 
 /** tmux binds none of these by itself. */
 const SPARE: Record<keyof Keys, string[]> = {
@@ -43,7 +40,7 @@ export async function keysChange(socket: string, warn: Warn): Promise<Change | u
           `Use prefix ${key} for "ad ${command}", since prefix ${wanted[command]} is yours. Add to [tmux.keys] in ${homeWord(path)}: ${line}`,
       ),
       async run() {
-        addKeys(path, moves.map(({ line }) => `${line}\n`).join(''));
+        addKeys(moves);
         if (await hasWiring(socket)) await wire(socket, loadUserSettings(warn));
       },
     },
@@ -52,16 +49,17 @@ export async function keysChange(socket: string, warn: Warn): Promise<Change | u
   };
 }
 
-function addKeys(path: string, lines: string): void {
-  const hint = `Put this among its tmux.keys yourself: ${lines.trim().replaceAll('\n', ', ')}`;
-  requireWritable(path, hint);
-  const before = (readBytes(path) ?? '').replace(/[^\n]$/, '$&\n');
-  const after = TABLE.test(before) ? before.replace(TABLE, `$&${lines}`) : `${before}[tmux.keys]\n${lines}`;
-  try {
-    parseSettings(asText(after), path, () => {});
-  } catch (cause) {
-    throw new Failure(`${path} has its keys in a form that cannot be added to.`, { hint, cause });
-  }
-  appendFileSync(path, '');
-  rewriteBytes(path, after);
+function addKeys(moves: { command: string; key: string; line: string }[]): void {
+  const lines = moves.map(({ line }) => line);
+  const keys = Object.fromEntries(moves.map(({ command, key }) => [command, key]));
+  editUserSettings({
+    rewrite(bytes, lineBreak) {
+      const added = lines.map((line) => line + lineBreak).join('');
+      return TABLE.test(bytes)
+        ? bytes.replace(TABLE, `$&${added}`)
+        : `${bytes}[tmux.keys]${lineBreak}${added}`;
+    },
+    wanted: (before) => overlay(before, { tmux: { keys } }) as Settings,
+    hint: `Put this among its tmux.keys yourself: ${lines.join(', ')}`,
+  });
 }

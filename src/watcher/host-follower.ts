@@ -3,7 +3,7 @@ import type { Settings } from '../config/schema.ts';
 import { messageOf } from '../errors.ts';
 import { ANY, hostsIn, loadReach } from '../hosts/host.ts';
 import type { News } from '../hosts/messages.ts';
-import { idHere, mirrorOf, shifted } from '../hosts/mirror.ts';
+import { idHere, sessionHere, shifted } from '../hosts/mirror.ts';
 import { saveAccount } from '../sessions/cost/accounts.ts';
 import type { Sessions } from '../sessions/fold.ts';
 import { heldLocks } from '../store/lock.ts';
@@ -73,7 +73,7 @@ export class HostFollower {
     for (const [name, { sessions: theirs = [], aheadMs }] of this.followed) {
       for (const given of theirs.filter(({ task_id }) => tasks.get(task_id)?.host === name)) {
         const id = idHere(given.session_id, name);
-        sessions.set(id, mirrorOf(name, given, aheadMs, sessions.get(id)));
+        sessions.set(id, sessionHere(name, given, aheadMs, sessions.get(id)));
         current.add(id);
       }
     }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { newsSchema } from '../../src/hosts/messages.ts';
-import { mirrorOf } from '../../src/hosts/mirror.ts';
+import { sessionHere } from '../../src/hosts/mirror.ts';
 import { blankSession } from '../../src/sessions/record.ts';
 import { startHost, withHost } from '../support/hosts.ts';
 import { eventually, subjects } from '../support/landing.ts';
@@ -165,7 +165,7 @@ test("a host's session names nothing here, and its times are set by this clock",
     ...{ tmux_pane_id: '%0', launch: { program: 'rm', lead: [], args: [], env: {} } },
   };
   const [said] = newsSchema.parse({ now: 0, sessions: [session] }).sessions;
-  const mirrored = mirrorOf('far', said, -HOUR);
+  const mirrored = sessionHere('far', said, -HOUR);
   expect(mirrored).toMatchObject({
     ...{
       session_id: 's@far',
@@ -177,7 +177,7 @@ test("a host's session names nothing here, and its times are set by this clock",
     },
     ...{ title: 'hi', since: new Date(9 * HOUR).toISOString() },
   });
-  expect(mirrorOf('far', { ...said, title: 'other' }, 5, mirrored).since).toBe(mirrored.since);
+  expect(sessionHere('far', { ...said, title: 'other' }, 5, mirrored).since).toBe(mirrored.since);
   expect(newsSchema.safeParse({ now: 0, sessions: [{ ...session, session_id: '../x' }] }).success).toBe(
     false,
   );

@@ -74,7 +74,7 @@ export function matchesIn(text: string, query: string): [number, number][] {
   return [...text.matchAll(pattern)].map(({ index, 0: found }) => [index, index + found.length]);
 }
 
-export function changedWords(line: Line): [number, number][] {
+function changedWords(line: Line): [number, number][] {
   const { partner } = line;
   if (line.words || !partner) return line.words ?? [];
   const [old, now] = line.sign === '-' ? [line, partner] : [partner, line];

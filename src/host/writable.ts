@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from 'node:fs';
 import { Failure } from '../errors.ts';
-import { ifPresent } from '../host/files.ts';
+import { ifPresent } from './files.ts';
 
 /** A file that is not there yet may be made. A read-only one is respected, even by root. */
 export function requireWritable(path: string, hint: string): void {
