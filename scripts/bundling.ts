@@ -25,7 +25,7 @@ export const ON_FIRST_CALL: Record<string, string> = {
 };
 
 /** Packages that few commands import. In the bundle, their compiled code would be loaded by all. */
-export const ON_IMPORT = ['@clack/prompts', 'chokidar', 'highlight.js/lib/common', 'listr2'];
+export const ON_IMPORT = ['@clack/prompts', 'chokidar', 'highlight.js/lib/common', 'listr2', 'marked'];
 
 export const fileOf = (name: string): string => `dist/${name.replaceAll('/', '-')}.cjs`;
 

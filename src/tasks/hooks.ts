@@ -11,7 +11,6 @@ export async function restoreHooks(project: Project, note: Warn): Promise<void> 
   const { repository } = project;
   if (!hasGitHooks(repository)) return;
   if ((await ensureGitHooks(project)) === 'restored') note(RESTORED);
-  for (const task of loadTasks(() => {})) {
-    if (task.repository.commonDir === repository.commonDir) await carryHooksInto(repository, task.directory);
-  }
+  const own = loadTasks(() => {}).filter((task) => task.repository.commonDir === repository.commonDir);
+  await carryHooksInto(repository, ...own.map(({ directory }) => directory));
 }

@@ -69,7 +69,7 @@ function reinstalling(project: Project): Repair {
     did: `installed the git hooks in ${repository.root} again`,
     async run() {
       await ensureGitHooks(project);
-      for (const { directory } of tasksIn(repository)) await carryHooksInto(repository, directory);
+      await carryHooksInto(repository, ...tasksIn(repository).map(({ directory }) => directory));
     },
   };
 }

@@ -46,13 +46,16 @@ export async function keepGitHooks(project: Project): Promise<void> {
 }
 
 /** husky generates its hooks into an ignored folder, so in a new worktree it would silently run nothing. */
-export async function carryHooksInto(repository: Repository, worktree: string): Promise<void> {
+export async function carryHooksInto(repository: Repository, ...worktrees: string[]): Promise<void> {
   const path = await usersHooksPath(repository);
-  if (!path || isAbsolute(path) || existsSync(join(worktree, path)) || !existsSync(worktree)) return;
+  if (!path || isAbsolute(path)) return;
+  const lacking = worktrees.filter((worktree) => existsSync(worktree) && !existsSync(join(worktree, path)));
+  if (lacking.length === 0) return;
   // A task's set-up may have been the first to install it.
   const source = (await listWorktrees(repository)).find(({ directory }) => existsSync(join(directory, path)));
   if (!source) return;
   const isIgnored = ['check-ignore', '--quiet', '--no-index', '--', join(path, 'pre-commit')];
   if ((await tryGit(source.directory, isIgnored)).code !== 0) return;
-  cpSync(join(source.directory, path), join(worktree, path), { recursive: true, verbatimSymlinks: true });
+  for (const worktree of lacking)
+    cpSync(join(source.directory, path), join(worktree, path), { recursive: true, verbatimSymlinks: true });
 }

@@ -33,7 +33,7 @@ export interface Base {
 }
 
 export async function requireBase(project: Project, wanted: string | undefined, note: Warn): Promise<Base> {
-  const { repository, settings } = project;
+  const { repository, settings, defaultBranch } = project;
   const cwd = repository.commonDir;
   const branches = await localBranches(cwd);
   if (branches.length === 0) {
@@ -50,12 +50,19 @@ export async function requireBase(project: Project, wanted: string | undefined, 
       hint: `To start from its work once that has landed: --after ${parent.name}`,
     });
   const start =
-    parent?.branch ?? wanted ?? settings.worktrees?.base ?? (await settleDefaultBranch(repository));
+    parent?.branch ??
+    wanted ??
+    settings.worktrees?.base ??
+    defaultBranch ??
+    (await settleDefaultBranch(repository));
   const hint = 'Name a branch or a task with: --base <name>';
   if (!start)
     throw new Failure(`It is not clear which branch of ${repository.name} is the default.`, { hint });
   const isLocal = branches.includes(start);
-  const commit = await resolveCommit(isLocal ? cwd : currentDirectory(), isLocal ? headsRef(start) : start);
+  const [commit, behind] = await Promise.all([
+    resolveCommit(isLocal ? cwd : currentDirectory(), isLocal ? headsRef(start) : start),
+    isLocal ? commitsBehindUpstream(cwd, start) : 0,
+  ]);
   if (!commit && loadQueued(() => {}).some(({ task }) => task.name === start))
     throw new Failure(`${start} is queued, and has no branch yet.`, {
       hint: `To start from its work once that has landed: --after ${start}`,
@@ -63,7 +70,6 @@ export async function requireBase(project: Project, wanted: string | undefined, 
   if (!commit) throw new Failure(`The base "${start}" does not exist.`, { hint });
 
   if (isLocal) {
-    const behind = await commitsBehindUpstream(cwd, start);
     if (behind > 0) note(`${start} is ${count(behind, 'commit')} behind its upstream.`);
     return { branch: start, commit, isStacked: parent !== undefined };
   }

@@ -103,9 +103,11 @@ export async function buildResult(
       messages: [options.message],
     };
 
-  const own = await commitsBetween(cwd, upstream, tip);
-  const needsRebase =
-    own.some(isFixup) || (strategy === 'rebase' && !(await isAncestor(cwd, onto.commit, tip)));
+  const [own, isOnTop] = await Promise.all([
+    commitsBetween(cwd, upstream, tip),
+    isAncestor(cwd, onto.commit, tip),
+  ]);
+  const needsRebase = own.some(isFixup) || (strategy === 'rebase' && !isOnTop);
   const rebased = needsRebase
     ? await replay(project, { tip, onto: onto.commit, upstream, tree }, '--autosquash')
     : tip;
