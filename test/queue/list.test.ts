@@ -26,6 +26,7 @@ test.each([
   ['a group that is finished', '- Old\n  - [x] part\n- one\n- two'],
   ['items far in under a later heading', '- one\n\n## Later\n\n\t- two\n\t- [x] done\n\n# Code\n\n    ls -l'],
   ['items far in under a label', 'Today:\n\n    1. one\n    2. two'],
+  ['lines that were copied with their colours', '\x1b[32m- one\x1b[0m\n- two'],
   ['all indented', '  - one\n  - two'],
   ['a ticked item with open parts', '- [x] done\n  - [ ] part\n- one\n- two'],
 ])('a list of %s has two open items', (_, text) => {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Lexer, type Token, type Tokens } from 'marked';
 import { namesIn } from '../../host/files.ts';
 import { digest } from '../../store/digest.ts';
@@ -42,7 +43,9 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     last.text += `\n${withoutIndent(raw)}`;
     return true;
   };
-  const tokens = Lexer.lex(markdown.replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '));
+  const tokens = Lexer.lex(
+    stripVTControlCharacters(markdown).replace(FRONT_MATTER, '').replace(LOOSE_BULLET, '$1- '),
+  );
   for (const token of tokens) {
     // Markdown takes a list for code if it is indented far, as people do under a heading.
     if (!last && token.type === 'code' && INDENTED_ITEM.test(token.raw))
