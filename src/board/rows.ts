@@ -244,9 +244,11 @@ export function gistOf(row: Row): string {
   const pullRequest = pullRequestOf(row);
   const parts = [pullRequest && describePullRequest(pullRequest), gistOfSession(row)].filter(Boolean);
   if (row.group === 'BLOCKED' || row.group === 'WAITING') parts.reverse();
-  // What a busy agent is doing says more than that the landing waits for it.
+  // What a busy agent is doing says more than that the landing waits for it, or had stopped.
   const isBehindAgent =
-    row.session && (isBusy(row.session) || row.session.resumes_at) && row.landing?.step === 'waiting';
+    row.session &&
+    (isBusy(row.session) || row.session.resumes_at) &&
+    ['waiting', 'stopped'].includes(row.landing?.step ?? '');
   const { offline_since, is_missing } = row.task?.on_host ?? {};
   if (offline_since) return [`offline since ${clockTime(offline_since, Date.now())}`, ...parts].join(' · ');
   if (is_missing) return `${row.task?.host} does not have it`;

@@ -95,7 +95,7 @@ export const ACTIONS = {
       (row) =>
         !conflictWithBase(row) &&
         testsOf(row) !== 'failed' &&
-        row.landing?.step !== 'stopped' &&
+        (row.landing?.step !== 'stopped' || row.landing.isOutdated) &&
         'has no conflict or failure to hand back.',
     ),
   },

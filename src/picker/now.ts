@@ -52,7 +52,8 @@ export async function nowPage(
 }
 
 async function troubleOf(row: Row): Promise<string> {
-  if (row.landing?.step === 'stopped') return stopLines(row).join('\n');
+  const hasFailedAnew = row.landing?.isOutdated && testsOf(row) === 'failed';
+  if (row.landing?.step === 'stopped' && !hasFailedAnew) return stopLines(row).join('\n');
   if (!row.task || testsOf(row) !== 'failed') return '';
   const failure = (await import('../app/trouble.ts')).failedTests(row.task);
   return failure ? describeError(failure) : '';

@@ -217,10 +217,16 @@ export const FLOWS: Record<Action['key'], Flow> = {
       ),
     TESTS_AT_ONCE,
   ),
-  b: onEach('telling', undefined, async (context, { key }) => {
-    const { name, reason } = await handBackTrouble(context, { ref: key });
-    return `Handed back to ${name}: ${reason}`;
-  }),
+  async b(desk, action) {
+    const stopped = action.rows.filter(({ landing }) => landing?.step === 'stopped');
+    const question = (names: string) =>
+      `Hand back to ${names}? ${namesOf(stopped)} will then land by itself.`;
+    const work = async (context: Context, { key }: Row) => {
+      const { name, reason } = await handBackTrouble(context, { ref: key });
+      return `Handed back to ${name}: ${reason}`;
+    };
+    await onEach('telling', stopped.length > 0 ? question : undefined, work)(desk, action);
+  },
   async '='({ jobs, rows }, { rows: [row] }) {
     const rivals = rows.filter(({ task }) => task?.rivals?.id === row?.task?.rivals?.id);
     void jobs.start(rivals, 'comparing', async (context) => void (await compare(context, { ref: row?.key })));

@@ -105,7 +105,9 @@ class Picker {
     this.isClosed = true;
     this.leave();
     this.prompts.close();
-    this.opener.finish({ chosen, finished: this.jobs.finished });
+    const { finished } = this.jobs;
+    const save = () => this.prompts.drafts.save();
+    void save().then(() => this.opener.finish({ chosen, finished: finished?.then(save) }));
   }
 
   /** Lends the terminal to another screen. */

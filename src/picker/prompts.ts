@@ -3,6 +3,7 @@ import { Cancelled } from '../errors.ts';
 import type { Colours } from '../text/colours.ts';
 import { clip, fit, widthOf, wrap } from '../text/columns.ts';
 import { oneLine, plain } from '../text/plain.ts';
+import { Drafts } from './drafts.ts';
 import type { Size } from './layout.ts';
 import { LineEditor } from './line-editor.ts';
 import { REACTION_MS } from './seen.ts';
@@ -42,7 +43,7 @@ const TEXT_LINES = 8;
 
 /** The questions that wait for the user, one at a time. */
 export class PromptQueue {
-  readonly drafts = new Map<string, string>();
+  readonly drafts = new Drafts();
   private readonly waiting: Waiting[] = [];
   private isClosed = false;
 
@@ -70,10 +71,11 @@ export class PromptQueue {
     return this.require({ kind: 'choose', question, choices, cursor, ticked: ticked && new Set(ticked) });
   }
 
-  text(
+  async text(
     question: string,
     { start = '', ...options }: Pick<Typing, 'hasLines' | 'draft'> & { start?: string } = {},
   ): Promise<string> {
+    if (options.draft) await this.drafts.load();
     const editor = new LineEditor(this.drafts.get(options.draft ?? '') ?? start);
     return this.require({ kind: 'text', question, editor, ...options });
   }

@@ -45,6 +45,7 @@ const autoSchema = z.object({
   after_turn: z.optional(z.boolean()),
   /** Its environment went down with tmux. */
   needs_restore: z.optional(z.boolean()),
+  stopped_at: z.optional(z.string()),
   /** The user has been told that it has stopped. */
   notified: z.optional(z.boolean()),
 });

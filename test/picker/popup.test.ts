@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { onGitHub } from '../support/github.ts';
-import { taskWith } from '../support/landing.ts';
+import { eventually, taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask } from '../support/stand-in.ts';
@@ -257,4 +257,32 @@ test('the status line says that a task has landed by itself', async () => {
   await box.tmux('set', '-g', 'display-time', '60000');
   await box.ad('merge', 'login', '--auto');
   await expect.poll(terminal.statusLine, { timeout: 60_000 }).toContain('login landed on main.');
+});
+
+test('a stuck landing goes on only after a yes, and says so once its cause may have gone', async () => {
+  const box = await workplace();
+  box.settings('[test]\ncommand = "false"\n[merge]\nattempts = 0\n');
+  const agent = await agentTask(box, 'bad');
+  await box.commit(box.worktree('bad'), { work: '' }, 'feat: bad');
+  await box.ad('merge', 'bad', '--auto');
+  await eventually(() => box.row('bad')).toMatchObject({ landing: { step: 'stopped' } });
+  const terminal = await openPopup(box, 100, 24);
+  await when(terminal, /bad +stuck[\s\S]*b hand back/, 'b');
+  await when(terminal, /bad will then land by itself\. y\/N/, 'n');
+  await agent.fire('UserPromptSubmit', { prompt: 'Mend it' });
+  await box.commit(box.worktree('bad'), { more: '' }, 'fix: it');
+  await agent.fire('Stop');
+  await expect.poll(terminal.screen).toMatch(/bad +stuck.*has worked since[\s\S]*│ m merge/);
+});
+
+test('a reply that was not sent is there when the picker is opened again', async () => {
+  const box = await workplace();
+  await shellTask(box, 'login');
+  const terminal = await openPopup(box, 80, 24);
+  await when(terminal, /login +untouched/, 'r', 'echo kept');
+  await when(terminal, /To login:[\s\S]*echo kept/, 'Escape');
+  await when(terminal, /r reply/, 'q');
+  await when(terminal, /^(?![\s\S]*untouched)/, 'C-b', 'a');
+  await when(terminal, /login +untouched/, 'r');
+  await expect.poll(terminal.screen).toMatch(/To login:[\s\S]*echo kept/);
 });

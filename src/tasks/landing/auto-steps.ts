@@ -9,7 +9,11 @@ export async function updateAuto(task: Task, change: Partial<Auto>): Promise<boo
   await updateTask(task, ({ auto: before }) => {
     if (!before || before.id !== task.auto?.id) return {};
     isCurrent = true;
-    const auto = { ...before, ...change };
+    const auto = {
+      ...before,
+      ...change,
+      ...(change.step === 'stopped' && { stopped_at: new Date().toISOString() }),
+    };
     const { step, reason } = auto;
     // A hand-back is logged once it has been sent.
     if (step !== 'handed_back' && (step !== before.step || reason !== before.reason))

@@ -10,7 +10,12 @@ export type AutoTask = Task & { auto: Auto };
 export interface AutoStatus extends Pick<Auto, 'step' | 'attempts' | 'reason'> {
   /** It will not go on by itself. */
   needsUser: boolean;
+  /** It has stopped, and its agent has had a turn since, so the cause may have gone. */
+  isOutdated?: boolean;
 }
+
+const WORKED_SINCE =
+  'its agent has worked since it stopped, so it may land if you ask again. The cause was this.';
 
 /** For a task that has yet to start. It lands with the environment of its agent. */
 export function firstAuto(options: Auto['options']): Auto {
@@ -83,7 +88,14 @@ export function isUnhindered(task: Task, tasks: Task[], sessions: Session[]): bo
 
 export function autoStatus(task: Task, tasks: Task[], sessions: Session[]): AutoStatus | undefined {
   if (!task.auto) return undefined;
-  const { step, attempts, reason } = task.auto;
+  const { step, attempts, reason, stopped_at } = task.auto;
+  const hasWorked = ({ task_id, turn_began_at, turn_ended_at }: Session) =>
+    task_id === task.id &&
+    stopped_at &&
+    (turn_began_at ?? '') > stopped_at &&
+    (turn_ended_at ?? '') > stopped_at;
+  if (step === 'stopped' && sessions.some(hasWorked))
+    return { step, attempts, needsUser: true, isOutdated: true, reason: `${WORKED_SINCE}\n${reason}` };
   const obstacle = isLanding(task) && obstacleTo(task, tasks, sessions);
   if (!obstacle || (step === 'handed_back' && !obstacle.needsUser))
     return { step, attempts, reason, needsUser: step === 'stopped' };
