@@ -118,6 +118,8 @@ test('each client gets as much of the segment as leaves its windows and counts i
   await expect.poll(narrow.statusLine).toMatch(lineWith('!1  peek-api blocked \\d+s'));
   await narrow.resize(66, 24);
   await expect.poll(narrow.statusLine).toMatch(lineWith('!1'));
+  await narrow.resize(30, 24);
+  await expect.poll(narrow.statusLine).toMatch(/^\[work\] .*!1/);
   expect(await box.tmux('show', '-g')).not.toContain('#(');
 });
 
