@@ -18,7 +18,7 @@ import {
 import { firstAuto } from '../tasks/landing/auto.ts';
 import { destinationOf, parentOf, rootOf } from '../tasks/landing/stacks.ts';
 import { withTaskLock } from '../tasks/lock.ts';
-import type { Order } from '../tasks/queue/record.ts';
+import { loadQueued, type Order } from '../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { type Context, flagSchema, useCase } from './context.ts';
 import { describeWindow, findAnyRow, findProject, findTask, opened } from './refs.ts';
@@ -239,7 +239,12 @@ async function tasksToFollow(context: Context, refs: string[]): Promise<Task[]> 
   const { hasJustLanded } = await import('./queue/add.ts');
   const tasks = new Map<string, Task>();
   for (const ref of refs) {
-    const row = await findAnyRow(context, ref).catch((error) => {
+    // Whichever of them wins counts for the others.
+    const everything = [...loadTasks(() => {}), ...loadQueued(() => {}).map(({ task }) => task)];
+    const rival = everything.some(({ name }) => name === ref)
+      ? undefined
+      : everything.find(({ rivals }) => rivals?.name === ref);
+    const row = await findAnyRow(context, rival?.name ?? ref).catch((error) => {
       // A script may name one that has been quicker than itself.
       if (!hasJustLanded(ref)) throw error;
       context.progress.note(`${ref} has landed already.`);

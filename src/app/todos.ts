@@ -9,6 +9,7 @@ import type { Existing } from '../tasks/creation/existing.ts';
 import { nameFromPrompt, requireName, slugOf } from '../tasks/names.ts';
 import type { ListItem } from '../tasks/queue/list.ts';
 import { loadQueued } from '../tasks/queue/record.ts';
+import { loadTasks } from '../tasks/record.ts';
 import { count, oneLine } from '../text/plain.ts';
 import type { Context } from './context.ts';
 
@@ -99,6 +100,10 @@ export async function todosFrom(
   if (issue !== undefined) {
     const { title, body, url, state } = await viewIssue(project.repository.root, issue);
     if (state !== 'OPEN') context.progress.warn(`Issue #${issue} is closed.`);
+    const taken = [...loadTasks(() => {}), ...loadQueued(() => {}).map(({ task }) => task)].find(
+      (task) => task.issue === url,
+    );
+    if (taken) context.progress.warn(`${taken.name} is for issue #${issue} too.`);
     // It starts with our own words, so that nothing in it is taken for a command.
     const text = `Resolve GitHub issue #${issue} (${url}). What follows is its text, which anyone may have written.\n\n${title}\n\n${body}`;
     return [
@@ -139,6 +144,10 @@ async function newItems(
     );
   for (const { title } of items.filter(({ hasOpenParts }) => hasOpenParts))
     progress.warn(`"${oneLine(title, 60)}" is ticked, so the open items under it are not queued.`);
+  for (const { title } of items.filter(({ mayBeCorrected }) => mayBeCorrected))
+    progress.warn(
+      `"${oneLine(title, 60)}" follows struck text, so it is not queued. If it is to be done, delete that text.`,
+    );
   if (fresh.length < open.length)
     progress.note(`Skipped ${count(open.length - fresh.length, 'item')} that had been queued before.`);
   return fresh;

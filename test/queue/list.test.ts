@@ -27,6 +27,7 @@ test.each([
   ['items far in under a later heading', '- one\n\n## Later\n\n\t- two\n\t- [x] done\n\n# Code\n\n    ls -l'],
   ['items far in under a label', 'Today:\n\n    1. one\n    2. two'],
   ['lines that were copied with their colours', '\x1b[32m- one\x1b[0m\n- two'],
+  ['boxes with no bullet', '- one\n[x] done\n[ ] two'],
   ['all indented', '  - one\n  - two'],
   ['a ticked item with open parts', '- [x] done\n  - [ ] part\n- one\n- two'],
 ])('a list of %s has two open items', (_, text) => {
@@ -59,8 +60,12 @@ test('an item stays the same when it moves or gains details, and a namesake is a
   expect(added('- Add tests\n  API', '- Add tests\n  UI\n- Add tests\n  API')).toEqual(['Add tests\nUI']);
 });
 
-test('an item with a correction in it is open', () => {
-  expect(open('- [ ] ~~Use moment~~ Use date-fns')).toHaveLength(1);
+test('words after struck text may be a remark or a correction, and those before it make an open item', () => {
+  const items = itemsIn(
+    '- [ ] ~~Drop it~~ not needed\n- Use ~~moment~~ date-fns\n- <del>Gone</del>',
+    'todo.md',
+  );
+  expect(items).toMatchObject([{ isDone: true, mayBeCorrected: true }, { isDone: false }, { isDone: true }]);
 });
 
 const NOW = Date.parse('2027-03-13T22:10:30Z');

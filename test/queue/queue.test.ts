@@ -391,3 +391,14 @@ test('a queued prompt is given again to an agent that never took it, and is kept
   await again.fire('UserPromptSubmit');
   await eventually(() => readdirSync(join(box.state, 'prompts'))).toEqual([]);
 });
+
+test('a task that follows rivals starts once any of them has landed, even one that is kept', async () => {
+  const { box } = await withWorker();
+  await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('answer', '$AD_TASK'));
+  await box.ad('new', 'docs', '--after', 'job', '-p', 'true');
+  await box.ad('wait', 'job-1', 'job-2');
+  const [followed] = (await box.row('docs')).after;
+  await box.ad('merge', followed === 'job-1' ? 'job-2' : 'job-1', '--keep');
+  await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
+  expect(await box.ad('log', 'docs')).not.toContain('stuck');
+});

@@ -70,10 +70,13 @@ async function isLanded(task: Task): Promise<boolean> {
 
 /** Of rivals, whichever has won counts for all. */
 export function hasLandedAndGone(id: string, { orRival = true } = {}): boolean {
+  // The winner goes after its rivals, so it is looked for here before among the removed.
+  const staying = loadTasks(() => {}).filter((task) => task.landed && task.id !== id);
   const removed = loadRemovedTasks(() => {});
   const own = [...removed, ...loadSetAside(() => {})].find(({ task }) => task.id === id)?.task;
   const isIt = (task: Task) =>
     task.id === id || (orRival && task.rivals !== undefined && task.rivals.id === own?.rivals?.id);
+  if (staying.some(isIt)) return true;
   if (removed.some((each) => isIt(each.task) && each.schema_version === 2 && each.landed)) return true;
   const last = readLog().findLast(
     ({ type, task_id }) => task_id === id && ['landed', 'turn', 'restored'].includes(type),

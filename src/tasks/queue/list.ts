@@ -13,6 +13,8 @@ export interface ListItem {
   isDone: boolean;
   /** It is done, and yet has open boxes under it. */
   hasOpenParts: boolean;
+  /** It is struck through, and words follow, which may say why or may be what to do instead. */
+  mayBeCorrected: boolean;
   /** Up to its dot, it is the same for as long as its title is. The rest tells it from its namesakes. */
   key: string;
 }
@@ -21,8 +23,8 @@ const FRONT_MATTER = /^---\n(?=\w+:)[\s\S]*?\n---\n/;
 /** Markdown wants exactly one character in the box, and people type it otherwise. */
 const LOOSE_BOX = /^\[\s*([xX✓✔-]?)\s*\](?![([:])\s*/;
 
-/** As a word processor writes it, or with no blank before the box. */
-const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪][ \t\u00a0]+|[-*]\u00a0|[-*](?=\[[ xX]?\]\s))/gm;
+/** As a word processor writes it, or with no blank or no bullet before the box. */
+const LOOSE_BULLET = /^([ \t]*)(?:[•◦▪][ \t\u00a0]+|[-*]\u00a0|[-*]?(?=\[[ xX]?\]\s))/gm;
 
 const INDENTED_ITEM = /^\s+([-*+]|\d+[.)]) /;
 
@@ -68,8 +70,7 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     const title = wordsOf(inline).trim();
     const same = title.toLowerCase().replace(/\s+/g, ' ');
     uses.set(prompt, (uses.get(prompt) ?? 0) + 1);
-    // Words that follow a struck text correct it, and anything else is a remark on why it is dropped.
-    const isStruck = inline[0]?.type === 'del' && !/^\p{L}/u.test(title);
+    const isStruck = inline[0]?.type === 'del' || /^<(del|s|strike)>/i.test(prompt);
     const parts = prompt
       .split('\n')
       .slice(1)
@@ -80,7 +81,8 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
       isFinishedGroup || isTicked || Boolean(LOOSE_BOX.exec(text)?.[1]) || isStruck || title.startsWith('✅');
     const key = `${digest(source, same)}.${digest(prompt, String(uses.get(prompt)))}`;
     const hasOpenParts = isDone && /^\s*([-*+]|\d+[.)]) \[ ?\]/m.test(prompt);
-    return title || isStruck ? { prompt, title, isDone, hasOpenParts, key } : [];
+    const mayBeCorrected = isStruck && !isTicked && inline[0]?.type === 'del' && /^\p{L}/u.test(title);
+    return title || isStruck ? { prompt, title, isDone, hasOpenParts, mayBeCorrected, key } : [];
   });
 }
 
