@@ -97,7 +97,10 @@ export function buildRows(
   const branches = new Set(tasks.map(({ branch }) => branch));
   for (const task of tasks) {
     const own = byTask.get(task.id) ?? [];
-    const row = withLanding(toRow(task, shownSession(task, own)), autoStatus(task, tasks, own));
+    const row = withLanding(
+      toRow(task, shownSession(task, whereItIs(task, own))),
+      autoStatus(task, tasks, own),
+    );
     if (branches.has(destinationOf(task))) row.parent = parentOf(task, tasks)?.name;
     rows.push(row);
   }
@@ -143,9 +146,17 @@ export function primarySession(task: Task, sessions: Session[]): Session | undef
         ? 4
         : 3;
   };
-  const own = sessions.filter((session) => session.task_id === task.id && !isSetupFailure(session));
+  const own = whereItIs(task, sessions).filter((session) => !isSetupFailure(session));
   const best = Math.min(...own.map(rank));
   return mostUrgent(own.filter((session) => rank(session) === best));
+}
+
+/** A task's sessions, less those that it left behind here when it moved to a host. */
+function whereItIs({ id }: Task, sessions: Session[]): Session[] {
+  const own = sessions.filter(({ task_id }) => task_id === id);
+  return own.some(({ on_host }) => on_host)
+    ? own.filter((session) => session.on_host || isAlive(session))
+    : own;
 }
 
 /** A server that runs beside a live agent does not hide that the agent waits. */

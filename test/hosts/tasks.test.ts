@@ -117,6 +117,11 @@ test('a task moves there and back with what is staged and what is not, and each 
   expect([await status(host), existsSync(box.worktree('trip'))]).toEqual([before, false]);
   expect(host.read(host.worktree('trip', '.env'))).toBe('KEY=1\n');
   await eventually(() => box.row('trip')).toMatchObject({ host: 'far', alive: true, state: 'idle_prompt' });
+  await host.crash();
+  await host.up();
+  await eventually(() => box.ad('ls')).toContain('run ad restore');
+  await box.ad('restart', 'trip');
+  await box.ad('wait', 'trip');
   await host.commit(host.worktree('trip'), { c: 'c' }, 'feat: c');
   host.write(host.worktree('trip', 'd'), 'd');
 
@@ -190,6 +195,10 @@ test('a host has the base that a conflict speaks of, keeps its own ignore rules,
   await box.ad('new', 'b', '-a', 'shell', '-d');
   box.write(box.worktree('b', '.gitignore'), 'dist\n');
   expect((await box.tryAd('move', 'b', 'far')).stderr).toMatch(/would go to far:\s+\.env/);
+  await box.commit(box.worktree('b'), {}, 'feat: scaffold');
+  await box.git('-C', box.worktree('b'), 'rm', '-q', '--cached', '.env');
+  await box.commit(box.worktree('b'), { '.gitignore': '.env\n' }, 'fix: ignore it');
+  expect((await box.tryAd('move', 'b', 'far')).stderr).toMatch(/may hold secrets:\s+\.env/);
 });
 
 test("a landing's failure here outweighs a pass of the same commit on its host", async () => {

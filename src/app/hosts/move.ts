@@ -5,6 +5,7 @@ import { primarySession } from '../../board/rows.ts';
 import { withWorktreesLock } from '../../checkouts/places.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { describeError, Failure } from '../../errors.ts';
+import { headsRef } from '../../git/branches.ts';
 import { entries, git } from '../../git/run.ts';
 import { addWorktree, operationInProgress } from '../../git/worktrees.ts';
 import { uninterrupted } from '../../host/caller.ts';
@@ -29,6 +30,7 @@ import {
 import { shelve } from '../../tasks/hosts/shelve.ts';
 import { mirrorOf, requireSendable, supply } from '../../tasks/hosts/supply.ts';
 import { begin, end } from '../../tasks/journal.ts';
+import { requireNothingPrivate } from '../../tasks/landing/private-files.ts';
 import { childrenOf, parentOf } from '../../tasks/landing/stacks.ts';
 import { withTask } from '../../tasks/lock.ts';
 import { logEvent } from '../../tasks/log.ts';
@@ -127,8 +129,11 @@ async function requireMovable(
     (!task.owns_branch && 'works on a branch that ad has not made');
   if (obstacle) throw new Failure(`${name} ${obstacle}, and such a task can run only on this machine.`);
   await requireSendable(project, task.branch);
-  if (!task.host) await requireNoneExposed(requireHost(host), project, task);
-  await context.progress.steps([step(`Send ${task.base} to ${host}`, () => supply(task, requireHost(host)))]);
+  const target = requireHost(host);
+  if (!task.host) await requireNoneExposed(target, project, task);
+  if (!target.copy_included)
+    await requireNothingPrivate(project, task, headsRef(task.base), headsRef(task.branch));
+  await context.progress.steps([step(`Send ${task.base} to ${host}`, () => supply(task, target))]);
 }
 
 /** On the machine that it is leaving. */
@@ -151,7 +156,11 @@ export async function packUp({ progress: { note, warn } }: Context, task: Task):
     ...abridge(hidden.map((entry) => `a file whose edits git is told to overlook: ${entry.slice(2)}`)),
   ];
   if (details.length > 0)
-    throw new Failure(`${name} has work that would be left behind:`, { code: 'would_lose_work', details });
+    throw new Failure(`${name} has work that would be left behind:`, {
+      code: 'would_lose_work',
+      details,
+      hint: 'Push or commit it, or put it elsewhere, and then try again.',
+    });
   if (loadComments(task, warn).some(({ sent_at }) => !sent_at))
     throw new Failure(`${name} has comments that would be left behind.`, {
       hint: `To send them: ad review ${name} --send`,
