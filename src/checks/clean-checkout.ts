@@ -196,7 +196,8 @@ async function setUp(
   };
   // What any other command depends on is unknown.
   const recipe = await inferCommand('setup', filesIn(directory));
-  const inputs = recipe && recipe.command === first && (await inputsOfInstall(directory, tree, recipe));
+  const inputs =
+    recipe && recipe.command === first && (await inputsOfInstall(directory, { tree, tracked }, recipe));
   const isInstalled = inputs && (await restoreInstall(directory, inputs));
   if (!isInstalled && installedPaths(directory).length > 0) {
     forgetInstall(directory);

@@ -76,14 +76,30 @@ function usesSources(path: string, text: string, command: string): boolean {
 /** A digest of all that an install with this command and lock file depends on. */
 export async function inputsOfInstall(
   checkout: string,
-  tree: string,
+  { tree, tracked }: { tree: string; tracked: string[] },
   recipe: { command: string; file: string },
 ): Promise<string> {
   const listed = await git(checkout, ['ls-files', '-z', '--stage', '--', recipe.file, ...MANIFESTS]);
-  const needsAll = entries(listed)
+  const manifests = entries(listed)
     .map(pathOf)
-    .some((path) => usesSources(path, readText(join(checkout, path)) ?? '', recipe.command));
-  return digest(recipe.command, listed, needsAll ? tree : '', process.version, ...toolSettings());
+    .map((path) => ({ path, text: path === recipe.file ? '' : (readText(join(checkout, path)) ?? '') }));
+  const needsAll = manifests.some(({ path, text }) => usesSources(path, text, recipe.command));
+  const sought = needsAll ? tree : namesSought(manifests, tracked.map(pathOf)).join('\0');
+  return digest(recipe.command, listed, sought, process.version, ...toolSettings());
+}
+
+/**
+ * Looking for a file that is not there leaves no trace. An install looks for settings beside a manifest, and for
+ * the programs that one names.
+ */
+function namesSought(manifests: { path: string; text: string }[], tracked: string[]): string[] {
+  const folders = new Set(manifests.map(({ path }) => dirname(path)));
+  const named = new Set(
+    manifests.flatMap(({ path, text }) =>
+      (text.match(/(?<=")[^"\s]+(?=")/g) ?? []).map((word) => join(dirname(path), word)),
+    ),
+  );
+  return tracked.filter((path) => folders.has(dirname(path)) || named.has(path));
 }
 
 /** Whether the checkout holds just what an install from these inputs made, once what tests added to it has gone. */
@@ -125,8 +141,8 @@ export async function recordInstall(
       '--recursive',
       'git ls-files --others --directory',
     ]));
-  if (outputs.length === 0 || inSubmodules || (await tryGit(checkout, ['diff', '--quiet'])).code !== 0)
-    return;
+  const changes = await tryGit(checkout, ['-c', 'core.fileMode=true', 'diff', '--quiet']);
+  if (outputs.length === 0 || inSubmodules || changes.code !== 0) return;
   const stamps: string[] = [];
   for (const output of outputs)
     walk(checkout, output, (path, stats) => stamps.push(stampOfFile(path, stats)));

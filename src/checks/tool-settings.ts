@@ -1,8 +1,10 @@
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
+import { ADAPTERS } from '../agents/registry.ts';
 import { caller, homeFolder } from '../host/caller.ts';
 import { readText, stampOf } from '../host/files.ts';
 import { findProgram } from '../host/programs.ts';
 import { capture } from '../host/run.ts';
+import { statePath } from '../store/paths.ts';
 import { type Changes, GO_SKIPS } from './environment.ts';
 
 // What the user's tools have stored outside the checkout, and would change a verdict that a stranger gets.
@@ -45,10 +47,19 @@ export async function withScriptsAround(command: string, directory: string): Pro
   return stdout.trim() === 'true' ? [...pre, command, ...post].join(' && ') : command;
 }
 
+/** These say only where and by whom a command is run. Any other may change what an install builds or a test does. */
+const INCIDENTAL =
+  /^(_|(OLD)?PWD|SHLVL|INIT_CWD|COLUMNS|LINES|PS\d|LS_COLORS|COLORTERM|WINDOWID|GPG_TTY|AGENT_DASHBOARD_DIR|(AD|SSH|XDG_SESSION|DIRENV|STARSHIP|ATUIN|KITTY|WEZTERM|ITERM|VSCODE)_\w+|(TERM|TMUX)\w*)$/;
+
 /** A pass or an install stands only for as long as these are the same. */
 export function toolSettings(): string[] {
-  const variables = Object.entries(caller().env)
-    .filter(([name]) => /^(NODE_|NPM_CONFIG_|YARN_|PNPM_|UV_|PYTHON|GO|CGO_|CARGO_|RUST|CI$)/i.test(name))
+  const { PATH = '', ...others } = caller().env;
+  const variables = Object.entries(others)
+    .filter(
+      ([name]) => !INCIDENTAL.test(name) && !ADAPTERS.some(({ ownVariables }) => ownVariables?.test(name)),
+    )
     .map(([name, value]) => `${name}=${value}`);
-  return [...variables.sort(), ...USER_FILES.map((file) => stampOf(join(homeFolder(), file)))];
+  // Agents get one more folder than the user has.
+  const path = new Set(PATH.split(delimiter).filter((folder) => folder !== statePath('bin')));
+  return [...variables.sort(), ...path, ...USER_FILES.map((file) => stampOf(join(homeFolder(), file)))];
 }

@@ -178,8 +178,15 @@ test('installed dependencies are kept only while they are as the install left th
   const keepsAccessTimes = statSync(box.worktree('_landing', 'schema')).atimeMs > 0;
   const installs = await installsAfter({ schema: 'two' });
   expect(installs).toBe(keepsAccessTimes ? 3 : 2);
-  expect(await installsAfter({ 'package.json': '{"scripts":{"prepare":"tsc"}}' })).toBe(installs + 1);
-  expect(await installsAfter({ 'source.ts': '' })).toBe(installs + 2);
+  box.env.TMUX_PANE = '%99';
+  expect(await installsAfter({ 'src/new.js': '' })).toBe(installs);
+  box.env.CFLAGS = '-DNDEBUG';
+  expect(await installsAfter({ 'src/other.js': '' })).toBe(installs + 1);
+  expect(await installsAfter({ 'left.config.json': '' })).toBe(installs + 2);
+  expect(await installsAfter({ 'package.json': '{"bin":"./bin/cli.js"}' })).toBe(installs + 3);
+  expect(await installsAfter({ 'bin/cli.js': '' })).toBe(installs + 4);
+  expect(await installsAfter({ 'package.json': '{"scripts":{"prepare":"tsc"}}' })).toBe(installs + 5);
+  expect(await installsAfter({ 'src/source.ts': '' })).toBe(installs + 6);
 });
 
 test('a file that is added to a folder which the install copies makes for a new install', async () => {
@@ -300,4 +307,25 @@ test("a tarball that only npm's cache has does not pass for a dependency", async
   await land(box, 'a', { keep: true });
   await box.commit(a, { 'dep-1.0.0.tgz': 'repacked' }, 'feat: repack');
   expect(await refusal(box, 'a')).toContain('is not the one that the lock file names');
+});
+
+test('an install that makes a tracked file executable is run again, though git is told to overlook modes', async () => {
+  const files = {
+    '.gitignore': 'node_modules\n',
+    'package-lock.json': '{}',
+    'package.json': '{}',
+    'bin/cli': 'true',
+  };
+  const { box, a } = await testedProject('bin/cli', files, '[worktrees]\nsetup = ["npm ci"]');
+  await box.git('config', 'core.fileMode', 'false');
+  await box.must('rm', [join(box.bin, 'npm')]);
+  box.write(
+    join(box.bin, 'npm'),
+    '#!/bin/sh\nmkdir -p node_modules/left; : >node_modules/left/a; chmod +x bin/cli',
+  );
+  for (const name of ['src/one', 'src/two']) {
+    await box.commit(a, { [name]: '' }, 'feat: more');
+    await land(box, 'a', { keep: true });
+  }
+  expect(await box.git('ls-tree', '-r', '--name-only', 'main', 'src')).toBe('src/one\nsrc/two');
 });
