@@ -78,3 +78,15 @@ test('comments that Claude Code has taken up in the middle of a turn stay sent w
   expect(await box.ad('log', 'a')).not.toContain('finished');
   expect(JSON.parse(await box.ad('review', 'a', '--json')).comments).toMatchObject([{ sent: true }]);
 });
+
+test('comments that Codex has only queued are unsent again once its conversation is cleared', async () => {
+  const { box } = await withCodex();
+  await box.ad('new', 'a', '-d', '-a', 'codex', '--no-skill', '-p', '@@run touch began; sleep 200');
+  await expect.poll(() => existsSync(box.worktree('a', 'began')), { timeout: 60_000 }).toBe(true);
+  await box.ad('comment', 'a', 'README.md:1', 'Mend this');
+  await box.ad('review', 'a', '--send');
+  await box.ad('stop', 'a', '--turn');
+  await box.ad('send', 'a', '/clear');
+  await box.ad('send', 'a', '@@say hello', '--wait');
+  expect(JSON.parse(await box.ad('review', 'a', '--json')).comments).toMatchObject([{ sent: false }]);
+});

@@ -134,3 +134,14 @@ test('from the picker it shows each turn, goes on to the next task, and comes ba
   await terminal.press('q');
   await popup;
 });
+
+test('a file that has grown too large is shown as left out, and not as git has it', async () => {
+  const box = await workplace();
+  const a = await taskWith(box, 'a', { 'data.csv': 'one\n' });
+  await box.ad('review', 'a', '--done');
+  await sh(box, a, 'head -c 21000000 /dev/zero >>data.csv');
+  const { press, sees } = await reviewing(box);
+  await sees(/data\.csv +left out[^$]*larger than 20 MB/);
+  await press('m');
+  await sees('with 1 file left out');
+});

@@ -81,7 +81,8 @@ export class Actions {
       return;
     }
     const next = this.unsent > 0 ? `s sends ${count(this.unsent, 'comment')}` : 'm lands it';
-    this.view.notice = `Everything is reviewed. ${next}, and Tab goes to the next task.`;
+    const leftOut = view.review.skipped.length > 0 ? ', but for what is left out' : '';
+    this.view.notice = `Everything is reviewed${leftOut}. ${next}, and Tab goes to the next task.`;
   }
 
   /** On the chosen lines; or on a comment that is not sent, edits that. */
@@ -173,6 +174,7 @@ export class Actions {
     const doubts = [
       isWorking && 'whatever its agent has yet to do',
       left > 0 && `${count(left, 'file')} unreviewed`,
+      review.skipped.length > 0 && `${count(review.skipped.length, 'file')} left out`,
       this.unsent > 0 && `${count(this.unsent, 'comment')} not sent`,
     ].filter(Boolean);
     const done = async () => {

@@ -5,6 +5,7 @@ import { describeError } from '../../errors.ts';
 import { askGit, tryGit } from '../../git/run.ts';
 import { type CountedChange, countChanges, type Workbench } from '../../git/trees.ts';
 import { isInTurn } from '../../sessions/record.ts';
+import { OWN_REPOSITORY } from '../../tasks/checkpoints/snapshot.ts';
 import { catchUp } from '../../tasks/checkpoints/take.ts';
 import { loadTimeline } from '../../tasks/checkpoints/timeline.ts';
 import { rangeOfTurn, versionNow } from '../../tasks/review/changes.ts';
@@ -156,7 +157,7 @@ export class Loader {
     const { bench, view } = this;
     const range =
       typeof scope === 'number' && (await rangeOfTurn(bench, view.task, loadTimeline(view.task), scope));
-    const entries = range
+    const entries: Entry[] = range
       ? (await countChanges(bench, range.from, range.to)).map((change) => ({
           path: change.to.path,
           trees: range,
@@ -168,7 +169,11 @@ export class Loader {
           return { path: file.path, trees, change: isSince ? file.unreviewed : file.whole, file };
         });
     const trees = { from: review.tree, to: review.tree };
-    const left = (range || review).skipped
+    const { skipped } = range || review;
+    // Its diff would be of what git has, and not of the file. That is right only for a submodule.
+    for (const { path, reason } of skipped.filter(({ reason }) => reason !== OWN_REPOSITORY))
+      Object.assign(entries.find((entry) => entry.path === path) ?? {}, { change: undefined, reason });
+    const left = skipped
       .filter(({ path }) => !entries.some((entry) => entry.path === path))
       .map(({ path, reason }) => ({ path, reason, trees }));
     const listed = new Set([...entries, ...left].map(({ path }) => path));

@@ -5,7 +5,9 @@ import * as z from 'zod/mini';
 import { gitFolderOf } from '../../git/worktrees.ts';
 import { readText } from '../../host/files.ts';
 import { loadSession, sessionPath } from '../../sessions/files.ts';
-import { entriesBackwards, transcriptOf } from '../../sessions/transcripts/open.ts';
+import { isAlive } from '../../sessions/record.ts';
+import { transcriptOf } from '../../sessions/transcripts/open.ts';
+import { wasPrompted } from '../../sessions/transcripts/prompts.ts';
 import { type LogEvent, readLog } from '../../store/log.ts';
 import { loadRecords, type Warn } from '../../store/read.ts';
 import { saveRecord } from '../../store/write.ts';
@@ -21,7 +23,7 @@ export const LARGEST_TEXT = 2 * 1024 * 1024;
 const SENT_KEPT = 200;
 /** A comment is marked as sent only after its agent has taken it. */
 const SENDING_MS = 30_000;
-const LOOKED_AT_BYTES = 16 * 1024 * 1024;
+const STOPS = ['idle_prompt', 'done', 'error'];
 
 const schema = z.object({
   schema_version: z.literal(1),
@@ -43,7 +45,6 @@ const schema = z.object({
 });
 
 export type Comment = z.infer<typeof schema>;
-type Prompt = { text: string; at?: string };
 export type Draft = Pick<Comment, 'path' | 'line' | 'end_line' | 'text' | 'author' | 'source' | 'removed'>;
 
 export function commentsFolder(task: Task): string {
@@ -56,38 +57,23 @@ export function commentsFolder(task: Task): string {
 export function loadComments(task: Task, warn: Warn): Comment[] {
   const comments = gitFolderOf(task.directory) ? loadRecords(commentsFolder(task), schema, warn) : [];
   const events = comments.some(({ queued_in }) => queued_in) ? readLog() : [];
-  const doubtful = comments.filter((comment) => wasDropped(comment, events));
-  const prompts = [...new Set(doubtful.map(({ queued_in }) => queued_in ?? ''))].flatMap(promptsOf);
-  for (const comment of doubtful)
-    if (!prompts.some((prompt) => holds(prompt, comment))) comment.sent_at = null;
+  for (const comment of comments) if (wasDropped(comment, events)) comment.sent_at = null;
   return comments.sort(
     (a, b) => a.path.localeCompare(b.path) || a.line - b.line || a.created_at.localeCompare(b.created_at),
   );
 }
 
-/** An agent that ends in its turn forgets the messages that were waiting. */
-function wasDropped({ queued_in, sent_at }: Comment, events: LogEvent[]): boolean {
-  const since = events.filter(
-    ({ session_id, time }) => queued_in && session_id === queued_in && sent_at && time > sent_at,
+/** A conversation that ends forgets the messages that were waiting. Its transcript tells which it had taken up. */
+function wasDropped({ queued_in, sent_at, text }: Comment, events: LogEvent[]): boolean {
+  if (!queued_in || !sent_at) return false;
+  const stops = events.flatMap(({ session_id, time, state }) =>
+    session_id === queued_in && time > sent_at && STOPS.includes(String(state)) ? [state] : [],
   );
-  const end = since.find(({ state }) => state === 'idle_prompt' || state === 'done' || state === 'error');
-  return end !== undefined && end.state !== 'idle_prompt';
-}
-
-/** Some agents take up a waiting message in the middle of a turn. */
-function promptsOf(id: string): Prompt[] {
-  const session = loadSession(sessionPath(id), () => {});
+  const session = loadSession(sessionPath(queued_in), () => {});
   const transcript = session && transcriptOf(session);
-  const prompts: Prompt[] = [];
-  for (const entry of transcript ? entriesBackwards(transcript, undefined, { within: LOOKED_AT_BYTES }) : [])
-    if (entry.type === 'prompt') prompts.push(entry);
-  return prompts;
-}
-
-function holds({ at = '', text: said }: Prompt, { sent_at, text }: Comment): boolean {
-  // An agent may change blanks, and drop what is invisible.
-  const gist = (words: string) => words.replace(/[\s\p{C}]/gu, '');
-  return Date.parse(at) > Date.parse(sent_at ?? '') - SENDING_MS && gist(said).includes(gist(text));
+  if (!transcript) return stops.length > 0 && stops[0] !== 'idle_prompt';
+  if (isAlive(session) && stops.every((state) => state === 'idle_prompt')) return false;
+  return !wasPrompted(transcript, text, Date.parse(sent_at) - SENDING_MS);
 }
 
 export function saveComment(task: Task, comment: Comment): Comment {
