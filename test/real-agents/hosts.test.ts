@@ -84,6 +84,9 @@ test('Codex takes its conversation to a host, and back', async () => {
   await box.ad('wait', 'trip');
   for (const machine of ['far', 'local']) {
     expect(await box.ad('move', 'trip', machine)).toContain('with its conversation');
+    // Codex may draw its prompt for a moment before it asks.
+    if (machine === 'far')
+      await eventually(() => box.row('trip')).toMatchObject({ reason: 'trust this folder?' });
     await pastTrust(box, 'trip', ({ state }) => state === 'idle_prompt');
     await box.ad('send', 'trip', '--wait', `@@say on-${machine}`);
   }
