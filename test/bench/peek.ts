@@ -24,7 +24,12 @@ async function bigSession(box, scale, isPromptFar) {
   for (let size = 0, at = Date.parse(START); size < 200e6 * scale; size += block.length, at += 250_000)
     appendFileSync(conversation, block.replaceAll(START, new Date(at).toISOString()));
   if (!isPromptFar) appendFileSync(conversation, line('user', 'Add login') + step('last'));
-  const record = session('big', 'running', { agent: 'claude', source: 'file', conversation, turn_began_at: isPromptFar ? START : null });
+  const record = session('big', 'running', {
+    agent: 'claude',
+    source: 'file',
+    conversation,
+    turn_began_at: isPromptFar ? START : null,
+  });
   box.write(join(box.state, 'agents/big.json'), JSON.stringify(record));
   if (!(await box.ad('peek', 'big')).includes('Add login')) throw new Error('The goal was not found.');
 }

@@ -292,5 +292,7 @@ test('commits that only the local base has are not published without a word', as
   const { box, directory } = await withWork();
   await box.commit(box.repo, { mine: '' }, 'feat: mine');
   await box.git('-C', directory, 'rebase', '-q', 'main');
-  expect((await box.tryAd('pr', 'login')).stderr).toContain('also has 1 commit of main that you have not pushed');
+  expect((await box.tryAd('pr', 'login')).stderr).toContain(
+    'also has 1 commit of main that you have not pushed',
+  );
 });

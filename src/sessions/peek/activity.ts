@@ -1,6 +1,6 @@
 import type { Entry } from '../../agents/transcript.ts';
-import { entriesBackwards, offsetAfter, type Transcript } from '../transcripts/open.ts';
 import type { Span } from '../transcripts/lines.ts';
+import { entriesBackwards, offsetAfter, type Transcript } from '../transcripts/open.ts';
 import { safeEnding, safeLine, safeText } from './safe.ts';
 
 export interface TodoProgress {

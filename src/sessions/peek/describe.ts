@@ -57,7 +57,9 @@ const REPLY_WITHIN_BYTES = 4 * 1024 * 1024;
 /** The last thing that the agent has said since it was prompted. A plan is given as it is, since it may be approved. */
 export function lastReply(session: Session, type: 'reply' | 'plan' = 'reply'): string | undefined {
   const transcript = transcriptOf(session);
-  for (const entry of transcript ? entriesBackwards(transcript, undefined, { within: REPLY_WITHIN_BYTES }) : []) {
+  for (const entry of transcript
+    ? entriesBackwards(transcript, undefined, { within: REPLY_WITHIN_BYTES })
+    : []) {
     if (entry.type === 'prompt') break;
     if (entry.type === type) return type === 'plan' ? entry.text : safeText(entry.text, TEXT_LIMIT * 4);
   }
