@@ -17,6 +17,7 @@ import {
   type Timeline,
   thinOut,
   turnInEffect,
+  undoOrder,
   withTimeline,
 } from '../tasks/checkpoints/timeline.ts';
 import { withTask } from '../tasks/lock.ts';
@@ -88,7 +89,9 @@ async function run(
     plan = await look();
   }
   const { route, target, changes, kept, skipped } = plan;
-  const position = undo ? 'as it was before the rewind' : positionOf(route);
+  const position = undo
+    ? `as it was before the ${route.target.by_undo ? 'undo' : 'rewind'}`
+    : positionOf(route);
   const { checkpoints } = timeline;
   const at = checkpoints.indexOf(route.target);
   const passed = route.since ? [] : await editsBetween(bench, task, checkpoints.slice(at), plan.now);
@@ -101,9 +104,13 @@ async function run(
   const overwritten = [
     ...new Set([...plan.overlapping, ...passed.filter((path) => changed.includes(path))]),
   ].filter((path) => !left.includes(path));
-  // If the undo has itself put something aside, the next one is to bring that back.
-  if (undo && overwritten.length + plan.filtered.length === 0 && route.since && !plan.hasMovedOn)
-    for (const each of [route.target, timeline.checkpoints.at(-2)]) if (each) each.undone = true;
+  const found = timeline.checkpoints.at(-2);
+  if (undo && found) {
+    const hadNothingMore = route.since && overwritten.length + plan.filtered.length === 0 && !plan.hasMovedOn;
+    route.target.undone = true;
+    if (hadNothingMore && !route.target.by_undo) found.undone = true;
+    else found.by_undo = true;
+  }
   saveTimeline(task, timeline);
   await thinOut(task, timeline);
 
@@ -117,6 +124,12 @@ async function run(
   tellWatcher(task);
 
   report(context, plan, { earlier, left, overwritten });
+  if (found?.by_undo) {
+    const times = undoOrder(timeline).length;
+    note(
+      `What it had until now is put aside. To get that back, run ${times > 1 ? `${times} times` : 'again'}: ad rewind ${task.name} --undo`,
+    );
+  }
   if (!undo && !(await isAncestor(task.directory, plan.now.fork, target.head)))
     note(`It is on an older ${task.base} again. To catch up: ad sync ${task.name}`);
   const names = { name: task.name, repo: task.repository.name };
@@ -170,12 +183,16 @@ function routeBack(task: Task, timeline: Timeline, to: number | undefined): Rout
   return to === undefined && start ? { target: start, since: end } : { target: end };
 }
 
-function routeOfUndo(task: Task, { checkpoints }: Timeline): Route {
-  const at = checkpoints.findLastIndex(({ kind, undone }) => kind === 'before_rewind' && !undone);
-  const [target, next] = at < 0 ? [] : checkpoints.slice(at);
+function routeOfUndo(task: Task, timeline: Timeline): Route {
+  const { checkpoints } = timeline;
+  const [target] = undoOrder(timeline);
   if (!target) throw new Failure(`${task.name} has no rewind to take back.`, { code: 'no_checkpoint' });
-  // A later turn was another try at the same work, and the two are not to be mixed.
-  const isWhole = next?.kind === 'after_rewind' && next.after === turnInEffect({ checkpoints });
+  const [next, ...later] = checkpoints.slice(checkpoints.indexOf(target) + 1);
+  // A later turn was another try at the same work, as is what a later undo brought. Two tries are not to be mixed.
+  const isWhole =
+    next?.kind === 'after_rewind' &&
+    next.after === turnInEffect(timeline) &&
+    !(target.by_undo && later.some(({ kind }) => kind === 'after_rewind'));
   return { target, since: isWhole ? next : undefined };
 }
 

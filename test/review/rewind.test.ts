@@ -83,6 +83,23 @@ test('an edit that cannot be kept is named, and neither a rewind nor its undo lo
   expect(await inTask('cat file')).toBe('again');
 });
 
+test('undos reach every rewind, and then all that they have put aside', async () => {
+  const { inTask, turn, back } = await taskWithTurns({ file: 'start\n' });
+  await turn('echo one >file');
+  await turn('echo two >file');
+  await inTask('echo mine >file');
+  await back();
+  await back();
+  await turn('echo three >file');
+  expect((await back({ undo: true })).said).toContain('run 2 times: ad rewind a --undo');
+  const seen = [await inTask('cat file')];
+  for (let undos = 0; undos < 4; undos++) {
+    await back({ undo: true });
+    seen.push(await inTask('cat file'));
+  }
+  expect(seen).toEqual(['one', 'mine', 'three', 'mine', 'three']);
+});
+
 test('huge, odd and ignored files are left alone, whatever the turn did to the ignore rules', async () => {
   const { box, inTask, turn, back } = await taskWithTurns({ '.gitignore': '.env\n' });
   await inTask(

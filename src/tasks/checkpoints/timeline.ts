@@ -35,6 +35,8 @@ const checkpointSchema = z.object({
   unseen: z.optional(z.boolean()),
   /** The rewind has been taken back. */
   undone: z.optional(z.boolean()),
+  /** It was an undo that put this aside. */
+  by_undo: z.optional(z.boolean()),
 });
 
 const timelineSchema = z.object({
@@ -88,6 +90,12 @@ export function startOf(timeline: Timeline, turn: number): Checkpoint | undefine
     (each) => each.turn === (each.kind === 'prompt' ? turn : turn - 1),
   );
   return turn > 0 ? before : undefined;
+}
+
+/** What one undo after another goes to: the rewinds from the last to the first, then what undos have put aside, in turn. */
+export function undoOrder({ checkpoints }: Timeline): Checkpoint[] {
+  const open = checkpoints.filter(({ kind, undone }) => kind === 'before_rewind' && !undone);
+  return [...open.filter(({ by_undo }) => !by_undo).reverse(), ...open.filter(({ by_undo }) => by_undo)];
 }
 
 export function snapshotAt(task: Task, checkpoint: Checkpoint): Snapshot | undefined {
