@@ -402,3 +402,17 @@ test('a task that follows rivals starts once any of them has landed, even one th
   await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
   expect(await box.ad('log', 'docs')).not.toContain('stuck');
 });
+
+test('a task that follows rivals needs nobody while one of them is left', async () => {
+  const { box } = await withWorker();
+  await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('answer', '$AD_TASK'));
+  await box.ad('new', 'docs', '--after', 'job', '-p', 'true');
+  await box.ad('wait', 'job-1', 'job-2');
+  const [loser] = (await box.row('docs')).after;
+  const winner = loser === 'job-1' ? 'job-2' : 'job-1';
+  await box.ad('rm', loser, '--force');
+  await eventually(() => box.row('docs')).toMatchObject({ reason: `after ${winner}` });
+  await box.ad('merge', winner);
+  await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
+  expect(await box.ad('log', 'docs')).not.toContain('stuck');
+});

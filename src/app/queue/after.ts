@@ -5,7 +5,7 @@ import { readLog } from '../../store/log.ts';
 import { parentOf } from '../../tasks/landing/stacks.ts';
 import { followMerge } from '../../tasks/pull-requests/merged.ts';
 import { updateQueued } from '../../tasks/queue/change.ts';
-import { loadSetAside, type Queued, reloadQueued } from '../../tasks/queue/record.ts';
+import { loadQueued, loadSetAside, type Queued, reloadQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
 import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { hasLandedWork, uncommittedWork } from '../../tasks/worktree-state.ts';
@@ -36,15 +36,16 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
       const carriers = landed
         .flatMap((each) => parentOf(each, tasks) ?? [])
         .filter(({ id }) => id !== order.parent?.id);
-      const left = after.flatMap((each) =>
-        fates.get(each.id) === 'landed'
-          ? []
-          : {
-              ...each,
-              name: known.find(({ id }) => id === each.id)?.name ?? each.name,
-              lost: fates.has(each.id) || undefined,
-            },
-      );
+      const left = after.flatMap(({ id, name }) => {
+        if (fates.get(id) === 'landed') return [];
+        const heir = fates.has(id) && rivalLeftOf(id);
+        if (heir) return { id: heir.id, name: heir.name };
+        return {
+          id,
+          name: known.find((each) => each.id === id)?.name ?? name,
+          lost: fates.has(id) || undefined,
+        };
+      });
       return {
         after: [
           ...new Map(
@@ -66,6 +67,14 @@ async function isLanded(task: Task): Promise<boolean> {
   const isDirty =
     task.on_host?.dirty ?? (existsSync(task.directory) && (await uncommittedWork(task.directory)).length > 0);
   return !isDirty;
+}
+
+/** One that can still win in the place of a removed task. */
+function rivalLeftOf(id: string): Task | undefined {
+  const gone = [...loadRemovedTasks(() => {}), ...loadSetAside(() => {})].find(({ task }) => task.id === id);
+  const contest = gone?.task.rivals?.id;
+  const left = [...loadQueued(() => {}).map(({ task }) => task), ...loadTasks(() => {})];
+  return contest ? left.find(({ rivals }) => rivals?.id === contest) : undefined;
 }
 
 /** Of rivals, whichever has won counts for all. */
