@@ -40,6 +40,7 @@ test.each([
   ['by one blank', '- one\n - part\n- two', /^one\n- part$/],
   ['by a tab', '- one\n\t- part\n- two', /^one\n\s*- part$/],
   ['after a blank line', '10. one\n\n  more\n\n11. two', /^one\n+more$/],
+  ['not at all, in a fence', '- one\n```\n- flag\n```\n- two', /^one\n```\n- flag\n```$/],
   ['around code', '- [ ] one\n  ```sh\n  - flag\n  ```\n- [ ] two', /^one\n```sh\n- flag\n```$/],
 ])('what is indented %s belongs to its item', (_, text, first) => {
   expect(open(text)).toEqual([expect.stringMatching(first), 'two']);
@@ -56,6 +57,7 @@ test('an item stays the same when it moves or gains details, and a namesake is a
   expect(added('- Add **tests**', '# New\n1. other\n2. [ ] Add [tests](x.md)\n   for the form')).toEqual([
     'other',
   ]);
+  expect(added('- Add tests', '- Add tests:\n  for the form')).toEqual([]);
   expect(added('- Add tests', '- Add tests\n- Add tests')).toEqual(['Add tests']);
   expect(added('- Add tests\n  API', '- Add tests\n  UI\n- Add tests\n  API')).toEqual(['Add tests\nUI']);
 });

@@ -32,7 +32,7 @@ const indentOf = (raw: string): number => /^\n*([ \t]*)/.exec(raw)?.[1]?.replace
 
 const withoutIndent = (raw: string): string => {
   const indent = /^\n*([ \t]*)/.exec(raw)?.[1] ?? '';
-  return raw.trimEnd().replace(new RegExp(`^[ \\t]{1,${indent.length}}`, 'gm'), '');
+  return raw.trimEnd().replace(new RegExp(`^[ \\t]{0,${indent.length}}`, 'gm'), '');
 };
 
 /** The outermost items of every list in a Markdown text. `source` tells one list from another. */
@@ -40,8 +40,8 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
   const found: { text: string; isTicked: boolean; hasBox: boolean; indent: number }[] = [];
   let last: (typeof found)[number] | undefined;
   // Markdown asks for more indentation than people give what they mean to be part of an item.
-  const belongs = (raw: string) => {
-    if (!last || indentOf(raw) <= last.indent) return false;
+  const belongs = (raw: string, isAttached = false) => {
+    if (!last || (indentOf(raw) <= last.indent && !isAttached)) return false;
     last.text += `\n${withoutIndent(raw)}`;
     return true;
   };
@@ -60,7 +60,10 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
         last = { text, isTicked: checked, hasBox: task, indent: indentOf(raw) };
         found.push(last);
       }
-    } else if (token.type !== 'space' && !belongs(token.raw)) last = undefined;
+    } else if (token.type !== 'space') {
+      const isCodeRightBelow = token.type === 'code' && tokens[tokens.indexOf(token) - 1]?.type === 'list';
+      if (!belongs(token.raw, isCodeRightBelow)) last = undefined;
+    }
   }
 
   const uses = new Map<string, number>();
@@ -68,7 +71,10 @@ export function itemsIn(markdown: string, source: string): ListItem[] {
     const prompt = text.replace(LOOSE_BOX, '').trim();
     const inline = Lexer.lexInline(prompt.split('\n', 1)[0] ?? '');
     const title = wordsOf(inline).trim();
-    const same = title.toLowerCase().replace(/\s+/g, ' ');
+    const same = title
+      .toLowerCase()
+      .replace(/\s+/g, ' ')
+      .replace(/[ .,:;!]+$/, '');
     uses.set(prompt, (uses.get(prompt) ?? 0) + 1);
     const isStruck = inline[0]?.type === 'del' || /^<(del|s|strike)>/i.test(prompt);
     const parts = prompt
