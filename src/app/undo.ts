@@ -136,6 +136,13 @@ export const undo = useCase(
     const back = await withRemoved(kept, async (current) => {
       const { task } = current;
       if (!task.host) return restoreTask(project, current, { mayRename: byId }, progress);
+      if (!hostsIn().some((known) => known.name === task.host)) {
+        progress.warn(
+          `${task.host} is no longer a host, so ${task.name} comes back here, with the commits that had been fetched.`,
+        );
+        const here = { ...task, host: undefined, fetched: undefined };
+        return restoreTask(project, { ...current, task: here }, { mayRename: byId }, progress);
+      }
       requireUnusedName(
         task,
         loadTasks(() => {}),

@@ -134,6 +134,38 @@ test('a task moves there and back with what is staged and what is not, and each 
   expect(box.read(join(directory, 'notes'))).toBe('mine\n');
 });
 
+test('a secret that one host may have does not move on to another', async () => {
+  const { box, host, start } = await withHost(undefined, { '.gitignore': '.env\n' });
+  box.write('.env', 'KEY=1\n');
+  const settings = join(box.state, 'settings.toml');
+  box.write(settings, `${box.read(settings)}copy_included = true\n`);
+  const other = await addHost(box, 'near');
+  await start('a', 'echo >.gitignore');
+  expect((await box.tryAd('move', 'a', 'near')).stderr).toMatch(/would go to near:\s+\.env/);
+  await host.commit(host.worktree('a'), {}, 'feat: all');
+  await host.git('-C', host.worktree('a'), 'rm', '-q', '.env');
+  expect((await box.tryAd('move', 'a', 'near')).stderr).toMatch(/may hold secrets:\s+\.env/);
+  const mirror = join(other.place, 'repos', readdirSync(join(other.place, 'repos'))[0]);
+  const secret = await box.git('hash-object', '.env');
+  await other.git('-C', mirror, 'cat-file', '-e', await box.git('rev-parse', 'main'));
+  expect((await other.run('git', ['-C', mirror, 'cat-file', '-e', secret])).exitCode).toBe(1);
+  expect(await box.row('a')).toMatchObject({ host: 'far' });
+});
+
+test('a task whose host is gone for good comes back here with what had been fetched', async () => {
+  const { box, host, start } = await withHost();
+  await start('a', committing('a'));
+  await box.ad('sync', 'a');
+  await host.crash();
+  const settings = join(box.state, 'settings.toml');
+  box.write(settings, box.read(settings).replace(/\[hosts\.far\][\s\S]*/, ''));
+  await box.ad('rm', 'a', '--force');
+  await box.ad('undo');
+  expect(await box.row('a')).toMatchObject({ host: null, directory: box.worktree('a') });
+  await box.ad('merge', 'a');
+  expect(await subjects(box)).toEqual(['feat: a', 'chore: start']);
+});
+
 test('its window shows its pane, takes keys, and comes back after a cut', async () => {
   const { box, host, start } = await withHost();
   await start('seen', 'true');

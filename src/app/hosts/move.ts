@@ -186,6 +186,9 @@ async function arriveOn(
 ): Promise<void> {
   const host = requireHost(task.host);
   const tip = await git(task.repository.commonDir, ['rev-parse', `${luggage.commit}^1`]);
+  // What another host has is known only now.
+  await requireNoneExposed(host, project, task, luggage.commit);
+  if (!host.copy_included) await requireNothingPrivate(project, task, headsRef(task.base), luggage.commit);
   const included = await includedFor(
     host,
     project,

@@ -118,16 +118,19 @@ export async function includedFor(
   }));
 }
 
-/** One that the task no longer ignores would go along with its other files. */
+/** One that the task no longer ignores would go along with its other files: those in `packed`, or else in its worktree. */
 export async function requireNoneExposed(
   host: Host,
   project: Project,
-  { name, directory }: Task,
+  { name, directory, repository }: Task,
+  packed?: string,
 ): Promise<void> {
   if (host.copy_included) return;
   const { paths } = await includedFiles(project);
   const seen = entries(
-    await git(directory, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']),
+    packed
+      ? await git(repository.commonDir, ['ls-tree', '-r', '-z', '--name-only', packed])
+      : await git(directory, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']),
   );
   const details = paths.filter((path) => seen.includes(path));
   if (details.length > 0)
