@@ -9,14 +9,16 @@ import type { Project } from '../config/load.ts';
 import { filesIn } from '../config/project-files.ts';
 import { Failure } from '../errors.ts';
 import { treeOf } from '../git/branches.ts';
+import { readConfig } from '../git/config.ts';
 import type { Repository } from '../git/repository.ts';
 import { askGit, entries, type GitOptions, git, tryGit, WITHOUT_HOOKS } from '../git/run.ts';
 import { workingTree } from '../git/snapshot.ts';
-import { addWorktree, listWorktrees, operationInProgress, WHOLE } from '../git/worktrees.ts';
-import { isWithin, realPath } from '../host/files.ts';
+import { addWorktree, gitFolderOf, listWorktrees, operationInProgress, WHOLE } from '../git/worktrees.ts';
+import { isWithin, readText, realPath } from '../host/files.ts';
 import { digest } from '../store/digest.ts';
 import { withLock } from '../store/lock.ts';
 import { statePath } from '../store/paths.ts';
+import { writeAtomically } from '../store/write.ts';
 import { failureExcerpt } from '../text/excerpt.ts';
 import { abridge } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
@@ -88,9 +90,17 @@ export async function checkOutClean(project: Project, commit: string): Promise<s
   const { repository } = project;
   const checkout = placeOfCleanCheckout(project);
   const settings = [...WHOLE, ...WITHOUT_HOOKS];
+  const stampFile = () => join(gitFolderOf(checkout) ?? checkout, 'ad-conversions');
+  const conversions = stampOfConversions(repository);
   const reuse = async () => {
     // Without this file git would act on whatever repository lies above.
     if (!existsSync(join(checkout, '.git')) || (await operationInProgress(checkout))) return false;
+    // git does not write an unchanged file again when the rules for its line endings or its filter change.
+    const [stamp, attributes] = await Promise.all([
+      conversions,
+      git(checkout, ['diff-index', '--cached', '--name-only', commit, '--', ':(glob)**/.gitattributes']),
+    ]);
+    if (attributes || readText(stampFile()) !== stamp) return false;
     const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
     await git(checkout, [...settings, '-c', 'core.fileMode=true', 'checkout', ...flags, commit], LANDING);
     const [marks] = await Promise.all([
@@ -108,7 +118,14 @@ export async function checkOutClean(project: Project, commit: string): Promise<s
     if (elsewhere && !isAnothers(repository, elsewhere)) eraseWorktree(repository, elsewhere);
     await addWorktree(repository, checkout, ['--detach', commit], settings);
   });
+  writeAtomically(stampFile(), await conversions, { fsync: false });
   return checkout;
+}
+
+/** The user's own say in how git writes a file. */
+async function stampOfConversions({ commonDir }: Repository): Promise<string> {
+  const settings = await readConfig(commonDir, '^(core\\.(autocrlf|eol|symlinks|attributesfile)$|filter\\.)');
+  return digest(...settings.flat(), readText(join(commonDir, 'info', 'attributes')) ?? '');
 }
 
 async function eraseUntracked(checkout: string, keep: string[] = []): Promise<void> {

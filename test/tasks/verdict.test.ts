@@ -329,3 +329,16 @@ test('an install that makes a tracked file executable is run again, though git i
   }
   expect(await box.git('ls-tree', '-r', '--name-only', 'main', 'src')).toBe('src/one\nsrc/two');
 });
+
+test('files are tested with the line endings that a new clone would give them', async () => {
+  const { box, a } = await testedProject('test "$(cat data)" = one', { data: 'one\n' });
+  await box.commit(a, { first: '' }, 'feat: first');
+  await land(box, 'a', { keep: true });
+  await box.commit(a, { '.gitattributes': 'data text eol=crlf\n' }, 'chore: crlf');
+  expect(await refusal(box, 'a')).toContain('failed in a clean checkout');
+  await box.commit(a, { '.gitattributes': '' }, 'chore: lf');
+  await land(box, 'a', { keep: true });
+  await box.commit(a, { second: '' }, 'feat: second');
+  await box.git('config', 'core.autocrlf', 'true');
+  expect(await refusal(box, 'a')).toContain('failed in a clean checkout');
+});

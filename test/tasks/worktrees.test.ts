@@ -44,8 +44,8 @@ test('npm installs in a task, and at the landing site only when its inputs chang
     await box.commit(directory, files, 'feat: more');
     await box.ad('merge', 'one', '--keep');
   };
-  await land({ a: '' });
-  await land({ b: '' });
+  await land({ 'src/a': '' });
+  await land({ 'src/b': '' });
   expect(installs()).toEqual(['one', '_landing']);
   await land({ 'package-lock.json': `${box.read('package-lock.json')}\n` });
   expect(installs()).toEqual(['one', '_landing', '_landing']);
