@@ -110,10 +110,21 @@ test('huge, odd and ignored files are left alone, whatever the turn did to the i
     stderr: expect.stringMatching(/huge .larger than 20 MB.*notes .now ignored/),
     stdout: expect.not.stringMatching(/huge|notes/),
   });
-  expect((await back()).skipped.map(({ path }) => path)).toEqual(['huge', 'nested']);
+  expect((await back()).skipped.map(({ path }) => path)).toEqual(['huge', 'nested', '.env']);
   expect(await inTask('cat .env notes huge nested/file .gitignore')).toBe('key\nmine\nsmall\n\n.env');
   await back({ undo: true });
   expect(await inTask('cat .env notes')).toBe('key\ntheirs');
+});
+
+test('an ignored or huge file that the turn has moved is not taken for its work', async () => {
+  const { inTask, turn, back } = await taskWithTurns({
+    '.gitignore': 'server/uploads\n',
+    'server/app': 'app\n',
+  });
+  await inTask('mkdir server/uploads && echo pic >server/uploads/a && head -c 21000000 /dev/zero >film');
+  await turn('git mv server api && mv film moved && echo new >made && git add moved');
+  expect((await back()).skipped.map(({ path }) => path).sort()).toEqual(['api/uploads/a', 'film', 'moved']);
+  expect(await inTask('find * -type f | sort')).toBe('README.md\napi/uploads/a\nmoved\nserver/app');
 });
 
 test("a rebase is no turn's change and nobody's edit", async () => {

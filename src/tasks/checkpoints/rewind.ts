@@ -106,8 +106,11 @@ export async function planRewind(
     ...(await overlookedFiles(directory)).map(({ path }) => ({ path, reason: 'git is told to overlook it' })),
   );
   const skipped = skippedIn(target, since ?? target, now);
+  const differences = await diffTrees(bench, nowTree, tree);
+  const moved = await movedFromHiding(bench, task, route.target, targetTree, differences);
+  skipped.push(...moved.filter(({ path }) => !skipped.some((each) => each.path === path)));
   const isSkipped = isAmong(skipped);
-  const all = (await diffTrees(bench, nowTree, tree)).filter(({ to }) => !isSkipped(to.path));
+  const all = differences.filter(({ to }) => !isSkipped(to.path));
   const { unsaved, ignored } = await saveUnlisted(task, now, all);
   // No checkpoint has an ignored file, so only its time tells whether it has been edited since.
   const isNewer = (path: string) => (statsOf(directory, path)?.ctimeMs ?? 0) > (route.since ?? last).at + 1;
@@ -137,6 +140,26 @@ export async function planRewind(
     kept: since ? [...new Set([...carried, ...edited])] : [],
     overlapping: since ? [...new Set([...conflicts, ...vanished])] : edited,
   };
+}
+
+/** Files that seem new, but are older than the checkpoint. It lacks them, so they were ignored or skipped under another name. */
+async function movedFromHiding(
+  bench: Workbench,
+  { directory }: Task,
+  { at, taken_at = at }: Checkpoint,
+  targetTree: string,
+  changes: TreeChange[],
+): Promise<Skipped[]> {
+  const older = changes.filter(({ to }) => {
+    const stats = to.mode === NO_FILE && statsOf(directory, to.path);
+    return stats && !stats.isDirectory() && Math.max(stats.birthtimeMs, stats.mtimeMs) < taken_at;
+  });
+  if (older.length === 0) return [];
+  const listing = await git(bench.cwd, ['ls-tree', '-r', '-z', targetTree], { env: bench.scratch.env });
+  const held = new Set(entries(listing).map((entry) => entry.split(/\s/)[2]));
+  return older
+    .filter(({ from }) => !held.has(from.id))
+    .map(({ to }) => ({ path: to.path, reason: 'it was there before, and no checkpoint has it' }));
 }
 
 /** Git LFS and git-crypt give back all that they take. */

@@ -132,7 +132,7 @@ export function noteUnseenTurn(task: Task, session: Session): Promise<void> {
   return withTimeline(task, async (timeline) => {
     const last = timeline.checkpoints.at(-1);
     if (last?.sent_to !== session.session_id) return;
-    Object.assign(last, { unseen: true, at: Date.now() });
+    Object.assign(last, { unseen: true, taken_at: last.at, at: Date.now() });
     saveTimeline(task, timeline);
     await takeDue(task, timeline, [session]);
   });

@@ -33,6 +33,8 @@ const checkpointSchema = z.object({
   sent_to: z.optional(z.string()),
   /** That session then showed no turn, as after a shell's command. */
   unseen: z.optional(z.boolean()),
+  /** When it was taken, where `at` has since been moved on to when its prompt was taken in. */
+  taken_at: z.optional(z.number()),
   /** The rewind has been taken back. */
   undone: z.optional(z.boolean()),
   /** It was an undo that put this aside. */
