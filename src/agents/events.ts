@@ -37,6 +37,8 @@ const eventSchema = z.lazy(() =>
       /** A hook of the user's could yet send the agent back to work. */
       unconfirmed: z.optional(z.boolean()),
     }),
+    // `ad` is about to interrupt it.
+    event('stopping', {}),
     event('failed', { ...scope, reason: z.string() }),
     event('ended', { how: z.enum(ENDINGS), reason: text }),
     event('exited', { code: z.number() }),

@@ -249,7 +249,8 @@ async function tasksToFollow(context: Context, refs: string[]): Promise<Task[]> 
       if (!hasJustLanded(ref)) throw error;
       context.progress.note(`${ref} has landed already.`);
     });
-    if (row && !row.task) throw new Misuse(`"${ref}" is a session that has no task, so it cannot land.`);
+    if (row && !row.task && !hasJustLanded(ref))
+      throw new Misuse(`"${ref}" is a session that has no task, so it cannot land.`);
     if (row?.task) tasks.set(row.key, row.task);
   }
   return [...tasks.values()];

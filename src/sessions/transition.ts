@@ -115,6 +115,9 @@ function decide(session: Session, { event, source, at }: Observation): SessionCh
       return onSubagent(session, event);
     case 'turn_ended':
       return onTurnEnded(session, event);
+    case 'stopping':
+      // From here on, a turn that just stops has been interrupted, even where the screen does not say so.
+      return isInTurn(session) && session.pid === null ? { phase: 'in_turn' } : {};
     case 'failed':
       return onFailed(session, event, at);
     case 'reported':

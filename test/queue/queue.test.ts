@@ -356,6 +356,27 @@ test('work that was cut off in its turn does not land when its agent is started 
   expect((await box.row('half')).landing.reason).toBe('its last turn did not finish');
 });
 
+test('an agent that has only a screen lands nothing when it is stopped, interrupted or started again', async () => {
+  const { box } = await withWorker('[test]\ncommand = "true"');
+  box.write(
+    join(box.bin, 'worker'),
+    box.read(join(box.bin, 'worker')).replace('work()', 'trap : INT\nwork()'),
+  );
+  for (const name of ['a', 'b']) {
+    await box.ad('new', name, '-d', '--auto', '-p', `${committing(name)}; sleep 500`);
+    await eventually(() => subjects(box, `feat/${name}`)).toContain(`feat: ${name}`);
+    await eventually(() => box.row(name)).toMatchObject({ state: 'running', reason: null });
+  }
+  await box.ad('stop', 'a');
+  await box.ad('stop', 'b', '--turn');
+  const stuck = { landing: { reason: 'its last turn did not finish' } };
+  await eventually(() => box.rows('--all')).toMatchObject([stuck, stuck]);
+  await box.ad('restart', 'a', '--fresh');
+  await eventually(() => box.row('a')).toMatchObject({ state: 'idle_prompt', ...stuck });
+  await box.ad('send', 'a', 'true');
+  await eventually(() => subjects(box)).toEqual(['feat: a', 'chore: start']);
+});
+
 test('nothing starts without what it was to build on: a removed parent, or more work in a task that was kept', async () => {
   const { box, started } = await withWorker('[queue]\nmax_running = 0\n[test]\ncommand = "true"');
   await taskWith(box, 'gone', { gone: 'x' });

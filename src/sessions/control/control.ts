@@ -8,6 +8,7 @@ import { plain } from '../../text/plain.ts';
 import { pasteText, pressKeys } from '../../tmux/keyboard.ts';
 import { capturePane } from '../../tmux/panes.ts';
 import { adapterOf } from '../adapter-of.ts';
+import { post } from '../inbox/inbox.ts';
 import { loadServers, paneOf } from '../panes.ts';
 import { dialogId, isAlive, isBeforeFirstTurn, isBusy, isStarting, type Session } from '../record.ts';
 import { isDialog } from '../states.ts';
@@ -225,6 +226,7 @@ export async function interrupt(given: Session): Promise<Session> {
     // Here the key that stops a turn would answer the dialog, and so quit the agent or set it to work.
     if (isDialog(session.state) && isBeforeFirstTurn(session))
       throw leftToUser('No turn has begun: the agent is asking something before it starts.');
+    post({ session: session.session_id, event: { type: 'stopping' } });
     await control.interrupt(handle);
     return requireInterrupted(session);
   });

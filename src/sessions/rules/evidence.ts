@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Evidence } from '../../agents/events.ts';
 import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
@@ -63,7 +64,10 @@ export function onSighted(session: Session, evidence: Evidence, at: number, sour
   }
 }
 
-function phaseAtWork({ phase, pid }: Session): Session['phase'] {
+function phaseAtWork({ phase, pid, launch }: Session): Session['phase'] {
+  // An agent of the user's own may look busy as it starts, though it was given nothing to do.
+  const isBare = launch?.definition && isDeepStrictEqual(launch.args, launch.definition.args ?? []);
+  if (phase === 'starting' && isBare) return phase;
   // With no hook heard yet, nothing else will say that the first turn has begun.
   return pid === null && phase !== 'in_turn' ? 'between_turns' : phase;
 }

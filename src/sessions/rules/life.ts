@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { EventOf } from '../../agents/events.ts';
-import { isAlive, type Session, wentUnheard } from '../record.ts';
+import { isAlive, isInTurn, type Session, wentUnheard } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { failing, resting, type SessionChange, working } from './change.ts';
 
@@ -52,7 +52,8 @@ export function onExited(session: Session, { code }: EventOf<'exited'>, at: numb
 function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): SessionChange {
   const over: SessionChange = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
   if (how === 'crash') return { ...failing(reason ?? 'ended unexpectedly'), ...over };
-  const cutShort = how !== 'exit' && session.phase === 'in_turn' && session.outcome === null;
+  const cutShort =
+    how !== 'exit' && (session.phase === 'in_turn' || isInTurn(session)) && session.outcome === null;
   return {
     ...over,
     state: 'done',
