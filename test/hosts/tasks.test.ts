@@ -242,3 +242,23 @@ test("a landing's failure here outweighs a pass of the same commit on its host",
   expect((await box.tryAd('merge', 'a')).exitCode).toBe(1);
   expect(await box.row('a')).toMatchObject({ tests: 'failed' });
 });
+
+test("commits off the task's branch show, advice names the host, and what a host cannot fetch is refused", async () => {
+  const { box, start } = await withHost();
+  await box.commit(box.repo, { leak: '' }, 'feat: leak');
+  await start('a', `git switch -qc own && ${committing('a')}`);
+  await eventually(() => box.rows('--git')).toMatchObject([{ ahead: 1, ready: false }]);
+  await start('b', committing('b'));
+  await box.git('reset', '-q', '--hard', 'HEAD~');
+  expect((await box.tryAd('merge', 'b')).stderr).toMatch(
+    /run in its worktree: git rebase[\s\S]*on far: ad open b/,
+  );
+  await box.commit(
+    box.repo,
+    { '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ../lib.git\n' },
+    'chore: lib',
+  );
+  expect((await box.tryAd('new', 'c', '--host', 'far')).stderr).toMatch(
+    /relative address[\s\S]*\.\.\/lib\.git/,
+  );
+});

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as z from 'zod/mini';
 import { countUsage } from '../../board/cost.ts';
@@ -93,12 +94,19 @@ async function standingsOf({ tasks, sessions, rows }: Board): Promise<NonNullabl
   const standings: News['tasks'] = [];
   for (const row of rows) {
     if (!row.task) continue;
-    const { id, repository, branch } = row.task;
+    const { id, repository, branch, directory } = row.task;
     const mergeStatus = statuses.get(id);
     const { dirty = false, rebasing = false, unreviewed = false } = mergeStatus ?? {};
+    const tip = (await resolveCommit(repository.commonDir, headsRef(branch))) ?? null;
+    const isOffBranch =
+      mergeStatus?.ahead &&
+      !mergeStatus.ready &&
+      existsSync(directory) &&
+      (await resolveCommit(directory, 'HEAD')) !== tip;
     standings.push({
       ...{ id, dirty, rebasing, unreviewed, parked: row.isParked, tests: testsOf({ ...row, mergeStatus }) },
-      tip: (await resolveCommit(repository.commonDir, headsRef(branch))) ?? null,
+      tip,
+      ahead_off_branch: isOffBranch ? mergeStatus.ahead : null,
       not_ready_because: mergeStatus ? mergeStatus.not_ready_because : 'git cannot answer for it',
     });
   }

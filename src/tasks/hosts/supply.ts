@@ -7,6 +7,7 @@ import { untrusted } from '../../config/trust.ts';
 import { Failure } from '../../errors.ts';
 import { findConvention, lintCommands } from '../../gates/conventions/find.ts';
 import { headsRef, resolveCommit } from '../../git/branches.ts';
+import { readConfig } from '../../git/config.ts';
 import { askGit, git } from '../../git/run.ts';
 import { callOn } from '../../hosts/call.ts';
 import { exchange, mirrorName } from '../../hosts/git.ts';
@@ -71,11 +72,27 @@ export async function requireSendable({ repository }: Project, commit: string): 
         hint: 'Its tasks can run only on this machine.',
       },
     );
+  const submodules = await readConfig(
+    repository.commonDir,
+    '^submodule\\..*\\.url$',
+    `--blob=${commit}:.gitmodules`,
+  );
+  // A host has no remote for such an address to start from.
+  const relative = submodules.map(([, url]) => url).filter((url) => /^\.\.?\//.test(url));
+  if (relative.length > 0)
+    throw new Failure(
+      `${repository.name} has submodules with a relative address, which a host cannot follow:`,
+      {
+        details: relative,
+        hint: 'Give them whole addresses in .gitmodules, or run its tasks on this machine.',
+      },
+    );
 }
 
 /** For a failure that is mended in the worktree, as by a rebase: the host must have the base that it speaks of. */
 export async function withBaseOnHost(task: Task, error: unknown): Promise<never> {
-  if (!task.host || !(error instanceof Failure) || (error.fault !== 'task' && error.code !== 'uncommitted'))
+  if (!task.host || !(error instanceof Failure)) throw error;
+  if (error.fault !== 'task' && error.code !== 'uncommitted' && !error.hint?.includes(task.directory))
     throw error;
   await supply(task).catch(() => {});
   const hint = [

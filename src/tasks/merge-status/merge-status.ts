@@ -141,13 +141,17 @@ function mergeStatusesIn(
 function withHostsView({ host, fetched, on_host = {} }: Task, here: MergeStatus): MergeStatus {
   const { dirty = false, rebasing = false, unreviewed = false, offline_since, tip } = on_host;
   const isCurrent = tip === fetched;
-  const tests = (isCurrent && !dirty && here.tests) || on_host.tests || null;
+  const isBeyondBranch = dirty || Boolean(on_host.ahead_off_branch);
+  const tests = (isCurrent && !isBeyondBranch && here.tests) || on_host.tests || null;
   const obstacle =
     (offline_since && `${host} is offline`) ||
     (!isCurrent && `its commits have yet to come from ${host}`) ||
-    (dirty || here.not_ready_because === UNTESTED ? on_host.not_ready_because : here.not_ready_because);
+    (isBeyondBranch || here.not_ready_because === UNTESTED
+      ? on_host.not_ready_because
+      : here.not_ready_because);
   return {
     ...here,
+    ahead: on_host.ahead_off_branch ?? here.ahead,
     dirty,
     rebasing,
     unreviewed,
