@@ -14,14 +14,19 @@ export interface DiffLine {
 
 const MOST_CHARACTERS = 4 * 1024 * 1024;
 
-/** Every line of both sides of one file's change between two trees. */
+/**
+ * Every line of both sides of one file's change between two trees. A diff driver may hide or move lines,
+ * so it gets only a file that would otherwise show none, such as one that git-crypt keeps.
+ */
 export async function diffLines(
-  { cwd, scratch }: Workbench,
+  bench: Workbench,
   trees: { from: string; to: string },
-  { from, to }: TreeChange,
+  change: TreeChange,
+  isConverted = false,
 ): Promise<DiffLine[] | 'binary' | 'too large'> {
+  const [{ cwd, scratch }, { from, to }] = [bench, change];
   const options = { env: { ...scratch.env, GIT_DIFF_OPTS: undefined }, limit: MOST_CHARACTERS };
-  // Named by their paths, so that the user's attributes apply, as for a file that git-crypt keeps.
+  // Named by their paths, so that the user's attributes apply.
   const [before, after] = [`${trees.from}:${from.path}`, `${trees.to}:${to.path}`];
   const sign = from.mode === NO_FILE ? '+' : to.mode === NO_FILE ? '-' : ' ';
   const isOneSided = sign !== ' ' || from.id === to.id;
@@ -29,17 +34,19 @@ export async function diffLines(
   const flags = [
     '--text',
     '--no-ext-diff',
+    isConverted ? '--textconv' : '--no-textconv',
     '--no-color',
     '--diff-algorithm=myers',
     `--unified=${MOST_CHARACTERS}`,
   ];
   const args = isOneSided
-    ? ['cat-file', '--textconv', sign === '-' ? before : after]
+    ? ['cat-file', isConverted ? '--textconv' : 'blob', sign === '-' ? before : after]
     : ['diff', ...flags, before, after, '--'];
   const result = await tryGit(cwd, args, options);
   // Whether it ends in a line break matters here.
   const stdout = result.code === 0 ? result.stdout : outputOf(args, result);
-  if (stdout.includes('\0')) return 'binary';
+  if (stdout.includes('\0') && !isConverted) return diffLines(bench, trees, change, true);
+  if (stdout.includes('\0') || (isConverted && !stdout)) return 'binary';
   if (stdout.length >= MOST_CHARACTERS) return 'too large';
   if (!isOneSided)
     return numbered(parsePatch(stdout).flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines)));

@@ -145,3 +145,13 @@ test('a file that has grown too large is shown as left out, and not as git has i
   await press('m');
   await sees('with 1 file left out');
 });
+
+test('a diff driver hides no line of a text file, and makes a binary one readable', async () => {
+  const box = await workplace({ '.gitattributes': '*.x diff=x\n', 'a.x': 'kept\n# old\n', 'b.x': '\0one\n' });
+  await box.git('config', 'diff.x.textconv', "sed '/^#/d; s/\\x00//'");
+  await taskWith(box, 'a', { 'a.x': 'kept\n# new\n', 'b.x': '\0two\n' });
+  const { press, sees } = await reviewing(box);
+  await sees(/2 \+ # new/);
+  await press('Right');
+  await sees(/1 \+ two/);
+});

@@ -76,18 +76,13 @@ export class Loader {
         : entries.flatMap(({ path, change }) => [path, change?.from.path ?? path]);
     // What is shown as blanks or spelled out may be another character in the file.
     const [word = ''] = (query.match(/[!-~]+/g) ?? []).sort((a, b) => b.length - a.length);
-    const flags = [
-      '--files-with-matches',
-      '-z',
-      '--textconv',
-      '--ignore-case',
-      '--fixed-strings',
-      '--no-color',
-    ];
+    const flags = ['--files-with-matches', '-z', '--ignore-case', '--fixed-strings', '--no-color'];
     const args = ['--literal-pathspecs', 'grep', ...flags, '-e', word, ...trees, '--', ...paths];
     const { code, stdout } = await tryGit(cwd, args, { env: scratch.env });
     const found = new Set(stdout.split('\0').map((name) => name.slice(name.indexOf(':') + 1)));
-    return ({ path, change }) => code > 1 || found.has(path) || found.has(change?.from.path ?? path);
+    // A binary file may be shown through a diff driver.
+    return ({ path, change }) =>
+      code > 1 || change?.added === null || found.has(path) || found.has(change?.from.path ?? path);
   }
 
   /** Of those that have ended or are under way, and that there is still a checkpoint for. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Context } from '../../app/context.ts';
 import { showOnHost } from '../../app/hosts/show.ts';
-import { loadReview, nextToReview } from '../../app/review.ts';
+import { loadReview, nextToReview, type Review } from '../../app/review.ts';
 import { describeError, Failure } from '../../errors.ts';
 import type { Workbench } from '../../git/trees.ts';
 import { INTERRUPTS } from '../../host/caller.ts';
@@ -48,6 +48,8 @@ class ReviewScreen {
   private controls: Controls | undefined;
   /** Keys are acted on in order, each once the one before it is done. */
   private queue: Promise<unknown> = Promise.resolve();
+  /** A look for news writes to the workbench, which must outlast it. */
+  private looking: Promise<Review | undefined> | undefined;
   private waiting = 0;
   private served = 0;
   /** Ctrl-C is a key here, and while the editor runs it is the editor's. */
@@ -89,7 +91,7 @@ class ReviewScreen {
       this.open();
       this.lookLater(this.controls, LOOK_MS);
     });
-    await this.queue;
+    await Promise.all([this.queue, this.looking]);
     loader.close();
     return next;
   }
@@ -165,7 +167,8 @@ class ReviewScreen {
           }),
         );
       }
-      const news = this.screen && (await loader.lookForNews().catch(() => undefined));
+      this.looking = this.screen && loader.lookForNews().catch(() => undefined);
+      const news = await this.looking;
       const isFree = () => served === this.served && !view.prompt && view.anchor === undefined;
       if (news) this.serve(() => isFree() && loader.take(news, { unlessReading: true }));
       this.lookLater(controls, Math.max(LOOK_MS, (performance.now() - began) * REST_PER_WORK));
