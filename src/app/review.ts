@@ -100,7 +100,7 @@ export const markAllReviewed = anywhere(
 
 /** Sends the unsent comments as one message, and returns how many there were. */
 export const sendComments = anywhere(
-  'sendComments',
+  { name: 'sendComments', needsBase: true },
   useCase({ input, result: z.int() }, async (context, { ref }) => {
     const task = await findTask(context, ref);
     return withLock(`comments-${task.id}`, async () => {

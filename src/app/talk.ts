@@ -49,7 +49,7 @@ export function describe(row: Row, session: Session | undefined): z.infer<typeof
 
 /** Submits text once, or answers an open question with it. With `wait` it returns when the turn does. */
 export const send = anywhere(
-  'send',
+  { name: 'send', needsBase: true },
   useCase(
     {
       input: z.object({

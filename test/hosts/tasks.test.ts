@@ -244,12 +244,15 @@ test("a landing's failure here outweighs a pass of the same commit on its host",
 });
 
 test("commits off the task's branch show, advice names the host, and what a host cannot fetch is refused", async () => {
-  const { box, start } = await withHost();
+  const { box, host, start } = await withHost();
   await box.commit(box.repo, { leak: '' }, 'feat: leak');
   await start('a', `git switch -qc own && ${committing('a')}`);
   await eventually(() => box.rows('--git')).toMatchObject([{ ahead: 1, ready: false }]);
   await start('b', committing('b'));
-  await box.git('reset', '-q', '--hard', 'HEAD~');
+  await box.commit(box.repo, { news: 'new' }, 'feat: news');
+  await box.ad('send', 'a', 'git show main:news', '--wait');
+  expect(host.read(join(host.home, 'worked'))).toBe('new');
+  await box.git('reset', '-q', '--hard', 'HEAD~2');
   expect((await box.tryAd('merge', 'b')).stderr).toMatch(
     /run in its worktree: git rebase[\s\S]*on far: ad open b/,
   );

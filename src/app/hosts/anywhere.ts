@@ -9,6 +9,8 @@ export interface Call {
   result?: z.ZodMiniType;
   /** It runs the user's programs, so the host needs their login, and the settings as they are now. */
   runsPrograms?: boolean;
+  /** It sets an agent to work, which must see the base as it is now. */
+  needsBase?: boolean;
   /** Its result has the task's own text, which whoever shows it makes safe. */
   isVerbatim?: boolean;
   /** After it the task is not to land by itself. */

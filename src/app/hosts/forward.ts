@@ -26,8 +26,8 @@ async function run(context: Context, call: Call, input: object, { row, task }: O
   if (call.runsPrograms) {
     const project = await loadProject(task.repository, context.progress.warn, task.base);
     if (name === 'test') await offerTrust(context, task.repository, await allCommands(project));
-    await supply(task);
   }
+  if (call.runsPrograms || call.needsBase) await supply(task);
   if (call.withdraws && task.auto) {
     await withdrawLanding(context, { ref: task.id });
     context.progress.note(`${task.name} will no longer land by itself.`);
