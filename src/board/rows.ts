@@ -284,7 +284,10 @@ export function needsRestoring({ task, session }: Row): boolean {
 function gistOfSession(row: Row): string {
   const { session, group } = row;
   if (!session) return '';
-  if (needsRestoring(row)) return `run ad restore: ${SERVER_GONE}`;
+  if (needsRestoring(row)) {
+    const adapter = adapterOf(session);
+    return `run ${!adapter || adapter.resumes || adapter.plain ? 'ad restore' : 'ad restart'}: ${SERVER_GONE}`;
+  }
   const urgent = group === 'BLOCKED' || group === 'WAITING';
   const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;
   return oneLine((urgent ? (session.reason ?? title) : (title ?? session.reason)) ?? '');

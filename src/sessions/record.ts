@@ -26,6 +26,8 @@ const shape = {
   source: z._default(z.enum(SOURCES), 'file'),
   /** When the usage limit ends that its error is about. */
   resumes_at: text,
+  /** The same, from when the agent ends until it is at its prompt again. */
+  held_limit: text,
   unread: z._default(z.boolean(), false),
   /** The `since` of the last wait that the user was told of, or was looking at. */
   notified: text,

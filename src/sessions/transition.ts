@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
 import { oneLine } from '../text/plain.ts';
-import { isAlive, isBusy, isInTurn, type Session, type Source } from './record.ts';
-import type { SessionChange } from './rules/change.ts';
+import { isAlive, isBusy, isInTurn, isStarting, type Session, type Source } from './record.ts';
+import { limitedUntil, type SessionChange } from './rules/change.ts';
 import { onSighted } from './rules/evidence.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
@@ -36,8 +36,7 @@ export function transition(session: Session, observation: Observation): Session 
   // An agent with no hook for a turn's start or end may have one that only proves there was a turn.
   const provesTurn = source === 'hook' && observation.event.type === 'sighted';
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null || provesTurn;
-  // A look at its usage, or any other dialog, does not end a limit.
-  if (next.state === 'running' || !isAlive(next)) next.resumes_at = null;
+  Object.assign(next, limitOf(next, at));
   next.reported &&= source !== 'hook' && isAlive(next);
   const isSame = (key: keyof Session) =>
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
@@ -55,6 +54,16 @@ export function transition(session: Session, observation: Observation): Session 
       : isDialog(next.state) && next.dialogs.length === 0 && next.reason !== session.reason;
   const newWait = next.state !== session.state || anotherDialog || next.ended !== session.ended;
   return { ...next, updated_at: now, ...(newWait && { since: now, source }) };
+}
+
+/** Only a turn ends a usage limit: not a dialog, such as a look at its usage, and not a restart. */
+function limitOf(session: Session, at: number): SessionChange {
+  const { state, resumes_at, held_limit } = session;
+  if (state === 'running' && !isStarting(session)) return { resumes_at: null, held_limit: null };
+  if (state === 'running' || !isAlive(session))
+    return { resumes_at: null, held_limit: resumes_at ?? held_limit };
+  if (!held_limit || isDialog(state)) return {};
+  return { ...(state === 'idle_prompt' && limitedUntil(held_limit, at)), held_limit: null };
 }
 
 /** One that fails, or whose agent ends in it, counts too: it may have changed files. */

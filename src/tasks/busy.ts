@@ -24,7 +24,7 @@ export function requireIdle(task: Task, sessions: Session[]): void {
   const busy = busySession(task, sessions);
   if (!busy) return;
   const doing = [busy.state, busy.reason].filter(Boolean).join(', ');
-  throw new Failure(`The agent of ${task.name} is busy: ${doing}.`, {
+  throw new Failure(`The agent of ${task.name} is busy: ${doing.replace(/[^.?!]$/, '$&.')}`, {
     code: 'busy',
     hint: `Let it finish, or look in with: ad open ${task.name}`,
   });

@@ -267,4 +267,10 @@ test('a turn that has stopped short stays so through a dialog and a restart, unt
     { type: 'turn_ended', outcome: 'finished' },
   ];
   expect(play(...restarted, ...next).cut_short_at).toBeNull();
+  const rebooted = [...limited, { type: 'ended', how: 'crash' }, { type: 'launched' }, { type: 'opened' }];
+  expect(play(...rebooted)).toMatchObject({
+    resumes_at: moment,
+    reason: expect.stringContaining('usage limit'),
+  });
+  expect(play(...rebooted, ...next)).toMatchObject({ resumes_at: null, held_limit: null });
 });

@@ -45,7 +45,10 @@ export function failing(reason: string): SessionChange {
 export function failingAt(reason: string, at: number): SessionChange {
   const end = endOfLimit(reason, at);
   if (!end) return { ...failing(reason), resumes_at: null };
-  const resumes_at = new Date(end).toISOString();
+  return limitedUntil(new Date(end).toISOString(), at);
+}
+
+export function limitedUntil(resumes_at: string, at: number): SessionChange {
   return { ...failing(`usage limit until ${clockTime(resumes_at, at)}`), resumes_at };
 }
 

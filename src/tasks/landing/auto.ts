@@ -51,7 +51,7 @@ function obstacleTo(
     !own.some((session) => !isSetupFailure(session) && (session.turns > 0 || session.ended === 'exit'))
   )
     return {
-      reason: 'its first turn has not ended',
+      reason: 'its first turn was not seen to end',
       needsUser: own.some((session) => !isSetupFailure(session)),
     };
   // Work that was cut short is no finished work, unless the user has said since that it is.

@@ -78,8 +78,9 @@ export function waitsOf(
   const started = new Set(tasks.map(({ id }) => id));
   const limited = new Map(
     sessions
-      .filter((session) => isAlive(session) && session.resumes_at && Date.parse(session.resumes_at) > now)
-      .map(({ agent, resumes_at }) => [agent, resumes_at ?? '']),
+      .filter(isAlive)
+      .map(({ agent, resumes_at, held_limit }) => [agent, resumes_at ?? held_limit ?? ''] as const)
+      .filter(([, end]) => Date.parse(end) > now),
   );
   const spentToday = spent?.day === dayOf(now) ? spent.usd : 0;
   let running = placesTaken(tasks, sessions, now);
