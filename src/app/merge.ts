@@ -7,7 +7,7 @@ import { sessionsNow } from '../tasks/busy.ts';
 import { lintMessages, planMergeCheck, testMerge } from '../tasks/checks.ts';
 import { restoreHooks } from '../tasks/hooks.ts';
 import { withBaseOnHost } from '../tasks/hosts/supply.ts';
-import { buildResult, requireFinished, strategyOf } from '../tasks/landing/build.ts';
+import { buildResult, requireFinished, requireItsTurn, strategyOf } from '../tasks/landing/build.ts';
 import { commitEverything } from '../tasks/landing/commit.ts';
 import { clearAway, landResult } from '../tasks/landing/land.ts';
 import { requireInStepWithRemote } from '../tasks/landing/published.ts';
@@ -21,6 +21,7 @@ import { step } from '../tasks/progress.ts';
 import { catchUpWithGitHub, requireParentUnmerged } from '../tasks/pull-requests/merged.ts';
 import { type MergeOptions, mergeOptionsSchema, reloadTask, type Task } from '../tasks/record.ts';
 import { isBranchOfRemovedTask } from '../tasks/removal/removed.ts';
+import { requireNoRivals } from '../tasks/removal/rivals.ts';
 import { type Context, flagSchema, refSchema, useCase } from './context.ts';
 import { findTaskAnywhere, tasksHere, tasksNamed } from './refs.ts';
 import { offerTrust } from './trust.ts';
@@ -65,7 +66,9 @@ export async function* tasksToMerge(context: Context, refs: string[], ready = fa
   const { note, warn } = context.progress;
   const board = await loadBoard(warn);
   const tasks = await (ready && refs.length === 0 ? tasksHere(board) : tasksNamed(context, board, refs));
-  yield* ready ? readyTasks(tasks, note, warn) : tasks;
+  if (ready) return yield* readyTasks(tasks, note, warn);
+  requireNoRivals(tasks);
+  yield* tasks;
 }
 
 /** Starts again if the task is rewritten meanwhile, or the base moves, which may also have changed the gates. */
@@ -123,7 +126,10 @@ async function tryLanding(
     restoreHooks(project, progress.note),
   ]);
 
-  const check = step(`Check ${name}`, async () => draft ?? requireFinished(task, sessions));
+  const check = step(`Check ${name}`, async () => {
+    requireItsTurn(task, sessions);
+    return draft ?? requireFinished(task, sessions);
+  });
   const fetch = target && step(`Fetch ${target.remote}`, () => fetchBase(task, target));
   const build = step(`Build the result on ${base} (${strategyOf(project, options)})`, async () => {
     await requireInStepWithRemote(task, check.result, fetch !== undefined);
@@ -148,6 +154,7 @@ async function tryLanding(
     progress.note(`The commits of ${name} were rewritten during the tests, so this starts again.`);
     return undefined;
   }
+  if (base !== project.defaultBranch) requireItsTurn(task, await sessionsNow());
   const built = { task, tip, commit, keep: options.keep };
   if (!(await landResult([built], onto, fetch?.result, progress))) return undefined;
   if (base !== project.defaultBranch && isBranchOfRemovedTask(repository, base))

@@ -20,6 +20,7 @@ import {
   undoOrder,
   withTimeline,
 } from '../tasks/checkpoints/timeline.ts';
+import { takeBackChildren } from '../tasks/landing/children.ts';
 import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
@@ -121,9 +122,10 @@ async function run(
     logEvent(task, { type: 'landing', step: 'withdrawn', reason: null });
     note(`${task.name} will no longer land by itself.`);
   }
+  const children = await takeBackChildren(task, route.target.at);
   tellWatcher(task);
 
-  report(context, plan, { earlier, left, overwritten });
+  report(context, plan, { earlier, left, overwritten, children });
   if (found?.by_undo) {
     const times = undoOrder(timeline).length;
     note(
@@ -149,7 +151,7 @@ async function run(
 function report(
   { progress: { note, warn } }: Context,
   { route: { target: checkpoint }, kept, skipped, filtered }: Plan,
-  { earlier, left, overwritten }: Record<'earlier' | 'left' | 'overwritten', string[]>,
+  { earlier, left, overwritten, children }: Record<'earlier' | 'left' | 'overwritten' | 'children', string[]>,
 ): void {
   const late = checkpoint.kind === 'prompt' ? (checkpoint.late ?? []) : [];
   const lists: [Warn, string, string[]][] = [
@@ -157,6 +159,7 @@ function report(
     [note, 'Kept your later edits to', kept],
     [note, 'Left alone, as ignored, a submodule, or with something in the way', left],
     [warn, 'That has also taken back edits of yours, to', overwritten],
+    [warn, 'That has also taken back the commits of tasks that had landed on it', children],
     [warn, 'Whatever a filter keeps from git is back only with --undo, in', filtered],
     [warn, 'The checkpoint came too late to see any edit of yours from just before the turn, in', late],
   ];

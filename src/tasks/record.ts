@@ -82,6 +82,8 @@ export const taskSchema = z.looseObject({
   queued_at: z.optional(z.string()),
   /** The job that it is one of several tries at. */
   rivals: z.optional(z.object({ id: z.string(), name: z.string() })),
+  /** The rival that has landed, while this one has yet to be removed. */
+  beaten_by: z.optional(z.string()),
   /** The address of the GitHub issue that its pull request closes. */
   issue: z.optional(z.string()),
   /** An agent made it: the task or session that the user started, and how many steps lead from there. */

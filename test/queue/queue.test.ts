@@ -437,3 +437,33 @@ test('a task that follows rivals needs nobody while one of them is left', async 
   await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
   expect(await box.ad('log', 'docs')).not.toContain('stuck');
 });
+
+test('of two rivals only one lands, though the other could not be removed', async () => {
+  const { box } = await withWorker('[test]\ncommand = "true"');
+  await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('$AD_TASK').replace(/'(.*)'/, '"$1"'));
+  await box.ad('wait', 'job-1', 'job-2');
+  expect((await box.tryAd('merge', 'job-1', 'job-2')).stderr).toContain('only one can land');
+  await box.git('worktree', 'lock', box.worktree('job-2'));
+  expect((await box.tryAd('merge', 'job-1')).stderr).toContain('Its rival job-2 is kept');
+  await box.git('worktree', 'unlock', box.worktree('job-2'));
+  expect(await box.rows('--git')).toMatchObject([{ not_ready_because: 'its rival job-1 has landed' }]);
+  expect((await box.tryAd('merge', 'job-2')).stderr).toContain('that one has landed');
+  await box.ad('rm', '--force', 'job-2');
+  await box.ad('undo', 'job-2');
+  await box.ad('merge', 'job-2');
+});
+
+test('a child does not land in the turn of its parent, and a rewind that takes it back says so to all', async () => {
+  const { box, hold, release } = await withWorker('[test]\ncommand = "true"');
+  hold('parent');
+  await box.ad('new', 'parent', '-d', '-p', committing('parent'));
+  await taskWith(box, 'child', { child: 'x' }, { base: 'parent' });
+  await box.ad('new', 'last', '--after', 'child', '-p', 'true');
+  expect((await box.tryAd('merge', 'child')).stderr).toContain('The agent of parent is busy');
+  await release('parent');
+  await box.ad('wait', 'parent');
+  await box.ad('merge', 'child');
+  await eventually(() => box.row('last')).toMatchObject({ after: ['parent'] });
+  expect((await box.tryAd('rewind', 'parent', '--to', '0')).stderr).toContain('had landed on it: child');
+  expect(await box.row('last')).toMatchObject({ reason: expect.stringContaining('taken back by a rewind') });
+});

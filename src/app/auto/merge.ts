@@ -19,7 +19,7 @@ import {
 import { restoreHooks } from '../../tasks/hooks.ts';
 import { type AutoTask, isDue, isUnhindered } from '../../tasks/landing/auto.ts';
 import { updateAuto } from '../../tasks/landing/auto-steps.ts';
-import { buildResult, requireFinished } from '../../tasks/landing/build.ts';
+import { buildResult, requireFinished, requireItsTurn } from '../../tasks/landing/build.ts';
 import { commitEverything } from '../../tasks/landing/commit.ts';
 import { requireBaseAtRest } from '../../tasks/landing/fast-forward.ts';
 import { type Built, clearAway, landResult } from '../../tasks/landing/land.ts';
@@ -148,6 +148,7 @@ async function buildLink({ context, project }: Round, given: AutoTask, onto: Ont
   const sessions = await sessionsNow();
   if (message) await commitEverything(given, sessions, { message });
   const task = { ...(await restack(given, note)), auto: given.auto };
+  requireItsTurn(task, sessions);
   const tip = await requireFinished(task, sessions);
   await requireInStepWithRemote(
     task,

@@ -24,9 +24,9 @@ import {
   type MergeOptions,
   mergeOptionsSchema,
   reloadTask,
-  rivalsOf,
   type Task,
 } from '../../tasks/record.ts';
+import { requireNoRivals } from '../../tasks/removal/rivals.ts';
 import { tellWatcher, updateTask, updateTasks } from '../../tasks/update.ts';
 import { reopenTask } from '../../tasks/window.ts';
 import { runningSocket } from '../../tmux/server.ts';
@@ -53,7 +53,7 @@ export const landWhenReady = useCase(
     const rows: Row[] = [];
     for (const ref of refs) rows.push(await findAnyRow(context, ref));
     const tasks = rows.map((row) => row.wait?.queued.task ?? requireTask(row));
-    requireNoRivals(tasks);
+    requireNoRivals(tasks, loadTasks(() => {}).filter(isLanding));
     for (const task of tasks) await requireLandable(context, task, options);
     const started: Task[] = [];
     for (const task of tasks)
@@ -62,18 +62,6 @@ export const landWhenReady = useCase(
     return tasks.map((task) => ({ ...namesOf(task), auto: true }));
   },
 );
-
-/** Whichever was ready first would win, and remove the others. */
-function requireNoRivals(tasks: Task[]): void {
-  const landing = [...tasks, ...loadTasks(() => {}).filter(isLanding)];
-  for (const task of tasks) {
-    const [rival] = rivalsOf(task, landing);
-    if (rival)
-      throw new Failure(`${task.name} and ${rival.name} are rivals, of which only one can land.`, {
-        hint: `To choose: ad compare ${task.rivals?.name}`,
-      });
-  }
-}
 
 export async function requireLandable(
   context: Context,

@@ -28,7 +28,7 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
   const known =
     changed.length > 0 ? [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)] : [];
   for (const { task, order } of changed)
-    await updateQueued(task, ({ after, needs_upstream }) => {
+    await updateQueued(task, ({ after, carried = [], needs_upstream }) => {
       const landed = known.filter(
         ({ id }) => fates.get(id) === 'landed' && after.some((each) => each.id === id),
       );
@@ -52,6 +52,7 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
             [...carriers.map(({ id, name }) => ({ id, name })), ...left].map((each) => [each.id, each]),
           ).values(),
         ],
+        carried: [...carried, ...landed.filter((each) => parentOf(each, tasks)).map(({ id }) => id)],
         needs_upstream: needs_upstream || landed.some(({ pull_request }) => pull_request?.state === 'merged'),
       };
     });

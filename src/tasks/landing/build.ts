@@ -13,12 +13,13 @@ import { abridge, oneLine } from '../../text/plain.ts';
 import { requireIdle } from '../busy.ts';
 import { finishedTip } from '../hosts/branch.ts';
 import type { MergeOptions, Task } from '../record.ts';
-import { isRemote } from '../record.ts';
+import { isRemote, loadTasks, reloadTask } from '../record.ts';
 import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-state.ts';
 import { requireBaseAtRest } from './fast-forward.ts';
 import { requireNoLocalPaths } from './local-paths.ts';
 import { requireNothingPrivate } from './private-files.ts';
 import { requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
+import { parentOf } from './stacks.ts';
 import type { Onto } from './upstream.ts';
 
 // The first half of `git merge`, so that the tests can run between making the commit and moving the base.
@@ -196,4 +197,18 @@ export function conflict(task: Task, other: string, files: string[], rebase = ot
     details: abridge(files),
     hint: `Resolve that in its worktree, then try again: git rebase ${rebase}`,
   });
+}
+
+/** Refuses a task that has lost to a rival, and one whose commits would count as its parent's turn. */
+export function requireItsTurn(given: Task, sessions: Session[]): void {
+  const task = reloadTask(given) ?? given;
+  if (task.beaten_by)
+    throw new Failure(`${task.name} and ${task.beaten_by} are rivals, and that one has landed.`, {
+      hint: `To remove it: ad rm --force ${task.name}\nBrought back with ad undo, it can land too.`,
+    });
+  const parent = parentOf(
+    task,
+    loadTasks(() => {}),
+  );
+  if (parent) requireIdle(parent, sessions);
 }

@@ -1,8 +1,12 @@
 import { commitsBetween, forkPoint, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import { askGit } from '../../git/run.ts';
+import { readLog } from '../../store/log.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
+import { updateQueued } from '../queue/change.ts';
+import { loadQueued } from '../queue/record.ts';
 import { loadTasks, type Task } from '../record.ts';
+import { loadRemovedTasks } from '../removal/removed.ts';
 import { updateTask } from '../update.ts';
 import { baseTips, hasLandedOnAny, hasLandedWork } from '../worktree-state.ts';
 import { updateAuto } from './auto-steps.ts';
@@ -79,4 +83,24 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
         : `${child.name} now lands on ${base}, with the ${count(carried.length, 'commit')} of ${parent.name} that it is built on. To do without, run in ${child.directory}: git rebase --onto ${base} ${shared?.slice(0, 12)}`,
     );
   }
+}
+
+/** For a parent that has gone back to how it was at some time. Returns the tasks that had landed on it since. */
+export async function takeBackChildren(parent: Task, since: number): Promise<string[]> {
+  const landed = new Set(
+    readLog()
+      .filter(({ type, time }) => type === 'landed' && Date.parse(time) > since)
+      .map(({ task_id }) => task_id),
+  );
+  if (landed.size === 0) return [];
+  const known = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)];
+  const children = childrenOf(parent, known).filter(({ id }) => landed.has(id));
+  for (const { task, carried = [] } of loadQueued(() => {})) {
+    const child = children.find(({ id }) => carried.includes(id));
+    if (child)
+      await updateQueued(task, () => ({
+        problem: `${child.name}, which it waits for, was taken back by a rewind of ${parent.name}`,
+      }));
+  }
+  return children.map(({ name }) => name);
 }

@@ -5,7 +5,7 @@ import { readLog } from '../../store/log.ts';
 import { begin, end } from '../journal.ts';
 import { logEvent } from '../log.ts';
 import { type Progress, step } from '../progress.ts';
-import type { Task } from '../record.ts';
+import { loadTasks, rivalsOf, type Task } from '../record.ts';
 import { removeLanded } from '../removal/prune.ts';
 import { removeRivals } from '../removal/rivals.ts';
 import { updateTask } from '../update.ts';
@@ -80,6 +80,14 @@ export async function recordLanding({ task, tip, commit }: Built, isRepeat = fal
     );
   if (!isLogged) logEvent(task, { type: 'landed', commit });
   await markChildren(task, task.base);
+  // They are removed next, unless one is in use or its host is down.
+  for (const rival of task.rivals
+    ? rivalsOf(
+        task,
+        loadTasks(() => {}),
+      )
+    : [])
+    await updateTask(rival, () => ({ beaten_by: task.name }));
   // So that a task which is kept never conflicts with its own landed work.
   await updateTask(task, () => ({ landed: { tip, commit }, auto: undefined }));
 }

@@ -178,6 +178,7 @@ async function obstacleTo(
 ): Promise<string | undefined> {
   const { task, tip, base } = work;
   const hasFailed = (each: Session) => each.task_id === task.id && isAlive(each) && each.state === 'error';
+  if (task.beaten_by) return `its rival ${task.beaten_by} has landed`;
   if (busySession(task, sessions)) return 'its agent is not idle';
   if (sessions.some(hasFailed)) return 'its last turn failed';
   if (work.operation) return `a ${work.operation} is in progress`;

@@ -33,6 +33,8 @@ const queuedSchema = z.looseObject({
   title: z.nullable(z.string()),
   /** The tasks that have yet to land. `lost` once one has been removed instead. */
   after: z.array(z.object({ id: z.string(), name: z.string(), lost: z.optional(z.boolean()) })),
+  /** Those that have landed on another task, for which it now waits in their place. */
+  carried: z.optional(z.array(z.string())),
   /** It has waited for others, so it starts from the newest that is known of its base. */
   follows: z.optional(z.boolean()),
   /** One of those was merged on GitHub, so only the upstream is sure to have it. */

@@ -26,3 +26,14 @@ export async function removeRivals(winner: Task, { note, warn }: Progress): Prom
     }
   }
 }
+
+/** Whichever was ready first would win, and remove the others. `landing` are on their way already. */
+export function requireNoRivals(tasks: Task[], landing: Task[] = []): void {
+  for (const task of tasks) {
+    const [rival] = rivalsOf(task, [...tasks, ...landing]);
+    if (rival)
+      throw new Failure(`${task.name} and ${rival.name} are rivals, of which only one can land.`, {
+        hint: `To choose: ad compare ${task.rivals?.name}`,
+      });
+  }
+}

@@ -62,6 +62,7 @@ export async function restoreTask(
       tmux_socket: null,
       // Whoever brings a task back does not want it to land and go again.
       auto: undefined,
+      beaten_by: undefined,
       on_host: undefined,
     };
     begin({ operation: 'undo', task, made_at: found.made_at, whole: false });
