@@ -23,7 +23,16 @@ if (!existsSync(filename)) {
 const source = readFileSync(filename, 'utf8');
 
 // The build leaves compiled code beside each bundle, which suits only the Node that built it.
-const built = `${dist}/${name}.${process.versions.v8}.cache`;
-const isSuited = existsSync(built) && !process.env.NODE_OPTIONS?.includes('--max-');
-const cachedData = isSuited ? readFileSync(built) : require('./compiled.cjs').compiledHere(filename, source);
-new Script(source, { filename, cachedData }).runInThisContext()(require, dist, filename);
+function wholeScript() {
+  const built = `${dist}/${name}.${process.versions.v8}.cache`;
+  const isSuited = existsSync(built) && !process.env.NODE_OPTIONS?.includes('--max-');
+  const cachedData = isSuited
+    ? readFileSync(built)
+    : require('./compiled.cjs').compiledHere(filename, source);
+  return new Script(source, { filename, cachedData });
+}
+
+const isEveryday = ['ls', 'pick', 'new', 'merge', 'review'].includes(process.argv[2]);
+const script =
+  (isEveryday && require('./compiled.cjs').scriptFor(process.argv[2], filename, source)) || wholeScript();
+script.runInThisContext()(require, dist, filename);

@@ -33,12 +33,15 @@ async function bundle(name: string, isWanted: (file: string) => boolean): Promis
     footer: { js: '})' },
     plugins: [only(isWanted), packagesApart],
   });
+  // esbuild leaves other characters in regular expressions, and with one of them Node takes longer to read the whole file.
+  const source = readFileSync(`dist/${name}.js`, 'utf8').replace(
+    /[^\0-\x7f]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  writeFileSync(`dist/${name}.js`, source);
   // The watcher runs under flags of its own, and for long enough to compile what it needs.
   if (name === 'watch') return;
-  writeFileSync(
-    `dist/${name}.${process.versions.v8}.cache`,
-    compile(readFileSync(`dist/${name}.js`, 'utf8')),
-  );
+  writeFileSync(`dist/${name}.${process.versions.v8}.cache`, compile(source));
 }
 
 rmSync('dist', { recursive: true, force: true });

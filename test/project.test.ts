@@ -51,17 +51,24 @@ test('with a terminal the demo attaches, and cleans up on leaving', async () => 
   expect(readdirSync(box.env.TMPDIR)).toEqual([]);
 });
 
-test('where the built code does not suit the Node, it is compiled once into the state folder', async () => {
-  const box = emptySandbox();
-  const list = () => box.must('ad', ['ls', '--json'], { env: { NODE_OPTIONS: '--max-old-space-size=900' } });
-  const kept = () =>
-    readdirSync(join(box.state, 'compiled')).map((name) => statSync(join(box.state, 'compiled', name)));
-  expect(await list()).toBe('[]');
-  expect(existsSync(box.state)).toBe(false);
-  box.write(join(box.state, 'inbox/keep'), '');
-  await list();
-  const [first] = kept();
-  expect(first.size).toBeGreaterThan(100_000);
-  expect(await list()).toBe('[]');
-  expect(kept().map(({ ino }) => ino)).toEqual([first.ino]);
-});
+test.each([
+  ['ls', '[]'],
+  ['log', ''],
+])(
+  'where the built code does not suit the Node, ad %s compiles it once into the state folder',
+  async (command, output) => {
+    const box = emptySandbox();
+    const list = () =>
+      box.must('ad', [command, '--json'], { env: { NODE_OPTIONS: '--max-old-space-size=900' } });
+    const kept = () =>
+      readdirSync(join(box.state, 'compiled')).map((name) => statSync(join(box.state, 'compiled', name)));
+    expect(await list()).toBe(output);
+    expect(existsSync(box.state)).toBe(false);
+    box.write(join(box.state, 'inbox/keep'), '');
+    await list();
+    const [first] = kept();
+    expect(first.size).toBeGreaterThan(100_000);
+    expect(await list()).toBe(output);
+    expect(kept().map(({ ino }) => ino)).toEqual([first.ino]);
+  },
+);

@@ -1,4 +1,3 @@
-import * as z from 'zod/mini';
 import { statePath } from '../store/paths.ts';
 import { loadRecord, recordFiles, type Warn } from '../store/read.ts';
 import { completeSession, type Session, sessionFileSchema } from './record.ts';
@@ -9,11 +8,8 @@ export function sessionPath(id: string): string {
   return statePath('agents', `${id}.json`);
 }
 
-/** Compiling the schema takes about as long as reading this many records without. */
-const MANY = 150;
-
-export function loadSession(path: string, warn: Warn, schema = sessionFileSchema): Session | undefined {
-  const stored = loadRecord(path, schema, warn);
+export function loadSession(path: string, warn: Warn): Session | undefined {
+  const stored = loadRecord(path, sessionFileSchema, warn);
   if (!stored) return undefined;
   if (path.endsWith(`/${stored.session_id}.json`)) return completeSession(stored);
   warn(`Skipped ${path}: its name should be ${stored.session_id}.json.`);
@@ -22,7 +18,5 @@ export function loadSession(path: string, warn: Warn, schema = sessionFileSchema
 
 /** The sessions as the watcher last wrote them. */
 export function storedSessions(warn: Warn): Session[] {
-  const paths = recordFiles(sessionsFolder());
-  const schema = paths.length > MANY ? z.compile(sessionFileSchema) : sessionFileSchema;
-  return paths.flatMap((path) => loadSession(path, warn, schema) ?? []);
+  return recordFiles(sessionsFolder()).flatMap((path) => loadSession(path, warn) ?? []);
 }
