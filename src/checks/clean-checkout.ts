@@ -85,22 +85,24 @@ function placeOfCleanCheckout(project: Project): string {
   return isAnothers(repository, usual) ? `${usual}-${digest(repository.commonDir)}` : usual;
 }
 
+/** A merge checks out twice. */
+const conversionsSeen = new WeakMap<Project, string>();
+
 /** Makes the repository's one clean checkout hold all of a commit, and nothing else but installed dependencies. */
 export async function checkOutClean(project: Project, commit: string): Promise<string> {
   const { repository } = project;
   const checkout = placeOfCleanCheckout(project);
   const settings = [...WHOLE, ...WITHOUT_HOOKS];
   const stampFile = () => join(gitFolderOf(checkout) ?? checkout, 'ad-conversions');
-  const conversions = stampOfConversions(repository);
+  const conversions = conversionsSeen.get(project) ?? (await stampOfConversions(repository));
+  conversionsSeen.set(project, conversions);
   const reuse = async () => {
     // Without this file git would act on whatever repository lies above.
     if (!existsSync(join(checkout, '.git')) || (await operationInProgress(checkout))) return false;
     // git does not write an unchanged file again when the rules for its line endings or its filter change.
-    const [stamp, attributes] = await Promise.all([
-      conversions,
-      git(checkout, ['diff-index', '--cached', '--name-only', commit, '--', ':(glob)**/.gitattributes']),
-    ]);
-    if (attributes || readText(stampFile()) !== stamp) return false;
+    const [stamp, madeFrom = ''] = readText(stampFile())?.split(' ') ?? [];
+    const attributes = ['diff-tree', '-r', '--name-only', madeFrom, commit, '--', ':(glob)**/.gitattributes'];
+    if (stamp !== conversions || (await git(repository.commonDir, attributes))) return false;
     const flags = ['--quiet', '--force', '--detach', '--no-recurse-submodules'];
     await git(checkout, [...settings, '-c', 'core.fileMode=true', 'checkout', ...flags, commit], LANDING);
     const [marks] = await Promise.all([
@@ -118,7 +120,7 @@ export async function checkOutClean(project: Project, commit: string): Promise<s
     if (elsewhere && !isAnothers(repository, elsewhere)) eraseWorktree(repository, elsewhere);
     await addWorktree(repository, checkout, ['--detach', commit], settings);
   });
-  writeAtomically(stampFile(), await conversions, { fsync: false });
+  writeAtomically(stampFile(), `${conversions} ${commit}`, { fsync: false });
   return checkout;
 }
 

@@ -341,4 +341,8 @@ test('files are tested with the line endings that a new clone would give them', 
   await box.commit(a, { second: '' }, 'feat: second');
   await box.git('config', 'core.autocrlf', 'true');
   expect(await refusal(box, 'a')).toContain('failed in a clean checkout');
+  await box.git('config', 'core.autocrlf', 'false');
+  // Here it is the rebase that brings the rule in.
+  await box.commit(box.repo, { '.gitattributes': 'data text eol=crlf\n' }, 'chore: crlf again');
+  expect(await refusal(box, 'a')).toContain('failed in a clean checkout');
 });
