@@ -155,6 +155,12 @@ echo ruined >link; echo ruined >file && git commit -qam ruin && git branch stray
   expect(await box.tryAd('review', 'a', '--by', 'shell')).toMatchObject({ exitCode: 1 });
 });
 
+test('ad diff names a nested repository, whose files it cannot show', async () => {
+  const box = await workplace();
+  await sh(box, await taskWith(box, 'a'), 'git init -q pkg && echo >pkg/index.js');
+  expect((await box.tryAd('diff', 'a')).stderr).toContain('Left out: pkg (a repository of its own)');
+});
+
 test('no setting hides a submodule that has moved', async () => {
   const box = await workplace();
   await sh(

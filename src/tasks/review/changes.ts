@@ -59,16 +59,17 @@ export async function versionNow(
   const head = status?.head ?? (await resolveCommit(repository.commonDir, headsRef(branch)));
   if (!head || !/^\w+$/.test(head))
     throw new Failure(`${branch}, the branch of ${name}, is gone.`, { hint: `Run: ad rm ${name}` });
-  const { found, skipped = [] } = status && !whole ? sortOut(directory, status) : {};
+  const { found = [], skipped = [] } = status ? sortOut(directory, status) : {};
   // The files in a submodule are left out, but not which commit it is at.
-  const submodules = skipped.filter(({ reason }) => reason === OWN_REPOSITORY).map(({ path }) => path);
-  const wanted = found && new Set([...found.map(({ path }) => path), ...submodules]);
+  const submodules = skipped.filter(({ reason }) => reason === OWN_REPOSITORY);
+  const wanted = whole ? undefined : new Set([...found, ...submodules].map(({ path }) => path));
   const unstaged = status?.unstaged.filter((path) => wanted?.has(path) ?? true) ?? [];
   const [fork, tree] = await Promise.all([
     forkOf(task, head),
     status?.lines.length ? workingTree(directory, { scratch, unstaged }) : head,
   ]);
-  return { fork, tree, skipped: [...skipped, ...(await undoneInFiles(bench, { fork, tree }, head))] };
+  const undone = await undoneInFiles(bench, { fork, tree }, head);
+  return { fork, tree, skipped: [...(whole ? submodules : skipped), ...undone] };
 }
 
 /** The files show no change there, and yet the commit's would land once they were discarded. */
