@@ -457,12 +457,13 @@ test('a child does not land in the turn of its parent, and a rewind that takes i
   const { box, hold, release } = await withWorker('[test]\ncommand = "true"');
   hold('parent');
   await box.ad('new', 'parent', '-d', '-p', committing('parent'));
-  await taskWith(box, 'child', { child: 'x' }, { base: 'parent' });
-  await box.ad('new', 'last', '--after', 'child', '-p', 'true');
-  expect((await box.tryAd('merge', 'child')).stderr).toContain('The agent of parent is busy');
+  await box.ad('new', 'child', '-d', '--base', 'parent', '--tries', '2', '-p', committing('child'));
+  await box.ad('wait', 'child-1', 'child-2');
+  await box.ad('new', 'last', '--after', 'child-2', '-p', 'true');
+  expect((await box.tryAd('merge', 'child-1')).stderr).toContain('The agent of parent is busy');
   await release('parent');
   await box.ad('wait', 'parent');
-  await box.ad('merge', 'child');
+  await box.ad('merge', 'child-1');
   await eventually(() => box.row('last')).toMatchObject({ after: ['parent'] });
   expect((await box.tryAd('rewind', 'parent', '--to', '0')).stderr).toContain('had landed on it: child');
   expect(await box.row('last')).toMatchObject({ reason: expect.stringContaining('taken back by a rewind') });

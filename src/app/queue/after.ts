@@ -25,8 +25,7 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
   const isNews = ({ id, lost }: Queued['after'][number]) =>
     fates.get(id) === 'landed' || (fates.get(id) === 'lost') !== Boolean(lost);
   const changed = items.filter(({ after }) => after.some(isNews));
-  const known =
-    changed.length > 0 ? [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)] : [];
+  const known = changed.length > 0 ? [...loadTasks(() => {}), ...goneTasks()] : [];
   for (const { task, order } of changed)
     await updateQueued(task, ({ after, carried = [], needs_upstream }) => {
       const landed = known.filter(
@@ -52,7 +51,10 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
             [...carriers.map(({ id, name }) => ({ id, name })), ...left].map((each) => [each.id, each]),
           ).values(),
         ],
-        carried: [...carried, ...landed.filter((each) => parentOf(each, tasks)).map(({ id }) => id)],
+        carried: [
+          ...carried,
+          ...landed.filter((each) => parentOf(each, tasks)).map(({ id, rivals }) => rivals?.id ?? id),
+        ],
         needs_upstream: needs_upstream || landed.some(({ pull_request }) => pull_request?.state === 'merged'),
       };
     });
@@ -70,10 +72,12 @@ async function isLanded(task: Task): Promise<boolean> {
   return !isDirty;
 }
 
+const goneTasks = (): Task[] =>
+  [...loadRemovedTasks(() => {}), ...loadSetAside(() => {})].map(({ task }) => task);
+
 /** One that can still win in the place of a removed task. */
 function rivalLeftOf(id: string): Task | undefined {
-  const gone = [...loadRemovedTasks(() => {}), ...loadSetAside(() => {})].find(({ task }) => task.id === id);
-  const contest = gone?.task.rivals?.id;
+  const contest = goneTasks().find((task) => task.id === id)?.rivals?.id;
   const left = [...loadQueued(() => {}).map(({ task }) => task), ...loadTasks(() => {})];
   return contest ? left.find(({ rivals }) => rivals?.id === contest) : undefined;
 }

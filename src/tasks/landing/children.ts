@@ -96,7 +96,7 @@ export async function takeBackChildren(parent: Task, since: number): Promise<str
   const known = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)];
   const children = childrenOf(parent, known).filter(({ id }) => landed.has(id));
   for (const { task, carried = [] } of loadQueued(() => {})) {
-    const child = children.find(({ id }) => carried.includes(id));
+    const child = children.find(({ id, rivals }) => carried.includes(rivals?.id ?? id));
     if (child)
       await updateQueued(task, () => ({
         problem: `${child.name}, which it waits for, was taken back by a rewind of ${parent.name}`,
