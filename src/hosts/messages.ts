@@ -86,6 +86,8 @@ export const newsSchema = z.object({
   /** By its own clock. */
   now: z.number().check(z.minimum(0), z.maximum(1e14)),
   sessions: z.optional(upTo(5000, sessionSchema)),
+  /** Of all its tasks. These come at once, while `tasks` waits for git. */
+  ids: z.optional(upTo(5000, text)),
   tasks: z.optional(upTo(5000, z.extend(standingSchema, { id: text }))),
   events: z.optional(upTo(100_000, eventSchema)),
   accounts: z.optional(upTo(5000, accountSchema)),

@@ -16,7 +16,7 @@ import { Jobs } from './jobs.ts';
 import { log, logFaults } from './log.ts';
 
 /** The latest that a host has said. */
-interface Followed extends Pick<News, 'sessions' | 'tasks'> {
+interface Followed extends Pick<News, 'sessions' | 'tasks' | 'ids'> {
   link: HostLink;
   /** How far this machine's clock is ahead of the host's. */
   aheadMs: number;
@@ -94,6 +94,7 @@ export class HostFollower {
       Object.assign(followed, {
         sessions,
         tasks,
+        ids: news.ids ?? followed.ids,
         aheadMs: Date.now() - news.now,
         heardAt: new Date().toISOString(),
       });
@@ -112,7 +113,7 @@ export class HostFollower {
             saveAccount({ ...account, session_id, name: task.name, repository: task.repository.name }, log);
         }
       });
-      if (!news.sessions && !news.tasks) return;
+      if (!news.sessions && !news.tasks && !news.ids) return;
     }
     this.hasNews = true;
     this.wake();
@@ -133,7 +134,7 @@ export class HostFollower {
     const on_host = {
       ...before,
       ...(isOnline ? standing : { offline_since: offline_since ?? lastSeen() }),
-      ...(isOnline && followed?.tasks && !isKnown && !isInUse() && { is_missing: true }),
+      ...(isOnline && followed?.ids?.includes(task.id) === false && !isInUse() && { is_missing: true }),
     };
     if (isKnown && standing.tip && standing.tip !== task.fetched)
       this.jobs.start({ kind: 'fetch', subject: task.id, occasion: `${standing.tip} ${task.fetched}` });

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { findProgram } from '../../src/host/programs.ts';
 import { newsSchema } from '../../src/hosts/messages.ts';
 import { sessionHere } from '../../src/hosts/mirror.ts';
 import { blankSession } from '../../src/sessions/record.ts';
@@ -181,4 +182,25 @@ test("a host's session names nothing here, and its times are set by this clock",
   expect(newsSchema.safeParse({ now: 0, sessions: [{ ...session, session_id: '../x' }] }).success).toBe(
     false,
   );
+});
+
+test('a row says that its host lacks the task only if that is so, however slow git is there', async () => {
+  const { box, host, start } = await withHost();
+  await start('a', 'true');
+  await eventually(() => box.ad('ls', '--git')).toContain('untouched');
+  // Only the look at how tasks stand waits, so that what it last said gets old.
+  const git = findProgram('git');
+  rmSync(join(host.bin, 'git'));
+  host.write(
+    join(host.bin, 'git'),
+    `#!/bin/sh\ncase "$PWD $*" in */a\\ *status*) touch ~/asked; while test -e ~/slow; do sleep 0.1; done; esac\nexec ${git} "$@"\n`,
+  );
+  const slow = host.write(join(host.home, 'slow'), '');
+  await eventually(() => existsSync(join(host.home, 'asked'))).toBe(true);
+  await start('b', 'true');
+  await eventually(() => box.row('b')).toMatchObject({ state: 'idle_prompt' });
+  expect(await box.ad('ls')).not.toContain('does not have it');
+  rmSync(slow);
+  rmSync(join(host.place, 'state', 'tasks', readdirSync(join(host.place, 'state', 'tasks'))[0]));
+  await eventually(() => box.ad('ls')).toContain('far does not have it');
 });

@@ -63,6 +63,7 @@ export function sendNews(context: Context, since: number, send: (news: News) => 
             dialog: dialogId(session),
           }));
         send({
+          ids: ifChanged('ids', board.tasks.map(({ id }) => id).sort()),
           sessions: ifChanged('sessions', sessions),
           events: events.flatMap((event) => eventSchema.safeParse(event).data ?? []),
         });
