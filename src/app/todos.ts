@@ -140,7 +140,7 @@ async function newItems(
   const { fresh, edited } = sortByHistory(items, queued);
   for (const { title } of edited)
     progress.warn(
-      `What is under "${oneLine(title, 60)}" has changed since it was queued. To queue a part of it, make that an item of its own.`,
+      `What is under "${oneLine(title, 60)}" has changed since it was queued. To queue it again, change its first line.`,
     );
   for (const { title } of items.filter(({ hasOpenParts }) => hasOpenParts))
     progress.warn(`"${oneLine(title, 60)}" is ticked, so the open items under it are not queued.`);

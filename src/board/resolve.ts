@@ -92,5 +92,7 @@ export function requireStarted(row: Row): Row {
 export function requireTask(row: Row): Task {
   const { task, name } = requireStarted(row);
   if (task) return task;
-  throw new Misuse(`"${name}" is a session that has no task.`, { hint: 'See the tasks with: ad ls' });
+  throw new Misuse(`"${name}" is a session that has no task.`, {
+    hint: 'See the tasks with: ad ls\nThose that have landed or been removed: ad undo --list',
+  });
 }
