@@ -147,7 +147,7 @@ async function run(
   };
 }
 
-/** Names all in which the worktree is not simply as it was then. */
+/** Names all in which the worktree is not simply as it was then. A change between turns may be the user's, or a command's that ran on. */
 function report(
   { progress: { note, warn } }: Context,
   { route: { target: checkpoint }, kept, skipped, filtered }: Plan,
@@ -155,8 +155,12 @@ function report(
 ): void {
   const late = checkpoint.kind === 'prompt' ? (checkpoint.late ?? []) : [];
   const lists: [Warn, string, string[]][] = [
-    [note, `Kept as your edits from before the turn (--to ${checkpoint.after} takes them back too)`, earlier],
-    [note, 'Kept your later edits to', kept],
+    [note, `Kept, as changed before the turn (--to ${checkpoint.after} takes them back too)`, earlier],
+    [
+      note,
+      `Kept, as changed since${checkpoint.kind === 'prompt' ? ` the turn (--to ${checkpoint.after} takes them back too)` : ''}`,
+      kept,
+    ],
     [note, 'Left alone, as ignored, a submodule, or with something in the way', left],
     [warn, 'That has also taken back edits of yours, to', overwritten],
     [warn, 'That has also taken back the commits of tasks that had landed on it', children],

@@ -38,7 +38,7 @@ test('a rewind gives back commits, index and files exactly, after git gc, and ca
   expect(await back()).toMatchObject({
     turn: 1,
     overwritten: [],
-    said: expect.stringMatching(/^Kept as your edits from before.*link, meant$/),
+    said: expect.stringMatching(/^Kept, as changed before the turn.*link, meant$/),
   });
   expect([await state(), existsSync(box.worktree('a', 'new'))]).toEqual([before, false]);
   await inTask(`git fsck --no-dangling && ${PRUNE}`);
