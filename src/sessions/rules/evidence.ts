@@ -32,7 +32,7 @@ export function onSighted(session: Session, evidence: Evidence, at: number, sour
 
   const reason = evidence.reason ? brief(evidence.reason) : null;
   // Hooks that name the turn were ignored once it ended; if it has not, they count again.
-  const reopened: SessionChange = { turn: null, phase: phaseAtWork(session) };
+  const reopened: SessionChange = { turn: null, phase: phaseAtWork(session, age) };
   switch (evidence.state) {
     case 'running':
       if (session.state !== 'running') return { ...working(reason), ...reopened };
@@ -64,10 +64,10 @@ export function onSighted(session: Session, evidence: Evidence, at: number, sour
   }
 }
 
-function phaseAtWork({ phase, pid, launch }: Session): Session['phase'] {
-  // An agent of the user's own may look busy as it starts, though it was given nothing to do.
+function phaseAtWork({ phase, pid, launch, name }: Session, age: number): Session['phase'] {
+  // A task's agent of the user's own may look busy as it starts, though it was given nothing to do.
   const isBare = launch?.definition && isDeepStrictEqual(launch.args, launch.definition.args ?? []);
-  if (phase === 'starting' && isBare) return phase;
+  if (phase === 'starting' && isBare && name === null && age <= FIRST_PROMPT_MS) return phase;
   // With no hook heard yet, nothing else will say that the first turn has begun.
   return pid === null && phase !== 'in_turn' ? 'between_turns' : phase;
 }
