@@ -249,6 +249,11 @@ test("commits off the task's branch show, advice names the host, and what a host
   await start('a', `git switch -qc own && ${committing('a')}`);
   await eventually(() => box.rows('--git')).toMatchObject([{ ahead: 1, ready: false }]);
   await start('b', committing('b'));
+  const stray = host.write(host.worktree('b', 'stray'), '');
+  await eventually(() => box.tryAd('rm', 'b').then(({ stderr }) => stderr)).toMatch(
+    /uncommitted: files on far\s+unmerged/,
+  );
+  await host.must('rm', [stray]);
   await box.commit(box.repo, { news: 'new' }, 'feat: news');
   await box.ad('send', 'a', 'git show main:news', '--wait');
   expect(host.read(join(host.home, 'worked'))).toBe('new');

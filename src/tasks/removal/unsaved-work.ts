@@ -141,6 +141,8 @@ export async function requireRemovable(
     ...nested,
   ];
   if (force || details.length === 0) return { worktreeState, isSafe: details.length === 0 };
+  // Its host would list those, but is not asked once the removal is refused here.
+  if (task.on_host?.dirty) details.unshift(`uncommitted: files on ${task.host}`);
   throw new Failure(`Removing ${name} would lose work:`, {
     code: 'would_lose_work',
     details,
