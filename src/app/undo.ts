@@ -8,6 +8,7 @@ import { callOn } from '../hosts/call.ts';
 import { hostsIn, requireHost } from '../hosts/host.ts';
 import { requireUnusedName } from '../tasks/creation/plan.ts';
 import { setupSteps } from '../tasks/creation/setup.ts';
+import { rootOf } from '../tasks/landing/stacks.ts';
 import { withTaskLock } from '../tasks/lock.ts';
 import { followMovedRepositories } from '../tasks/moved.ts';
 import { forgetQueued, loadSetAside, type Queued } from '../tasks/queue/record.ts';
@@ -84,7 +85,12 @@ async function isStillLanded(removed: RemovedTask): Promise<boolean> {
   const { task, head } = removed;
   const cwd = task.repository.commonDir;
   if (!existsSync(cwd) || (removed.schema_version === 2 && !removed.landed)) return false;
-  const bases = await baseTips(task);
+  let bases = await baseTips(task);
+  // The parent that it landed on may have landed too, and gone.
+  if (bases.length === 0) {
+    const others = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map((each) => each.task)];
+    bases = await baseTips({ ...task, base: rootOf(task, others) });
+  }
   if (task.landed?.tip === head && bases[0] && (await isAncestor(cwd, task.landed.commit, bases[0])))
     return true;
   return hasLandedOnAny(task, head, bases);

@@ -32,6 +32,7 @@ export function badgesOf(row: Row, word: string, colours: Colours): string {
     word === 'ready' && unreviewed && colours.cyan('unreviewed'),
     ready && word !== 'ready' && !landing && colours.green('ready'),
     isAuto && colours.blue('auto'),
+    task?.beaten_by && colours.magenta(`lost to ${oneLine(task.beaten_by)}`),
     rivals.length > 0 && colours.magenta(count(rivals.length, 'rival')),
     parent && colours.dim(`on ${oneLine(parent)}`),
     task?.restack_onto && colours.yellow(`to be moved onto ${oneLine(task.restack_onto)}`),

@@ -77,7 +77,7 @@ export class QueueRunner {
     const news = awaited.flatMap(({ id, lost }) => {
       const row = byKey.get(id);
       if (!row) return lost ? [] : `${id} gone`;
-      if (lost || row.task?.landed) return `${id} changed`;
+      if (lost || row.task?.landed || row.task?.beaten_by) return `${id} changed`;
       return row.wait || row.group === 'RUNNING' ? [] : `${id} ${row.state}`;
     });
     const all = [...begun.map(({ task }) => task.id), ...news];

@@ -443,10 +443,15 @@ test('of two rivals only one lands, though the other could not be removed', asyn
   await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('$AD_TASK').replace(/'(.*)'/, '"$1"'));
   await box.ad('wait', 'job-1', 'job-2');
   expect((await box.tryAd('merge', 'job-1', 'job-2')).stderr).toContain('only one can land');
+  await box.ad('new', 'next', '--after', 'job-2', '-p', 'true');
   await box.git('worktree', 'lock', box.worktree('job-2'));
   expect((await box.tryAd('merge', 'job-1')).stderr).toContain('Its rival job-2 is kept');
   await box.git('worktree', 'unlock', box.worktree('job-2'));
-  expect(await box.rows('--git')).toMatchObject([{ not_ready_because: 'its rival job-1 has landed' }]);
+  await eventually(() => box.row('next')).toMatchObject({ stage: 'active' });
+  expect(await box.rows('--git')).toContainEqual(
+    expect.objectContaining({ not_ready_because: 'its rival job-1 has landed' }),
+  );
+  expect(await box.ad('ls')).toContain('lost to job-1');
   expect((await box.tryAd('merge', 'job-2')).stderr).toContain('that one has landed');
   await box.ad('rm', '--force', 'job-2');
   await box.ad('undo', 'job-2');
@@ -467,4 +472,10 @@ test('a child does not land in the turn of its parent, and a rewind that takes i
   await eventually(() => box.row('last')).toMatchObject({ after: ['parent'] });
   expect((await box.tryAd('rewind', 'parent', '--to', '0')).stderr).toContain('had landed on it: child');
   expect(await box.row('last')).toMatchObject({ reason: expect.stringContaining('taken back by a rewind') });
+  await box.ad('rewind', 'parent', '--undo');
+  await box.ad('merge', 'parent');
+  await eventually(() => box.row('last')).toMatchObject({ stage: 'active' });
+  expect(JSON.parse(await box.ad('undo', '--list', '--json'))).toContainEqual(
+    expect.objectContaining({ name: 'child-1', landed: true }),
+  );
 });

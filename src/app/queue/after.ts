@@ -62,6 +62,7 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
 }
 
 async function isLanded(task: Task): Promise<boolean> {
+  if (task.beaten_by) return true;
   if (task.pull_request?.state === 'merged') await followMerge(task).catch(() => {});
   // What an agent has committed so far may be on the base while it still works on the rest.
   const isAtRest = !(await sessionsOf(task)).some(isBusy);

@@ -85,22 +85,31 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
   }
 }
 
-/** For a parent that has gone back to how it was at some time. Returns the tasks that had landed on it since. */
+/**
+ * For a parent that has gone back to how it was at some time. Returns the tasks that had landed on it since.
+ * Those that wait for one of them stop, and go on if the parent gets its commits back.
+ */
 export async function takeBackChildren(parent: Task, since: number): Promise<string[]> {
-  const landed = new Set(
-    readLog()
-      .filter(({ type, time }) => type === 'landed' && Date.parse(time) > since)
-      .map(({ task_id }) => task_id),
+  const landings = new Map(
+    readLog().flatMap((event) => (event.type === 'landed' ? [[event.task_id, event]] : [])),
   );
-  if (landed.size === 0) return [];
+  if (landings.size === 0) return [];
   const known = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)];
-  const children = childrenOf(parent, known).filter(({ id }) => landed.has(id));
-  for (const { task, carried = [] } of loadQueued(() => {})) {
-    const child = children.find(({ id, rivals }) => carried.includes(rivals?.id ?? id));
-    if (child)
-      await updateQueued(task, () => ({
-        problem: `${child.name}, which it waits for, was taken back by a rewind of ${parent.name}`,
-      }));
+  const takenBack: string[] = [];
+  for (const { id, name, rivals } of childrenOf(parent, known)) {
+    const landing = landings.get(id);
+    if (!landing) continue;
+    const isTakenBack = Date.parse(landing.time) > since;
+    if (isTakenBack) takenBack.push(name);
+    const problem = `${name}, which it waits for, was taken back by a rewind of ${parent.name}`;
+    const isHeld = () =>
+      isAncestor(parent.repository.commonDir, String(landing.commit), headsRef(parent.branch));
+    for (const queued of loadQueued(() => {})) {
+      if (!queued.carried?.includes(rivals?.id ?? id)) continue;
+      if (isTakenBack) await updateQueued(queued.task, () => ({ problem }));
+      else if (queued.problem === problem && (await isHeld()))
+        await updateQueued(queued.task, () => ({ problem: undefined, notified: undefined }));
+    }
   }
-  return children.map(({ name }) => name);
+  return takenBack;
 }
