@@ -150,7 +150,7 @@ async function run(
 /** Names all in which the worktree is not simply as it was then. A change between turns may be the user's, or a command's that ran on. */
 function report(
   { progress: { note, warn } }: Context,
-  { route: { target: checkpoint }, kept, skipped, filtered }: Plan,
+  { route: { target: checkpoint }, kept, skipped, stranded, filtered }: Plan,
   { earlier, left, overwritten, children }: Record<'earlier' | 'left' | 'overwritten' | 'children', string[]>,
 ): void {
   const late = checkpoint.kind === 'prompt' ? (checkpoint.late ?? []) : [];
@@ -162,6 +162,7 @@ function report(
       kept,
     ],
     [note, 'Left alone, as ignored, a submodule, or with something in the way', left],
+    [warn, 'Left in a folder that has otherwise gone, where git may no longer ignore them', stranded],
     [warn, 'That has also taken back edits of yours, to', overwritten],
     [warn, 'That has also taken back the commits of tasks that had landed on it', children],
     [warn, 'Whatever a filter keeps from git is back only with --undo, in', filtered],

@@ -127,6 +127,16 @@ test('an ignored or huge file that the turn has moved is not taken for its work'
   expect(await inTask('find * -type f | sort')).toBe('README.md\napi/uploads/a\nmoved\nserver/app');
 });
 
+test('ignored files that went along with a renamed folder are named', async () => {
+  const { inTask, turn, back } = await taskWithTurns({
+    'old/.gitignore': '.env\n',
+    'web/.gitignore': '.env\n',
+  });
+  await inTask('echo key | tee old/.env >web/.env');
+  await turn('git mv old new && echo >web/page');
+  expect((await back()).said).toMatch(/no longer ignore them: new\/\.env$/);
+});
+
 test("a rebase is no turn's change and nobody's edit", async () => {
   const { box, inTask, turn, back, changed } = await taskWithTurns({ file: numbers(20) });
   await turn('sed -i 1s/line/first/ file && git commit -qam "feat: first"');

@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { ignoredPaths } from '../../checkouts/included.ts';
 import { asFailure, Failure } from '../../errors.ts';
 import { asEntries, entries, git } from '../../git/run.ts';
 import { carry, diffTrees, NO_FILE, type TreeChange, type Workbench } from '../../git/trees.ts';
@@ -59,6 +61,8 @@ export interface Plan {
   /** Files of which a filter keeps some part from git, so that nobody can tell whose that part is. */
   filtered: string[];
   skipped: Skipped[];
+  /** Ignored files in folders that go, as when the turn has renamed one. */
+  stranded: string[];
   /** Something has been committed or staged since `since`, and does not stay so. */
   hasMovedOn: boolean;
 }
@@ -133,6 +137,7 @@ export async function planRewind(
       directory,
       all.map(({ to }) => to.path).filter((path) => !copied.has(path) || isNewer(path)),
     ),
+    stranded: await strandedBy(bench, directory, tree, all),
     hasMovedOn:
       since !== undefined &&
       [since.head, since.tip, ...since.staged].join() !== [now.head, now.tip, ...now.staged].join(),
@@ -160,6 +165,22 @@ async function movedFromHiding(
   return older
     .filter(({ from }) => !held.has(from.id))
     .map(({ to }) => ({ path: to.path, reason: 'it was there before, and no checkpoint has it' }));
+}
+
+async function strandedBy(
+  { cwd, scratch: { env } }: Workbench,
+  directory: string,
+  tree: string,
+  changes: TreeChange[],
+): Promise<string[]> {
+  const folders = new Set<string>();
+  for (const { to } of changes.filter((change) => change.to.mode === NO_FILE))
+    for (let folder = dirname(to.path); folder !== '.'; folder = dirname(folder)) folders.add(folder);
+  if (folders.size === 0) return [];
+  for (const staying of entries(await git(cwd, ['ls-tree', '-r', '-d', '-z', '--name-only', tree], { env })))
+    folders.delete(staying);
+  const isInOne = isAmong([...folders].map((path) => ({ path })));
+  return folders.size > 0 ? (await ignoredPaths(directory)).filter(isInOne) : [];
 }
 
 /** Git LFS and git-crypt give back all that they take. */
