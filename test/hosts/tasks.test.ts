@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { addHost, withHost } from '../support/hosts.ts';
-import { eventually, subjects } from '../support/landing.ts';
+import { eventually, refusal, subjects, taskWith } from '../support/landing.ts';
 import { attach } from '../support/terminal.ts';
 import { committing } from '../support/worker.ts';
 
@@ -269,4 +269,14 @@ test("commits off the task's branch show, advice names the host, and what a host
   expect((await box.tryAd('new', 'c', '--host', 'far')).stderr).toMatch(
     /relative address[\s\S]*\.\.\/lib\.git/,
   );
+});
+
+test('a child that comes back after its parent has moved does not land on the copy of that branch', async () => {
+  const { box } = await withHost();
+  await taskWith(box, 'parent', { parent: '' });
+  await taskWith(box, 'child', { child: '' }, { base: 'parent' });
+  await box.ad('rm', 'child', '--force');
+  await box.ad('move', 'parent', 'far');
+  await box.ad('undo', 'child');
+  expect(await refusal(box, 'child')).toContain('ad move parent local');
 });

@@ -199,7 +199,7 @@ export function conflict(task: Task, other: string, files: string[], rebase = ot
   });
 }
 
-/** Refuses a task that has lost to a rival, and one whose commits would count as its parent's turn. */
+/** Refuses a task that has lost to a rival, and one whose parent cannot take its commits now. */
 export function requireItsTurn(given: Task, sessions: Session[]): void {
   const task = reloadTask(given) ?? given;
   if (task.beaten_by)
@@ -210,5 +210,9 @@ export function requireItsTurn(given: Task, sessions: Session[]): void {
     task,
     loadTasks(() => {}),
   );
+  if (parent?.host)
+    throw new Failure(`${task.name} lands on ${parent.name}, which is on ${parent.host}.`, {
+      hint: `Land that first, or bring it here: ad move ${parent.name} local`,
+    });
   if (parent) requireIdle(parent, sessions);
 }
