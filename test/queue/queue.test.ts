@@ -479,3 +479,17 @@ test('a child does not land in the turn of its parent, and a rewind that takes i
     expect.objectContaining({ name: 'child-1', landed: true }),
   );
 });
+
+test('what has landed on a rival that then loses has not landed', async () => {
+  const { box } = await withWorker('[test]\ncommand = "true"');
+  await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('answer', '$AD_TASK'));
+  await box.ad('wait', 'job-1', 'job-2');
+  await taskWith(box, 'child', { child: 'x' }, { base: 'job-2' });
+  await box.ad('new', 'last', '--after', 'child', '-p', 'true');
+  await box.ad('merge', 'child');
+  await eventually(() => box.row('last')).toMatchObject({ after: ['job-2'] });
+  await box.ad('merge', 'job-1');
+  await eventually(() => box.row('last')).toMatchObject({
+    reason: 'job-2, which it waits for, was removed without landing',
+  });
+});

@@ -11,46 +11,40 @@ import { loadRemovedTasks } from '../../tasks/removal/removed.ts';
 import { hasLandedWork, uncommittedWork } from '../../tasks/worktree-state.ts';
 import { sessionsOf } from '../tell.ts';
 
+type Awaited = Queued['after'][number];
+
+const keyOf = ({ id, itself = false }: Awaited): string => `${id} ${itself}`;
+
 /** Notes which of the tasks that others wait for have landed, or gone. True if any has. */
 export async function settleDependencies({ queue, tasks }: Board): Promise<boolean> {
   const items = queue?.items ?? [];
-  const fates = new Map<string, 'landed' | 'lost'>();
-  for (const id of new Set(items.flatMap(({ after }) => after.map((each) => each.id)))) {
-    const task = tasks.find((each) => each.id === id);
-    if (task ? await isLanded(task) : !reloadQueued({ id }) && hasLandedAndGone(id)) fates.set(id, 'landed');
-    // It may have started, or come back, since the board was loaded.
-    else if (!task && !reloadQueued({ id }) && !loadTasks(() => {}).some((each) => each.id === id))
-      fates.set(id, 'lost');
-  }
-  const isNews = ({ id, lost }: Queued['after'][number]) =>
-    fates.get(id) === 'landed' || (fates.get(id) === 'lost') !== Boolean(lost);
+  const fates = new Map<string, 'landed' | 'lost' | undefined>();
+  for (const each of items.flatMap(({ after }) => after))
+    if (!fates.has(keyOf(each))) fates.set(keyOf(each), await findFate(each, tasks));
+  const fateOf = (each: Awaited) => fates.get(keyOf(each));
+  const isNews = (each: Awaited) =>
+    fateOf(each) === 'landed' || (fateOf(each) === 'lost') !== Boolean(each.lost);
   const changed = items.filter(({ after }) => after.some(isNews));
   const known = changed.length > 0 ? [...loadTasks(() => {}), ...goneTasks()] : [];
   for (const { task, order } of changed)
     await updateQueued(task, ({ after, carried = [], needs_upstream }) => {
-      const landed = known.filter(
-        ({ id }) => fates.get(id) === 'landed' && after.some((each) => each.id === id),
+      const landed = known.filter(({ id }) =>
+        after.some((each) => each.id === id && fateOf(each) === 'landed'),
       );
       // What has landed on another task is on the base only once that one is.
       const carriers = landed
         .flatMap((each) => parentOf(each, tasks) ?? [])
         .filter(({ id }) => id !== order.parent?.id);
-      const left = after.flatMap(({ id, name }) => {
-        if (fates.get(id) === 'landed') return [];
-        const heir = fates.has(id) && rivalLeftOf(id);
-        if (heir) return { id: heir.id, name: heir.name };
-        return {
-          id,
-          name: known.find((each) => each.id === id)?.name ?? name,
-          lost: fates.has(id) || undefined,
-        };
+      const left = after.flatMap((awaited): Awaited[] => {
+        const [{ id, name, itself }, fate] = [awaited, fateOf(awaited)];
+        if (fate === 'landed') return [];
+        const heir = fate && !itself && rivalLeftOf(id);
+        if (heir) return [{ id: heir.id, name: heir.name }];
+        return [{ id, itself, name: known.find((each) => each.id === id)?.name ?? name, lost: fate && true }];
       });
+      const awaited = [...left, ...carriers.map(({ id, name }) => ({ id, name, itself: true }))];
       return {
-        after: [
-          ...new Map(
-            [...carriers.map(({ id, name }) => ({ id, name })), ...left].map((each) => [each.id, each]),
-          ).values(),
-        ],
+        after: [...new Map(awaited.map((each) => [each.id, each])).values()],
         carried: [
           ...carried,
           ...landed.filter((each) => parentOf(each, tasks)).map(({ id, rivals }) => rivals?.id ?? id),
@@ -61,8 +55,15 @@ export async function settleDependencies({ queue, tasks }: Board): Promise<boole
   return changed.length > 0;
 }
 
+async function findFate({ id, itself }: Awaited, tasks: Task[]): Promise<'landed' | 'lost' | undefined> {
+  const task = tasks.find((each) => each.id === id);
+  if (task) return (task.beaten_by && !itself) || (await isLanded(task)) ? 'landed' : undefined;
+  if (!reloadQueued({ id }) && hasLandedAndGone(id, { orRival: !itself })) return 'landed';
+  // It may have started, or come back, since the board was loaded.
+  return reloadQueued({ id }) || loadTasks(() => {}).some((each) => each.id === id) ? undefined : 'lost';
+}
+
 async function isLanded(task: Task): Promise<boolean> {
-  if (task.beaten_by) return true;
   if (task.pull_request?.state === 'merged') await followMerge(task).catch(() => {});
   // What an agent has committed so far may be on the base while it still works on the rest.
   const isAtRest = !(await sessionsOf(task)).some(isBusy);

@@ -31,8 +31,15 @@ const queuedSchema = z.looseObject({
   order: orderSchema,
   /** The start of its prompt. */
   title: z.nullable(z.string()),
-  /** The tasks that have yet to land. `lost` once one has been removed instead. */
-  after: z.array(z.object({ id: z.string(), name: z.string(), lost: z.optional(z.boolean()) })),
+  /** The tasks that have yet to land. `lost` once one has been removed instead, and `itself` where no rival will do. */
+  after: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string(),
+      lost: z.optional(z.boolean()),
+      itself: z.optional(z.boolean()),
+    }),
+  ),
   /** Those that have landed on another task, for which it now waits in their place. Rivals go by their job's id. */
   carried: z.optional(z.array(z.string())),
   /** It has waited for others, so it starts from the newest that is known of its base. */
