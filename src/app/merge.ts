@@ -96,7 +96,9 @@ async function commitIfAsked(
   const commit = step(`Commit the work of ${task.name}`, async ({ skip }) => {
     const project = await loadProject(task.repository, progress.warn, destinationOf(task));
     await lintMessages(project, task, [message], { skip: () => undefined }).catch(asOwnMessage);
-    const made = await commitEverything(task, await sessionsNow(), { message, dryRun });
+    const sessions = await sessionsNow();
+    requireItsTurn(task, sessions);
+    const made = await commitEverything(task, sessions, { message, dryRun });
     if (!made) return skip('Nothing is uncommitted.');
     if (dryRun) skip('A dry run only takes it into account.');
     return made;

@@ -276,7 +276,24 @@ test('a child that comes back after its parent has moved does not land on the co
   await taskWith(box, 'parent', { parent: '' });
   await taskWith(box, 'child', { child: '' }, { base: 'parent' });
   await box.ad('rm', 'child', '--force');
+  await taskWith(box, 'other');
+  await box.ad('new', 'later', '--base', 'parent', '--after', 'other', '-p', 'true');
+  expect((await box.tryAd('move', 'parent', 'far')).stderr).toContain('is part of a stack');
+  await box.ad('rm', 'later');
   await box.ad('move', 'parent', 'far');
   await box.ad('undo', 'child');
   expect(await refusal(box, 'child')).toContain('ad move parent local');
+});
+
+test('a remote task is not rewound while it is being merged', async () => {
+  const { box, start } = await withHost(
+    '[test]\ncommand = "touch ~/testing; until test -e ~/go; do sleep 0.1; done"',
+  );
+  await start('a', committing('a'));
+  const merging = box.ad('merge', 'a');
+  await eventually(() => existsSync(join(box.home, 'testing'))).toBe(true);
+  expect((await box.tryAd('rewind', 'a')).stderr).toContain('"ad merge" is at work on a');
+  box.write(join(box.home, 'go'), '');
+  await merging;
+  expect(box.read('a')).toBe('a\n');
 });

@@ -8,6 +8,7 @@ import { readAs } from '../../hosts/messages.ts';
 import { idHere } from '../../hosts/mirror.ts';
 import { supply } from '../../tasks/hosts/supply.ts';
 import { windowOnto } from '../../tasks/hosts/window.ts';
+import { withTask } from '../../tasks/lock.ts';
 import { plain } from '../../text/plain.ts';
 import { withdrawLanding } from '../auto/request.ts';
 import type { Context } from '../context.ts';
@@ -33,7 +34,9 @@ async function run(context: Context, call: Call, input: object, { row, task }: O
     context.progress.note(`${task.name} will no longer land by itself.`);
   }
   const ref = (row.isOneSession && row.session?.on_host?.session_id) || task.id;
-  const said = await about(row, callFor(context, task, name, { ...input, ref }, z.unknown()));
+  const ask = () => about(row, callFor(context, task, name, { ...input, ref }, z.unknown()));
+  // A merge holds the task here, where the host cannot see it.
+  const said = await (call.withdraws ? withTask(task, name, ask) : ask());
   const result = call.isVerbatim ? said : asPlainText(said);
   if (isTable(result)) {
     // How things are called and where they are is for this machine to say.

@@ -35,6 +35,7 @@ import { childrenOf, parentOf } from '../../tasks/landing/stacks.ts';
 import { withTask } from '../../tasks/lock.ts';
 import { logEvent } from '../../tasks/log.ts';
 import { step } from '../../tasks/progress.ts';
+import { loadQueued } from '../../tasks/queue/record.ts';
 import { isRemote, loadTasks, type RemoteTask, reloadTask, type Task } from '../../tasks/record.ts';
 import { settleMove } from '../../tasks/recover.ts';
 import { nestedWork } from '../../tasks/removal/unsaved-work.ts';
@@ -122,9 +123,11 @@ async function requireMovable(
       tasks.filter(({ id }) => id !== task.id),
     );
   }
+  const isParent =
+    childrenOf(task, tasks).length > 0 ||
+    loadQueued(() => {}).some(({ order }) => order.parent?.id === task.id);
   const obstacle =
-    ((parentOf(task, tasks) || task.restack_onto || childrenOf(task, tasks).length > 0) &&
-      'is part of a stack') ||
+    ((parentOf(task, tasks) || task.restack_onto || isParent) && 'is part of a stack') ||
     ((task.fork || task.pull_request?.state === 'open' || task.auto?.via === 'pr') && 'has a pull request') ||
     (!task.owns_branch && 'works on a branch that ad has not made');
   if (obstacle) throw new Failure(`${name} ${obstacle}, and such a task can run only on this machine.`);
