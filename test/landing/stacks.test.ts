@@ -94,6 +94,14 @@ test('the child of a parent that is thrown away can land, but not by itself', as
   expect([box.read('file'), await branches(box)]).toEqual(['three\n', '']);
 });
 
+test('a child that has landed on a parent that is thrown away is not told to drop its own commits', async () => {
+  const { box } = await stack();
+  await land(box, 'child', { keep: true });
+  const { stderr } = await box.tryAd('rm', '--force', 'parent');
+  expect(stderr).toContain('Its own earlier work is among them');
+  expect(stderr).not.toContain('--onto');
+});
+
 test('a long-lived branch that a task has taken up stays the base of others', async () => {
   const box = await workplace();
   await box.git('branch', 'next');

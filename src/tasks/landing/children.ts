@@ -1,6 +1,6 @@
 import { commitsBetween, forkPoint, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
 import { askGit } from '../../git/run.ts';
-import { readLog } from '../../store/log.ts';
+import { type LogEvent, readLog } from '../../store/log.ts';
 import type { Warn } from '../../store/read.ts';
 import { count } from '../../text/plain.ts';
 import { updateQueued } from '../queue/change.ts';
@@ -77,12 +77,29 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
         reason: `${parent.name} was removed, and this is built on it`,
       });
     await updateTask(child, () => ({ base, restack_onto, stacked_at, former_base: parent.branch }));
+    // Once it has landed there, some of those commits are its own.
+    const leaveOut = child.landed
+      ? `Its own earlier work is among them. To choose, run in ${child.directory}: git rebase --interactive ${base}`
+      : `To do without, run in ${child.directory}: git rebase --onto ${base} ${shared?.slice(0, 12)}`;
     note(
       carried.length === 0
         ? `${child.name} now lands on ${base}.`
-        : `${child.name} now lands on ${base}, with the ${count(carried.length, 'commit')} of ${parent.name} that it is built on. To do without, run in ${child.directory}: git rebase --onto ${base} ${shared?.slice(0, 12)}`,
+        : `${child.name} now lands on ${base}, with the ${count(carried.length, 'commit')} of ${parent.name} that it is built on. ${leaveOut}`,
     );
   }
+}
+
+/** The tasks that have landed on it, whether or not they are still there. */
+export function landedOn(parent: Task): { child: Task; landing: LogEvent }[] {
+  // An earlier task may have had a branch of the same name.
+  const isOnIt = ({ type, time }: LogEvent) => type === 'landed' && time >= parent.created_at;
+  const landings = new Map(readLog().flatMap((event) => (isOnIt(event) ? [[event.task_id, event]] : [])));
+  if (landings.size === 0) return [];
+  const known = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)];
+  return childrenOf(parent, known).flatMap((child) => {
+    const landing = landings.get(child.id);
+    return landing ? { child, landing } : [];
+  });
 }
 
 /**
@@ -90,15 +107,9 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
  * Those that wait for one of them stop, and go on if the parent gets its commits back.
  */
 export async function takeBackChildren(parent: Task, since: number): Promise<string[]> {
-  const landings = new Map(
-    readLog().flatMap((event) => (event.type === 'landed' ? [[event.task_id, event]] : [])),
-  );
-  if (landings.size === 0) return [];
-  const known = [...loadTasks(() => {}), ...loadRemovedTasks(() => {}).map(({ task }) => task)];
   const takenBack: string[] = [];
-  for (const { id, name, rivals } of childrenOf(parent, known)) {
-    const landing = landings.get(id);
-    if (!landing) continue;
+  for (const { child, landing } of landedOn(parent)) {
+    const { id, name, rivals } = child;
     const isTakenBack = Date.parse(landing.time) > since;
     if (isTakenBack) takenBack.push(name);
     const problem = `${name}, which it waits for, was taken back by a rewind of ${parent.name}`;

@@ -26,7 +26,7 @@ import { checkpointPath, dropNote } from '../checkpoints/places.ts';
 import { ifTrusted } from '../creation/setup.ts';
 import { forgetEnvironments } from '../environment.ts';
 import { begin, end } from '../journal.ts';
-import { releaseChildren } from '../landing/children.ts';
+import { landedOn, releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import { forgetQueued } from '../queue/record.ts';
 import { forgetTask, isRemote, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
@@ -156,6 +156,8 @@ async function save(
     ...{ task, removed_at: new Date().toISOString(), head: at, tip: tip ?? null },
     ...{ checked_out: gitDir || head ? (checkedOut ?? null) : branch, git_dir: gitDir, ignored, landed },
   });
+  const carried = isSafe ? [] : landedOn(task).map(({ child }) => child.name);
+  if (carried.length > 0) note(`With ${name} goes the work that had landed on it, of: ${carried.join(', ')}`);
   const own = ignored.filter(
     (path) => !isRebuildable(directory, path) && !isCopyOf(repository.root, directory, path),
   );
