@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { remove } from '../../src/app/remove.ts';
 import { sync } from '../../src/app/sync.ts';
+import { undo } from '../../src/app/undo.ts';
 import { onBehalfOf } from '../../src/host/caller.ts';
 import { withTaskLock } from '../../src/tasks/lock.ts';
 import { loadTasks } from '../../src/tasks/record.ts';
@@ -100,6 +101,78 @@ test('a child that has landed on a parent that is thrown away is not told to dro
   const { stderr } = await box.tryAd('rm', '--force', 'parent');
   expect(stderr).toContain('Its own earlier work is among them');
   expect(stderr).not.toContain('--onto');
+});
+
+const throwAway = (box, ref) => remove(contextIn(box), { ref, force: true });
+
+test.each([
+  ['is thrown away', (box) => throwAway(box, 'parent')],
+  [
+    'gives way to a namesake',
+    async (box) => {
+      await throwAway(box, 'parent');
+      await taskWith(box, 'parent', { other: '' });
+    },
+  ],
+  [
+    'drops a commit and lands',
+    async (box, parent) => {
+      await sh(box, parent, 'git reset -q --hard HEAD~');
+      await land(box, 'parent', { strategy: 'squash' });
+    },
+  ],
+])('a child that is away while its parent %s lands none of that unasked', async (_, befall) => {
+  const box = await workplace();
+  const parent = await taskWith(box, 'parent', { first: '' });
+  await box.commit(parent, { unwanted: '' }, 'feat: unwanted');
+  const child = await taskWith(box, 'child', { own: '' }, { base: 'parent' });
+  await throwAway(box, 'child');
+  await befall(box, parent);
+  await undo(contextIn(box), { name: 'child' });
+  const synced = await sync(contextIn(box), { refs: ['child'] });
+  expect(synced.tasks).toMatchObject([{ outcome: 'failed', error: { code: 'base_rewritten' } }]);
+  expect(await box.rows('--git')).toContainEqual(
+    expect.objectContaining({
+      name: 'child',
+      not_ready_because: 'it has commits that its parent has dropped',
+    }),
+  );
+  const said = await refusal(box, 'child');
+  expect(said).toContain('feat: unwanted');
+  await sh(box, child, /git rebase --onto .*/.exec(said)[0]);
+  const { base } = await box.row('child');
+  await land(box, 'child');
+  expect(await subjects(box, base)).not.toContain('feat: unwanted');
+  expect(await subjects(box, base)).toContain('feat: child');
+});
+
+test('a child that had landed on a parent that is then thrown away does not bring that back', async () => {
+  const { box } = await stack();
+  await land(box, 'child');
+  await throwAway(box, 'parent');
+  await undo(contextIn(box), { name: 'child' });
+  expect(await refusal(box, 'child')).toContain('fix: parent');
+});
+
+test.each(['squash', 'rebase'])(
+  'a child that is away while its parent lands by %s lands its own work',
+  async (strategy) => {
+    const { box } = await stack();
+    await throwAway(box, 'child');
+    await box.commit(box.repo, { other: '' }, 'feat: other');
+    await land(box, 'parent', { strategy });
+    await undo(contextIn(box), { name: 'child' });
+    await land(box, 'child');
+    expect(box.read('file')).toBe('three\n');
+  },
+);
+
+test('a child that is away while its parent is renamed is still its child', async () => {
+  const { box } = await stack();
+  await throwAway(box, 'child');
+  await box.ad('rename', 'parent', 'elder');
+  await undo(contextIn(box), { name: 'child' });
+  expect(await box.row('child')).toMatchObject({ base: 'feat/elder' });
 });
 
 test('a long-lived branch that a task has taken up stays the base of others', async () => {

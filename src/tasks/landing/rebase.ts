@@ -47,7 +47,8 @@ export async function rebaseTask(task: Task, note: Warn): Promise<boolean> {
       task,
       loadTasks(() => {}),
     ) !== undefined;
-  const shared = restack_onto || hasParent ? await lastCommitOfParent(task, tip) : undefined;
+  const shared =
+    restack_onto || hasParent || task.stacked_at ? await lastCommitOfParent(task, tip) : undefined;
   if (shared) await requireNoStaleCopies(task, placeToMerge(task), { onto: onto.commit, shared, tip });
   const commit =
     shared && !(await isAncestor(repository.commonDir, shared, onto.commit))

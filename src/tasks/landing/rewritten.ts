@@ -13,6 +13,7 @@ import { abridge } from '../../text/plain.ts';
 import { fetchBranch } from '../hosts/branch.ts';
 import type { Task } from '../record.ts';
 import { isRemote } from '../record.ts';
+import { lastCommitOfParent } from './children.ts';
 import type { Base, Fetched } from './upstream.ts';
 
 // Where history was rewritten or copied, a merge may give what nobody meant.
@@ -25,9 +26,13 @@ export async function requireNothingDropped(
   tip: string,
 ): Promise<void> {
   const { name, base, directory, landed } = task;
-  const forks = await Promise.all(
-    [headsRef(base), `${base}@{upstream}`].map((ref) => forkPoint(cwd, ref, tip)),
-  );
+  const [shared, ...forks] = await Promise.all([
+    task.stacked_at && lastCommitOfParent(task, tip),
+    ...[headsRef(base), `${base}@{upstream}`].map((ref) => forkPoint(cwd, ref, tip)),
+  ]);
+  // No diff shows these. It was away when their task went, and its base has never had them.
+  if (shared && !forks.includes(shared) && !(await hasLanded(cwd, shared, onto)))
+    throw builtOnDropped(task, shared, await describeCommits(cwd, onto, shared));
   for (const fork of new Set(forks)) {
     if (!fork || (landed && (await isAncestor(cwd, fork, landed.tip))) || (await hasLanded(cwd, fork, onto)))
       continue;
@@ -52,12 +57,12 @@ export async function requireNothingDropped(
  * or have been left to the child, which then has the only copy.
  */
 export async function requireNothingOrphaned(
-  { name, base, directory }: Task,
+  task: Task,
   cwd: string,
   onto: string,
   shared: string,
 ): Promise<void> {
-  const parent = await resolveCommit(cwd, headsRef(base));
+  const parent = await resolveCommit(cwd, headsRef(task.base));
   const dropped = parent
     ? (await commitsReplaced(cwd, shared, parent)).filter(({ hasSuccessor }) => !hasSuccessor)
     : [];
@@ -68,9 +73,17 @@ export async function requireNothingOrphaned(
     (await hasLanded(cwd, shared, onto))
   )
     return;
-  throw new Failure(`${name} has commits that ${base} once had, and has dropped:`, {
+  throw builtOnDropped(
+    task,
+    shared,
+    abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+  );
+}
+
+function builtOnDropped({ name, base, directory }: Task, shared: string, commits: string[]): Failure {
+  return new Failure(`${name} has commits that its parent once had, and that ${base} does not have:`, {
     code: 'base_rewritten',
-    details: abridge(dropped.map(({ hash, subject }) => `${hash.slice(0, 7)} ${subject}`)),
+    details: commits,
     hint: `To leave them out, run in ${directory}: git rebase --onto ${base} ${shared.slice(0, 12)}\nTo keep them as its own: git rebase --force-rebase ${base}`,
   });
 }

@@ -6,7 +6,7 @@ import { latestRun, latestRunsOf, passedOrFailed } from '../../checks/records.ts
 import { withAcceptedChangeIn } from '../../config/changed.ts';
 import { testCommand } from '../../config/commands.ts';
 import { loadProject, type Project } from '../../config/load.ts';
-import { messageOf } from '../../errors.ts';
+import { hasCode, messageOf } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
@@ -14,6 +14,7 @@ import { stopIfCancelled } from '../../host/caller.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { busySession } from '../busy.ts';
+import { requireNothingDropped } from '../landing/rewritten.ts';
 import type { Task } from '../record.ts';
 import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
@@ -168,6 +169,15 @@ async function isUnreviewed({ task, id, base, ahead, dirty }: Work, { cache }: S
   return cache.remember(key, z.boolean(), () => hasUnreviewed(task));
 }
 
+function isOnDroppedCommits({ task, base }: Work, tip: string, { cwd, cache }: Survey): Promise<boolean> {
+  return cache.remember(['dropped', task.stacked_at ?? '', tip, base.commit], z.boolean(), () =>
+    requireNothingDropped(task, cwd, base.commit, tip).then(
+      () => false,
+      (error) => hasCode(error, 'base_rewritten') || Promise.reject(error),
+    ),
+  );
+}
+
 /** Why a task is not ready to land; nothing if it is. */
 async function obstacleTo(
   work: Work,
@@ -186,6 +196,8 @@ async function obstacleTo(
   if (!tip) return `its worktree is not on ${task.branch}`;
   if (task.restack_onto) return `it has yet to be moved onto ${task.restack_onto}`;
   if (work.ahead === 0) return 'it has no commits to land';
+  if (task.stacked_at && (await isOnDroppedCommits(work, tip.commit, survey)))
+    return 'it has commits that its parent has dropped';
   const result = work.behind > 0 ? await mergeWithBase(work, survey) : { tree: tip.tree, conflicts: [] };
   if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
   if (result.tree === base.tree) return `${task.base} has all its changes`;

@@ -174,7 +174,7 @@ const MOST_NAMESAKES = 100;
 
 export const shortId = ({ id }: Task): string => id.slice(0, 8);
 
-/** The branch that it was to land on may have gone with another task. */
+/** The branch that it was to land on may have been renamed, or have gone, with another task. */
 async function baseNow(
   { repository, base: usual }: Project,
   { name, base, restack_onto }: Task,
@@ -184,6 +184,10 @@ async function baseNow(
     branch && (await resolveCommit(repository.commonDir, headsRef(branch))) ? branch : undefined;
   const [isThere, onto] = await Promise.all([ifThere(base), ifThere(restack_onto)]);
   if (!usual || isThere) return { base, restack_onto: onto };
+  const renamed = loadTasks(() => {}).find(
+    (other) => other.repository.commonDir === repository.commonDir && other.former_branches?.includes(base),
+  );
+  if (renamed) return { base: renamed.branch, restack_onto: onto };
   note(`${base} is gone, so ${name} will land on ${onto ?? usual}.`);
   return { base: onto ?? usual, restack_onto: onto };
 }
