@@ -5,7 +5,7 @@ import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
 import { tellWatcher, updateTask } from '../tasks/update.ts';
 import { closeWindow } from '../tasks/window.ts';
-import { withdrawLanding } from './auto/request.ts';
+import { callOffLanding } from './auto/request.ts';
 import { refSchema, useCase } from './context.ts';
 import { anywhere } from './hosts/anywhere.ts';
 import { findTask } from './refs.ts';
@@ -19,10 +19,7 @@ export const park = anywhere(
       const { note } = context.progress;
       const found = await findTask(context, ref);
       // A hand-back would start its agent again.
-      if (found.auto) {
-        await withdrawLanding(context, { ref: found.id });
-        note(`${found.name} will no longer land by itself.`);
-      }
+      await callOffLanding(context, found);
       return withTask(found, 'park', async (task) => {
         const sessions = await sessionsNow();
         stopIfCancelled();

@@ -6,6 +6,7 @@ import { Cancelled, Failure } from '../errors.ts';
 import { stopIfCancelled } from '../host/caller.ts';
 import { pruneSessions } from '../sessions/prune.ts';
 import { busySession, sessionsNow } from '../tasks/busy.ts';
+import { isLanding } from '../tasks/landing/auto.ts';
 import { withTask } from '../tasks/lock.ts';
 import { removeQueued } from '../tasks/queue/change.ts';
 import { reloadTask } from '../tasks/record.ts';
@@ -14,6 +15,7 @@ import { removeTask } from '../tasks/removal/remove.ts';
 import { removeRivals } from '../tasks/removal/rivals.ts';
 import { requireRemovable } from '../tasks/removal/unsaved-work.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
+import { callOffLanding } from './auto/request.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
 import { findAnyRow, named, namesOf } from './refs.ts';
 import { moveChildren } from './restack.ts';
@@ -33,6 +35,7 @@ export const remove = useCase(
       if (!(await confirm(context, `The agent of ${name} is at work. Stop it, and remove the task?`)))
         throw new Cancelled();
     }
+    if (force && isLanding(found)) await callOffLanding(context, found);
     await withTask(found, 'rm', async (current) =>
       removeTask(current, { sessions: await sessionsNow(), force, note: context.progress.note }),
     );

@@ -204,3 +204,13 @@ test('a row says that its host lacks the task only if that is so, however slow g
   rmSync(join(host.place, 'state', 'tasks', readdirSync(join(host.place, 'state', 'tasks'))[0]));
   await eventually(() => box.ad('ls')).toContain('far does not have it');
 });
+
+test('a task that could not be thrown away while its host was down does not land by itself afterwards', async () => {
+  const { box, host, start } = await withHost();
+  await start('a', committing('a'));
+  await host.down();
+  await isOffline(box, 'a');
+  await box.ad('merge', 'a', '--auto');
+  expect(await codeOf(box, 'rm', '--force', 'a')).toBe('host_unreachable');
+  expect((await box.row('a')).landing).toBeNull();
+});

@@ -143,6 +143,13 @@ export const withdrawLanding = useCase(
   },
 );
 
+/** Comes first in whatever sets a task's work aside, so that it holds even if the rest fails. */
+export async function callOffLanding(context: Context, { auto, id, name }: Task): Promise<void> {
+  if (!auto) return;
+  await withdrawLanding(context, { ref: id });
+  context.progress.note(`${name} will no longer land by itself.`);
+}
+
 function hasLandedSince(before: Task): boolean {
   const now = reloadTask(before);
   const isMerged = ({ pull_request }: Task) => pull_request?.state === 'merged';

@@ -10,7 +10,7 @@ import { supply } from '../../tasks/hosts/supply.ts';
 import { windowOnto } from '../../tasks/hosts/window.ts';
 import { withTask } from '../../tasks/lock.ts';
 import { plain } from '../../text/plain.ts';
-import { withdrawLanding } from '../auto/request.ts';
+import { callOffLanding } from '../auto/request.ts';
 import type { Context } from '../context.ts';
 import { about, describeWindow, namesOf, type OnHost } from '../refs.ts';
 import { offerTrust } from '../trust.ts';
@@ -29,10 +29,7 @@ async function run(context: Context, call: Call, input: object, { row, task }: O
     if (name === 'test') await offerTrust(context, task.repository, await allCommands(project));
   }
   if (call.runsPrograms || call.needsBase) await supply(task);
-  if (call.withdraws && task.auto) {
-    await withdrawLanding(context, { ref: task.id });
-    context.progress.note(`${task.name} will no longer land by itself.`);
-  }
+  if (call.withdraws) await callOffLanding(context, task);
   const ref = (row.isOneSession && row.session?.on_host?.session_id) || task.id;
   const ask = () => about(row, callFor(context, task, name, { ...input, ref }, z.unknown()));
   // A merge holds the task here, where the host cannot see it.
