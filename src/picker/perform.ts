@@ -17,8 +17,10 @@ import { offerWiring } from '../app/wiring.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
 import { isBusy } from '../sessions/record.ts';
-import { destinationOf } from '../tasks/landing/stacks.ts';
+import { parentOf, rootOf } from '../tasks/landing/stacks.ts';
 import type { Task } from '../tasks/record.ts';
+import { loadTasks } from '../tasks/record.ts';
+import { requireNoRivals } from '../tasks/removal/rivals.ts';
 import { age } from '../text/age.ts';
 import { abridge, count } from '../text/plain.ts';
 import { type Action, agentRef } from './actions.ts';
@@ -103,13 +105,18 @@ function removing(force: boolean): Flow {
 }
 
 const merging: Flow = async ({ prompts, jobs }, { rows, leftOut }) => {
-  const bases = [...new Set(rows.flatMap(({ task }) => (task ? destinationOf(task) : [])))].join(' and ');
+  const [chosen, all] = [rows.flatMap(({ task }) => task ?? []), loadTasks(() => {})];
+  requireNoRivals(chosen);
+  // A child waits for its parent, and then lands where that did.
+  const bases = [...new Set(chosen.map((task) => rootOf(task, all)))].join(' and ');
+  const children = rows.filter(({ task }) => task && parentOf(task, all));
   const unreviewed = rows.filter(({ mergeStatus }) => mergeStatus?.unreviewed);
   const rivals = rows.flatMap((row) => row.rivals ?? []);
   const doubts = [
     ...abridge(leftOut, 3),
     unreviewed.length > 0 && `Not all reviewed: ${namesOf(unreviewed)}.`,
     rivals.length > 0 && `That removes ${rivals.join(', ')}, which u brings back.`,
+    children.length > 0 && `To land once the parent has: ${namesOf(children)}.`,
     working(rows).length > 0 && `To land when done: ${namesOf(working(rows))}.`,
   ];
   await prompts.confirm([...doubts.filter(Boolean), `Merge ${namesOf(rows)} into ${bases}?`].join('\n'));

@@ -10,6 +10,7 @@ import { addRemote } from '../gates/gits.ts';
 import { contextIn } from '../support/context.ts';
 import { eventually, land, refusal, sh, subjects, taskWith } from '../support/landing.ts';
 import { workplace } from '../support/setup.ts';
+import { openTerminal } from '../support/terminal.ts';
 
 /** The parent has two commits on one file, and the child a third, so that a plain rebase would conflict after a squash. */
 async function stack() {
@@ -173,6 +174,28 @@ test('a child that is away while its parent is renamed is still its child', asyn
   await box.ad('rename', 'parent', 'elder');
   await undo(contextIn(box), { name: 'child' });
   expect(await box.row('child')).toMatchObject({ base: 'feat/elder' });
+});
+
+test('a parent that is brought back has its child again, unless that has left its commits', async () => {
+  const { box } = await stack();
+  const free = await taskWith(box, 'free', { other: '' }, { base: 'parent' });
+  await throwAway(box, 'parent');
+  await sh(box, free, 'git rebase -q --onto main HEAD~');
+  await undo(contextIn(box), {});
+  expect([(await box.row('child')).base, (await box.row('free')).base]).toEqual(['feat/parent', 'main']);
+  await land(box, 'parent', { strategy: 'squash' });
+  expect(await subjects(box, 'main..feat/child')).toEqual(['feat: child']);
+});
+
+test('the picker says where a child will land, and that a parked parent needs the user', async () => {
+  const { box } = await stack();
+  await box.ad('park', 'parent');
+  const picker = await openTerminal(box, ['ad', 'pick']);
+  await eventually(picker.screen).toMatch(/child[\s\S]*m merge/);
+  await picker.press('m');
+  await eventually(picker.screen).toMatch(/once the parent has: child[\s\S]*Merge child into main/);
+  await picker.press('y');
+  await eventually(picker.screen).toMatch(/child\s+stuck.*is parked/);
 });
 
 test('a long-lived branch that a task has taken up stays the base of others', async () => {

@@ -74,6 +74,8 @@ function obstacleTo(
       reason: `${parent.name} is merged, but not all of it that this is built on is known to have landed`,
       needsUser: true,
     };
+  if (parent?.parked && !isLanding(parent))
+    return { reason: `${parent.name} must land first, and is parked`, needsUser: true };
   return parent && { reason: `${parent.name} must land first`, needsUser: false };
 }
 

@@ -1,4 +1,5 @@
 import { commitsBetween, forkPoint, headsRef, isAncestor, resolveCommit } from '../../git/branches.ts';
+import { hasLanded } from '../../git/landed.ts';
 import { askGit } from '../../git/run.ts';
 import { type LogEvent, readLog } from '../../store/log.ts';
 import type { Warn } from '../../store/read.ts';
@@ -9,6 +10,7 @@ import { loadTasks, type Task } from '../record.ts';
 import { loadRemovedTasks } from '../removal/removed.ts';
 import { updateTask } from '../update.ts';
 import { baseTips, hasLandedOnAny, hasLandedWork } from '../worktree-state.ts';
+import { isLanding } from './auto.ts';
 import { updateAuto } from './auto-steps.ts';
 import { childrenOf, destinationOf } from './stacks.ts';
 
@@ -31,11 +33,11 @@ export async function markChildren(parent: Task, onto: string): Promise<void> {
  */
 export async function markChildrenIfLanded(parent: Task): Promise<boolean> {
   const children = childrenNow(parent);
-  const hasLanded = children.length > 0 && (await hasLandedWork(parent));
+  const isLanded = children.length > 0 && (await hasLandedWork(parent));
   const restack_onto = destinationOf(parent);
   for (const child of children)
-    if (hasLanded || (await isOnMergedPart(child, parent))) await updateTask(child, () => ({ restack_onto }));
-  return hasLanded;
+    if (isLanded || (await isOnMergedPart(child, parent))) await updateTask(child, () => ({ restack_onto }));
+  return isLanded;
 }
 
 async function isOnMergedPart(child: Task, parent: Task): Promise<boolean> {
@@ -86,6 +88,25 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
         ? `${child.name} now lands on ${base}.`
         : `${child.name} now lands on ${base}, with the ${count(carried.length, 'commit')} of ${parent.name} that it is built on. ${leaveOut}`,
     );
+  }
+}
+
+/** For a parent that is back: stacks on it again those that are still built on it, and have not gone their own way. */
+export async function regainChildren(parent: Task, note: Warn): Promise<void> {
+  const { repository, branch, base } = parent;
+  const cwd = repository.commonDir;
+  for (const child of loadTasks(() => {})) {
+    if (child.former_base !== branch || child.base !== base || child.repository.commonDir !== cwd) continue;
+    if (parent.host || child.host || child.pull_request || child.landed || isLanding(child)) continue;
+    const shared = await askGit(cwd, ['merge-base', headsRef(child.branch), headsRef(branch)]);
+    if (!shared || (await hasLanded(cwd, shared, headsRef(base)))) continue;
+    await updateTask(child, () => ({
+      base: branch,
+      stacked_at: shared,
+      restack_onto: undefined,
+      former_base: undefined,
+    }));
+    note(`${child.name} is stacked on ${parent.name} again.`);
   }
 }
 

@@ -15,6 +15,7 @@ import type { Warn } from '../../store/read.ts';
 import { prepareWorktree } from '../creation/create.ts';
 import { freePort, requireFreeBranch, requireFreeName } from '../creation/plan.ts';
 import { begin, end } from '../journal.ts';
+import { regainChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
@@ -129,6 +130,7 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
       `${removed.checked_out} has moved on or is in use, so ${task.name} is back as it was, on no branch.`,
     );
   await prepareWorktree(project, task, progress);
+  await regainChildren(task, progress.note);
   await discardRemovedTask(removed?.task ?? task);
 }
 
