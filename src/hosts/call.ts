@@ -30,7 +30,7 @@ export async function serveOn(
     return connection.ended;
   };
   let { code, stderr } = await run();
-  if (code === NOT_INSTALLED) ({ code, stderr } = await install(host).then(run));
+  if (code === NOT_INSTALLED) ({ code, stderr } = await install(host, { ifMissing: true }).then(run));
   // What it amounts to, if the caller has not had its answer by now.
   return unreachable(
     route,

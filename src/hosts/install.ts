@@ -12,7 +12,7 @@ import { fillScript } from '../store/template.ts';
 import { oneLine } from '../text/plain.ts';
 import { shellWord } from '../text/shell.ts';
 import { shortfallOf } from '../text/versions.ts';
-import { buildFor, folderOn, type Host, routeTo } from './host.ts';
+import { buildFor, folderOn, type Host, NOT_INSTALLED, routeTo, scriptFor } from './host.ts';
 
 const PARTS = [
   'package.json',
@@ -63,9 +63,16 @@ function requireFit({ name, destination }: Host, facts: Map<string, string>): vo
   });
 }
 
+async function hasBuild(host: Host): Promise<boolean> {
+  const { code } = await connect(routeTo(host), scriptFor(host, '--version'), () => {}).ended;
+  return code !== NOT_INSTALLED;
+}
+
 /** Puts this very build on a host, beside the one that its agents are running with. */
-export function install(host: Host): Promise<void> {
+export function install(host: Host, { ifMissing = false } = {}): Promise<void> {
   return withLock(`host-${host.name}`, async () => {
+    // Whoever had the lock may have put it there, and be using it by now.
+    if (ifMissing && (await hasBuild(host))) return;
     const facts = await probe(host);
     requireFit(host, facts);
     const folder = mkdtempSync(join(tmpdir(), 'ad-scratch-'));

@@ -146,7 +146,10 @@ test('a host is told what it lacks, takes a Node from nvm, and follows an upgrad
   const [before] = builds();
   // A host's PATH is part of its build.
   box.settings(`${box.read(join(box.state, 'settings.toml'))}path = "/opt/more"\r\n`);
-  await box.ad('send', 'a', 'touch $mark');
+  // A second copy would take the first away from whoever is using it.
+  box.write(join(box.bin, 'tar'), '#!/bin/sh\necho copied >>~/copies; sleep 1; exec /usr/bin/tar "$@"\n');
+  await Promise.all([box.ad('send', 'a', 'touch $mark'), box.ad('tail', 'a')]);
+  expect(box.read(join(box.home, 'copies'))).toBe('copied\n');
   await eventually(() => existsSync(host.worktree('a', 'kept'))).toBe(true);
   await eventually(builds).toEqual([expect.not.stringContaining(before)]);
 });
