@@ -98,6 +98,8 @@ export const taskSchema = z.looseObject({
   restack_onto: z.optional(z.string()),
   /** The parent's branch that it has left, which its pull request may still name. */
   former_base: z.optional(z.string()),
+  /** The removed tasks whose commits it has kept, by id and nearest first. They may come back. */
+  former_parents: z.optional(z.array(z.string())),
   /** As GitHub last described it. */
   pull_request: z.optional(pullRequestSchema),
   /** The last commit of that pull request, once it is merged. It may lack some of the task's, or have others'. */

@@ -46,3 +46,11 @@ export async function taskWith(box, name, files, options = {}) {
   if (files) await box.commit(directory, files, `feat: ${name}`);
   return directory;
 }
+
+/** The parent has two commits on one file, and the child a third, so that a plain rebase would conflict after a squash. */
+export async function stack() {
+  const box = await workplace();
+  const parent = await taskWith(box, 'parent', { file: 'one\n' });
+  await box.commit(parent, { file: 'two\n' }, 'fix: parent');
+  return { box, parent, child: await taskWith(box, 'child', { file: 'three\n' }, { base: 'parent' }) };
+}

@@ -16,7 +16,7 @@ import { worktreeGone, worktreeStateOf } from '../worktree-state.ts';
 /** A task's commits and uncommitted files, for a fork of it. It holds for as long as its workbench does. */
 export interface WorkToCopy {
   /** How a fork differs from a fresh task. */
-  fields: Pick<Task, 'base' | 'stacked_at' | 'restack_onto' | 'landed'>;
+  fields: Pick<Task, 'base' | 'stacked_at' | 'restack_onto' | 'landed' | 'former_parents'>;
   commit: string;
   putFilesIn(directory: string): Promise<void>;
 }
@@ -37,9 +37,9 @@ export async function workToCopy(
   const { commit, tree, stacked_at } = await (turn === undefined
     ? now(bench, task)
     : atTurn(bench, task, sessions, turn, note));
-  const { base, restack_onto, landed } = task;
+  const { base, restack_onto, landed, former_parents } = task;
   return {
-    fields: { base, restack_onto, landed, stacked_at },
+    fields: { base, restack_onto, landed, stacked_at, former_parents },
     commit,
     async putFilesIn(directory) {
       const run = (...args: string[]) =>

@@ -18,7 +18,7 @@ import { offItsBranch, requireCommitted, worktreeStateOf } from '../worktree-sta
 import { requireBaseAtRest } from './fast-forward.ts';
 import { requireNoLocalPaths } from './local-paths.ts';
 import { requireNothingPrivate } from './private-files.ts';
-import { requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
+import { requireNoneOfReturnedParent, requireNothingDropped, requireNothingTakenBack } from './rewritten.ts';
 import { parentOf } from './stacks.ts';
 import type { Onto } from './upstream.ts';
 
@@ -86,6 +86,7 @@ export async function buildResult(
   const [{ tree, upstream }] = await Promise.all([
     requireMerge(task, onto, tip),
     requireNothingPrivate(project, task, onto.commit, tip),
+    requireNoneOfReturnedParent(task, cwd, onto.commit, tip),
   ]);
   const [baseTree] = await Promise.all([
     treeOf(cwd, onto.commit),

@@ -12,7 +12,7 @@ import { updateTask } from '../update.ts';
 import { baseTips, hasLandedOnAny, hasLandedWork } from '../worktree-state.ts';
 import { isLanding } from './auto.ts';
 import { updateAuto } from './auto-steps.ts';
-import { childrenOf, destinationOf } from './stacks.ts';
+import { childrenOf, destinationOf, returnedParentsOf } from './stacks.ts';
 
 // What becomes of a task's children when it lands, is rebased or is removed.
 
@@ -76,9 +76,18 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
     if (carried.length > 0 && child.auto)
       await updateAuto(child, {
         step: 'stopped',
-        reason: `${parent.name} was removed, and this is built on it`,
+        reason: `it stopped when ${parent.name} was removed, as it is built on that`,
       });
-    await updateTask(child, () => ({ base, restack_onto, stacked_at, former_base: parent.branch }));
+    const former_parents = [
+      ...new Set([...(child.former_parents ?? []), parent.id, ...(parent.former_parents ?? [])]),
+    ];
+    await updateTask(child, () => ({
+      base,
+      restack_onto,
+      stacked_at,
+      former_base: parent.branch,
+      former_parents,
+    }));
     // Once it has landed there, some of those commits are its own.
     const leaveOut = child.landed
       ? `Its own earlier work is among them. To choose, run in ${child.directory}: git rebase --interactive ${base}`
@@ -91,22 +100,25 @@ export async function releaseChildren(parent: Task, note: Warn): Promise<void> {
   }
 }
 
-/** For a parent that is back: stacks on it again those that are still built on it, and have not gone their own way. */
-export async function regainChildren(parent: Task, note: Warn): Promise<void> {
-  const { repository, branch, base } = parent;
-  const cwd = repository.commonDir;
-  for (const child of loadTasks(() => {})) {
-    if (child.former_base !== branch || child.base !== base || child.repository.commonDir !== cwd) continue;
-    if (parent.host || child.host || child.pull_request || child.landed || isLanding(child)) continue;
-    const shared = await askGit(cwd, ['merge-base', headsRef(child.branch), headsRef(branch)]);
-    if (!shared || (await hasLanded(cwd, shared, headsRef(base)))) continue;
-    await updateTask(child, () => ({
-      base: branch,
-      stacked_at: shared,
-      restack_onto: undefined,
-      former_base: undefined,
-    }));
-    note(`${child.name} is stacked on ${parent.name} again.`);
+/** For a task that is back: joins again what a removal had parted, where the child is still built on the parent. */
+export async function rejoinStack(back: Task, note: Warn): Promise<void> {
+  const tasks = loadTasks(() => {});
+  for (const child of tasks) {
+    if (child.host || child.pull_request || child.landed || isLanding(child)) continue;
+    const cwd = child.repository.commonDir;
+    for (const { id, name, branch, host } of returnedParentsOf(child, tasks)) {
+      if (host || ![id, child.id].includes(back.id)) continue;
+      const shared = await askGit(cwd, ['merge-base', headsRef(child.branch), headsRef(branch)]);
+      if (!shared || (await hasLanded(cwd, shared, headsRef(child.base)))) continue;
+      await updateTask(child, () => ({
+        base: branch,
+        stacked_at: shared,
+        restack_onto: undefined,
+        former_base: undefined,
+      }));
+      note(`${child.name} is stacked on ${name} again.`);
+      break;
+    }
   }
 }
 

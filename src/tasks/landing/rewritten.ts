@@ -11,9 +11,9 @@ import { commitTakenBack, hasLanded, repeatsReverted, rewritesLanding } from '..
 import { askGit, git } from '../../git/run.ts';
 import { abridge } from '../../text/plain.ts';
 import { fetchBranch } from '../hosts/branch.ts';
-import type { Task } from '../record.ts';
-import { isRemote } from '../record.ts';
+import { isRemote, loadTasks, type Task } from '../record.ts';
 import { lastCommitOfParent } from './children.ts';
+import { returnedParentsOf } from './stacks.ts';
 import type { Base, Fetched } from './upstream.ts';
 
 // Where history was rewritten or copied, a merge may give what nobody meant.
@@ -88,9 +88,51 @@ function builtOnDropped({ name, base, directory }: Task, shared: string, commits
   });
 }
 
+type Identified = { hash: string; identity: string };
+
+/** Oldest first. A copy of a commit is known by its author, its date and its subject. */
+async function identitiesOf(cwd: string, revisions: string[]): Promise<Identified[]> {
+  const flags = ['--no-merges', '--no-show-signature', '--reverse', '--topo-order', '--ignore-missing'];
+  const lines = await git(cwd, ['log', ...flags, '--format=%H %ae %at %s', '--stdin', '--'], {
+    input: `${revisions.join('\n')}\n`,
+  });
+  return lines
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => ({ hash: line.slice(0, line.indexOf(' ')), identity: line.slice(line.indexOf(' ')) }));
+}
+
+const isAmong = (commits: Identified[]) => (commit: Identified) =>
+  commits.some(({ identity }) => identity === commit.identity);
+
+/** The commits of a removed parent became its child's. Once the parent is back, they are for that one to land. */
+export async function requireNoneOfReturnedParent(
+  task: Task,
+  cwd: string,
+  onto: string,
+  tip: string,
+): Promise<void> {
+  const { name, base, directory, former_parents } = task;
+  for (const parent of former_parents
+    ? returnedParentsOf(
+        task,
+        loadTasks(() => {}),
+      )
+    : []) {
+    const theirs = await identitiesOf(cwd, [headsRef(parent.branch), `^${onto}`]);
+    const last = (await identitiesOf(cwd, [tip, `^${onto}`])).findLast(isAmong(theirs));
+    if (!last || (await hasLanded(cwd, last.hash, onto))) continue;
+    throw new Failure(`${name} has commits of ${parent.name}, which is back and has not landed:`, {
+      code: 'base_rewritten',
+      details: await describeCommits(cwd, onto, last.hash),
+      hint: `Land ${parent.name} first.\nTo leave them out, run in ${directory}: git rebase --onto ${base} ${last.hash.slice(0, 12)}`,
+    });
+  }
+}
+
 /**
  * A child that was rebased by hand has copies of its parent's commits, which pass for its own. So what the parent has
- * since dropped or amended would land with it. A copy is known by its author, its date and its subject.
+ * since dropped or amended would land with it.
  */
 export async function requireNoStaleCopies(
   { name, base, directory, stacked_at }: Task,
@@ -99,16 +141,7 @@ export async function requireNoStaleCopies(
 ): Promise<void> {
   const parent = await resolveCommit(cwd, headsRef(base));
   if (!parent) return;
-  const logOf = async (...revisions: string[]) => {
-    const flags = ['--no-merges', '--no-show-signature', '--reverse', '--topo-order', '--ignore-missing'];
-    const lines = await git(cwd, ['log', ...flags, '--format=%H %ae %at %s', '--stdin', '--'], {
-      input: `${revisions.join('\n')}\n`,
-    });
-    return lines
-      .split('\n')
-      .filter(Boolean)
-      .map((line) => ({ hash: line.slice(0, line.indexOf(' ')), identity: line.slice(line.indexOf(' ')) }));
-  };
+  const logOf = (...revisions: string[]) => identitiesOf(cwd, revisions);
   const earlier =
     (await askGit(cwd, ['rev-list', '--walk-reflogs', headsRef(base), '--']))?.split('\n') ?? [];
   const [above, own, ofParent, inParent] = await Promise.all([
@@ -117,8 +150,6 @@ export async function requireNoStaleCopies(
     logOf(parent, ...earlier.filter(Boolean), stacked_at ?? parent, `^${tip}`),
     logOf(parent, `^${tip}`),
   ]);
-  const isAmong = (commits: typeof own) => (commit: (typeof own)[number]) =>
-    commits.some(({ identity }) => identity === commit.identity);
   const copies = own.filter(isAmong(ofParent));
   const [first, last] = [copies[0], copies.at(-1)];
   if (!first || !last || (await hasLanded(cwd, last.hash, onto))) return;

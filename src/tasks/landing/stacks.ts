@@ -24,6 +24,11 @@ export function childrenOf(task: Task, tasks: Task[]): Task[] {
   return tasks.filter((other) => isChild(other, task));
 }
 
+/** Those that it was built on when they were removed, and that are back. Nearest first. */
+export function returnedParentsOf({ former_parents = [] }: Task, tasks: Task[]): Task[] {
+  return former_parents.flatMap((id) => tasks.find((other) => other.id === id) ?? []);
+}
+
 /** Oldest first, and each parent before its children. */
 export function parentsFirst(tasks: Task[]): Task[] {
   const depthOf = (task: Task, others: Task[]): number => {

@@ -14,7 +14,7 @@ import { stopIfCancelled } from '../../host/caller.ts';
 import { isAlive, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { busySession } from '../busy.ts';
-import { requireNothingDropped } from '../landing/rewritten.ts';
+import { requireNoneOfReturnedParent, requireNothingDropped } from '../landing/rewritten.ts';
 import type { Task } from '../record.ts';
 import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
@@ -169,13 +169,27 @@ async function isUnreviewed({ task, id, base, ahead, dirty }: Work, { cache }: S
   return cache.remember(key, z.boolean(), () => hasUnreviewed(task));
 }
 
-function isOnDroppedCommits({ task, base }: Work, tip: string, { cwd, cache }: Survey): Promise<boolean> {
-  return cache.remember(['dropped', task.stacked_at ?? '', tip, base.commit], z.boolean(), () =>
-    requireNothingDropped(task, cwd, base.commit, tip).then(
-      () => false,
-      (error) => hasCode(error, 'base_rewritten') || Promise.reject(error),
-    ),
+const refuses = (check: Promise<void>): Promise<boolean> =>
+  check.then(
+    () => false,
+    (error) => hasCode(error, 'base_rewritten') || Promise.reject(error),
   );
+
+/** A merge would refuse these, though they would pass. */
+async function strangeCommitsIn(
+  { task, base }: Work,
+  tip: string,
+  { cwd, cache }: Survey,
+): Promise<string | undefined> {
+  const look = () => refuses(requireNothingDropped(task, cwd, base.commit, tip));
+  if (
+    task.stacked_at &&
+    (await cache.remember(['dropped', task.stacked_at, tip, base.commit], z.boolean(), look))
+  )
+    return 'it has commits that its parent has dropped';
+  if (await refuses(requireNoneOfReturnedParent(task, cwd, base.commit, tip)))
+    return 'it has commits of a former parent, which must land first';
+  return undefined;
 }
 
 /** Why a task is not ready to land; nothing if it is. */
@@ -196,8 +210,8 @@ async function obstacleTo(
   if (!tip) return `its worktree is not on ${task.branch}`;
   if (task.restack_onto) return `it has yet to be moved onto ${task.restack_onto}`;
   if (work.ahead === 0) return 'it has no commits to land';
-  if (task.stacked_at && (await isOnDroppedCommits(work, tip.commit, survey)))
-    return 'it has commits that its parent has dropped';
+  const strange = await strangeCommitsIn(work, tip.commit, survey);
+  if (strange) return strange;
   const result = work.behind > 0 ? await mergeWithBase(work, survey) : { tree: tip.tree, conflicts: [] };
   if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
   if (result.tree === base.tree) return `${task.base} has all its changes`;

@@ -15,7 +15,8 @@ import type { Warn } from '../../store/read.ts';
 import { prepareWorktree } from '../creation/create.ts';
 import { freePort, requireFreeBranch, requireFreeName } from '../creation/plan.ts';
 import { begin, end } from '../journal.ts';
-import { regainChildren } from '../landing/children.ts';
+import { rejoinStack } from '../landing/children.ts';
+import { parentOf } from '../landing/stacks.ts';
 import { logEvent } from '../log.ts';
 import type { Progress } from '../progress.ts';
 import type { Task } from '../record.ts';
@@ -31,6 +32,7 @@ import {
   keptRef,
   keptWorktree,
   loadRemovedTask,
+  loadRemovedTasks,
 } from './removed.ts';
 import { restoreCommitted } from './thin.ts';
 
@@ -130,7 +132,7 @@ export async function finishUndo(project: Project, task: Task, progress: Progres
       `${removed.checked_out} has moved on or is in use, so ${task.name} is back as it was, on no branch.`,
     );
   await prepareWorktree(project, task, progress);
-  await regainChildren(task, progress.note);
+  await rejoinStack(task, progress.note);
   await discardRemovedTask(removed?.task ?? task);
 }
 
@@ -179,9 +181,10 @@ export const shortId = ({ id }: Task): string => id.slice(0, 8);
 /** The branch that it was to land on may have been renamed, or have gone, with another task. */
 async function baseNow(
   { repository, base: usual }: Project,
-  { name, base, restack_onto }: Task,
+  task: Task,
   note: Warn,
-): Promise<Pick<Task, 'base' | 'restack_onto'>> {
+): Promise<Pick<Task, 'base' | 'restack_onto' | 'former_parents'>> {
+  const { name, base, restack_onto, former_parents = [] } = task;
   const ifThere = async (branch: string | undefined) =>
     branch && (await resolveCommit(repository.commonDir, headsRef(branch))) ? branch : undefined;
   const [isThere, onto] = await Promise.all([ifThere(base), ifThere(restack_onto)]);
@@ -191,7 +194,15 @@ async function baseNow(
   );
   if (renamed) return { base: renamed.branch, restack_onto: onto };
   note(`${base} is gone, so ${name} will land on ${onto ?? usual}.`);
-  return { base: onto ?? usual, restack_onto: onto };
+  const parent = parentOf(
+    task,
+    loadRemovedTasks(() => {}).map((each) => each.task),
+  );
+  return {
+    base: onto ?? usual,
+    restack_onto: onto,
+    former_parents: [...former_parents, ...(parent ? [parent.id] : [])],
+  };
 }
 
 /** A branch that was kept may have moved on or be in use, and the saved changes belong where it was. */
