@@ -83,6 +83,14 @@ describe('Claude Code', () => {
     expect(model.heard()).toContain('@@hang');
   });
 
+  test('is stopped though each of several queued messages begins a long turn', async () => {
+    const { box } = await withClaude();
+    await start(box, 'claude', '--no-skill');
+    for (const number of [1, 2, 3, 4, 5]) await box.ad('send', 'one', `@@hang ${number}`);
+    await box.ad('stop', 'one', '--turn');
+    expect(await waited(box)).toBe(4);
+  });
+
   test('still takes a command that it has, and one of the project', async () => {
     const { box, model } = await withClaude({ '.claude/commands/greet.md': 'Greet $ARGUMENTS warmly' });
     await start(box, 'claude', '--no-skill', '-p', '/greet everyone');

@@ -8,11 +8,13 @@ import { draftInTheWay, leftToUser } from '../refusals.ts';
 import { answerRequest, requestPayload } from '../requests.ts';
 import { bottomLines } from '../screens.ts';
 import { readStatusFile } from './evidence.ts';
-import { asksForLine, findInputBox } from './input-box.ts';
+import { asksForLine, findInputBox, hasQueue } from './input-box.ts';
 import { AUTO_MODE_REASON, readScreen, TRUST_REASON } from './screen.ts';
 import { currentDraft, requireKeys, send } from './send.ts';
 
 const REDRAW_MS = 3000;
+const BETWEEN_TURNS_MS = 300;
+const MOST_ROUNDS = 5;
 
 const payloadSchema = z.lazy(() =>
   z.object({
@@ -93,10 +95,15 @@ export const control: Control = {
 
   async interrupt(handle) {
     await requireNoOffer(handle);
-    await escapeTurn(handle, requireKeys(handle, 'cancel'), async () => {
-      const seen = readStatusFile(handle.session) ?? readScreen(await handle.screen());
-      return seen?.state === 'running';
-    });
+    const isRunning = async () =>
+      (readStatusFile(handle.session) ?? readScreen(await handle.screen()))?.state === 'running';
+    // Each queued message begins a turn of its own, after a few milliseconds of rest.
+    const isAtWork = async () => (await isRunning()) || sleep(BETWEEN_TURNS_MS).then(isRunning);
+    for (let round = 0; round < MOST_ROUNDS; round++) {
+      const hadQueue = hasQueue(await handle.screen());
+      await escapeTurn(handle, requireKeys(handle, 'cancel'), isAtWork);
+      if (!hadQueue || !(await isAtWork())) return;
+    }
   },
 
   async approve(handle, dialog) {

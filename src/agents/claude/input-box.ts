@@ -36,6 +36,10 @@ export function asksForLine(screen: string): boolean {
   return bottomLines(screen, 3).some((line) => PLAIN_DIALOG.test(line));
 }
 
+export function hasQueue(screen: string): boolean {
+  return bottomLines(screen, 12).some((line) => /Queued · |Press up to edit queued messages/.test(line));
+}
+
 /** What the user has typed and not sent, from a screen with its colours. A suggestion is drawn dim. */
 export function draftOn(screen: string): string | undefined {
   const lines = screen.split('\n');
