@@ -193,7 +193,7 @@ async function baseNow(
     (other) => other.repository.commonDir === repository.commonDir && other.former_branches?.includes(base),
   );
   if (renamed) return { base: renamed.branch, restack_onto: onto };
-  note(`${base} is gone, so ${name} will land on ${onto ?? usual}.`);
+  note(`${base} is gone, so the base of ${name} is now ${onto ?? usual}.`);
   const parent = parentOf(
     task,
     loadRemovedTasks(() => {}).map((each) => each.task),
