@@ -105,7 +105,8 @@ test('several questions are answered in turn: by number, with ticks, and from th
   }));
   const hook = agent.awaitAnswer('AskUserQuestion', { questions });
   const terminal = await openPopup(box, 80, 24);
-  await when(terminal, /\(3 of 3\) Door\?[\s\S]*1-3 choose/, '2', '1', '3', 'Enter', '4', 'Oak', 'Escape');
+  await when(terminal, /\(3 of 3\) Door\?[\s\S]*1-3 choose/, '2', '1', '3', 'Enter', '4', 'Oak');
+  await when(terminal, /^(?![\s\S]*1-3 choose)[\s\S]*Oak/, 'Escape');
   await when(terminal, /1-3 choose/, '2', '1', '3', 'Enter', '4', 'Enter');
   expect(JSON.parse((await hook).stdout).hookSpecificOutput.decision.updatedInput.answers).toEqual({
     'Walls?': 'Green',

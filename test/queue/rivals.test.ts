@@ -34,7 +34,10 @@ test('rivals are compared, nothing chooses for the user, and one key lands the w
   const terminal = await attach(box, { columns: 80, lines: 24 });
   await terminal.press('C-b', 'a');
   await expect.poll(terminal.screen).toContain('= compare rivals');
-  await terminal.press('/', 'job-2', 'Escape');
+  await terminal.press('/', 'job-2');
+  await expect.poll(terminal.screen).toContain('Esc done');
+  // A key that came right after Esc would be read together with it.
+  await terminal.press('Escape');
   await expect.poll(terminal.screen).toContain('= compare rivals');
   await terminal.press('=');
   await expect
