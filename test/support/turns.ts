@@ -17,7 +17,10 @@ export async function taskWithTurns(files = {}, box = undefined, ...flags) {
   const record = () => JSON.parse(box.read(`${box.state}/tasks/${box.record(agent.id).task_id}.json`));
   const prompt = async () => {
     const { stdout } = await agent.fire('UserPromptSubmit', { prompt: 'Go' });
-    await expect.poll(() => box.record(agent.id)?.state).toBe('running');
+    // An agent that is starting is running too.
+    await expect
+      .poll(() => box.record(agent.id))
+      .toMatchObject({ state: 'running', turn_began_at: expect.any(String) });
     await expect
       .poll(() => loadTimeline(record()).sessions[agent.id]?.began)
       .toBe(box.record(agent.id).turn_began_at);
