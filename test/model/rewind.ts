@@ -43,8 +43,16 @@ export async function playRewind(world: World, task: Task, work: () => Promise<v
   if (succeeded) {
     world.tally.rewinds++;
     if (mine) expect("a rewind keeps the user's edits", mine, await inTask(`cat ${mine} || :`));
-    const found = (await inTask(TRACKED)).split('\n').filter((line) => !mine || !line.endsWith(` ${mine}`));
-    expect('a rewind gives back what was there', before, found.join('\n'));
+    // A merge in the turn may have taken a file off the disk, as outside a sparse checkout. Its index entry must do.
+    const apart = [mine, ...(await inTask("git ls-files -t | sed -n 's/^S //p'")).split('\n')].filter(
+      Boolean,
+    );
+    const compared = (lines: string) =>
+      lines
+        .split('\n')
+        .filter((line) => !apart.some((path) => line.endsWith(` ${path}`)))
+        .join('\n');
+    expect('a rewind gives back what was there', compared(before), compared(await inTask(TRACKED)));
     expect('a rewind leaves ignored files alone', ignored, await inTask(IGNORED));
     // Its author has given that work up.
     if (random.chance(0.4)) return;
