@@ -91,7 +91,7 @@ function builtOnDropped({ name, base, directory }: Task, shared: string, commits
 type Identified = { hash: string; identity: string };
 
 /** Oldest first. A copy of a commit is known by its author, its date and its subject. */
-async function identitiesOf(cwd: string, revisions: string[]): Promise<Identified[]> {
+async function identitiesOf(cwd: string, ...revisions: string[]): Promise<Identified[]> {
   const flags = ['--no-merges', '--no-show-signature', '--reverse', '--topo-order', '--ignore-missing'];
   const lines = await git(cwd, ['log', ...flags, '--format=%H %ae %at %s', '--stdin', '--'], {
     input: `${revisions.join('\n')}\n`,
@@ -113,14 +113,11 @@ export async function requireNoneOfReturnedParent(
   tip: string,
 ): Promise<void> {
   const { name, base, directory, former_parents } = task;
-  for (const parent of former_parents
-    ? returnedParentsOf(
-        task,
-        loadTasks(() => {}),
-      )
-    : []) {
-    const theirs = await identitiesOf(cwd, [headsRef(parent.branch), `^${onto}`]);
-    const last = (await identitiesOf(cwd, [tip, `^${onto}`])).findLast(isAmong(theirs));
+  if (!former_parents) return;
+  const tasks = loadTasks(() => {});
+  for (const parent of returnedParentsOf(task, tasks)) {
+    const theirs = await identitiesOf(cwd, headsRef(parent.branch), `^${onto}`);
+    const last = (await identitiesOf(cwd, tip, `^${onto}`)).findLast(isAmong(theirs));
     if (!last || (await hasLanded(cwd, last.hash, onto))) continue;
     throw new Failure(`${name} has commits of ${parent.name}, which is back and has not landed:`, {
       code: 'base_rewritten',
@@ -141,14 +138,13 @@ export async function requireNoStaleCopies(
 ): Promise<void> {
   const parent = await resolveCommit(cwd, headsRef(base));
   if (!parent) return;
-  const logOf = (...revisions: string[]) => identitiesOf(cwd, revisions);
   const earlier =
     (await askGit(cwd, ['rev-list', '--walk-reflogs', headsRef(base), '--']))?.split('\n') ?? [];
   const [above, own, ofParent, inParent] = await Promise.all([
-    logOf(tip, `^${shared}`),
-    logOf(tip, `^${shared}`, `^${onto}`),
-    logOf(parent, ...earlier.filter(Boolean), stacked_at ?? parent, `^${tip}`),
-    logOf(parent, `^${tip}`),
+    identitiesOf(cwd, tip, `^${shared}`),
+    identitiesOf(cwd, tip, `^${shared}`, `^${onto}`),
+    identitiesOf(cwd, parent, ...earlier.filter(Boolean), stacked_at ?? parent, `^${tip}`),
+    identitiesOf(cwd, parent, `^${tip}`),
   ]);
   const copies = own.filter(isAmong(ofParent));
   const [first, last] = [copies[0], copies.at(-1)];
