@@ -113,16 +113,14 @@ test('a parent that is brought back has its child again, unless that has left it
   expect(await subjects(box, 'main..feat/child')).toEqual(['feat: child']);
 });
 
-test.each(
-  [
-    ['rm mid', 'rm low', 'undo low', 'undo mid'],
-    ['rm mid', 'rm low', 'undo mid', 'undo low'],
-    ['rm low', 'rm mid', 'undo low', 'undo mid'],
-    ['rm mid', 'rm top', 'undo mid', 'undo top'],
-    ['rm top', 'rm mid', 'undo top', 'undo mid'],
-    ['rm mid', 'rm low', 'rm top', 'undo low', 'undo mid', 'undo top'],
-  ].map((steps) => steps.join(', ')),
-)('a stack is whole again after: %s', async (steps) => {
+test.each([
+  'rm mid, rm low, undo low, undo mid',
+  'rm mid, rm low, undo mid, undo low',
+  'rm low, rm mid, undo low, undo mid',
+  'rm mid, rm top, undo mid, undo top',
+  'rm top, rm mid, undo top, undo mid',
+  'rm mid, rm low, rm top, undo low, undo mid, undo top',
+])('a stack is whole again after: %s', async (steps) => {
   const box = await threeHigh();
   for (const [verb, name] of steps.split(', ').map((step) => step.split(' ')))
     await (verb === 'rm' ? throwAway(box, name) : undo(contextIn(box), { name }));

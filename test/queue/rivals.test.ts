@@ -52,24 +52,26 @@ test('rivals are compared, nothing chooses for the user, and one key lands the w
   expect(box.read(box.worktree('job-3', 'answer'))).toBe('job-3\n');
 });
 
-test('a task that follows rivals starts once any of them has landed, even one that is kept', async () => {
-  const { box } = await withWorker();
-  await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('answer', '$AD_TASK'));
-  await box.ad('new', 'docs', '--after', 'job', '-p', 'true');
-  await box.ad('wait', 'job-1', 'job-2');
-  const [followed] = (await box.row('docs')).after;
-  await box.ad('merge', followed === 'job-1' ? 'job-2' : 'job-1', '--keep');
-  await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
-  expect(await box.ad('log', 'docs')).not.toContain('stuck');
-});
-
-test('a task that follows rivals needs nobody while one of them is left', async () => {
+/** Two rivals, and the task `docs`, which waits for the one that is to lose. */
+async function withFollower() {
   const { box } = await withWorker();
   await box.ad('new', 'job', '-d', '--tries', '2', '-p', committing('answer', '$AD_TASK'));
   await box.ad('new', 'docs', '--after', 'job', '-p', 'true');
   await box.ad('wait', 'job-1', 'job-2');
   const [loser] = (await box.row('docs')).after;
   const winner = loser === 'job-1' ? 'job-2' : 'job-1';
+  return { box, loser, winner };
+}
+
+test('a task that follows rivals starts once any of them has landed, even one that is kept', async () => {
+  const { box, winner } = await withFollower();
+  await box.ad('merge', winner, '--keep');
+  await eventually(() => box.row('docs')).toMatchObject({ stage: 'active' });
+  expect(await box.ad('log', 'docs')).not.toContain('stuck');
+});
+
+test('a task that follows rivals needs nobody while one of them is left', async () => {
+  const { box, loser, winner } = await withFollower();
   await box.ad('rm', loser, '--force');
   await eventually(() => box.row('docs')).toMatchObject({ reason: `after ${winner}` });
   await box.ad('merge', winner);
