@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { stopIfCancelled, uninterrupted } from '../host/caller.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { sessionsNow } from '../tasks/busy.ts';
 import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
-import { tellWatcher, updateTask } from '../tasks/update.ts';
+import { updateTask } from '../tasks/update.ts';
 import { closeWindow } from '../tasks/window.ts';
 import { callOffLanding } from './auto/request.ts';
 import { refSchema, useCase } from './context.ts';
@@ -29,7 +30,7 @@ export const park = anywhere(
           await closeOwnPane();
         });
         if (!task.parked) logEvent(task, { type: 'parked' });
-        tellWatcher(task);
+        tellWatcher();
         return { name: task.name, repo: task.repository.name };
       });
     },

@@ -5,13 +5,13 @@ import { testCommand } from '../config/commands.ts';
 import { loadProject } from '../config/load.ts';
 import { Misuse, messageOf } from '../errors.ts';
 import { describePullRequest, pullRequestSchema } from '../github/pull-request.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { restack } from '../tasks/landing/rebase.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { withTask } from '../tasks/lock.ts';
 import { mergeOnGitHub } from '../tasks/pull-requests/merge.ts';
 import { checkOnParent, followMerge, requireParentUnmerged } from '../tasks/pull-requests/merged.ts';
 import { proposeTask } from '../tasks/pull-requests/propose.ts';
-import { tellWatcher } from '../tasks/update.ts';
 import { oneLine } from '../text/plain.ts';
 import { requireTrustedChecks, startAuto } from './auto/request.ts';
 import { confirm, flagSchema, refSchema, useCase } from './context.ts';
@@ -67,7 +67,7 @@ export const pullRequest = useCase({ input, result }, async (context, options) =
       progress.note(`#${now.number} will be merged when its checks and reviews allow. To follow that: ad ls`);
     }
     return { ...now, ...proposed, name: task.name, failed_checks: now.failedChecks };
-  }).finally(() => tellWatcher(found));
+  }).finally(tellWatcher);
 });
 
 export function pullRequestLines(proposed: z.infer<typeof result>): string[] {

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { Cancelled, Failure, Misuse } from '../errors.ts';
 import { isAncestor } from '../git/branches.ts';
 import type { Workbench } from '../git/trees.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { isInTurn } from '../sessions/record.ts';
 import type { Warn } from '../store/read.ts';
 import { requireIdle, sessionsNow } from '../tasks/busy.ts';
@@ -25,7 +26,7 @@ import { withTask } from '../tasks/lock.ts';
 import { logEvent } from '../tasks/log.ts';
 import type { Task } from '../tasks/record.ts';
 import { noCheckpoint, withWorkbench } from '../tasks/review/changes.ts';
-import { tellWatcher, updateTask } from '../tasks/update.ts';
+import { updateTask } from '../tasks/update.ts';
 import { worktreeGone, worktreeStateOf } from '../tasks/worktree-state.ts';
 import { abridge, oneLine } from '../text/plain.ts';
 import { type Context, confirm, flagSchema, refSchema, useCase } from './context.ts';
@@ -123,7 +124,7 @@ async function run(
     note(`${task.name} will no longer land by itself.`);
   }
   const children = await takeBackChildren(task, route.target.at);
-  tellWatcher(task);
+  tellWatcher();
 
   report(context, plan, { earlier, left, overwritten, children });
   if (found?.by_undo) {

@@ -6,6 +6,7 @@ import { Failure, Misuse } from '../errors.ts';
 import { isProtected } from '../gates/protected.ts';
 import { findCheckout, type Repository } from '../git/repository.ts';
 import { currentDirectory, stopIfCancelled, uninterrupted } from '../host/caller.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import type { Warn } from '../store/read.ts';
 import { withBaseOnHost } from '../tasks/hosts/supply.ts';
 import { markChildrenIfLanded } from '../tasks/landing/children.ts';
@@ -18,7 +19,6 @@ import { withTask } from '../tasks/lock.ts';
 import { step } from '../tasks/progress.ts';
 import { catchUpWithGitHub } from '../tasks/pull-requests/merged.ts';
 import { loadTasks, reloadTask, type Task } from '../tasks/record.ts';
-import { tellWatcher } from '../tasks/update.ts';
 import { hasLandedWork } from '../tasks/worktree-state.ts';
 import { type Context, flagSchema, useCase } from './context.ts';
 import { handBackHint, tryHandingBack } from './hand-back.ts';
@@ -73,8 +73,7 @@ export const sync = useCase({ input, result }, async (context, { refs, handback 
     };
     await withMergeLock(repository, work, () => note(`Waiting for a merge in ${repository.name}.`));
   }
-  const behind = loadTasks(() => {}).find(({ restack_onto }) => restack_onto);
-  if (behind) tellWatcher(behind);
+  if (loadTasks(() => {}).some(({ restack_onto }) => restack_onto)) tellWatcher();
   return synced;
 });
 

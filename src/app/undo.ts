@@ -6,6 +6,7 @@ import { Cancelled, Failure } from '../errors.ts';
 import { isAncestor } from '../git/branches.ts';
 import { callOn } from '../hosts/call.ts';
 import { hostsIn, requireHost } from '../hosts/host.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { requireUnusedName } from '../tasks/creation/plan.ts';
 import { setupSteps } from '../tasks/creation/setup.ts';
 import { rootOf } from '../tasks/landing/stacks.ts';
@@ -22,7 +23,6 @@ import {
   loadRemovedTasks,
 } from '../tasks/removal/removed.ts';
 import { restoreTask, shortId } from '../tasks/removal/undo.ts';
-import { tellWatcher } from '../tasks/update.ts';
 import { baseTips, hasLandedOnAny } from '../tasks/worktree-state.ts';
 import { abridge, count } from '../text/plain.ts';
 import type { Context } from './context.ts';
@@ -154,7 +154,7 @@ export const undo = useCase(
         loadTasks(() => {}),
       );
       await callOn(requireHost(task.host), 'bringBack', { ref: task.id }, z.unknown(), progress);
-      return restoreTask(project, current, { mayRename: false }, progress).finally(() => tellWatcher(task));
+      return restoreTask(project, current, { mayRename: false }, progress).finally(tellWatcher);
     });
     const steps = back.fork || back.host ? [] : await setupSteps(project, back.directory);
     // Submodules that came back as they were would be moved off their work by an update.

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { DEFAULTS } from '../config/defaults.ts';
 import type { Settings } from '../config/schema.ts';
-import { wakeWatcher } from '../sessions/inbox/wake.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { digest } from '../store/digest.ts';
 import { ensureLauncher } from '../store/launcher.ts';
 import { withLock } from '../store/lock.ts';
@@ -55,6 +55,6 @@ export async function wire(socket: string, settings: Settings): Promise<Wiring> 
     wireServer(socket, ensureLauncher(), keysOf(settings)),
   );
   rememberWiringChoice(socket, true);
-  wakeWatcher();
+  tellWatcher();
   return wiring;
 }

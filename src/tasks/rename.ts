@@ -5,6 +5,7 @@ import { headsRef, localBranches, remoteBranches } from '../git/branches.ts';
 import { askGit, git } from '../git/run.ts';
 import { listWorktrees, operationOn } from '../git/worktrees.ts';
 import { uninterrupted } from '../host/caller.ts';
+import { tellWatcher } from '../sessions/inbox/wake.ts';
 import { withLock } from '../store/lock.ts';
 import type { Warn } from '../store/read.ts';
 import { requireFreeBranch, requireUnusedName } from './creation/plan.ts';
@@ -14,7 +15,7 @@ import { changeQueued } from './queue/change.ts';
 import type { Queued } from './queue/record.ts';
 import { loadTasks, reloadTask, type Task } from './record.ts';
 import { loadRemovedTasks, saveRemovedTask } from './removal/removed.ts';
-import { saveTask, tellWatcher } from './update.ts';
+import { saveTask } from './update.ts';
 import { renameWindows } from './window.ts';
 
 export type Names = Pick<Task, 'name' | 'branch'>;
@@ -132,5 +133,5 @@ function saveNames(before: Task, to: Names): void {
   const task = { ...stored, ...to, former_branches: former };
   saveTask(task);
   logEvent(task, { type: 'renamed', from: before.name });
-  tellWatcher(task);
+  tellWatcher();
 }

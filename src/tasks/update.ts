@@ -1,6 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { post } from '../sessions/inbox/inbox.ts';
-import { wakeWatcher } from '../sessions/inbox/wake.ts';
 import { withLock } from '../store/lock.ts';
 import { saveRecord } from '../store/write.ts';
 import { reloadTask, type Task, taskPath } from './record.ts';
@@ -24,10 +22,4 @@ export function updateTasks(
       if (changed && !isDeepStrictEqual(changed, stored)) saveTask(changed);
     }
   });
-}
-
-/** For a change that no session will report. A watcher that is ending for want of work looks only at its inbox once more. */
-export function tellWatcher({ id }: Pick<Task, 'id'>): void {
-  post({ session: id, event: { type: 'noted' } });
-  wakeWatcher();
 }

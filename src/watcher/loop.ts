@@ -64,6 +64,8 @@ export class Loop {
   private readonly sockets = new Set<string>();
   private servers: Servers = new Map();
   private hasBacklog = false;
+  /** An event has come since the last inspection began, and may tell of a server which that did not know. */
+  private hasNews = false;
   private readonly serverWatch: ServerWatch;
   private readonly hosts: HostFollower;
 
@@ -76,7 +78,7 @@ export class Loop {
   get hasWork(): boolean {
     const needsWatching = (session: Session) =>
       isAlive(session) && !session.on_host && isWatchable(session, this.servers);
-    const isBehind = !this.isSaved || this.hasBacklog || this.publisher.hasWork;
+    const isBehind = !this.isSaved || this.hasBacklog || this.hasNews || this.publisher.hasWork;
     const hasJobs = [this.pullRequests, this.scheduler, this.checkpointer, this.queue, this.hosts].some(
       ({ hasWork }) => hasWork,
     );
@@ -113,6 +115,7 @@ export class Loop {
   /** Checks every live session against its evidence. */
   async inspect(): Promise<void> {
     this.store.reload();
+    this.hasNews = false;
     const at = Date.now();
     const unsettled = this.sessions.filter(isUnsettled);
     const showingHosts = this.tasks().flatMap(({ host, tmux_socket }) => (host && tmux_socket) || []);
@@ -154,6 +157,7 @@ export class Loop {
   private foldInbox(): boolean {
     const files = this.store.takeEventFiles(EVENTS_PER_ROUND);
     this.hasBacklog = files.length === EVENTS_PER_ROUND;
+    this.hasNews ||= files.length > 0;
     if (files.length > 0) this.serverWatch.isAtRest = false;
     followClockBack(this.store.sessions, files);
     for (const file of files) this.deliver(file);

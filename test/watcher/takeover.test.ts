@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isRunning, signal } from '../../src/host/processes.ts';
@@ -115,4 +115,30 @@ test('each event counts once, at whichever write the watcher is killed', async (
     { session_id: 'own', name: 'login', title: 'First', alive: false },
   ]);
   for (const outcome of outcomes) expect(outcome).toEqual({ ...undisturbed, read: undisturbed.stored });
+});
+
+test('a tmux server that is wired while the watcher is ending gets its segment', async () => {
+  const box = await workplace();
+  const real = await box.must('readlink', [join(box.bin, 'tmux')]);
+  const [hold, held] = ['hold', 'held'].map((name) => join(box.root, name));
+  // Of all that call tmux, only the watcher runs in /.
+  const pause = `while [ "$PWD" = / ] && [ -e ${hold} ]; do : >${held}; sleep 0.02; done`;
+  rmSync(join(box.bin, 'tmux'));
+  writeFileSync(join(box.bin, 'tmux'), `#!/bin/sh\n${pause}\nexec ${real} "$@"\n`, { mode: 0o755 });
+  const agent = await agentTask(box, 'login');
+  signal(agent.pid, 'SIGKILL');
+  await box.ad('tmux');
+  await expect.poll(() => box.tmux('show', '-gqv', '@ad_status')).toContain('login error');
+  await expect.poll(() => watchersOf(box)).toEqual([]);
+
+  box.otherSockets.push(box.socket);
+  box.socket = join(box.root, 'second');
+  box.env.TMUX = undefined;
+  await box.enterTmux();
+  box.write(hold, '');
+  await box.ad('watch', '--detach');
+  await expect.poll(() => existsSync(held)).toBe(true);
+  await box.ad('tmux');
+  rmSync(hold);
+  await expect.poll(() => box.tmux('show', '-gqv', '@ad_status')).toContain('login error');
 });

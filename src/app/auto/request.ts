@@ -8,6 +8,7 @@ import { loadProject } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { judgeTrust } from '../../gates/rules/test.ts';
 import { enforce } from '../../gates/verdict.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { isHosted } from '../../store/paths.ts';
 import { isMergeTested, lintMessages } from '../../tasks/checks.ts';
 import { hasEnvironment, keepEnvironment } from '../../tasks/environment.ts';
@@ -27,7 +28,7 @@ import {
   type Task,
 } from '../../tasks/record.ts';
 import { requireNoRivals } from '../../tasks/removal/rivals.ts';
-import { tellWatcher, updateTask, updateTasks } from '../../tasks/update.ts';
+import { updateTask, updateTasks } from '../../tasks/update.ts';
 import { reopenTask } from '../../tasks/window.ts';
 import { runningSocket } from '../../tmux/server.ts';
 import { type Context, refSchema, useCase } from '../context.ts';
@@ -110,7 +111,7 @@ export async function startAuto(
       (isRestoring && stored.auto?.after_turn && stored.auto) || {};
     return { auto: { ...asked, asked_at, after_turn, step: 'waiting', reason: null, attempts, sent } };
   });
-  if (tasks[0]) tellWatcher(tasks[0]);
+  if (tasks.length > 0) tellWatcher();
 }
 
 /** With a tmux server, for which the task gets its window back if none is running. */
@@ -136,7 +137,7 @@ export const withdrawLanding = useCase(
       return { auto: undefined };
     };
     await updateTask(task, withdraw);
-    tellWatcher(task);
+    tellWatcher();
     const isLate = await withTaskLock(task, 'merge', async () => hasLandedSince(task), LANDING_MS);
     if (isLate) throw new Failure(`${task.name} has just landed.`);
     return { ...namesOf(task), auto: false };

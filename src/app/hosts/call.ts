@@ -3,8 +3,8 @@ import { until } from '../../host/processes.ts';
 import { callOn } from '../../hosts/call.ts';
 import { requireHost } from '../../hosts/host.ts';
 import { storedSessions } from '../../sessions/files.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import type { RemoteTask } from '../../tasks/record.ts';
-import { tellWatcher } from '../../tasks/update.ts';
 import type { Context } from '../context.ts';
 
 /** Long enough for a watcher to start and connect. */
@@ -28,7 +28,7 @@ export async function callFor<T>(
       ({ task_id, on_host }) => task_id === task.id && on_host && on_host.updated_at >= asOf,
     );
   if (isShown()) return result;
-  tellWatcher(task);
+  tellWatcher();
   await until(isShown, CATCHING_UP_MS, 25);
   return result;
 }

@@ -14,13 +14,13 @@ import {
 } from '../../hosts/host.ts';
 import { install } from '../../hosts/install.ts';
 import { writeHost } from '../../hosts/settings-file.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { connect } from '../../ssh/connection.ts';
 import { refreshAssets } from '../../store/installed-assets.ts';
 import { ensureLauncher } from '../../store/launcher.ts';
 import { step } from '../../tasks/progress.ts';
 import { loadQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
-import { tellWatcher } from '../../tasks/update.ts';
 import { abridge, oneLine } from '../../text/plain.ts';
 import { confirm, useCase } from '../context.ts';
 
@@ -47,8 +47,7 @@ function tasksOn({ name }: Pick<Host, 'name'>): Task[] {
 /** The agents that are installed there. It also has a watcher try again that has been refused. */
 export async function agentsOn(host: Host): Promise<string[]> {
   const agents = await callOn(host, 'agents', {}, agentsSchema);
-  const [task] = tasksOn(host);
-  if (task) tellWatcher(task);
+  if (tasksOn(host).length > 0) tellWatcher();
   return agents;
 }
 

@@ -11,6 +11,7 @@ import { addWorktree, operationInProgress } from '../../git/worktrees.ts';
 import { uninterrupted } from '../../host/caller.ts';
 import { LOCAL, requireHost } from '../../hosts/host.ts';
 import { stopSessions } from '../../sessions/control/stop.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { isAlive } from '../../sessions/record.ts';
 import { requireIdle, sessionsNow } from '../../tasks/busy.ts';
 import { leaveNote } from '../../tasks/checkpoints/places.ts';
@@ -40,7 +41,7 @@ import { isRemote, loadTasks, type RemoteTask, reloadTask, type Task } from '../
 import { settleMove } from '../../tasks/recover.ts';
 import { nestedWork } from '../../tasks/removal/unsaved-work.ts';
 import { loadComments } from '../../tasks/review/comments.ts';
-import { tellWatcher, updateTask } from '../../tasks/update.ts';
+import { updateTask } from '../../tasks/update.ts';
 import { closeWindow } from '../../tasks/window.ts';
 import { offItsBranch, worktreeGone, worktreeStateOf } from '../../tasks/worktree-state.ts';
 import { abridge } from '../../text/plain.ts';
@@ -247,5 +248,5 @@ async function finish(context: Context, task: Task, host: string | undefined): P
   } catch (error) {
     warn(`${task.name} has moved, but its old copy is still in place. ${describeError(error)}`);
   }
-  tellWatcher(task);
+  tellWatcher();
 }

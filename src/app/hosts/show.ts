@@ -7,9 +7,9 @@ import { caller, onBehalfOf } from '../../host/caller.ts';
 import { callOn } from '../../hosts/call.ts';
 import { loadReach, requireHost } from '../../hosts/host.ts';
 import { showFrom } from '../../hosts/terminal.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { SSH_FAILED } from '../../ssh/connection.ts';
 import { isRemote, loadTasks, type RemoteTask } from '../../tasks/record.ts';
-import { tellWatcher } from '../../tasks/update.ts';
 import { plain } from '../../text/plain.ts';
 import type { Look } from '../look.ts';
 
@@ -29,7 +29,7 @@ export async function keepAttached(id: string): Promise<void> {
     const isBack = () => !loadReach(host)?.problem && !find()?.on_host?.offline_since;
     // Nor does a host that has yet to get this build, or to make the task, end the window.
     if (isBack() && showFrom(requireHost(host), 'serve', 'attach', id) === 0 && find()?.host === host) return;
-    tellWatcher(task);
+    tellWatcher();
     let said = '';
     do {
       const now = `${loadReach(host)?.problem ?? `Waiting for ${host}.`}\n${name} goes on there, and this window comes back by itself.\n`;

@@ -6,6 +6,7 @@ import { git } from '../../git/run.ts';
 import { uninterrupted } from '../../host/caller.ts';
 import { mirrorName } from '../../hosts/git.ts';
 import { ANY, hostsIn, loadReach, requireHost } from '../../hosts/host.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { isLinkFailure } from '../../ssh/connection.ts';
 import { reserve } from '../../tasks/creation/create.ts';
 import type { Base } from '../../tasks/creation/plan.ts';
@@ -18,7 +19,7 @@ import { step } from '../../tasks/progress.ts';
 import { roomOnHosts } from '../../tasks/queue/waits.ts';
 import type { RemoteTask, Task } from '../../tasks/record.ts';
 import { rollBack } from '../../tasks/rollback.ts';
-import { tellWatcher, updateTask } from '../../tasks/update.ts';
+import { updateTask } from '../../tasks/update.ts';
 import { runningSocket } from '../../tmux/server.ts';
 import type { Context } from '../context.ts';
 import type { Wish } from '../start.ts';
@@ -70,7 +71,7 @@ export async function startOnHost(
     await finishOnHost(context, { ...wish, task }, project);
   } catch (error) {
     if (wasAsked && (isLinkFailure(error) || error instanceof Cancelled)) {
-      tellWatcher(task);
+      tellWatcher();
       if (error instanceof Cancelled) throw error;
       const hint = `${task.name} may have started there, and is kept. Its row will say so once ${task.host} is back.`;
       throw new Failure(error.message, { ...error, hint });
@@ -89,7 +90,7 @@ export async function finishOnHost(
   project: Project,
 ): Promise<void> {
   const task = given as RemoteTask;
-  tellWatcher(task);
+  tellWatcher();
   if (task.auto) {
     // It lands here, with the environment that a tmux server keeps for it.
     const socket = (await runningSocket()) ?? (await windowOnto(task)).socket;

@@ -1,3 +1,4 @@
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { withLock } from '../../store/lock.ts';
 import { readLog } from '../../store/log.ts';
 import { requireFreeBranch, requireUnusedName } from '../../tasks/creation/plan.ts';
@@ -7,7 +8,6 @@ import { environmentOf, leaveEnvironment } from '../../tasks/queue/environment.t
 import { noteQueued } from '../../tasks/queue/list.ts';
 import { loadQueued, putBack, type Queued, savePrompt, saveQueued } from '../../tasks/queue/record.ts';
 import { loadTasks, type Task } from '../../tasks/record.ts';
-import { tellWatcher } from '../../tasks/update.ts';
 import { oneLine } from '../../text/plain.ts';
 import type { OpenedWindow } from '../../tmux/windows.ts';
 import type { PlannedWish } from '../new.ts';
@@ -44,7 +44,7 @@ export async function enqueue(wishes: PlannedWish[], after: Task[]): Promise<Ope
       logEvent(task, { type: 'queued' });
     }
   });
-  tellWatcher(first.task);
+  tellWatcher();
   return opened;
 }
 
@@ -65,7 +65,7 @@ export async function requeue(queued: Queued): Promise<void> {
     putBack({ ...queued, environment, needs_restore: undefined });
   });
   logEvent(queued.task, { type: 'restored' });
-  tellWatcher(queued.task);
+  tellWatcher();
 }
 
 /** Gives the caller's environment to the queued tasks whose own went down with tmux. Returns how many they are. */
@@ -84,6 +84,6 @@ export async function restoreQueue(): Promise<number> {
   const { opened: _, ...environment } = await leaveEnvironment(lost[0].task);
   for (const { task } of lost)
     await updateQueued(task, () => ({ environment, needs_restore: undefined, notified: undefined }));
-  tellWatcher(lost[0].task);
+  tellWatcher();
   return lost.length;
 }

@@ -7,6 +7,7 @@ import { Cancelled, describeError, Failure, hasCode } from '../../errors.ts';
 import { onBehalfOf, stopIfCancelled } from '../../host/caller.ts';
 import { dayOf } from '../../sessions/cost/days.ts';
 import { totalOf } from '../../sessions/cost/totals.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { isLinkFailure } from '../../ssh/connection.ts';
 import { withLock } from '../../store/lock.ts';
 import { requireBase } from '../../tasks/creation/plan.ts';
@@ -19,7 +20,7 @@ import { environmentOf, forgetEnvironmentIfUnused } from '../../tasks/queue/envi
 import { noteQueued } from '../../tasks/queue/list.ts';
 import { forgetQueued, promptOf, type Queued, reloadQueued, saveSpent } from '../../tasks/queue/record.ts';
 import { isRemote, loadTasks, reloadTask, type Task } from '../../tasks/record.ts';
-import { tellWatcher, updateTask } from '../../tasks/update.ts';
+import { updateTask } from '../../tasks/update.ts';
 import { panesOfTask } from '../../tasks/window.ts';
 import { loadServer } from '../../tmux/panes.ts';
 import { type Context, recoverIfNeeded, refSchema, useCase } from '../context.ts';
@@ -95,7 +96,7 @@ async function start(context: Context, draft: Task, host: string | undefined): P
     },
     STARTING_MS,
   );
-  tellWatcher(draft);
+  tellWatcher();
 }
 
 /** It also gets what the start had yet to note of its window. */

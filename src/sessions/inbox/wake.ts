@@ -5,6 +5,7 @@ import { readText } from '../../host/files.ts';
 import { shipped } from '../../host/installation.ts';
 import { isRunning } from '../../host/processes.ts';
 import { statePath } from '../../store/paths.ts';
+import { post } from './inbox.ts';
 import { isWatcherCurrent } from './lease.ts';
 
 /** Names a process that is on its way to being the watcher, so that nobody starts another meanwhile. */
@@ -26,6 +27,12 @@ export function wakeWatcher(): void {
   } catch {
     // Where that cannot be written a watcher could do nothing, and commands get by without one.
   }
+}
+
+/** For a change that no session will report. A watcher that is ending for want of work looks only at its inbox once more. */
+export function tellWatcher(): void {
+  post({ session: 'nobody', event: { type: 'noted' } });
+  wakeWatcher();
 }
 
 /** In a session of its own, so that closing a pane does not end it. */

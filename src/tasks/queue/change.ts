@@ -1,8 +1,8 @@
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import { withLock } from '../../store/lock.ts';
 import { withTaskLock } from '../lock.ts';
 import { logEvent } from '../log.ts';
 import { reloadTask, type Task } from '../record.ts';
-import { tellWatcher } from '../update.ts';
 import { forgetEnvironmentIfUnused } from './environment.ts';
 import { type Queued, reloadQueued, saveQueued, setAside } from './record.ts';
 
@@ -29,7 +29,7 @@ async function ifQueued(
     if (queued) await work(queued);
     return queued !== undefined;
   };
-  return withTaskLock(task, command, onCurrent, STARTING_MS).finally(() => tellWatcher(task));
+  return withTaskLock(task, command, onCurrent, STARTING_MS).finally(tellWatcher);
 }
 
 export function changeQueued(task: Task, change: Partial<Task>, check?: () => void): Promise<boolean> {

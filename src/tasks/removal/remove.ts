@@ -17,6 +17,7 @@ import { commitsInPlay, treeOfIndex } from '../../git/unsaved-work.ts';
 import { gitFolderOf, listWorktrees, operationOn } from '../../git/worktrees.ts';
 import { stopIfCancelled, uninterrupted } from '../../host/caller.ts';
 import { eraseAll, ifPresent, readText, walk } from '../../host/files.ts';
+import { tellWatcher } from '../../sessions/inbox/wake.ts';
 import type { Session } from '../../sessions/record.ts';
 import { withLock } from '../../store/lock.ts';
 import type { Warn } from '../../store/read.ts';
@@ -30,7 +31,6 @@ import { landedOn, releaseChildren } from '../landing/children.ts';
 import { logEvent } from '../log.ts';
 import { forgetQueued } from '../queue/record.ts';
 import { forgetTask, isRemote, loadTasks, reloadTask, type Task, taskVariables } from '../record.ts';
-import { tellWatcher } from '../update.ts';
 import { closeWindow } from '../window.ts';
 import type { WorktreeState } from '../worktree-state.ts';
 import { hasLandedWork, worktreeStateOf } from '../worktree-state.ts';
@@ -247,7 +247,7 @@ async function forget(task: Task): Promise<void> {
   });
   dropNote(task);
   if (!loadRemovedTask(task)) eraseAll(checkpointPath(task));
-  tellWatcher(task);
+  tellWatcher();
 }
 
 /** Runs `worktrees.teardown`. A failure keeps the task, which may be the only clue to what is still up. */
