@@ -20,10 +20,16 @@ const eventSchema = z.lazy(() =>
     // What was launched as a plain command has turned out to be an agent.
     event('detected', {}),
     event('opened', {}),
-    event('prompted', { ...scope, skill: text }),
+    // An `unasked` turn has no request behind it: the agent woke itself, or only tidies its conversation.
+    event('prompted', { ...scope, skill: text, unasked: z.optional(z.boolean()) }),
     // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
     event('tool_started', { ...scope, call: z.string() }),
-    event('tool_finished', { ...scope, call: z.string() }),
+    event('tool_finished', {
+      ...scope,
+      call: z.string(),
+      /** Its command runs on in the background, and the agent had meant to wait for that this much longer. */
+      background: z.optional(z.object({ awaitedMs: z.number() })),
+    }),
     event('asked', { ...scope, dialog: z.enum(DIALOGS), call: z.string(), reason: text, request: text }),
     // For an agent that says when a dialog was answered.
     event('answered', scope),
@@ -37,8 +43,9 @@ const eventSchema = z.lazy(() =>
       /** A hook of the user's could yet send the agent back to work. */
       unconfirmed: z.optional(z.boolean()),
     }),
-    // `ad` is about to interrupt it.
+    // `ad` is about to interrupt it, and has done so.
     event('stopping', {}),
+    event('stopped', { failed: z.optional(z.boolean()) }),
     event('failed', { ...scope, reason: z.string() }),
     event('ended', { how: z.enum(ENDINGS), reason: text }),
     event('exited', { code: z.number() }),
@@ -51,6 +58,8 @@ const eventSchema = z.lazy(() =>
       certain: z.optional(z.boolean()),
       /** The dialog is the agent's own, and has taken the place of any that a hook told of. */
       replaces: z.optional(z.boolean()),
+      /** Whether a command still runs whose end will wake the agent, where the evidence would show it. */
+      background: z.optional(z.boolean()),
       /** When the evidence itself last changed, if it says. */
       changedAt: z.optional(z.number()),
     }),

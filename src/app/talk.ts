@@ -169,6 +169,10 @@ export const stop = anywhere(
         if (!session.pid && !session.launch_id)
           note(`${label} is off the board. ad does not know its process, which may still be running.`);
       }
+      if (turn && isAlive(session) && session.background_at)
+        note(
+          `What ${label} runs in the background goes on. Without --turn, the agent ends, and that with it.`,
+        );
       return { ...namesOf(row), stopped };
     },
   ),

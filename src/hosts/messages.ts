@@ -63,6 +63,7 @@ const sessionSchema = z.object({
     updated_at: time,
     resumes_at: maybeTime,
     cut_short_at: maybeTime,
+    background_at: z._default(maybeTime, null),
     turn_ended_at: maybeTime,
   },
   /** What its own machine calls the dialog that is open. */

@@ -62,6 +62,12 @@ const shape = {
   turn_ended_at: text,
   /** When its work last stopped short, if no turn has finished since. It outlasts a dialog and a restart. */
   cut_short_at: text,
+  /** When it was interrupted, if nobody has asked it for work since. While `ad` is at it, when that gives up. */
+  stopped_at: text,
+  /** When it last put a command in the background, if any still runs there. */
+  background_at: text,
+  /** Until when it had meant to wait for such a command. */
+  awaited_until: text,
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */

@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type SessionEvent, TITLE_SOURCES } from '../agents/events.ts';
 import { oneLine } from '../text/plain.ts';
 import { isAlive, isBusy, isInTurn, isStarting, type Session, type Source } from './record.ts';
+import { backgroundOf } from './rules/background.ts';
 import { limitedUntil, type SessionChange } from './rules/change.ts';
 import { onSighted } from './rules/evidence.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
+import { outcomeOfStop, stopOf } from './rules/stops.ts';
 import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
 import { isDialog, MEANING } from './states.ts';
 
@@ -26,17 +28,22 @@ const LATE_WINDOW_MS = 5000;
  * and returns the very same session when the observation changes nothing.
  */
 export function transition(session: Session, observation: Observation): Session {
-  const { at, source, facts } = observation;
+  const { event, at, source, facts } = observation;
   const informed = facts ? { ...session, ...learn(session, facts) } : session;
-  const change = isLate(session, observation) ? {} : decide(informed, observation);
+  const decided = isLate(session, observation) ? {} : decide(informed, observation);
+  const change = {
+    ...decided,
+    ...backgroundOf(session, event, at),
+    ...stopOf(session, decided, observation),
+  };
   // Evidence that agrees with the state comes for every session, every second.
   if (!facts && source !== 'hook' && Object.keys(change).length === 0) return session;
   const next: Session = { ...informed, ...change };
   next.status = MEANING[next.state].status;
   // An agent with no hook for a turn's start or end may have one that only proves there was a turn.
-  const provesTurn = source === 'hook' && observation.event.type === 'sighted';
+  const provesTurn = source === 'hook' && event.type === 'sighted';
   next.conversed ||= next.phase === 'in_turn' || next.outcome !== null || provesTurn;
-  Object.assign(next, limitOf(next, at));
+  Object.assign(next, limitOf(next, at), outcomeOfStop(next));
   next.reported &&= source !== 'hook' && isAlive(next);
   const isSame = (key: keyof Session) =>
     next[key] === session[key] || isDeepStrictEqual(next[key], session[key]);
@@ -46,8 +53,10 @@ export function transition(session: Session, observation: Observation): Session 
   if (isInTurn(next) && !isInTurn(session)) next.turn_began_at = now;
   if (endsTurn(session, next)) Object.assign(next, { turns: next.turns + 1, turn_ended_at: now });
   const hasFailed = next.state === 'error' && session.state !== 'error' && session.outcome !== 'finished';
-  if (next.turns > session.turns || hasFailed)
-    next.cut_short_at = next.state === 'error' || next.outcome === 'interrupted' ? now : null;
+  if (next.turns > session.turns || hasFailed) {
+    const isCutShort = next.state === 'error' || next.outcome === 'interrupted';
+    next.cut_short_at = isCutShort ? now : next.stopped_at && session.cut_short_at;
+  }
   const anotherDialog =
     next.dialogs[0] && session.dialogs[0]
       ? next.dialogs[0].call !== session.dialogs[0].call
@@ -104,6 +113,7 @@ function decide(session: Session, { event, source, at }: Observation): SessionCh
     case 'claimed':
       return { task_id: event.task, directory: event.directory, branch: event.branch };
     case 'noted':
+    case 'stopped':
       return {};
   }
   if (!isAlive(session)) return {};

@@ -109,6 +109,8 @@ export async function closeWindow(task: Task, sessions: Session[], note: Warn): 
   const others = own.filter((session) => !isCaller(session));
   stopIfCancelled();
   if (others.some(isBusy)) note(`The agent of ${task.name} was at work, and is stopped.`);
+  else if (others.some(({ background_at }) => background_at))
+    note(`The agent of ${task.name} had a command running in the background, and is stopped.`);
   const spared = await sparePopup(task);
   await stopSessions(others, note);
   const ownPane = await closeOtherPanes(task, sessions, spared);

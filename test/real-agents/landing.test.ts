@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { signal } from '../../src/host/processes.ts';
 import { addRemote } from '../gates/gits.ts';
-import { eventually, taskWith } from '../support/landing.ts';
+import { eventually, subjects, taskWith } from '../support/landing.ts';
+import { use } from './support/anthropic-model.ts';
 import { configure, withClaude } from './support/claude.ts';
 
 // The model does what "@@" tells it to, so a failure's own text has the cure.
@@ -55,4 +57,54 @@ test('five tasks reach the origin after one command, though a teammate pushes an
   expect(await origin('ls-tree', '--name-only', 'main')).not.toContain('broken');
   expect(await box.git('rev-parse', 'main')).toBe(await origin('rev-parse', 'main'));
   expect(model.heard()).toContain('The whole output is in');
+});
+
+describe('an automatic landing of Claude Code', () => {
+  const commit = (name) => `echo >${name}; git add -A; git commit -qm "feat: ${name}"`;
+  const WORK = `${commit('one')}; touch ~/began; until test -e ~/go; do sleep 0.1; done; ${commit('two')}`;
+  const scripts = { behind: (command) => [[use('Bash', { command, run_in_background: true })]] };
+
+  async function atWork(script) {
+    const { box, model } = await withClaude({}, { scripts });
+    configure(box, 'settings.json', { permissions: { allow: ['Bash'] } });
+    await box.ad('new', 'one', '-d', '--no-skill', '--auto', '-p', `@@${script} ${WORK}`);
+    await eventually(() => existsSync(join(box.home, 'began'))).toBe(true);
+    return { box, model, release: () => box.write(join(box.home, 'go'), '') };
+  }
+
+  async function landsWhole(box) {
+    await eventually(() => box.rows()).toEqual([]);
+    expect((await subjects(box)).slice(0, 2)).toEqual(['feat: two', 'feat: one']);
+  }
+
+  test('waits for a command that a message has sent to the background', async () => {
+    const { box, release } = await atWork('run');
+    await box.ad('send', 'one', '@@say queued');
+    await eventually(() => box.row('one')).toMatchObject({ reason: 'waiting for 1 background task' });
+    expect((await box.tryAd('wait', 'one', '--timeout', '3')).exitCode).toBe(124);
+    release();
+    await landsWhole(box);
+  });
+
+  test('waits for a command that the agent began in the background', async () => {
+    const { box, release } = await atWork('behind');
+    await eventually(() => box.row('one')).toMatchObject({
+      state: 'idle_prompt',
+      landing: { step: 'waiting', reason: 'its agent has a command running in the background' },
+    });
+    release();
+    await landsWhole(box);
+  });
+
+  test('stays held by a stop, though a queued message is answered, until more is asked', async () => {
+    const { box, release } = await atWork('run');
+    await box.ad('send', 'one', '@@say queued');
+    await box.ad('stop', 'one', '--turn');
+    expect((await box.tryAd('wait', 'one', '--timeout', '60')).exitCode).toBe(4);
+    expect(await box.row('one')).toMatchObject({ landing: { reason: 'its last turn did not finish' } });
+    expect(await box.ad('log', 'one')).toContain('interrupted');
+    release();
+    await box.ad('send', 'one', '@@say go on');
+    await eventually(() => subjects(box)).toContain('feat: one');
+  });
 });

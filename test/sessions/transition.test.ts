@@ -274,3 +274,48 @@ test('a turn that has stopped short stays so through a dialog and a restart, unt
   });
   expect(play(...rebooted, ...next)).toMatchObject({ resumes_at: null, held_limit: null });
 });
+
+describe('an interruption', () => {
+  const [stopping, stopped] = ['stopping', 'stopped'].map((type) => ({ type, source: 'ad' }));
+  const turn = (id, more) => [
+    { type: 'prompted', turn: id, ...more },
+    { ...finished, turn: id },
+  ];
+  const held = { cut_short_at: expect.any(String) };
+
+  test('is not undone by the answer to what was queued', () => {
+    const interrupted = { ...held, outcome: 'interrupted', reason: 'interrupted' };
+    expect(play(prompted, stopping, finished, stopped)).toMatchObject(interrupted);
+    expect(play(prompted, stopping, sighted('idle_prompt'), ...turn('u'), stopped)).toMatchObject(
+      interrupted,
+    );
+  });
+
+  test.each([
+    ['by ad', [stopping, sighted('idle_prompt'), stopped]],
+    ['by hand', [sighted('idle_prompt')]],
+  ])('%s outlasts a turn that nobody asked for, and ends with one that is asked', (_, stop) => {
+    const woken = [prompted, ...stop, ...turn('u', { unasked: true })];
+    expect(play(...woken)).toMatchObject({ ...held, outcome: 'finished' });
+    expect(play(...woken, ...turn('v'))).toMatchObject({ cut_short_at: null, outcome: 'finished' });
+  });
+
+  test('that has failed lets the turn finish', () => {
+    const steps = [prompted, stopping, { ...stopped, failed: true }, finished];
+    expect(play(...steps)).toMatchObject({ cut_short_at: null, outcome: 'finished' });
+  });
+});
+
+test('a command in the background keeps an agent running only for as long as it meant to wait', () => {
+  const left = (awaitedMs) => [
+    prompted,
+    { type: 'tool_finished', turn: 't', call: 'Bash: make', background: { awaitedMs } },
+    { ...finished, background: ['b'] },
+  ];
+  const look = (after, background = true) => sighted('idle_prompt', { background, after });
+  expect(play(...left(60_000), look(50_000)).state).toBe('running');
+  const idle = { state: 'idle_prompt', outcome: 'finished', background_at: expect.any(String) };
+  expect(play(...left(60_000), look(70_000))).toMatchObject(idle);
+  expect(play(...left(0), look(9000))).toMatchObject(idle);
+  expect(play(...left(0), look(9000), look(10_000, false)).background_at).toBeNull();
+});

@@ -25,7 +25,8 @@ export function readStatusFile({ session_id, pid, conversation }: Whereabouts): 
   if (file?.sessionId !== session_id) return undefined;
   const changedAt = file.statusUpdatedAt;
   if (file.status === 'busy') return { state: 'running', changedAt };
-  if (file.status === 'idle') return { state: 'idle_prompt', changedAt };
+  if (file.status === 'idle' || file.status === 'shell')
+    return { state: 'idle_prompt', background: file.status === 'shell', changedAt };
   if (file.status !== 'waiting') return undefined;
   const state = file.waitingFor === 'input needed' ? 'question' : 'permission';
   return { state, reason: file.waitingFor ?? undefined, changedAt };

@@ -28,9 +28,14 @@ const payloadSchema = z.lazy(() =>
         pattern: text,
         description: text,
         plan: text,
+        timeout: loose(z.number()),
         questions: loose(z.array(z.object({ question: z.string() }))),
       }),
     ),
+    tool_response: loose(
+      z.object({ backgroundTaskId: text, backgroundedToDeliverMessage: loose(z.boolean()) }),
+    ),
+    duration_ms: loose(z.number()),
     background_tasks: loose(z.array(z.object({ id: z.string() }))),
   }),
 );
@@ -54,12 +59,18 @@ function eventOf(payload: Payload): SessionEvent | undefined {
         type: 'prompted',
         ...scope,
         skill: /^ ?\/(?:agent-dashboard:)?([\w:-]+)/.exec(payload.prompt ?? '')?.[1],
+        unasked: isNotification(payload.prompt) || undefined,
       };
     case 'PreToolUse':
       return { type: 'tool_started', ...scope, call: describeCall(payload) };
     case 'PostToolUse':
     case 'PostToolUseFailure':
-      return { type: 'tool_finished', ...scope, call: describeCall(payload) };
+      return {
+        type: 'tool_finished',
+        ...scope,
+        call: describeCall(payload),
+        background: leftRunning(payload),
+      };
     case 'PermissionRequest':
       return { type: 'asked', ...scope, call: describeCall(payload), ...dialogOf(payload) };
     case 'SubagentStart':
@@ -81,6 +92,22 @@ function eventOf(payload: Payload): SessionEvent | undefined {
     default:
       return undefined;
   }
+}
+
+/** Claude Code prompts itself when work in the background ends. */
+const isNotification = (prompt = ''): boolean => prompt.startsWith('<task-notification>');
+
+const COMMAND_TIMEOUT_MS = 120_000;
+
+/** To answer a message that comes in mid-turn, it stops waiting for its command. */
+function leftRunning({
+  tool_input,
+  tool_response,
+  duration_ms = 0,
+}: Payload): { awaitedMs: number } | undefined {
+  if (!tool_response?.backgroundTaskId) return undefined;
+  const remainingMs = (tool_input?.timeout ?? COMMAND_TIMEOUT_MS) - duration_ms;
+  return { awaitedMs: tool_response.backgroundedToDeliverMessage ? remainingMs : 0 };
 }
 
 function endingOf(reason: string | undefined): 'replaced' | 'hangup' | 'exit' {
@@ -112,6 +139,6 @@ function factsOf(payload: Payload): Facts {
 
 function titleOf({ session_title, prompt }: Payload): Facts['title'] {
   if (session_title) return { text: session_title, source: 'agent' };
-  if (!prompt || prompt.startsWith('<task-notification>')) return undefined;
+  if (!prompt || isNotification(prompt)) return undefined;
   return { text: prompt.replace(/^ ?\/\S+\s+(?=\S)|<\/?pasted_content[^>]*>/g, ''), source: 'prompt' };
 }

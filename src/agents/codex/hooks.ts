@@ -56,7 +56,7 @@ function eventOf(payload: Payload): SessionEvent | undefined {
     case 'SubagentStop':
       return subagent ? { type: 'subagent_stopped', subagent } : undefined;
     case 'PreCompact':
-      return byHand ? { type: 'prompted', ...scope } : { type: 'noted' };
+      return byHand ? { type: 'prompted', ...scope, unasked: true } : { type: 'noted' };
     case 'PostCompact':
       return byHand ? { type: 'turn_ended', ...scope, outcome: 'finished' } : { type: 'noted' };
     case 'Stop':

@@ -224,8 +224,10 @@ async function landUnchanged(
     // Their rows are about to go, and nothing else would say why.
     await flash(`${chain.map(({ task }) => task.name).join(', ')} landed on ${chain[0]?.task.base}.`);
     for (const link of chain) {
-      // Nobody is there to be shown what they were typing.
-      const keep = link.keep || (await hasDraft(await sessionsOf(link.task)));
+      const sessions = await sessionsOf(link.task);
+      // Nobody is there to be shown what they were typing, or to say whether a command may be ended.
+      const keep =
+        link.keep || sessions.some(({ background_at }) => background_at) || (await hasDraft(sessions));
       await clearAway({ ...link, keep }, context.progress);
     }
     return true;

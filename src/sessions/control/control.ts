@@ -227,7 +227,14 @@ export async function interrupt(given: Session): Promise<Session> {
     if (isDialog(session.state) && isBeforeFirstTurn(session))
       throw leftToUser('No turn has begun: the agent is asking something before it starts.');
     post({ session: session.session_id, event: { type: 'stopping' } });
-    await control.interrupt(handle);
-    return requireInterrupted(session);
+    let failed = true;
+    try {
+      await control.interrupt(handle);
+      const after = await requireInterrupted(session);
+      failed = false;
+      return after;
+    } finally {
+      post({ session: session.session_id, event: { type: 'stopped', failed } });
+    }
   });
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Evidence } from '../../agents/events.ts';
 import { isFinishing, type Session, type Source } from '../record.ts';
 import { isDialog } from '../states.ts';
+import { awaitsCommand } from './background.ts';
 import { brief, failingAt, resting, type SessionChange, working } from './change.ts';
 
 /** An agent fires a hook first and draws afterwards, so fresh evidence may still show the state before. */
@@ -39,6 +40,7 @@ export function onSighted(session: Session, evidence: Evidence, at: number, sour
       return session.pid === null || session.reason === PAUSED ? { ...working(reason), ...reopened } : {};
     case 'idle_prompt':
       if (session.state === 'idle_prompt' || session.state === 'error') return {};
+      if (awaitsCommand(session, evidence, at)) return {};
       // Spinners can be switched off. All that an input box proves is that no dialog stands in its place.
       if (!isOver && session.pid !== null && session.phase === 'in_turn')
         return isDialog(session.state) ? working() : {};

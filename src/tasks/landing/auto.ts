@@ -17,6 +17,9 @@ export interface AutoStatus extends Pick<Auto, 'step' | 'attempts' | 'reason'> {
 const WORKED_SINCE =
   'its agent has worked since it stopped, so it may land if you ask again. The cause was this.';
 
+/** A command that runs in the background for longer than this is taken for a server. */
+const BACKGROUND_MS = 15 * 60_000;
+
 /** For a task that has yet to start. It lands with the environment of its agent. */
 export function firstAuto(options: Auto['options']): Auto {
   const asked = {
@@ -66,6 +69,9 @@ function obstacleTo(
   const [last] = agents.sort((a, b) => lastWord(b).localeCompare(lastWord(a)));
   if (isStopped || (last?.cut_short_at ?? '') > task.auto.asked_at)
     return { reason: 'its last turn did not finish', needsUser: true };
+  // Its end wakes the agent, which may then go on.
+  if (agents.some(({ background_at }) => Date.now() - Date.parse(background_at ?? '') < BACKGROUND_MS))
+    return { reason: 'its agent has a command running in the background', needsUser: false };
   // A pull request that is over needs no parent to be wound up.
   const parent =
     task.auto.via === 'pr' && task.pull_request?.state !== 'open' ? undefined : parentOf(task, tasks);
