@@ -62,9 +62,9 @@ const sessionSchema = z.object({
     started_at: time,
     updated_at: time,
     resumes_at: maybeTime,
+    asked_at: z._default(maybeTime, null),
     cut_short_at: maybeTime,
     background_at: z._default(maybeTime, null),
-    turn_ended_at: maybeTime,
   },
   /** What its own machine calls the dialog that is open. */
   dialog: maybeText,

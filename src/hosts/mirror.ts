@@ -5,7 +5,7 @@ import type { RemoteSession } from './messages.ts';
 /** Two machines may know one conversation by the same id, and no host may speak for a session here. */
 export const idHere = (id: string, host: string): string => `${id}@${host}`;
 
-const MOMENTS = ['resumes_at', 'cut_short_at', 'background_at', 'turn_ended_at'] as const;
+const MOMENTS = ['resumes_at', 'asked_at', 'cut_short_at', 'background_at'] as const;
 
 export const shifted = (time: string, ms: number): string => new Date(Date.parse(time) + ms).toISOString();
 

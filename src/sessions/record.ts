@@ -60,9 +60,13 @@ const shape = {
   turns: z._default(z.int(), 0),
   turn_began_at: text,
   turn_ended_at: text,
-  /** When its work last stopped short, if no turn has finished since. It outlasts a dialog and a restart. */
+  /** When somebody last asked it for work. */
+  asked_at: text,
+  /** The last turn that a hook announced as a prompt's. Empty where turns have no ids. */
+  prompted_turn: text,
+  /** When its work last stopped short, if nobody has asked for more since. It outlasts a dialog and a restart. */
   cut_short_at: text,
-  /** When it was interrupted, if nobody has asked it for work since. While `ad` is at it, when that gives up. */
+  /** When `ad` interrupted it, if nobody has asked for more since. While `ad` is at it, when that gives up. */
   stopped_at: text,
   /** When it last put a command in the background, if any still runs there. */
   background_at: text,
@@ -158,4 +162,11 @@ export function isBusy(session: Session): boolean {
 export function isInTurn(session: Session): boolean {
   const isAgent = !session.quiet && session.agent !== PLAIN_AGENT && !isBeforeFirstTurn(session);
   return isBusy(session) && (isAgent || session.reported);
+}
+
+/** A command that runs in the background for longer than this is taken for a server. */
+const BACKGROUND_MS = 15 * 60_000;
+
+export function runsInBackground({ background_at }: Session, at: number): boolean {
+  return at - Date.parse(background_at ?? '') < BACKGROUND_MS;
 }

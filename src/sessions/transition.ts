@@ -7,7 +7,7 @@ import { limitedUntil, type SessionChange } from './rules/change.ts';
 import { onSighted } from './rules/evidence.ts';
 import { onEnded, onExited, onLaunched, onOpened } from './rules/life.ts';
 import { onReported } from './rules/reports.ts';
-import { outcomeOfStop, stopOf } from './rules/stops.ts';
+import { endsAtWork, outcomeOfStop, stopOf } from './rules/stops.ts';
 import { onAnswered, onAsked, onFailed, onPrompted, onSubagent, onTool, onTurnEnded } from './rules/turns.ts';
 import { isDialog, MEANING } from './states.ts';
 
@@ -53,10 +53,8 @@ export function transition(session: Session, observation: Observation): Session 
   if (isInTurn(next) && !isInTurn(session)) next.turn_began_at = now;
   if (endsTurn(session, next)) Object.assign(next, { turns: next.turns + 1, turn_ended_at: now });
   const hasFailed = next.state === 'error' && session.state !== 'error' && session.outcome !== 'finished';
-  if (next.turns > session.turns || hasFailed) {
-    const isCutShort = next.state === 'error' || next.outcome === 'interrupted';
-    next.cut_short_at = isCutShort ? now : next.stopped_at && session.cut_short_at;
-  }
+  const endsBadly = next.turns > session.turns && (next.state === 'error' || next.outcome === 'interrupted');
+  if (hasFailed || endsBadly || endsAtWork(session, next, at)) next.cut_short_at = now;
   const anotherDialog =
     next.dialogs[0] && session.dialogs[0]
       ? next.dialogs[0].call !== session.dialogs[0].call

@@ -306,7 +306,7 @@ test('work that was cut off in its turn does not land when its agent is started 
   await eventually(() => box.row('half')).toMatchObject({
     landing: { reason: expect.not.stringContaining('busy') },
   });
-  expect((await box.row('half')).landing.reason).toBe('its last turn did not finish');
+  expect((await box.row('half')).landing.reason).toBe('its work was cut short');
 });
 
 test('an agent that has only a screen lands nothing when it is stopped, interrupted or started again', async () => {
@@ -322,7 +322,7 @@ test('an agent that has only a screen lands nothing when it is stopped, interrup
   }
   await box.ad('stop', 'a');
   await box.ad('stop', 'b', '--turn');
-  const stuck = { landing: { reason: 'its last turn did not finish' } };
+  const stuck = { landing: { reason: 'its work was cut short' } };
   await eventually(() => box.rows('--all')).toMatchObject([stuck, stuck]);
   await box.ad('restart', 'a', '--fresh');
   await eventually(() => box.row('a')).toMatchObject({ state: 'idle_prompt', ...stuck });

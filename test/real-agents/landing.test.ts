@@ -5,7 +5,7 @@ import { signal } from '../../src/host/processes.ts';
 import { addRemote } from '../gates/gits.ts';
 import { eventually, subjects, taskWith } from '../support/landing.ts';
 import { use } from './support/anthropic-model.ts';
-import { configure, withClaude } from './support/claude.ts';
+import { answerByHand, configure, withClaude } from './support/claude.ts';
 
 // The model does what "@@" tells it to, so a failure's own text has the cure.
 const BROKEN = '@@run git rm -q broken && git commit -qm "fix: mend"\n';
@@ -96,12 +96,50 @@ describe('an automatic landing of Claude Code', () => {
     await landsWhole(box);
   });
 
+  const stuck = { landing: { reason: 'its work was cut short' } };
+
+  test('is held once the agent has ended, and its command with it', async () => {
+    const { box } = await atWork('behind');
+    await box.ad('wait', 'one');
+    await box.ad('stop', 'one');
+    await eventually(() => box.row('one')).toMatchObject(stuck);
+    expect(await subjects(box)).not.toContain('feat: one');
+  });
+
+  test('stays held by Esc, though a shell command is answered in a new conversation', async () => {
+    const { box } = await atWork('run');
+    const { session_id } = await box.row('one');
+    await box.tmux('send-keys', '-t', box.record(session_id).tmux_pane_id, 'Escape');
+    await eventually(() => box.row('one')).toMatchObject(stuck);
+    await box.ad('send', 'one', '/clear');
+    await eventually(async () => (await box.row('one')).session_id).not.toBe(session_id);
+    const { tmux_pane_id: pane } = box.record((await box.row('one')).session_id);
+    await box.tmux('send-keys', '-t', pane, '!');
+    await eventually(() => box.screen(pane)).toMatch(/^!/m);
+    await box.tmux('send-keys', '-t', pane, 'git status', 'Enter');
+    await eventually(() => box.row('one')).toMatchObject({ ...stuck, reason: 'finished' });
+    await box.ad('send', 'one', '@@say go on');
+    await eventually(() => subjects(box)).toContain('feat: one');
+  });
+
+  test('follows a plan that is approved into a new conversation', async () => {
+    const { box } = await withClaude({}, { mode: 'plan' });
+    configure(box, 'settings.json', { showClearContextOnPlanAccept: true });
+    await box.ad('new', 'one', '-d', '--no-skill', '--auto', '-p', '@@plan');
+    await eventually(() => box.row('one')).toMatchObject({ state: 'plan' });
+    await box.commit(box.worktree('one'), { one: '' }, 'feat: one');
+    const { tmux_pane_id: pane } = box.record((await box.row('one')).session_id);
+    await eventually(() => box.screen(pane)).toContain('1. Yes, clear context');
+    await answerByHand(box, pane, '1');
+    await eventually(() => subjects(box)).toContain('feat: one');
+  });
+
   test('stays held by a stop, though a queued message is answered, until more is asked', async () => {
     const { box, release } = await atWork('run');
     await box.ad('send', 'one', '@@say queued');
     await box.ad('stop', 'one', '--turn');
     expect((await box.tryAd('wait', 'one', '--timeout', '60')).exitCode).toBe(4);
-    expect(await box.row('one')).toMatchObject({ landing: { reason: 'its last turn did not finish' } });
+    expect(await box.row('one')).toMatchObject(stuck);
     expect(await box.ad('log', 'one')).toContain('interrupted');
     release();
     await box.ad('send', 'one', '@@say go on');

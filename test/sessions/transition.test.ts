@@ -247,7 +247,7 @@ test('a screen that says the turn has finished waits for the hook, though not fo
   expect(look(working, true, 5000).outcome).toBe('interrupted');
 });
 
-test('a turn that has stopped short stays so through a dialog and a restart, until one finishes', () => {
+test('a turn that has stopped short stays so through a dialog and a restart, until more is asked', () => {
   const limited = [prompted, { type: 'failed', reason: "You've hit your limit · resets 11pm (UTC)" }];
   const menu = ['permission', 'idle_prompt'].map((state) => ({
     type: 'sighted',
@@ -300,6 +300,21 @@ describe('an interruption', () => {
     expect(play(...woken, ...turn('v'))).toMatchObject({ cut_short_at: null, outcome: 'finished' });
   });
 
+  test.each([
+    ['a shell command', [{ ...finished, turn: 'u' }]],
+    ['a slow one', [sighted('running'), { ...finished, turn: 'u' }]],
+    ['a compaction', [sighted('running'), sighted('idle_prompt')]],
+  ])('outlasts %s, and so does a failure', (_, aside) => {
+    const approved = [prompted, sighted('permission'), sighted('running')];
+    for (const cut of [sighted('idle_prompt'), { type: 'failed', turn: 't', reason: 'overloaded' }])
+      expect(play(...approved, cut, ...aside)).toMatchObject(held);
+  });
+
+  test('that only seemed one is undone by a hook of the same turn', () => {
+    expect(play(prompted, sighted('idle_prompt'))).toMatchObject(held);
+    expect(play(prompted, sighted('idle_prompt'), { ...finished, turn: 't' }).cut_short_at).toBeNull();
+  });
+
   test('that has failed lets the turn finish', () => {
     const steps = [prompted, stopping, { ...stopped, failed: true }, finished];
     expect(play(...steps)).toMatchObject({ cut_short_at: null, outcome: 'finished' });
@@ -318,4 +333,20 @@ test('a command in the background keeps an agent running only for as long as it 
   expect(play(...left(60_000), look(70_000))).toMatchObject(idle);
   expect(play(...left(0), look(9000))).toMatchObject(idle);
   expect(play(...left(0), look(9000), look(10_000, false)).background_at).toBeNull();
+});
+
+test.each(['exit', 'stop', 'hangup', 'replaced'])('an end by %s cuts short whatever is at work', (how) => {
+  const cutAt = (steps, after) => play(prompted, ...steps, { type: 'ended', how, after }).cut_short_at;
+  const command = [
+    { type: 'tool_finished', turn: 't', call: 'Bash: make', background: { awaitedMs: 0 } },
+    { ...finished, background: ['b'] },
+    sighted('idle_prompt', { background: true, after: 9000 }),
+  ];
+  const subagent = [
+    { type: 'subagent_started', subagent: 'a' },
+    { ...finished, background: ['a'] },
+  ];
+  for (const steps of [[], command, subagent]) expect(cutAt(steps, 20_000)).not.toBeNull();
+  expect(cutAt([finished])).toBeNull();
+  expect(cutAt(command, 16 * 60_000)).toBeNull();
 });

@@ -1,30 +1,62 @@
 import type { SessionEvent } from '../../agents/events.ts';
-import { isInTurn, type Session, type Source } from '../record.ts';
+import { isAlive, isInTurn, runsInBackground, type Session, type Source } from '../record.ts';
 import { resting, type SessionChange } from './change.ts';
+import { isStale } from './turns.ts';
 
 /** Longer than an interruption takes, should the command that began it be killed. */
 const STOPPING_MS = 60_000;
 
-/** An interruption stands until somebody asks for more work. What was queued before it does not count. */
+/** Work that was cut short stays so until somebody asks for more. What was queued before a stop does not count. */
 export function stopOf(
   before: Session,
   decided: SessionChange,
   { event, source, at }: { event: SessionEvent; source: Source; at: number },
 ): SessionChange {
-  if (event.type === 'stopping') return { stopped_at: new Date(at + STOPPING_MS).toISOString() };
-  if (event.type === 'stopped') return { stopped_at: event.failed ? null : new Date(at).toISOString() };
+  const now = new Date(at).toISOString();
+  const asked = now > (before.stopped_at ?? '') && { asked_at: now, stopped_at: null, cut_short_at: null };
+  switch (event.type) {
+    case 'stopping':
+      return { stopped_at: new Date(at + STOPPING_MS).toISOString() };
+    case 'stopped':
+      return { stopped_at: event.failed ? null : now };
+    case 'prompted': {
+      const prompted_turn = event.turn ?? '';
+      const isHeld = before.cut_short_at !== null || before.stopped_at !== null;
+      const isKnown = before.phase === 'in_turn' && prompted_turn === before.prompted_turn;
+      if (event.subagent || isStale(before, event) || (isHeld ? event.unasked : isKnown)) return {};
+      return { prompted_turn, ...(!event.unasked && asked) };
+    }
+    case 'sighted':
+    case 'reported': {
+      // An agent that tells of its prompts also looks busy for a menu or a shell command.
+      const tellsOfPrompts =
+        source === 'status-file' || (event.type === 'sighted' && before.prompted_turn !== null);
+      const begins = decided.state !== undefined && !isInTurn(before) && isInTurn({ ...before, ...decided });
+      return (begins && !tellsOfPrompts && asked) || {};
+    }
+    case 'tool_started':
+    case 'tool_finished':
+    case 'asked':
+    case 'turn_ended': {
+      if (event.subagent || !decided.state || decided.outcome === 'interrupted' || before.stopped_at)
+        return {};
+      const turn = event.turn ?? '';
+      // Claude Code can take an approved plan to a new conversation, and begins there with no prompt.
+      if (before.prompted_turn === null && (!turn || event.type === 'tool_started'))
+        return { prompted_turn: turn, ...asked };
+      // It only seemed to be over.
+      return turn === before.prompted_turn ? { cut_short_at: null } : {};
+    }
+    default:
+      return {};
+  }
+}
 
-  const isPrompt = event.type === 'prompted' && !event.subagent;
-  const isSeenToBegin =
-    ['sighted', 'reported'].includes(event.type) &&
-    !isInTurn(before) &&
-    decided.state !== undefined &&
-    isInTurn({ ...before, ...decided });
-  if (!isPrompt && !isSeenToBegin) return {};
-  // An agent with a status file has a hook that tells of each request.
-  const isAsked = isPrompt ? !event.unasked : source !== 'status-file';
-  if (isAsked) return at > Date.parse(before.stopped_at ?? '') ? { stopped_at: null } : {};
-  return before.outcome === 'interrupted' ? { stopped_at: before.stopped_at ?? before.cut_short_at } : {};
+/** Whether its end takes work with it, however politely it ends. */
+export function endsAtWork(before: Session, after: Session, at: number): boolean {
+  if (!isAlive(before) || isAlive(after)) return false;
+  const isMidTurn = before.prompted_turn !== null && before.phase === 'in_turn' && before.outcome === null;
+  return isMidTurn || before.subagents.length > 0 || runsInBackground(before, at);
 }
 
 /** The answer to a message that was queued behind an interrupted turn does not finish that turn. */

@@ -13,7 +13,7 @@ interface Scope {
 const RACE_MS = 1000;
 
 /** A straggler or a double, from a turn or a subagent that has since ended. */
-function isStale(session: Session, { turn, subagent }: Scope): boolean {
+export function isStale(session: Session, { turn, subagent }: Scope): boolean {
   if (subagent) return session.state === 'idle_prompt' && session.outcome !== null;
   return turn !== undefined && turn === session.turn && session.phase === 'between_turns';
 }

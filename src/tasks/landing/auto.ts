@@ -1,5 +1,5 @@
 import { adapterOf } from '../../sessions/adapter-of.ts';
-import { isAlive, isBusy, SERVER_GONE, type Session } from '../../sessions/record.ts';
+import { isAlive, isBusy, runsInBackground, SERVER_GONE, type Session } from '../../sessions/record.ts';
 import { isSetupFailure } from '../../sessions/setup-failure.ts';
 import type { Auto, Task } from '../record.ts';
 import { parentOf } from './stacks.ts';
@@ -14,11 +14,7 @@ export interface AutoStatus extends Pick<Auto, 'step' | 'attempts' | 'reason'> {
   isOutdated?: boolean;
 }
 
-const WORKED_SINCE =
-  'its agent has worked since it stopped, so it may land if you ask again. The cause was this.';
-
-/** A command that runs in the background for longer than this is taken for a server. */
-const BACKGROUND_MS = 15 * 60_000;
+const WORKED_SINCE = 'its agent has worked since it stopped, so it may land if you ask again.';
 
 /** For a task that has yet to start. It lands with the environment of its agent. */
 export function firstAuto(options: Auto['options']): Auto {
@@ -65,12 +61,11 @@ function obstacleTo(
   const isStopped =
     agent && agent.since > task.auto.asked_at && (agent.state === 'error' || agent.outcome === 'interrupted');
   // A restart leaves an agent at its prompt, perhaps as a new session, and its work as it was.
-  const lastWord = ({ cut_short_at, turn_ended_at }: Session) => cut_short_at ?? turn_ended_at ?? '';
-  const [last] = agents.sort((a, b) => lastWord(b).localeCompare(lastWord(a)));
-  if (isStopped || (last?.cut_short_at ?? '') > task.auto.asked_at)
-    return { reason: 'its last turn did not finish', needsUser: true };
+  const requests = [task.auto.asked_at, ...agents.map(({ asked_at }) => asked_at ?? '')];
+  const isUnfinished = ({ cut_short_at }: Session) => requests.every((time) => time < (cut_short_at ?? ''));
+  if (isStopped || agents.some(isUnfinished)) return { reason: 'its work was cut short', needsUser: true };
   // Its end wakes the agent, which may then go on.
-  if (agents.some(({ background_at }) => Date.now() - Date.parse(background_at ?? '') < BACKGROUND_MS))
+  if (agents.some((session) => runsInBackground(session, Date.now())))
     return { reason: 'its agent has a command running in the background', needsUser: false };
   // A pull request that is over needs no parent to be wound up.
   const parent =
@@ -103,7 +98,13 @@ export function autoStatus(task: Task, tasks: Task[], sessions: Session[]): Auto
     (turn_began_at ?? '') > stopped_at &&
     (turn_ended_at ?? '') > stopped_at;
   if (step === 'stopped' && sessions.some(hasWorked))
-    return { step, attempts, needsUser: true, isOutdated: true, reason: `${WORKED_SINCE}\n${reason}` };
+    return {
+      step,
+      attempts,
+      needsUser: true,
+      isOutdated: true,
+      reason: `${WORKED_SINCE}\nThe cause was: ${reason}`,
+    };
   const obstacle = isLanding(task) && obstacleTo(task, tasks, sessions);
   if (!obstacle || (step === 'handed_back' && !obstacle.needsUser))
     return { step, attempts, reason, needsUser: step === 'stopped' };
