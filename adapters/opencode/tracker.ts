@@ -8,6 +8,8 @@ export class Tracker {
   current: string | undefined;
   /** Sessions whose turn, if it ends now, has not finished. */
   private readonly cutShort = new Set<string>();
+  /** Sessions that have had an error, and have not come to rest since. */
+  private readonly recovering = new Set<string>();
   private justCreated: string | undefined;
   private title: string | undefined;
   private readonly busy = new Set<string>();
@@ -43,7 +45,14 @@ export class Tracker {
     this.busy.add(id);
     this.cutShort.add(id);
     const prompt = parts.find((part) => part.text && !part.synthetic)?.text;
-    await this.tell(id, { type: 'busy', prompt, agent: message.agent, model: message.model?.modelID });
+    const unasked = parts.every((part) => part.synthetic);
+    await this.tell(id, {
+      type: 'busy',
+      prompt,
+      unasked,
+      agent: message.agent,
+      model: message.model?.modelID,
+    });
     await this.tellOldestRequest(id);
   }
 
@@ -59,11 +68,16 @@ export class Tracker {
         this.title = info?.title;
         return this.tell(id, { type: 'title', title: this.title });
       case 'session.status':
-        if (properties.status?.type === 'idle') return this.busy.has(id) ? this.end(id) : undefined;
+        if (properties.status?.type === 'idle') {
+          this.recovering.delete(id);
+          return this.busy.has(id) ? this.end(id) : undefined;
+        }
         if (this.busy.has(id)) return;
         this.busy.add(id);
-        return this.tell(id, { type: 'busy' });
+        // With no message before it, this is a compaction or a shell command.
+        return this.tell(id, { type: 'busy', unasked: !this.recovering.has(id) });
       case 'session.error':
+        if (this.busy.has(id) && error?.name !== 'MessageAbortedError') this.recovering.add(id);
         return this.end(id, error);
       case 'message.part.updated':
         // An early abort goes idle with no error, so a turn has finished only if the model had the last word.

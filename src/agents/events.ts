@@ -47,7 +47,8 @@ const eventSchema = z.lazy(() =>
     event('stopping', {}),
     event('stopped', { failed: z.optional(z.boolean()) }),
     event('failed', { ...scope, reason: z.string() }),
-    event('ended', { how: z.enum(ENDINGS), reason: text }),
+    // If `unconfirmed`, the agent may live on.
+    event('ended', { how: z.enum(ENDINGS), reason: text, unconfirmed: z.optional(z.boolean()) }),
     event('exited', { code: z.number() }),
     event('sighted', {
       state: z.enum(['running', 'idle_prompt', 'error', ...DIALOGS]),

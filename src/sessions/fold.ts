@@ -53,7 +53,7 @@ function isArrival(known: Session | undefined, { event, source, origin }: Delive
   if (source !== 'hook' || event.type === 'ended') return false;
   if (!known) return true;
   if (isAlive(known)) return known.pid !== (origin?.pid ?? null);
-  // One process can go back to a conversation that it had left, as Codex does after `/side`.
+  // One process can go back to a conversation that it had left, as Codex does with `/resume`.
   if (known.ended === 'replaced' && (event.type === 'prompted' || event.type === 'asked')) return true;
   return event.type === 'opened' || (event.type === 'prompted' && known.pid !== origin?.pid);
 }

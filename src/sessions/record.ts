@@ -66,7 +66,7 @@ const shape = {
   prompted_turn: text,
   /** When its work last stopped short, if nobody has asked for more since. It outlasts a dialog and a restart. */
   cut_short_at: text,
-  /** When `ad` interrupted it, if nobody has asked for more since. While `ad` is at it, when that gives up. */
+  /** When it stopped, where only a new request can undo that. While `ad` is stopping it, when that gives up. */
   stopped_at: text,
   /** When it last put a command in the background, if any still runs there. */
   background_at: text,
@@ -74,6 +74,8 @@ const shape = {
   awaited_until: text,
   outcome: orNull(z.enum(['finished', 'interrupted'])),
   ended: orNull(z.enum(ENDINGS)),
+  /** It has closed its conversation, so it is no fault if its process goes. */
+  may_exit: z._default(z.boolean(), false),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */
   exit_code: orNull(z.int()),
   pid: orNull(z.int()),

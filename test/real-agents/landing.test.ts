@@ -6,10 +6,13 @@ import { addRemote } from '../gates/gits.ts';
 import { eventually, subjects, taskWith } from '../support/landing.ts';
 import { use } from './support/anthropic-model.ts';
 import { answerByHand, configure, withClaude } from './support/claude.ts';
+import { withGemini } from './support/gemini.ts';
+import { withOpenCode } from './support/opencode.ts';
 
 // The model does what "@@" tells it to, so a failure's own text has the cure.
 const BROKEN = '@@run git rm -q broken && git commit -qm "fix: mend"\n';
 const CLASH = '@@rebase';
+const stuck = { landing: { reason: 'its work was cut short' } };
 
 test('five tasks reach the origin after one command, though a teammate pushes and the watcher is killed', async () => {
   const { box, model } = await withClaude({
@@ -96,8 +99,6 @@ describe('an automatic landing of Claude Code', () => {
     await landsWhole(box);
   });
 
-  const stuck = { landing: { reason: 'its work was cut short' } };
-
   test('is held once the agent has ended, and its command with it', async () => {
     const { box } = await atWork('behind');
     await box.ad('wait', 'one');
@@ -144,5 +145,36 @@ describe('an automatic landing of Claude Code', () => {
     release();
     await box.ad('send', 'one', '@@say go on');
     await eventually(() => subjects(box)).toContain('feat: one');
+  });
+});
+
+describe('a command that is interrupted by hand holds the landing', () => {
+  async function interrupted(box, agent, ...keys) {
+    await box.ad('new', 'one', '-d', '-a', agent, '--auto', '-p', '@@run seq 200; touch began; sleep 200');
+    await eventually(() => box.row('one')).toMatchObject({ state: 'permission' });
+    await box.ad('approve', 'one');
+    await eventually(() => existsSync(box.worktree('one', 'began'))).toBe(true);
+    const row = await box.row('one');
+    for (const key of keys) {
+      await box.tmux('send-keys', '-t', row.pane, key);
+      if (keys.length > 1)
+        await eventually(() => box.screen(row.pane)).toMatch(/again to interrupt|aborted|interrupted/);
+    }
+    await eventually(() => box.row('one')).toMatchObject({ ...stuck, reason: 'interrupted' });
+    return row;
+  }
+
+  test('of Gemini CLI', async () => {
+    const { box } = await withGemini();
+    await interrupted(box, 'gemini', 'Escape');
+    expect((await box.tryAd('wait', 'one')).exitCode).toBe(4);
+  });
+
+  test('of OpenCode, through a compaction', async () => {
+    const { box } = await withOpenCode();
+    const { pane, session_id } = await interrupted(box, 'opencode', 'Escape', 'Escape');
+    await box.tmux('send-keys', '-t', pane, 'C-x', 'c');
+    await eventually(() => box.record(session_id)).toMatchObject({ turns: 2, state: 'idle_prompt' });
+    expect(await box.row('one')).toMatchObject(stuck);
   });
 });

@@ -193,15 +193,18 @@ describe('Codex', () => {
     expect(model.heard()).toContain('green, please');
   });
 
-  test('is followed back from a side conversation', async () => {
-    const { box } = await withCodex();
-    await start(box, 'codex', '--no-skill', '-p', '@@say hello');
-    await waited(box);
+  test('is not taken for its side conversation', async () => {
+    const { box, model } = await withCodex();
+    await start(box, 'codex', '--no-skill', '-p', '@@hang');
+    await expect.poll(model.heard).toContain('@@hang');
     const { pane, session_id } = await box.row('one');
     await box.tmux('resize-window', '-t', pane, '-x', '80', '-y', '24');
-    await box.ad('send', 'one', '/side what is this');
-    await expect.poll(async () => (await box.row('one')).session_id).not.toBe(session_id);
-    await waited(box);
+    await box.ad('stop', 'one', '--turn');
+    await box.ad('send', 'one', '/side @@run sleep 4; echo answered');
+    await expect.poll(model.heard).toContain('answered\\');
+    expect((await box.tryAd('send', 'one', 'more')).stderr).toContain('A side conversation is open');
+    expect(await box.row('one')).toMatchObject({ session_id, reason: 'interrupted' });
+    expect(box.record(session_id).turns).toBe(1);
     await box.tmux('send-keys', '-t', pane, 'C-_');
     await expect.poll(() => box.screen(pane)).not.toContain('Side from main');
     await box.ad('send', 'one', '@@hang');

@@ -350,3 +350,11 @@ test.each(['exit', 'stop', 'hangup', 'replaced'])('an end by %s cuts short whate
   expect(cutAt([finished])).toBeNull();
   expect(cutAt(command, 16 * 60_000)).toBeNull();
 });
+
+test('an end that an agent may outlive waits for its process, where that is its own', () => {
+  const event = { type: 'ended', how: 'exit', unconfirmed: true };
+  const close = (session) => transition(session, { event, source: 'hook', at: START + 60_000 });
+  const idle = play(prompted, finished);
+  expect(close({ ...idle, tmux_pane_id: '%1' })).toMatchObject({ state: 'idle_prompt', may_exit: true });
+  expect(close(idle)).toMatchObject({ state: 'done', ended: 'exit' });
+});

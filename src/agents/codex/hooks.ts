@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Facts, Report, SessionEvent } from '../events.ts';
 import { loose, text } from '../payloads.ts';
-import { readLastTurn } from './rollout.ts';
+import { isSideConversation, readLastTurn } from './rollout.ts';
 
 const payloadSchema = z.lazy(() =>
   z.object({
@@ -26,6 +26,7 @@ type Payload = z.infer<typeof payloadSchema>;
 
 export function readHook(raw: unknown): Report | undefined {
   const payload = payloadSchema.safeParse(raw).data;
+  if (payload?.transcript_path && isSideConversation(payload.transcript_path)) return undefined;
   const event = payload && eventOf(payload);
   return event && { session: payload.session_id, event, facts: factsOf(payload) };
 }
@@ -64,7 +65,8 @@ function eventOf(payload: Payload): SessionEvent | undefined {
     case 'Interrupt':
       return { type: 'turn_ended', ...scope, outcome: 'interrupted' };
     case 'SessionEnd':
-      return subagent ? undefined : { type: 'ended', how: 'exit' };
+      // It also comes a minute after `/new`, for the conversation that was left.
+      return subagent ? undefined : { type: 'ended', how: 'exit', unconfirmed: true };
     default:
       return undefined;
   }

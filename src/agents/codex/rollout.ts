@@ -6,6 +6,7 @@ import type { Evidence } from '../events.ts';
 import { loose, text } from '../payloads.ts';
 
 const TAIL_BYTES = 256 * 1024;
+const HEAD_BYTES = 16 * 1024;
 const REMEMBERED_FILES = 200;
 /** Picks out the few lines worth parsing. Inside a JSON string these quotes would be escaped. */
 const TELLING = /"type":"(task_started|task_complete|turn_aborted|Plan|SubAgentActivity)"/;
@@ -50,6 +51,18 @@ export function isMidTurn(session: Whereabouts): boolean {
   return turn?.id !== undefined && (!turn.ended || turn.subagents.size > 0);
 }
 
+/** Its last turn is over, so whatever spins on its screen is not this conversation's. */
+export function isAtRest(session: Whereabouts): boolean {
+  return lastTurnOf(session)?.ended !== undefined && !isMidTurn(session);
+}
+
+/** `/side` asks a question beside the conversation, which goes on meanwhile. Its hooks look like any other's. */
+export function isSideConversation(path: string): boolean {
+  return (
+    fromFile(path, () => readPart(path, 0, HEAD_BYTES))?.includes('"thread_source":"tui_side_chat"') ?? false
+  );
+}
+
 function lastTurnOf({ pid, conversation }: Whereabouts): Turn | undefined {
   // Until a resumed process is heard from, the rollout ends with what an earlier one did.
   return pid && conversation ? readLastTurn(conversation) : undefined;
@@ -57,26 +70,31 @@ function lastTurnOf({ pid, conversation }: Whereabouts): Turn | undefined {
 
 /** A rollout only grows, so a quiet one costs a single `stat`. */
 export function readLastTurn(path: string): Turn | undefined {
+  return fromFile(path, (size) => {
+    const known = lastRead.get(path);
+    if (known?.size === size) return known.turn;
+    const turn = lastTurnIn(readPart(path, Math.max(0, size - TAIL_BYTES), size));
+    if (lastRead.size >= REMEMBERED_FILES) lastRead.clear();
+    lastRead.set(path, { size, turn });
+    return turn;
+  });
+}
+
+function fromFile<T>(path: string, read: (size: number) => T): T | undefined {
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) return undefined;
-    const known = lastRead.get(path);
-    if (known?.size === stats.size) return known.turn;
-    const turn = lastTurnIn(readTail(path, stats.size));
-    if (lastRead.size >= REMEMBERED_FILES) lastRead.clear();
-    lastRead.set(path, { size: stats.size, turn });
-    return turn;
+    return stats.isFile() ? read(stats.size) : undefined;
   } catch {
     // The file is Codex's own business: unreadable, it is just no evidence.
     return undefined;
   }
 }
 
-function readTail(path: string, size: number): string {
-  const buffer = Buffer.allocUnsafe(Math.min(size, TAIL_BYTES));
+function readPart(path: string, start: number, end: number): string {
+  const buffer = Buffer.allocUnsafe(end - start);
   const file = openSync(path, 'r');
   try {
-    return buffer.toString('utf8', 0, readSync(file, buffer, 0, buffer.length, size - buffer.length));
+    return buffer.toString('utf8', 0, readSync(file, buffer, 0, buffer.length, start));
   } finally {
     closeSync(file);
   }

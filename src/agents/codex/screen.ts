@@ -43,6 +43,10 @@ export function isStartingUp(screen: string): boolean {
   return /^ *\? for shortcuts *(INSERT|NORMAL)?$/.test(bottomLines(screen, 1)[0] ?? '');
 }
 
+export function showsSideConversation(screen: string): boolean {
+  return bottomLines(screen, FOOTER_LINES).some((line) => /^ .*\bSide from main\b/.test(line));
+}
+
 /** What is typed in the input box of a screen captured in colour; nothing if there is no box. */
 export function readDraft(screen: string): string | undefined {
   const coloured = screen.replace(SPARKLES, ' ');

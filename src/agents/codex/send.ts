@@ -16,7 +16,7 @@ import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoCommand, requireNoDialog } from '../refusals.ts';
 import { boundKeys, codexHome, loadConfig } from './config.ts';
 import { isMidTurn } from './rollout.ts';
-import { isStartingUp, readActivity, readDraft, readScreen } from './screen.ts';
+import { isStartingUp, readActivity, readDraft, readScreen, showsSideConversation } from './screen.ts';
 
 const QUEUE_MS = 30_000;
 /** For the time in which no key may be pressed to ask it. */
@@ -71,6 +71,10 @@ async function enqueue(handle: PaneHandle, program: string, text: string): Promi
 }
 
 async function type(handle: PaneHandle, text: string): Promise<Receipt> {
+  if (showsSideConversation(await handle.screen()))
+    throw new Failure('A side conversation is open, and would take the text.', {
+      hint: 'Close that first: ad open <name>',
+    });
   const keys = await requireKeys(handle, 'submit');
   const shown = async () => readDraft(await handle.screen({ colour: true }));
   const draft = async () => {

@@ -35,6 +35,7 @@ const ASK = 'ask_user';
 const PLAN = 'exit_plan_mode';
 const DELEGATE = 'invoke_agent';
 const EDITS = ['write_file', 'replace'];
+const CANCELLED = 'Command was cancelled by user';
 const NO_REPLY = '[no response text]';
 
 export function readHook(raw: unknown): Report | undefined {
@@ -68,6 +69,8 @@ function eventOf(payload: Payload): SessionEvent | undefined {
         };
       return { type: 'tool_started', call: describeCall(payload) };
     case 'AfterTool':
+      if (payload.tool_response?.llmContent?.startsWith(CANCELLED))
+        return { type: 'turn_ended', outcome: 'interrupted' };
       return subagent
         ? { type: 'subagent_stopped', subagent }
         : { type: 'tool_finished', call: describeCall(payload) };

@@ -22,7 +22,9 @@ export function readScreen(screen: string, pane?: { title: string }): Evidence |
 
   const latest = box.above.findLast((line) => ENTRY.test(line)) ?? '';
   if (latest.startsWith('✕ [API Error')) return { state: 'error', reason: describeError(latest) };
-  return { state: 'idle_prompt', interrupted: latest.startsWith('ℹ'), certain };
+  // A tool that is cancelled is drawn below the notice.
+  const said = box.above.findLast((line) => ENTRY.test(line) && !line.startsWith('╭')) ?? '';
+  return { state: 'idle_prompt', interrupted: said.startsWith('ℹ'), certain };
 }
 
 /** A resumed session takes prompts before its history is back, and would answer them without it. */

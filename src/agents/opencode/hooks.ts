@@ -18,6 +18,7 @@ const payloadSchema = z.lazy(() =>
     subject: text,
     error: text,
     message: text,
+    unasked: loose(z.boolean()),
     cutShort: loose(z.boolean()),
     background: loose(z.array(z.string())),
   }),
@@ -39,7 +40,9 @@ function eventOf(payload: Payload): SessionEvent | undefined {
     case 'open':
       return { type: 'opened' };
     case 'busy':
-      return subagent ? { type: 'subagent_started', subagent, name: payload.agent } : { type: 'prompted' };
+      return subagent
+        ? { type: 'subagent_started', subagent, name: payload.agent }
+        : { type: 'prompted', unasked: payload.unasked || undefined };
     case 'permission':
       return {
         type: 'asked',

@@ -129,6 +129,7 @@ async function endOf(session: Session, servers: Servers): Promise<SessionEvent |
   if (!isAlive(session) && !mayBeCutOff(session)) return undefined;
   if (await hasLostServer(session, servers)) return { type: 'ended', how: 'crash', reason: SERVER_GONE };
   if (!isAlive(session)) return undefined;
+  if (session.may_exit && session.pid && !isRunning(session.pid)) return { type: 'ended', how: 'exit' };
   if (serverOf(session, servers)) {
     const pane = paneOf(session, servers);
     if (!pane) return { type: 'ended', how: 'hangup', reason: 'its pane was closed' };

@@ -11,7 +11,14 @@ const SIGNALLED = 128;
 const ASKED_TO_END = ['SIGHUP', 'SIGINT', 'SIGTERM'];
 
 export function onLaunched(session: Session, { withPrompt, plain }: EventOf<'launched'>): SessionChange {
-  const anew = { ended: null, exit_code: null, turn: null, reported: false, dismissed: false };
+  const anew = {
+    ended: null,
+    exit_code: null,
+    turn: null,
+    reported: false,
+    dismissed: false,
+    may_exit: false,
+  };
   if (session.quiet) return { ...resting(session, null), ...anew };
   // A plain command is at work from its first moment to its last.
   if (plain) return { ...working(), ...anew, phase: 'in_turn' };
@@ -32,7 +39,12 @@ export function onOpened(session: Session): SessionChange {
   return session.phase === 'starting' ? resting(session, null) : {};
 }
 
-export function onEnded(session: Session, { how, reason }: Omit<EventOf<'ended'>, 'type'>): SessionChange {
+export function onEnded(
+  session: Session,
+  { how, reason, unconfirmed }: Omit<EventOf<'ended'>, 'type'>,
+): SessionChange {
+  // Without a pane, its process may be a server that others share.
+  if (unconfirmed && isAlive(session) && session.pid && session.tmux_pane_id) return { may_exit: true };
   const corrects = how === 'crash' && wentUnheard(session);
   return isAlive(session) || corrects ? ending(session, how, reason) : {};
 }
@@ -50,7 +62,13 @@ export function onExited(session: Session, { code }: EventOf<'exited'>, at: numb
 }
 
 function ending(session: Session, how: NonNullable<Session['ended']>, reason?: string): SessionChange {
-  const over: SessionChange = { ended: how, subagents: [], dialogs: [], phase: 'between_turns' };
+  const over: SessionChange = {
+    ended: how,
+    may_exit: false,
+    subagents: [],
+    dialogs: [],
+    phase: 'between_turns',
+  };
   if (how === 'crash') return { ...failing(reason ?? 'ended unexpectedly'), ...over };
   const cutShort =
     how !== 'exit' && (session.phase === 'in_turn' || isInTurn(session)) && session.outcome === null;

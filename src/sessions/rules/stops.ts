@@ -23,7 +23,8 @@ export function stopOf(
       const prompted_turn = event.turn ?? '';
       const isHeld = before.cut_short_at !== null || before.stopped_at !== null;
       const isKnown = before.phase === 'in_turn' && prompted_turn === before.prompted_turn;
-      if (event.subagent || isStale(before, event) || (isHeld ? event.unasked : isKnown)) return {};
+      if (event.subagent || isStale(before, event) || (isKnown && !isHeld)) return {};
+      if (isHeld && event.unasked) return { stopped_at: before.stopped_at ?? before.cut_short_at };
       return { prompted_turn, ...(!event.unasked && asked) };
     }
     case 'sighted':
