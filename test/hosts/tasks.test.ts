@@ -33,7 +33,9 @@ test('a remote task starts from the unpushed base, is read, reviewed, rewound an
   expect(JSON.parse(await box.ad('review', 'login', '--json')).comments).toHaveLength(1);
 
   await box.commit(box.repo, { other: 'x' }, 'feat: other');
-  await box.ad('sync', 'login');
+  expect(JSON.parse(await box.ad('sync', 'login', '--json'))).toMatchObject({
+    tasks: [{ outcome: 'rebased' }],
+  });
   expect(host.read(host.worktree('login', 'other'))).toBe('x');
   await box.ad('test', 'login');
   await eventually(async () => (await box.rows('--git'))[0]).toMatchObject({

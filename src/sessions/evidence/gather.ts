@@ -16,8 +16,11 @@ type Finding = [Source, SessionEvent, Facts?];
 /** Checks sessions against the best evidence that each has. Costs at most one more tmux call per server. */
 export async function gatherEvidence(sessions: Session[], servers: Servers, at: number): Promise<Delivery[]> {
   const deliveries: Delivery[] = [];
-  const deliver = (session: Session, [source, event, facts]: Finding) =>
-    deliveries.push({ session: session.session_id, source, event, facts, at });
+  const deliver = (session: Session, [source, event, facts]: Finding) => {
+    // Without hooks this dates the end of a turn, and what the agent wrote while we looked is part of that.
+    const isEnd = session.pid === null && event.type === 'sighted' && event.state === 'idle_prompt';
+    deliveries.push({ session: session.session_id, source, event, facts, at: isEnd ? Date.now() : at });
+  };
   const undecided: Session[] = [];
   const shells: Session[] = [];
 
