@@ -11,7 +11,12 @@ export interface OpenDialog {
 
 /** A live session and its pane. The caller holds the session's lock, and has just checked its state. */
 export interface PaneHandle {
-  session: Whereabouts & { directory: string | null; conversed: boolean };
+  session: Whereabouts & {
+    directory: string | null;
+    conversed: boolean;
+    subagents: unknown[];
+    phase: string;
+  };
   /** The program that runs the session, the user's arguments, and the variables that say where its settings are. */
   program: string | undefined;
   args: string[];

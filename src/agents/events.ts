@@ -21,7 +21,13 @@ const eventSchema = z.lazy(() =>
     event('detected', {}),
     event('opened', {}),
     // An `unasked` turn has no request behind it: the agent woke itself, or only tidies its conversation.
-    event('prompted', { ...scope, skill: text, unasked: z.optional(z.boolean()) }),
+    event('prompted', {
+      ...scope,
+      skill: text,
+      unasked: z.optional(z.boolean()),
+      /** The agent is being told that the user has stopped some of its work. */
+      stopped: z.optional(z.boolean()),
+    }),
     // `call` is a short description, the same at the start of a tool call, in its dialog and at its end.
     event('tool_started', { ...scope, call: z.string() }),
     event('tool_finished', {

@@ -123,6 +123,25 @@ describe('an automatic landing of Claude Code', () => {
     await eventually(() => subjects(box)).toContain('feat: one');
   });
 
+  test.each([
+    ['ad', (box) => box.ad('stop', 'one', '--turn')],
+    ['Ctrl-C', (box, pane) => box.tmux('send-keys', '-t', pane, 'C-c')],
+    ['its own keys', (box, pane) => box.tmux('send-keys', '-t', pane, 'C-x', 'C-k', 'C-x', 'C-k')],
+  ])('is held once a subagent is stopped by %s', async (_, stop) => {
+    const { box } = await atWork('delegate');
+    await eventually(() => box.row('one')).toMatchObject({ reason: 'waiting for 1 background task' });
+    const { pane } = await box.row('one');
+    await eventually(() => box.screen(pane)).toContain('Waiting for 1 background agent');
+    await stop(box, pane);
+    await eventually(() => box.row('one')).toMatchObject({ ...stuck, reason: 'interrupted' });
+  });
+
+  test('waits for a subagent that finishes', async () => {
+    const { box, release } = await atWork('delegate');
+    release();
+    await landsWhole(box);
+  });
+
   test('follows a plan that is approved into a new conversation', async () => {
     const { box } = await withClaude({}, { mode: 'plan' });
     configure(box, 'settings.json', { showClearContextOnPlanAccept: true });

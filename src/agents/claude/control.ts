@@ -99,11 +99,17 @@ export const control: Control = {
       (readStatusFile(handle.session) ?? readScreen(await handle.screen()))?.state === 'running';
     // Each queued message begins a turn of its own, after a few milliseconds of rest.
     const isAtWork = async () => (await isRunning()) || sleep(BETWEEN_TURNS_MS).then(isRunning);
-    for (let round = 0; round < MOST_ROUNDS; round++) {
+    const { subagents, phase, state } = handle.session;
+    const onlyWaits = subagents.length > 0 && phase === 'between_turns' && state === 'running';
+    for (let round = 0; round < MOST_ROUNDS && !onlyWaits; round++) {
       const hadQueue = hasQueue(await handle.screen());
       await escapeTurn(handle, requireKeys(handle, 'cancel'), isAtWork);
-      if (!hadQueue || !(await isAtWork())) return;
+      if (!hadQueue || !(await isAtWork())) break;
     }
+    if (subagents.length === 0 || !(await isAtWork())) return;
+    // Only Ctrl-C reaches subagents in the background, and it would clear a draft instead.
+    if (await currentDraft(handle)) throw draftInTheWay();
+    await handle.press('C-c');
   },
 
   async approve(handle, dialog) {

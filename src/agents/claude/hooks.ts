@@ -60,6 +60,7 @@ function eventOf(payload: Payload): SessionEvent | undefined {
         ...scope,
         skill: /^ ?\/(?:agent-dashboard:)?([\w:-]+)/.exec(payload.prompt ?? '')?.[1],
         unasked: isNotification(payload.prompt) || undefined,
+        stopped: (isNotification(payload.prompt) && STOPPED.test(payload.prompt ?? '')) || undefined,
       };
     case 'PreToolUse':
       return { type: 'tool_started', ...scope, call: describeCall(payload) };
@@ -96,6 +97,8 @@ function eventOf(payload: Payload): SessionEvent | undefined {
 
 /** Claude Code prompts itself when work in the background ends. */
 const isNotification = (prompt = ''): boolean => prompt.startsWith('<task-notification>');
+
+const STOPPED = /^<status>killed<\/status>\n<summary>.* stopped by (the )?user/m;
 
 const COMMAND_TIMEOUT_MS = 120_000;
 

@@ -75,10 +75,14 @@ function phaseAtWork({ phase, pid, launch, name }: Session, age: number): Sessio
 }
 
 /** Agents announce the end of a turn that finishes, so one that just stops was interrupted, unless the evidence says otherwise. */
-function outcomeUnannounced({ phase, state, outcome }: Session, evidence: Evidence): Session['outcome'] {
+function outcomeUnannounced(
+  { phase, state, outcome, subagents }: Session,
+  evidence: Evidence,
+): Session['outcome'] {
   if (phase === 'starting') return null;
   // A dialog of the agent's own may have come between the hook that ended the turn and this.
   if (phase === 'in_turn') return outcome ?? (evidence.interrupted === false ? 'finished' : 'interrupted');
-  if (evidence.interrupted) return 'interrupted';
+  // A subagent announces its end too.
+  if (evidence.interrupted ?? (state === 'running' && subagents.length > 0)) return 'interrupted';
   return state === 'running' ? 'finished' : outcome;
 }

@@ -20,6 +20,7 @@ export function stopOf(
     case 'stopped':
       return { stopped_at: event.failed ? null : now };
     case 'prompted': {
+      if (event.stopped) return { stopped_at: before.stopped_at ?? now };
       const prompted_turn = event.turn ?? '';
       const isHeld = before.cut_short_at !== null || before.stopped_at !== null;
       const isKnown = before.phase === 'in_turn' && prompted_turn === before.prompted_turn;
