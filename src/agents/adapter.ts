@@ -45,6 +45,7 @@ export interface Setup extends Pick<LaunchRequest, 'directory' | 'args' | 'hooks
 export interface Whereabouts {
   session_id: string;
   state: string;
+  since: string;
   pid: number | null;
   conversation: string | null;
 }

@@ -15,7 +15,7 @@ export function badgesOf(row: Row, word: string, colours: Colours): string {
   const tests = testsOf(row);
   const { ahead = 0, behind = 0, dirty, rebasing, ready, unreviewed, conflicts = [] } = mergeStatus ?? {};
   const siblings = conflicts.map((conflict) => conflict.with).filter((name) => name !== task?.base);
-  const step = landing?.step.replace('_', ' ');
+  const step = landing?.needsUser && landing.step === 'waiting' ? 'stuck' : landing?.step.replace('_', ' ');
   return [
     activity?.text &&
       row.group !== 'BLOCKED' &&

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { reviewHooks, withCodex } from './support/codex.ts';
 import { scenarios } from './support/scenarios.ts';
 
@@ -43,4 +43,15 @@ scenarios({
     two: '@@two',
     plan: '@@plan',
   },
+});
+
+test('a plan that is declined leaves Codex at rest, and holds its landing', async () => {
+  const { box } = await withCodex();
+  await box.ad('new', 'one', '-d', '--no-skill', '-a', 'codex', '--auto');
+  await enterPlanMode({ box, pane: (await box.row('one')).pane });
+  await box.ad('send', 'one', '@@plan');
+  await expect.poll(() => box.row('one')).toMatchObject({ state: 'plan' });
+  await box.ad('reject', 'one');
+  expect((await box.tryAd('wait', 'one', '--timeout', '60')).exitCode).toBe(4);
+  expect(await box.row('one')).toMatchObject({ landing: { reason: 'its work was cut short' } });
 });

@@ -7,7 +7,7 @@ import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
 import { plugin } from './plugin.ts';
-import { isAtRest, isMidTurn, readEnding } from './rollout.ts';
+import { isAtRest, isMidTurn, readEnding, weighScreen } from './rollout.ts';
 import { readActivity, readDraft, readScreen, readThreadTitle } from './screen.ts';
 import { invokeSkill } from './skills.ts';
 import { reader } from './transcript.ts';
@@ -45,13 +45,7 @@ export const codex: Adapter = {
     // The title also spins while Codex starts, which is before any hook.
     pane: (pane, session) =>
       session && (session.pid === null || isAtRest(session)) ? undefined : readActivity(pane),
-    screen(screen, _pane, session) {
-      const evidence = readScreen(screen);
-      if (evidence?.state === 'running' && session && isAtRest(session)) return { state: 'idle_prompt' };
-      const onlyLooksIdle =
-        evidence?.state === 'idle_prompt' && session?.state === 'running' && isMidTurn(session);
-      return onlyLooksIdle ? { state: 'running' } : evidence;
-    },
+    screen: (screen, _pane, session) => weighScreen(readScreen(screen), session),
     draft: readDraft,
     title: readThreadTitle,
   },

@@ -7,6 +7,7 @@ import { loose, text } from '../payloads.ts';
 
 const TAIL_BYTES = 256 * 1024;
 const HEAD_BYTES = 16 * 1024;
+const NEXT_TURN_MS = 2000;
 const REMEMBERED_FILES = 200;
 /** Picks out the few lines worth parsing. Inside a JSON string these quotes would be escaped. */
 const TELLING = /"type":"(task_started|task_complete|turn_aborted|Plan|SubAgentActivity)"/;
@@ -49,6 +50,16 @@ export function readEnding(session: Whereabouts): Evidence | undefined {
 export function isMidTurn(session: Whereabouts): boolean {
   const turn = lastTurnOf(session);
   return turn?.id !== undefined && (!turn.ended || turn.subagents.size > 0);
+}
+
+/** Whether it is at work, the rollout knows better than the screen. */
+export function weighScreen(seen: Evidence | undefined, session?: Whereabouts): Evidence | undefined {
+  if (!session || (seen?.state !== 'running' && seen?.state !== 'idle_prompt')) return seen;
+  const isRunning = session.state === 'running';
+  if (!isAtRest(session)) return isRunning && isMidTurn(session) ? { state: 'running' } : seen;
+  // Nothing tells of a plan that is declined, except that no turn follows.
+  const isDeclined = isRunning && Date.now() - Date.parse(session.since) > NEXT_TURN_MS;
+  return { state: 'idle_prompt', ...(isDeclined && seen.state === 'idle_prompt' && { certain: true }) };
 }
 
 /** Its last turn is over, so whatever spins on its screen is not this conversation's. */
