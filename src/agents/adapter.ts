@@ -67,7 +67,7 @@ export interface Observer {
    * to work. The turn then lasts until `certain` evidence ends it.
    */
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
-  /** What is typed in its input box and not sent, from a screen with its colours. */
+  /** What is typed in its input box and not sent, from a screen with its colours. Nothing if that is out of sight. */
   draft?(screen: string): string | undefined;
   /** All that a dialog asks, from the payload that opened it. */
   request?(payload: unknown): Asked | undefined;

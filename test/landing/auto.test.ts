@@ -7,7 +7,7 @@ import { contextIn } from '../support/context.ts';
 import { eventually, subjects, taskWith } from '../support/landing.ts';
 import { heard, installMender, menderTask } from '../support/mender.ts';
 import { workplace } from '../support/setup.ts';
-import { agentTask, standInOf } from '../support/stand-in.ts';
+import { agentTask, show, standInOf } from '../support/stand-in.ts';
 
 /** Its tests count their runs, wait while `~/hold` exists, and fail on a file `broken`. */
 async function project(more = () => '') {
@@ -56,6 +56,7 @@ test("it waits for the agent, runs with the asker's environment, and outlives th
   await box.must('ad', ['merge', '--auto', 'a'], { env: { MARK: ' with a secret' } });
   expect(await landingOf(box, 'a')).toEqual({ step: 'waiting', attempts: 0, reason: 'its agent is busy' });
   await agent.fire('Stop');
+  await show(box, agent, 'idle-after-turn');
   await eventually(() => lines('runs')).toEqual(['run with a secret']);
   expect(await box.row('a')).toMatchObject({ tests: 'running', landing: { step: 'testing' } });
   expect(await box.run('grep', ['-rlF', '-D', 'skip', 'with a secret', box.state])).toMatchObject({
@@ -168,7 +169,9 @@ test('after tmux has gone down it waits for ad restore, and goes on with that en
   await box.must('rm', [join(box.root, 'started-a')]);
   await box.enterTmux();
   await box.must('ad', ['restore'], { env: { MARK: ' anew' } });
-  await (await standInOf(box, 'a')).fire('SessionStart');
+  const restored = await standInOf(box, 'a');
+  await show(box, restored, 'idle-after-turn');
+  await restored.fire('SessionStart');
   await eventually(() => names(box)).toEqual([]);
   expect(lines('runs')).toEqual(['run anew']);
 });

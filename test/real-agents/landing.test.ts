@@ -142,6 +142,20 @@ describe('an automatic landing of Claude Code', () => {
     await landsWhole(box);
   });
 
+  test.each(['C-o', 'C-s'])('keeps a task whose draft %s has put out of sight', async (key) => {
+    const { box, release } = await atWork('run');
+    const { pane } = await box.row('one');
+    await box.tmux('send-keys', '-t', pane, 'unsent');
+    await eventually(() => box.screen(pane)).toContain('unsent');
+    await box.tmux('send-keys', '-t', pane, key);
+    await eventually(() => box.screen(pane)).not.toContain('unsent');
+    release();
+    await eventually(() => box.row('one')).toMatchObject({ landing: null });
+    expect(await subjects(box)).toContain('feat: two');
+    await box.tmux('send-keys', '-t', pane, key);
+    await eventually(() => box.screen(pane)).toContain('unsent');
+  });
+
   test('follows a plan that is approved into a new conversation', async () => {
     const { box } = await withClaude({}, { mode: 'plan' });
     configure(box, 'settings.json', { showClearContextOnPlanAccept: true });

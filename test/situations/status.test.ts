@@ -1,18 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { recordedScreen } from '../support/recordings.ts';
 import { shellTask, workplace } from '../support/setup.ts';
-import { agentTask } from '../support/stand-in.ts';
+import { agentTask, show } from '../support/stand-in.ts';
 
 const QUESTION = { tool_name: 'AskUserQuestion', tool_input: { questions: [{ question: 'Which colour?' }] } };
 const bash = (command) => ({ tool_name: 'Bash', tool_input: { command } });
-
-/** Draws one of Claude Code's recorded screens in a stand-in's pane. */
-async function show(box, { pane }, name) {
-  const tty = await box.tmux('display', '-p', '-t', pane, '#{pane_tty}');
-  box.write(tty, `\x1b[H\x1b[2J${recordedScreen('claude-code', name).trimEnd()}`);
-}
 
 /** The states that the user is notified of, as `task state`. */
 function notifications(box) {

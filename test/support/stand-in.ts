@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { until } from '../../src/host/processes.ts';
+import { recordedScreen } from './recordings.ts';
 import { ROOT } from './sandbox.ts';
 
 const PLUGIN = join(ROOT, 'adapters/claude-code');
@@ -61,4 +62,10 @@ export async function agentTask(box, name, ...flags) {
   const agent = await standInOf(box, name);
   await agent.fire('SessionStart');
   return agent;
+}
+
+/** Draws one of Claude Code's recorded screens in a stand-in's pane. */
+export async function show(box, { pane }, name) {
+  const tty = await box.tmux('display', '-p', '-t', pane, '#{pane_tty}');
+  box.write(tty, `\x1b[H\x1b[2J${recordedScreen('claude-code', name).trimEnd()}`);
 }

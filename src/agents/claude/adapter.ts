@@ -10,7 +10,7 @@ import { control } from './control.ts';
 import { evidence } from './evidence.ts';
 import { gatekeeper } from './gate.ts';
 import { readHook } from './hooks.ts';
-import { draftOn } from './input-box.ts';
+import { draftOn, showsStash } from './input-box.ts';
 import { asText } from './send.ts';
 import { configFolder, pluginForbiddenBy, warnings } from './settings.ts';
 import { reader } from './transcript.ts';
@@ -117,7 +117,7 @@ export const claude: Adapter = {
   observe: {
     hook: readHook,
     ...evidence,
-    draft: draftOn,
+    draft: (screen) => (showsStash(screen) ? draftOn(screen) || undefined : draftOn(screen)),
     request: askedInHook,
     dialogTop: /^─{10,}|^ +Ready to code\?|^(Permission Required|Question): /,
     title: ({ title }) => /^\S (?!Claude Code$)(.+)/u.exec(title)?.[1],

@@ -40,6 +40,10 @@ export function hasQueue(screen: string): boolean {
   return bottomLines(screen, 12).some((line) => /Queued · |Press up to edit queued messages/.test(line));
 }
 
+export function showsStash(screen: string): boolean {
+  return bottomLines(withoutColours(screen), 12).some((line) => line.includes('draft stashed'));
+}
+
 /** What the user has typed and not sent, from a screen with its colours. A suggestion is drawn dim. */
 export function draftOn(screen: string): string | undefined {
   const lines = screen.split('\n');

@@ -11,7 +11,7 @@ import {
 import { pressable } from '../key-bindings.ts';
 import { draftInTheWay, noInputBox, requireNoDialog } from '../refusals.ts';
 import { bottomLines } from '../screens.ts';
-import { draftOn, startsInColour } from './input-box.ts';
+import { draftOn, showsStash, startsInColour } from './input-box.ts';
 import { readScreen } from './screen.ts';
 import { boundKeys, configFolder, configFolderOf } from './settings.ts';
 
@@ -77,7 +77,7 @@ async function forQueue(handle: PaneHandle, text: string): Promise<string> {
 }
 
 async function hasStash(handle: PaneHandle): Promise<boolean> {
-  return /draft stashed/.test(bottomLines(await handle.screen(), 12).join('\n'));
+  return showsStash(await handle.screen());
 }
 
 /** Claude Code puts a stashed draft back after the next prompt. It has room for one. */

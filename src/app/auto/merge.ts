@@ -5,7 +5,7 @@ import type { TestResult } from '../../checks/run.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { Failure } from '../../errors.ts';
 import { onBehalfOf } from '../../host/caller.ts';
-import { hasDraft } from '../../sessions/control/stop.ts';
+import { mayHaveDraft } from '../../sessions/control/stop.ts';
 import { digest } from '../../store/digest.ts';
 import { withLock } from '../../store/lock.ts';
 import { sessionsNow } from '../../tasks/busy.ts';
@@ -227,7 +227,7 @@ async function landUnchanged(
       const sessions = await sessionsOf(link.task);
       // Nobody is there to be shown what they were typing, or to say whether a command may be ended.
       const keep =
-        link.keep || sessions.some(({ background_at }) => background_at) || (await hasDraft(sessions));
+        link.keep || sessions.some(({ background_at }) => background_at) || (await mayHaveDraft(sessions));
       await clearAway({ ...link, keep }, context.progress);
     }
     return true;

@@ -43,16 +43,18 @@ async function tellDraft(session: Session, servers: Servers, note: Warn): Promis
   if (draft) note(`This was in the agent's input box, and not sent:\n  ${draft}`);
 }
 
-export async function hasDraft(sessions: Session[]): Promise<boolean> {
+/** An input box that is out of sight may hold one too. */
+export async function mayHaveDraft(sessions: Session[]): Promise<boolean> {
   const live = sessions.filter(isAlive);
   const servers = await loadServers(socketsOf(live));
-  return (await Promise.all(live.map((session) => draftOf(session, servers)))).some(Boolean);
+  const drafts = await Promise.all(live.map((session) => draftOf(session, servers)));
+  return drafts.some((draft) => draft !== '');
 }
 
 async function draftOf(session: Session, servers: Servers): Promise<string | undefined> {
   const [read, pane] = [adapterOf(session)?.observe?.draft, paneOf(session, servers)];
   const screen = read && pane && (await capturePane(session.tmux_server?.socket, pane.id, { colour: true }));
-  return screen && read?.(screen)?.trim();
+  return screen?.trim() ? read?.(screen)?.trim() : '';
 }
 
 /** Process ids, with a negative one for a whole group. */
