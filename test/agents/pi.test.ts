@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { pi } from '../../src/agents/pi/adapter.ts';
-import { readDialogAtYes, readScreen } from '../../src/agents/pi/control.ts';
+import { readDialogAtYes, readDraft, readScreen } from '../../src/agents/pi/control.ts';
 import { readHook } from '../../src/agents/pi/hooks.ts';
 import { blankSession } from '../../src/sessions/record.ts';
 import { transition } from '../../src/sessions/transition.ts';
@@ -100,4 +100,9 @@ test('a state folder too deep for a socket gets none', async () => {
   mkdirSync(state);
   await loadExtension(box, '', state);
   expect(readdirSync(state)).toEqual([]);
+});
+
+test('an empty input box has no draft, and one behind a dialog is out of sight', () => {
+  const drafts = ['idle', 'running', 'permission'].map((name) => readDraft(recordedScreen('pi', name)));
+  expect(drafts).toEqual(['', '', undefined]);
 });

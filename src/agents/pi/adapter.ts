@@ -6,7 +6,7 @@ import { askedInPlugin } from '../dialogs.ts';
 import { extensionGate } from '../extension-gate.ts';
 import type { LinkedPlugin } from '../plugin.ts';
 import { PLUGIN_NAME } from '../skills.ts';
-import { control, readScreen } from './control.ts';
+import { control, readDraft, readScreen } from './control.ts';
 import { readHook } from './hooks.ts';
 import { reader } from './transcript.ts';
 
@@ -53,7 +53,7 @@ export const pi: Adapter = {
   }),
 
   gate: extensionGate({ canAsk: true }),
-  observe: { hook: readHook, request: askedInPlugin, screen: readScreen },
+  observe: { hook: readHook, request: askedInPlugin, screen: readScreen, draft: readDraft },
   control,
   reader,
   plugin,

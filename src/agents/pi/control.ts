@@ -1,3 +1,4 @@
+import { withoutColours } from '../../text/columns.ts';
 import { giveOrder } from '../channel.ts';
 import type { Control } from '../control.ts';
 import type { Evidence } from '../events.ts';
@@ -31,6 +32,12 @@ export function readScreen(screen: string): Evidence | undefined {
   return /^ [→ ] Yes\n [→ ] No$/m.test(inside.join('\n'))
     ? { state: 'permission', reason: title }
     : undefined;
+}
+
+/** Menus are drawn in the same frame, and end with their keys. */
+export function readDraft(screen: string): string | undefined {
+  const inside = frameOf(withoutColours(screen))?.inside;
+  return /↑↓ navigate| to cancel/.test(inside?.slice(-2).join(' ') ?? '') ? undefined : inside?.join('\n');
 }
 
 /** The dialog, but only while Enter would say a plain yes to it. */

@@ -182,8 +182,7 @@ export function scenarios(driver) {
       expect(model.heard().includes('second reply')).toBe(!failed);
       expect(model.heard()).not.toContain('half a thought');
       await expect.poll(() => box.screen(pane)).toContain('half a thought');
-      if (driver.name !== 'pi')
-        expect((await box.tryAd('rm', 'one')).stderr).toMatch(/not sent:\n.*half a thought/);
+      expect((await box.tryAd('rm', 'one')).stderr).toMatch(/not sent:\n.*half a thought/);
     });
 
     scenario('approve', prompts.needsApproval, async ({ box, becomes, start, waitCode, made }) => {
