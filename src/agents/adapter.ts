@@ -67,6 +67,8 @@ export interface Observer {
    * to work. The turn then lasts until `certain` evidence ends it.
    */
   mayGoOn?(session: Whereabouts & { directory: string | null; tmux_pane_id: string | null }): boolean;
+  /** Asked when the user moves to another conversation in mid-turn. True if the turn runs on, out of our sight. */
+  runsOn?(session: Whereabouts): boolean;
   /** What is typed in its input box and not sent, from a screen with its colours. Nothing if that is out of sight. */
   draft?(screen: string): string | undefined;
   /** All that a dialog asks, from the payload that opened it. */

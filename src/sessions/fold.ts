@@ -2,7 +2,7 @@ import { isRunning } from '../host/processes.ts';
 import { adapterOf } from './adapter-of.ts';
 import { type ClaimableTask, holderOf, inPane, taskToJoin } from './claims.ts';
 import type { Delivery, Origin } from './inbox/inbox.ts';
-import { blankSession, isAlive, type Session } from './record.ts';
+import { blankSession, isAlive, isInTurn, LEFT_AT_WORK, type Session } from './record.ts';
 import { transition } from './transition.ts';
 
 export type Sessions = Map<string, Session>;
@@ -81,7 +81,8 @@ function claim(
       sessions.delete(holder.session_id);
       session = { ...holder, session_id: session.session_id };
     } else {
-      const event = { type: 'ended', how: 'replaced' } as const;
+      const runsOn = holder.pid === pid && isInTurn(holder) && adapterOf(holder)?.observe?.runsOn?.(holder);
+      const event = { type: 'ended', how: 'replaced', reason: runsOn ? LEFT_AT_WORK : undefined } as const;
       sessions.set(holder.session_id, transition(holder, { event, source: 'process', at }));
     }
   }

@@ -133,6 +133,7 @@ export function wentUnheard({ ended, exit_code }: Session): boolean {
 }
 
 export const SERVER_GONE = 'its tmux server is gone';
+export const LEFT_AT_WORK = 'a conversation was left while at work';
 
 /** Launched, and not yet at its prompt or at work on the one it was given. */
 export function isStarting(session: Session): boolean {

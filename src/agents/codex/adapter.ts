@@ -42,6 +42,7 @@ export const codex: Adapter = {
     dialogTop: /^ {2}(Would you like to|Do you want to|Question \d+\/\d)|^• Proposed Plan/,
     statusFile: readEnding,
     mayGoOn: isMidTurn,
+    runsOn: isMidTurn,
     // The title also spins while Codex starts, which is before any hook.
     pane: (pane, session) =>
       session && (session.pid === null || isAtRest(session)) ? undefined : readActivity(pane),

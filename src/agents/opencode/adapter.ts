@@ -85,6 +85,7 @@ export const opencode: Adapter = {
     request: askedInPlugin,
     reply: upToReply,
     screen: readScreen,
+    runsOn: () => true,
     draft: (screen) => readDraft(withoutColours(screen)),
   },
   control,
