@@ -9,8 +9,14 @@ export async function withWorker(settings = '', files = {}) {
     join(box.bin, 'worker'),
     `#!/bin/sh
 echo "$AD_TASK $SECRET" >>"$HOME/started"
+# On a busy machine, a whole turn could pass between two looks at its screen.
+is_seen() {
+  record=$(grep -ls "\\"launch_id\\": \\"$AD_LAUNCH" "\${AGENT_DASHBOARD_DIR:-$HOME/.agent-dashboard}"/agents/*.json) || return
+  grep -q '"state": "running"' "$record" && ! grep -q '"phase": "\\(starting\\|awaiting_prompt\\)"' "$record"
+}
 work() {
   echo 'agent: working'; sleep 1.2
+  for _ in $(seq 100); do is_seen && break; sleep 0.1; done
   while [ -e "$HOME/hold-$AD_TASK" ]; do sleep 0.1; done
   printf '%s\\n' "$1" | tee -a "$HOME/heard" | tail -n 1 | sh >>"$HOME/worked" 2>&1
   echo 'agent: ready'

@@ -73,6 +73,14 @@ async function onceStarted(session: Session): Promise<Session> {
   return isStarting(session) ? follow(session, (now) => !isStarting(now), START_MS) : session;
 }
 
+/** Without hooks, a turn whose end only this command has seen would run into the next. */
+async function recordRest(session: Session): Promise<Session> {
+  if (session.pid !== null || session.state !== 'idle_prompt') return session;
+  const interrupted = session.outcome === 'interrupted' || undefined;
+  post({ session: session.session_id, event: { type: 'sighted', state: 'idle_prompt', interrupted } });
+  return refresh(session);
+}
+
 const isUntouched = ({ state, outcome }: Session): boolean => state === 'idle_prompt' && outcome === null;
 
 function hasMovedOn(before: Session, now: Session, receipt: Receipt): boolean {
@@ -132,7 +140,7 @@ export async function submit(given: Session, typed: string, shown?: string | nul
   return withControl(await onceStarted(given), async (session, control, handle) => {
     if (isStarting(session)) throw unexpectedScreen('The agent has not finished starting.');
     const dialog = shown ? requireDialog(session, shown) : openDialog(session);
-    if (!dialog) return requireTurn(session, await control.send(handle, text));
+    if (!dialog) return requireTurn(await recordRest(session), await control.send(handle, text));
     if (shown === null && dialog.kind === 'question')
       throw new Failure(
         `It has just asked a question, which the text was not written for: ${dialog.reason ?? ''}`,
