@@ -30,7 +30,8 @@ export async function obey(
     const open = [...tracker.requests];
     await server('post', `${session}/abort`);
     // An abort leaves its dialogs on the screen.
-    for (const [id, { questions }] of open) {
+    for (const [id, { questions, sessionID = '' }] of open) {
+      if ((await tracker.addressOf(sessionID)).session !== order.session) continue;
       const closing = questions
         ? server('post', `/question/${id}/reject`)
         : server('post', `/permission/${id}/reply`, { reply: 'reject' });

@@ -4,7 +4,7 @@ import type { BusEvent, ChatMessage, Properties, Server, SessionInfo } from './a
 export class Tracker {
   /** Open requests by id, oldest first. */
   readonly requests = new Map<string, Properties>();
-  /** The root session that was last prompted. */
+  /** The root session that was last set to work. Others may still be at theirs. */
   current: string | undefined;
   /** Sessions whose turn, if it ends now, has not finished. */
   private readonly cutShort = new Set<string>();
@@ -74,6 +74,7 @@ export class Tracker {
         }
         if (this.busy.has(id)) return;
         this.busy.add(id);
+        if (!(await this.addressOf(id)).child) this.open(id);
         // With no message before it, this is a compaction or a shell command.
         return this.tell(id, { type: 'busy', unasked: !this.recovering.has(id) });
       case 'session.error':
@@ -127,7 +128,6 @@ export class Tracker {
   }
 
   private async tell(id: string, fields: object): Promise<void> {
-    const address = await this.addressOf(id);
-    if (address.session === this.current) this.report({ ...fields, ...address });
+    this.report({ ...fields, ...(await this.addressOf(id)) });
   }
 }

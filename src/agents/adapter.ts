@@ -48,6 +48,7 @@ export interface Whereabouts {
   since: string;
   pid: number | null;
   conversation: string | null;
+  dialogs: unknown[];
 }
 
 /** Each source of evidence returns nothing for what it does not recognise. They are tried in this order. */

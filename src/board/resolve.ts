@@ -32,7 +32,7 @@ export function resolveRow(board: Board, ref: string): Row {
     () => rows.filter(({ task }) => task?.branch === ref || task?.id === ref),
     () => ofSessions(({ session_id }) => session_id === ref),
     // The id that a launch was announced under, before its agent told its own.
-    () => ofSessions(({ launch_id, ended }) => launch_id === ref && ended !== 'replaced'),
+    () => ofSessions((each) => each.launch_id === ref && each.ended !== 'replaced' && !each.out_of_sight),
     () => rows.filter(({ task, name, session }) => !task && name === ref && !session?.ended),
     () =>
       ofSessions(({ name }) => name === ref || name === slugOf(ref))

@@ -3,7 +3,7 @@ import { FALLBACK } from '../agents/registry.ts';
 import type { TestsOutcome } from '../checks/records.ts';
 import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import { isAlive, isBusy, SERVER_GONE, type Session } from '../sessions/record.ts';
+import { isAlive, isBusy, SERVER_GONE, type Session, workBehind } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import {
   GROUPS,
@@ -176,10 +176,13 @@ function shownSession(task: Task, sessions: Session[]): Session | undefined {
 function mostUrgent(sessions: Session[]): Session | undefined {
   const urgency = (session: Session) => (isAlive(session) ? priorityOf(shownState(session)) : 9);
   const rank = (session: Session) =>
-    Number(session.ended === 'replaced' || isSetupFailure(session)) + Number(!session.tmux_pane_id);
-  return sessions.toSorted(
-    (a, b) => urgency(a) - urgency(b) || rank(a) - rank(b) || Date.parse(b.since) - Date.parse(a.since),
-  )[0];
+    Number(session.ended === 'replaced' || session.out_of_sight || isSetupFailure(session)) +
+    Number(!session.tmux_pane_id);
+  return sessions
+    .filter((session) => !workBehind(session, sessions))
+    .sort(
+      (a, b) => urgency(a) - urgency(b) || rank(a) - rank(b) || Date.parse(b.since) - Date.parse(a.since),
+    )[0];
 }
 
 export function toRow(task: Task | undefined, session: Session | undefined): Row {

@@ -46,7 +46,7 @@ const sessionSchema = z.object({
       turns: true,
       outcome: true,
     },
-    ...{ ended: true, exit_code: true, conversed: true, reported: true, dismissed: true },
+    ...{ ended: true, exit_code: true, conversed: true, reported: true, dismissed: true, out_of_sight: true },
   } as const).shape,
   session_id: sessionIdSchema.check(z.maxLength(90)),
   ...{

@@ -5,7 +5,7 @@ import { currentDirectory } from '../host/caller.ts';
 import { isWithin, realPath } from '../host/files.ts';
 import { currentPane, currentServer } from '../tmux/here.ts';
 import { type Origin, post } from './inbox/inbox.ts';
-import { isAlive, type Session } from './record.ts';
+import { isInView, type Session } from './record.ts';
 
 /** As much of a task as a claim needs. */
 export interface ClaimableTask {
@@ -21,7 +21,7 @@ export function holderOf(sessions: Iterable<Session>, { server, pane }: Origin):
   for (const session of sessions) {
     const sameServer =
       session.tmux_server?.socket === server.socket && session.tmux_server.pid === server.pid;
-    if (isAlive(session) && sameServer && session.tmux_pane_id === pane) return session;
+    if (isInView(session) && sameServer && session.tmux_pane_id === pane) return session;
   }
   return undefined;
 }

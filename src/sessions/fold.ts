@@ -2,10 +2,13 @@ import { isRunning } from '../host/processes.ts';
 import { adapterOf } from './adapter-of.ts';
 import { type ClaimableTask, holderOf, inPane, taskToJoin } from './claims.ts';
 import type { Delivery, Origin } from './inbox/inbox.ts';
-import { blankSession, isAlive, isInTurn, LEFT_AT_WORK, type Session } from './record.ts';
+import { blankSession, isAlive, isBusy, isInTurn, isInView, type Session } from './record.ts';
+import { resting } from './rules/change.ts';
 import { transition } from './transition.ts';
 
 export type Sessions = Map<string, Session>;
+
+const REPLACED = { type: 'ended', how: 'replaced' } as const;
 
 /** Applies one delivery to the session it is about, and to any other whose pane that session takes. */
 export function fold(
@@ -17,9 +20,23 @@ export function fold(
   if (known && isLeftBehind(known, delivery)) return known;
   const arrives = isArrival(known, delivery);
   const session = arrives ? claim(sessions, known, delivery, tasks()) : known;
-  const next = session && transition(session, withDoubt(session, delivery));
-  if (next) sessions.set(next.session_id, next);
+  if (!session) return undefined;
+  const moved = transition(session, withDoubt(session, delivery));
+  const next = moved.out_of_sight && !isBusy(moved) ? giveWay(sessions, moved, delivery.at) : moved;
+  sessions.set(next.session_id, next);
   return next;
+}
+
+/** The work that went on out of sight is over. The conversation in view tells the user so, unless it is busy itself. */
+function giveWay(sessions: Sessions, session: Session, at: number): Session {
+  const inView = [...sessions.values()].find((each) => each.pid === session.pid && isInView(each));
+  const now = new Date(at).toISOString();
+  if (inView?.state === 'idle_prompt' && isAlive(session)) {
+    const news = resting(inView, session.outcome ?? 'interrupted');
+    sessions.set(inView.session_id, { ...inView, ...news, since: now, updated_at: now });
+  }
+  const over = transition(session, { event: REPLACED, source: 'process', at });
+  return { ...over, ended: 'replaced', out_of_sight: false, unread: false };
 }
 
 /** An agent runs the user's hooks beside ours, and one of theirs may not let the turn end. */
@@ -38,7 +55,7 @@ export function recipientOf(sessions: Sessions, { session, event }: Delivery): S
   if (!byLaunch) return named;
   // A pane knows only its launch, in which one conversation may have followed another.
   const ofLaunch = [...sessions.values()].filter((each) => each.launch_id === session);
-  return ofLaunch.find((each) => each.ended !== 'replaced');
+  return ofLaunch.find((each) => each.ended !== 'replaced' && !each.out_of_sight);
 }
 
 /** A conversation can be open in two panes. That it ends in the one which no longer has it changes nothing. */
@@ -52,6 +69,8 @@ function isArrival(known: Session | undefined, { event, source, origin }: Delive
   if (event.type === 'launched') return true;
   if (source !== 'hook' || event.type === 'ended') return false;
   if (!known) return true;
+  const isTakenUp = event.type === 'opened' || (event.type === 'prompted' && !event.subagent);
+  if (known.out_of_sight && isTakenUp) return true;
   if (isAlive(known)) return known.pid !== (origin?.pid ?? null);
   // One process can go back to a conversation that it had left, as Codex does with `/resume`.
   if (known.ended === 'replaced' && (event.type === 'prompted' || event.type === 'asked')) return true;
@@ -68,7 +87,7 @@ function claim(
   const pid = source === 'hook' ? (origin.pid ?? null) : null;
   const others = [...sessions.values()].filter((each) => each.session_id !== delivery.session);
   const sameProcess = (each: Session) =>
-    isAlive(each) && pid !== null && each.pid === pid && !each.tmux_pane_id;
+    isInView(each) && pid !== null && each.pid === pid && !each.tmux_pane_id;
   const holder = holderOf(others, origin) ?? others.find(sameProcess);
   const nested = source === 'hook' && holder !== undefined && startedAnother(holder, origin);
 
@@ -82,8 +101,10 @@ function claim(
       session = { ...holder, session_id: session.session_id };
     } else {
       const runsOn = holder.pid === pid && isInTurn(holder) && adapterOf(holder)?.observe?.runsOn?.(holder);
-      const event = { type: 'ended', how: 'replaced', reason: runsOn ? LEFT_AT_WORK : undefined } as const;
-      sessions.set(holder.session_id, transition(holder, { event, source: 'process', at }));
+      const left = runsOn
+        ? { ...holder, out_of_sight: true }
+        : transition(holder, { event: REPLACED, source: 'process', at });
+      sessions.set(holder.session_id, left);
     }
   }
   if (!isAlive(session)) session = transition(session, { event: { type: 'opened' }, source, at });
@@ -97,6 +118,7 @@ function claim(
     ...(predecessor && inheritedFrom(predecessor)),
     ...inPane(nested ? {} : origin),
     pid,
+    out_of_sight: false,
     directory: directory ?? null,
     task_id: task?.id ?? session.task_id,
     branch: task?.branch ?? session.branch,

@@ -76,6 +76,8 @@ const shape = {
   ended: orNull(z.enum(ENDINGS)),
   /** It has closed its conversation, so it is no fault if its process goes. */
   may_exit: z._default(z.boolean(), false),
+  /** It works on, while its process has been prompted in another conversation. It ends with that work. */
+  out_of_sight: z._default(z.boolean(), false),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */
   exit_code: orNull(z.int()),
   pid: orNull(z.int()),
@@ -127,13 +129,17 @@ export function isAlive(session: Session): boolean {
   return session.ended === null;
 }
 
+/** It is the conversation that its pane is taken to show. */
+export function isInView(session: Session): boolean {
+  return isAlive(session) && !session.out_of_sight;
+}
+
 /** It has ended with no sign of a fault, but no pane has told its exit code. */
 export function wentUnheard({ ended, exit_code }: Session): boolean {
   return (ended === 'exit' || ended === 'hangup') && exit_code === null;
 }
 
 export const SERVER_GONE = 'its tmux server is gone';
-export const LEFT_AT_WORK = 'a conversation was left while at work';
 
 /** Launched, and not yet at its prompt or at work on the one it was given. */
 export function isStarting(session: Session): boolean {
@@ -159,6 +165,14 @@ export function dialogId({ state, dialogs, since, reason, on_host }: Session): s
 /** At work, or waiting at a dialog to go on with it. */
 export function isBusy(session: Session): boolean {
   return isAlive(session) && (session.state === 'running' || isDialog(session.state));
+}
+
+/** An agent at its prompt is not idle while a conversation that it has left works on. */
+export function workBehind(session: Session, sessions: Session[]): Session | undefined {
+  if (session.state !== 'idle_prompt') return undefined;
+  return sessions.find(
+    ({ out_of_sight, pid, task_id }) => out_of_sight && pid === session.pid && task_id === session.task_id,
+  );
 }
 
 /** An agent is at work on a prompt. A plain command has no turns, unless it reports them. */

@@ -211,23 +211,3 @@ describe('a command that is interrupted by hand holds the landing', () => {
     expect(await box.row('one')).toMatchObject(stuck);
   });
 });
-
-test('a conversation that OpenCode leaves at work holds the landing, until it is asked for again', async () => {
-  const { box, model } = await withOpenCode();
-  await box.ad('new', 'one', '-d', '-a', 'opencode', '--auto', '-p', '@@hang');
-  await eventually(model.heard).toContain('@@hang');
-  await box.commit(box.worktree('one'), { one: '' }, 'feat: one');
-  const { pane } = await box.row('one');
-  await eventually(() => box.screen(pane)).toContain('@@hang');
-  await box.tmux('send-keys', '-t', pane, 'C-x', 'n');
-  await eventually(() => box.screen(pane)).not.toContain('@@hang');
-  await box.tmux('send-keys', '-t', pane, 'a question');
-  await eventually(() => box.screen(pane)).toContain('a question');
-  await box.tmux('send-keys', '-t', pane, 'Enter');
-  await eventually(() => box.row('one')).toMatchObject({
-    reason: 'finished',
-    landing: { reason: expect.stringContaining('left while at work') },
-  });
-  await box.ad('merge', 'one', '--auto');
-  await eventually(() => subjects(box)).toContain('feat: one');
-});

@@ -84,7 +84,8 @@ export const opencode: Adapter = {
     hook: readHook,
     request: askedInPlugin,
     reply: upToReply,
-    screen: readScreen,
+    // The plugin tells when its dialogs close, and the screen may be another conversation's.
+    screen: (screen, _pane, session) => (session?.dialogs.length ? undefined : readScreen(screen)),
     runsOn: () => true,
     draft: (screen) => readDraft(withoutColours(screen)),
   },

@@ -2,7 +2,7 @@ import { stopIfCancelled } from '../../host/caller.ts';
 import { until } from '../../host/processes.ts';
 import { oneLine } from '../../text/plain.ts';
 import { loadSessions } from '../current.ts';
-import { isAlive, type Session } from '../record.ts';
+import { isAlive, type Session, workBehind } from '../record.ts';
 import { isDialog } from '../states.ts';
 
 const POLL_MS = 100;
@@ -14,7 +14,7 @@ export async function refresh(session: Session, options?: { inspect: boolean }):
 
 function nowAmong(sessions: Session[], session: Session): Session {
   const same = sessions.find(({ session_id }) => session_id === session.session_id);
-  if (same && same.ended !== 'replaced') return same;
+  if (same && same.ended !== 'replaced') return workBehind(same, sessions) ?? same;
   const continues = ({ launch_id, pid }: Session) =>
     (launch_id !== null && launch_id === session.launch_id) || (pid !== null && pid === session.pid);
   const successor = sessions.find((each) => each.ended !== 'replaced' && continues(each));
@@ -23,7 +23,8 @@ function nowAmong(sessions: Session[], session: Session): Session {
     same && Date.now() - Date.parse(same.since) < 2000
       ? { ...same, ended: null, state: 'running' as const }
       : same;
-  return successor ?? between ?? { ...session, state: 'done', ended: 'hangup' };
+  if (successor) return workBehind(successor, sessions) ?? successor;
+  return between ?? { ...session, state: 'done', ended: 'hangup' };
 }
 
 /** Follows a session until the condition holds or time runs out, and returns it as it then is. */

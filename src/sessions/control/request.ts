@@ -40,7 +40,7 @@ export function optionsOf(session: Session, dialog: OpenDialog, screen: string):
 export function requestOf(session: Session, screen: string): Request | undefined {
   const [dialog, id] = [openDialog(session), dialogId(session)];
   if (!dialog || !id || !isAlive(session)) return undefined;
-  const control = session.tmux_pane_id ? adapterOf(session)?.control : undefined;
+  const control = session.tmux_pane_id && !session.out_of_sight ? adapterOf(session)?.control : undefined;
   const refused = [
     dialog.kind === 'question' ? 'approve' : 'answer',
     ...(control?.cannot?.(dialog, screen) ?? []),

@@ -28,7 +28,10 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
     const pane = paneOf(session, servers);
     const end = await endOf(session, servers);
     if (end) deliver(session, ['process', end]);
-    else if (isAlive(session)) {
+    else if (session.out_of_sight) {
+      const finding = fromFileOrPane(session, undefined);
+      if (finding) deliver(session, finding);
+    } else if (isAlive(session)) {
       const finding = fromFileOrPane(session, pane);
       if (pane && session.quiet && isShell(pane.command)) shells.push(session);
       else if (finding) deliver(session, finding);
@@ -139,7 +142,8 @@ async function endOf(session: Session, servers: Servers): Promise<SessionEvent |
     if (pane.dead) return { type: 'ended', how: 'crash', reason: 'its pane died' };
   }
   // A pane that we opened reports the exit itself, with its code.
-  const vanished = session.pid !== null && session.launch_id === null && !isRunning(session.pid);
+  const isTold = session.launch_id !== null && !session.out_of_sight;
+  const vanished = session.pid !== null && !isTold && !isRunning(session.pid);
   return vanished ? { type: 'ended', how: 'crash', reason: 'its process is gone' } : undefined;
 }
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import type { EventOf } from '../../agents/events.ts';
-import { isAlive, isInTurn, type Session, wentUnheard } from '../record.ts';
+import { isAlive, isInTurn, isInView, type Session, wentUnheard } from '../record.ts';
 import { isDialog } from '../states.ts';
 import { failing, resting, type SessionChange, working } from './change.ts';
 
@@ -44,7 +44,7 @@ export function onEnded(
   { how, reason, unconfirmed }: Omit<EventOf<'ended'>, 'type'>,
 ): SessionChange {
   // Without a pane, its process may be a server that others share.
-  if (unconfirmed && isAlive(session) && session.pid && session.tmux_pane_id) return { may_exit: true };
+  if (unconfirmed && isInView(session) && session.pid && session.tmux_pane_id) return { may_exit: true };
   const corrects = how === 'crash' && wentUnheard(session);
   return isAlive(session) || corrects ? ending(session, how, reason) : {};
 }

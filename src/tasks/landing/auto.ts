@@ -1,12 +1,5 @@
 import { adapterOf } from '../../sessions/adapter-of.ts';
-import {
-  isAlive,
-  isBusy,
-  LEFT_AT_WORK,
-  runsInBackground,
-  SERVER_GONE,
-  type Session,
-} from '../../sessions/record.ts';
+import { isAlive, isBusy, runsInBackground, SERVER_GONE, type Session } from '../../sessions/record.ts';
 import { isSetupFailure } from '../../sessions/setup-failure.ts';
 import type { Auto, Task } from '../record.ts';
 import { parentOf } from './stacks.ts';
@@ -67,8 +60,6 @@ function obstacleTo(
   );
   const isStopped =
     agent && agent.since > task.auto.asked_at && (agent.state === 'error' || agent.outcome === 'interrupted');
-  if (agents.some(({ reason, since }) => reason === LEFT_AT_WORK && since > task.auto.asked_at))
-    return { reason: `${LEFT_AT_WORK}, so ask again once that has finished`, needsUser: true };
   // A restart leaves an agent at its prompt, perhaps as a new session, and its work as it was.
   const requests = [task.auto.asked_at, ...agents.map(({ asked_at }) => asked_at ?? '')];
   const isUnfinished = ({ cut_short_at }: Session) => requests.every((time) => time < (cut_short_at ?? ''));
