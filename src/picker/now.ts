@@ -54,6 +54,7 @@ export async function nowPage(
 async function troubleOf(row: Row): Promise<string> {
   const hasFailedAnew = row.landing?.isOutdated && testsOf(row) === 'failed';
   if (row.landing?.step === 'stopped' && !hasFailedAnew) return stopLines(row).join('\n');
+  if (row.landing?.needsUser && !hasFailedAnew) return `Its landing is held: ${row.landing.reason}.`;
   if (!row.task || testsOf(row) !== 'failed') return '';
   const failure = (await import('../app/trouble.ts')).failedTests(row.task);
   return failure ? describeError(failure) : '';

@@ -223,6 +223,12 @@ test.each([
   if (columns > 45) expect(frame.join('\n')).toMatch(/overlaps other[\s\S]*with main/);
 });
 
+test('the preview says why a landing is held', async () => {
+  const landing = { step: 'waiting', needsUser: true, reason: 'its work was cut short' };
+  const { lines } = await nowPage({ ...ELEVEN[7], landing }, { reply: 'Done.' }, [], 80, PLAIN);
+  expect(lines).toEqual(['Its landing is held: its work was cut short.', '', 'Done.']);
+});
+
 test('a key is for the marked rows on which it can work, and names the rest', async () => {
   const { run } = await picker(ELEVEN).type('..j.m');
   expect(run.rows.map(({ name }) => name)).toEqual(['task-1', 'task-3']);
