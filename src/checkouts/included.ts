@@ -9,6 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PLUGIN_NAME } from '../agents/skills.ts';
 import type { Project } from '../config/load.ts';
 import { projectFileName } from '../config/load.ts';
 import { entries, git } from '../git/run.ts';
@@ -70,7 +71,9 @@ export async function ignoredPaths(directory: string): Promise<string[]> {
 
 /** The ignored files that may be somebody's work: no clone has them, and no copy or set-up would bring them. */
 export async function strayFilesIn(project: Project, directory: string): Promise<string[]> {
-  return (await ignoredFilesIn(project, directory)).others.filter((path) => !isRebuildable(directory, path));
+  const isOurSkillsLink = (path: string) => path.endsWith(`skills/${PLUGIN_NAME}`);
+  const { others } = await ignoredFilesIn(project, directory);
+  return others.filter((path) => !isRebuildable(directory, path) && !isOurSkillsLink(path));
 }
 
 /** Changes whenever one of the files that `copyIncluded` would copy does. */

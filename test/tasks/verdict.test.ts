@@ -8,6 +8,8 @@ import { shellTask, workplace } from '../support/setup.ts';
 test('a pass that rests on an ignored file lands nothing, by ad or by hand', async () => {
   const { box, a } = await testedProject('sh main.sh', { '.gitignore': 'lib/\n', 'main.sh': '' });
   await box.commit(a, { 'src/lib/util.sh': 'true', 'main.sh': '. ./src/lib/util.sh' }, 'feat: use util');
+  box.write('.git/info/exclude', '/.agents/skills/agent-dashboard\n');
+  box.write(join(a, '.agents/skills/agent-dashboard'), '');
   expect((await box.tryAd('test', 'a')).stderr).toContain('without: src/lib/');
   await box.ad('init');
   box.write('src/lib/util.sh', 'true');
