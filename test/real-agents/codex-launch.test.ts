@@ -66,6 +66,7 @@ test('folder trust shows as a permission, and is left to the user', async () => 
   const { box } = await withCodex({}, { trusted: false });
   const { pane } = await start(box, 'one', '--no-skill', '-p', 'hello');
   await becomes(box, { state: 'permission', reason: 'trust this folder?' });
+  expect((await box.tryAd('send', 'one', 'hello')).stderr).toContain('ad open one');
   expect(await box.tryAd('stop', 'one', '--turn')).toMatchObject({
     exitCode: 1,
     stderr: expect.stringContaining('No turn has begun'),

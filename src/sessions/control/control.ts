@@ -158,7 +158,10 @@ export async function submit(given: Session, typed: string, shown?: string | nul
         `A ${dialog.kind} dialog is open, and the text could answer it: ${dialog.reason ?? ''}`,
         {
           code: 'dialog_open',
-          hint: 'To allow it: ad approve <name>\nTo refuse it: ad reject <name>',
+          // What an agent asks as it starts, it remembers, so ad may refuse to answer that.
+          hint: isBeforeFirstTurn(session)
+            ? 'Answer it in its pane: ad open <name>'
+            : 'To allow it: ad approve <name>\nTo refuse it: ad reject <name>',
         },
       );
     }
