@@ -1,3 +1,4 @@
+import { CUT_SHORT } from '../sessions/record.ts';
 import type { Colours } from '../text/colours.ts';
 import { abridge, count, oneLine } from '../text/plain.ts';
 import { type Row, testsOf } from './rows.ts';
@@ -26,6 +27,7 @@ export function badgesOf(row: Row, word: string, colours: Colours): string {
       colours[landing.needsUser ? 'red' : 'blue'](word === 'landing' ? step : `landing: ${step}`),
     conflictWithBase(row) &&
       colours.red(`${word === 'conflict' ? '' : 'conflict '}with ${oneLine(task?.base ?? '')}`),
+    mergeStatus?.not_ready_because === CUT_SHORT && !row.landing && colours.yellow('cut short'),
     rebasing && colours.red('rebasing'),
     tests === 'failed' && word !== 'stuck' && colours.red('tests failed'),
     tests === 'running' && word !== 'testing' && step !== 'testing' && colours.blue('testing'),

@@ -16,10 +16,11 @@ import { removedTasks, undo } from '../app/undo.ts';
 import { offerWiring } from '../app/wiring.ts';
 import type { Row } from '../board/rows.ts';
 import { Failure } from '../errors.ts';
-import { isBusy } from '../sessions/record.ts';
+import { CUT_SHORT, isBusy } from '../sessions/record.ts';
 import { parentOf, rootOf } from '../tasks/landing/stacks.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { requireNoRivals } from '../tasks/removal/rivals.ts';
+import { loadComments } from '../tasks/review/comments.ts';
 import { age } from '../text/age.ts';
 import { abridge, count } from '../text/plain.ts';
 import { type Action, agentRef } from './actions.ts';
@@ -110,10 +111,16 @@ const merging: Flow = async ({ prompts, jobs }, { rows, leftOut }) => {
   const bases = [...new Set(chosen.map((task) => rootOf(task, all)))].join(' and ');
   const children = rows.filter(({ task }) => task && parentOf(task, all));
   const unreviewed = rows.filter(({ mergeStatus }) => mergeStatus?.unreviewed);
+  const cutShort = rows.filter(({ mergeStatus }) => mergeStatus?.not_ready_because === CUT_SHORT);
+  const commented = rows.filter(
+    ({ task }) => task && loadComments(task, () => {}).some(({ sent_at }) => !sent_at),
+  );
   const rivals = rows.flatMap((row) => row.rivals ?? []);
   const doubts = [
     ...abridge(leftOut, 3),
     unreviewed.length > 0 && `Not all reviewed: ${namesOf(unreviewed)}.`,
+    cutShort.length > 0 && `Cut short: ${namesOf(cutShort)}.`,
+    commented.length > 0 && `With comments not sent: ${namesOf(commented)}.`,
     rivals.length > 0 && `That removes ${rivals.join(', ')}, which u brings back.`,
     children.length > 0 && `To land once the parent has: ${namesOf(children)}.`,
     working(rows).length > 0 && `To land when done: ${namesOf(working(rows))}.`,

@@ -181,6 +181,14 @@ export function isInTurn(session: Session): boolean {
   return isBusy(session) && (isAgent || session.reported);
 }
 
+export const CUT_SHORT = 'its work was cut short';
+
+/** Of a task's agents. A restart leaves one at its prompt, perhaps as a new session, and its work as it was. */
+export function isCutShort(agents: Session[], acceptedAt = ''): boolean {
+  const requests = [acceptedAt, ...agents.map(({ asked_at }) => asked_at ?? '')];
+  return agents.some(({ cut_short_at }) => requests.every((time) => time < (cut_short_at ?? '')));
+}
+
 /** A command that runs in the background for longer than this is taken for a server. */
 const BACKGROUND_MS = 15 * 60_000;
 

@@ -39,12 +39,19 @@ test('a task is read, renamed, merged, brought back and created without leaving 
   await box.ad('tmux');
   const lines = Array.from({ length: 60 }, (_, index) => `line ${index}\n`).join('');
   await box.commit(await shellTask(box, 'login'), { 'login.js': lines }, 'feat: add login');
+  await box.ad('comment', 'login', 'login.js:1', 'Why?');
   const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 80, lines: 24 });
   await when(terminal, /login +unreviewed .*↑1/, 'Tab', 'Tab');
   await when(terminal, /\[Diff\].*\n login.js\n @@.*\n \+line 0/, ...'J'.repeat(12));
   await when(terminal, /\+line 59/, ',', 'Home', 'new-', 'Enter');
   await when(terminal, /new-login +unreviewed/, 'm');
-  await when(terminal, /Not all reviewed: new-login\.\n Merge new-login into main\?/, 'Enter', 'm', 'y');
+  await when(
+    terminal,
+    /Not all reviewed: new-login\.\n With comments not sent: new-login\.\n Merge new-login into main\?/,
+    'Enter',
+    'm',
+    'y',
+  );
   await when(terminal, /Let ad run these commands from app\?\n.*true/, 'y');
   await when(terminal, /No tasks yet[\s\S]*new-login landed on main/, 'u');
   await when(terminal, /Bring back which task\?\n > 1\. new-login/, 'Enter');

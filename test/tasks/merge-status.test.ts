@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { shellTask, workplace } from '../support/setup.ts';
-import { agentTask } from '../support/stand-in.ts';
+import { agentTask, standInOf } from '../support/stand-in.ts';
 import { openTerminal } from '../support/terminal.ts';
 
 const mergeStatuses = async (box) =>
@@ -77,6 +77,32 @@ test('--ready lands what has passed, the least conflicting first', async () => {
   expect(stdout).toMatch(/^x landed.*\ny landed.*$/);
   expect(stderr).toMatch(/wide conflicts with main[\s\S]*No agent is running[\s\S]*untested is not ready/);
   expect(exitCode).toBe(1);
+});
+
+test('--ready leaves what is parked or was cut short, until that has had another prompt', async () => {
+  const box = await tested();
+  const agent = await agentTask(box, 'half');
+  await agent.fire('UserPromptSubmit', { prompt: 'work' });
+  await box.commit(box.worktree('half'), { half: '' }, 'feat: half');
+  await agent.fire('StopFailure', { error: 'overloaded' });
+  await committed(box, 'aside');
+  await box.ad('test', '--all');
+  await box.ad('stop', 'half');
+  await box.ad('park', 'aside', '--yes');
+  const { stdout, stderr } = await box.tryAd('merge', '--ready');
+  expect(stdout).not.toContain('landed');
+  expect(stderr).toContain('half is not ready: its work was cut short.');
+  expect(stderr).toContain('aside is not ready: it is parked.');
+  expect(await box.ad('ls', '--git')).toMatch(/half .*cut short/);
+  await box.ad('new', 'next', '--after', 'aside', '-p', 'work');
+  expect(await box.row('next')).toMatchObject({ reason: 'after aside, which is parked' });
+
+  rmSync(join(box.root, 'started-half'));
+  await box.ad('resume', 'half');
+  const again = await standInOf(box, 'half');
+  for (const event of ['SessionStart', 'UserPromptSubmit', 'Stop'])
+    await again.fire(event, { session_id: agent.id });
+  await expect.poll(() => mergeStatuses(box)).toMatchObject({ half: { ready: true } });
 });
 
 test('concurrent merges wait their turn and all land', async () => {

@@ -1,5 +1,13 @@
 import { adapterOf } from '../../sessions/adapter-of.ts';
-import { isAlive, isBusy, runsInBackground, SERVER_GONE, type Session } from '../../sessions/record.ts';
+import {
+  CUT_SHORT,
+  isAlive,
+  isBusy,
+  isCutShort,
+  runsInBackground,
+  SERVER_GONE,
+  type Session,
+} from '../../sessions/record.ts';
 import { isSetupFailure } from '../../sessions/setup-failure.ts';
 import type { Auto, Task } from '../record.ts';
 import { parentOf } from './stacks.ts';
@@ -60,10 +68,7 @@ function obstacleTo(
   );
   const isStopped =
     agent && agent.since > task.auto.asked_at && (agent.state === 'error' || agent.outcome === 'interrupted');
-  // A restart leaves an agent at its prompt, perhaps as a new session, and its work as it was.
-  const requests = [task.auto.asked_at, ...agents.map(({ asked_at }) => asked_at ?? '')];
-  const isUnfinished = ({ cut_short_at }: Session) => requests.every((time) => time < (cut_short_at ?? ''));
-  if (isStopped || agents.some(isUnfinished)) return { reason: 'its work was cut short', needsUser: true };
+  if (isStopped || isCutShort(agents, task.auto.asked_at)) return { reason: CUT_SHORT, needsUser: true };
   // Its end wakes the agent, which may then go on.
   if (agents.some((session) => runsInBackground(session, Date.now())))
     return { reason: 'its agent has a command running in the background', needsUser: false };

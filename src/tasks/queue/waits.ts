@@ -108,6 +108,10 @@ export function waitsOf(
     if (lost)
       return { reason: `${lost.name}, which it waits for, was removed without landing`, needsUser: true };
     if (needs_restore) return { reason: `run ad restore: ${SERVER_GONE}`, needsUser: true };
+    const parked =
+      after.length > 0 &&
+      tasks.find((each) => each.parked && !each.auto && after.some(({ id }) => id === each.id));
+    if (parked) return { reason: `after ${parked.name}, which is parked` };
     if (after.length > 0)
       return { reason: `after ${after.map(({ id, name }) => names.get(id) ?? name).join(', ')}` };
     const budget = limits.day_usd ?? settings.budget?.day_usd ?? Number.POSITIVE_INFINITY;
