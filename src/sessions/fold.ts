@@ -3,7 +3,8 @@ import { adapterOf } from './adapter-of.ts';
 import { type ClaimableTask, holderOf, inPane, taskToJoin } from './claims.ts';
 import type { Delivery, Origin } from './inbox/inbox.ts';
 import { blankSession, isAlive, isBusy, isInTurn, isInView, type Session } from './record.ts';
-import { resting } from './rules/change.ts';
+import { failing, resting } from './rules/change.ts';
+import { MEANING } from './states.ts';
 import { transition } from './transition.ts';
 
 export type Sessions = Map<string, Session>;
@@ -22,21 +23,29 @@ export function fold(
   const session = arrives ? claim(sessions, known, delivery, tasks()) : known;
   if (!session) return undefined;
   const moved = transition(session, withDoubt(session, delivery));
-  const next = moved.out_of_sight && !isBusy(moved) ? giveWay(sessions, moved, delivery.at) : moved;
+  const isOver = session.out_of_sight && isAlive(session) && !isBusy(moved);
+  const next = isOver ? giveWay(sessions, moved, delivery.at) : moved;
   sessions.set(next.session_id, next);
   return next;
 }
 
-/** The work that went on out of sight is over. The conversation in view tells the user so, unless it is busy itself. */
+/** The work that went on out of sight is over. The conversation in view tells how, unless it is busy itself. */
 function giveWay(sessions: Sessions, session: Session, at: number): Session {
-  const inView = [...sessions.values()].find((each) => each.pid === session.pid && isInView(each));
+  const front = [...sessions.values()].find(
+    ({ pid, launch_id, out_of_sight, ended }) =>
+      pid === session.pid && launch_id === session.launch_id && !out_of_sight && ended !== 'replaced',
+  );
+  const outcome = session.outcome ?? 'interrupted';
   const now = new Date(at).toISOString();
-  if (inView?.state === 'idle_prompt' && isAlive(session)) {
-    const news = resting(inView, session.outcome ?? 'interrupted');
-    sessions.set(inView.session_id, { ...inView, ...news, since: now, updated_at: now });
+  if (front && !isAlive(front)) sessions.set(front.session_id, { ...front, outcome });
+  else if (front?.state === 'idle_prompt') {
+    const hasFailed = isAlive(session) && session.state === 'error';
+    const news = hasFailed ? failing(session.reason ?? 'error') : resting(front, outcome);
+    const { status } = MEANING[news.state ?? front.state];
+    sessions.set(front.session_id, { ...front, ...news, status, since: now, updated_at: now });
   }
   const over = transition(session, { event: REPLACED, source: 'process', at });
-  return { ...over, ended: 'replaced', out_of_sight: false, unread: false };
+  return { ...over, ended: 'replaced', unread: false };
 }
 
 /** An agent runs the user's hooks beside ours, and one of theirs may not let the turn end. */

@@ -76,7 +76,7 @@ const shape = {
   ended: orNull(z.enum(ENDINGS)),
   /** It has closed its conversation, so it is no fault if its process goes. */
   may_exit: z._default(z.boolean(), false),
-  /** It works on, while its process has been prompted in another conversation. It ends with that work. */
+  /** It was at work when its process was prompted in another conversation. It ends with that work. */
   out_of_sight: z._default(z.boolean(), false),
   /** As the pane reported it. A pane that is taken from under its agent reports none. */
   exit_code: orNull(z.int()),
@@ -170,9 +170,12 @@ export function isBusy(session: Session): boolean {
 /** An agent at its prompt is not idle while a conversation that it has left works on. */
 export function workBehind(session: Session, sessions: Session[]): Session | undefined {
   if (session.state !== 'idle_prompt') return undefined;
-  return sessions.find(
-    ({ out_of_sight, pid, task_id }) => out_of_sight && pid === session.pid && task_id === session.task_id,
-  );
+  return sessions.find((each) => isAlive(each) && wasLeftFor(each, session));
+}
+
+/** Whether a conversation was left at work for this one. Sessions on a host have no process id. */
+export function wasLeftFor({ out_of_sight, pid, task_id }: Session, front: Session): boolean {
+  return out_of_sight && pid === front.pid && task_id === front.task_id;
 }
 
 /** An agent is at work on a prompt. A plain command has no turns, unless it reports them. */

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { signal } from '../../src/host/processes.ts';
 import { eventually, subjects } from '../support/landing.ts';
-import { withCodex } from './support/codex.ts';
+import { shell, withCodex } from './support/codex.ts';
 import { withOpenCode } from './support/opencode.ts';
 
 const WORK = 'until test -e ../go; do sleep 0.1; done';
@@ -66,8 +66,10 @@ describe.each(Object.keys(AGENTS))('a conversation that %s leaves at work', (age
     box.write(join(box.worktree('one'), '../go'), '');
     expect(await box.ad('wait', 'one')).toContain('finished');
     expect(await box.ad('send', 'one', '--wait', 'hello')).toContain('finished');
-    await box.ad('merge', 'one');
-    expect(await subjects(box)).toContain('feat: one');
+    await box.ad('merge', 'one', '--auto');
+    await eventually(() => subjects(box)).toContain('feat: one');
+    await eventually(async () => (await box.row('one')).landing).toBeNull();
+    expect(await box.row('one')).toMatchObject({ alive: true });
   });
 
   test('is cut short if the agent ends', async () => {
@@ -79,6 +81,7 @@ describe.each(Object.keys(AGENTS))('a conversation that %s leaves at work', (age
       alive: false,
       landing: { reason: 'its work was cut short' },
     });
+    expect((await box.tryAd('wait', 'one')).exitCode).not.toBe(0);
   });
 });
 
@@ -87,4 +90,13 @@ test('a conversation that OpenCode leaves at a dialog still shows it', async () 
   await leftBusy('opencode', box, '@@run touch asked', 'permission');
   expect(await box.row('one')).toMatchObject({ state: 'permission', reason: 'bash: touch asked' });
   expect((await box.tryAd('approve', 'one')).stderr).toContain('ad open one');
+});
+
+test('the row tells of a failure in a conversation that was left', async () => {
+  const scripts = { doomed: (command) => [shell(command), { status: 400 }] };
+  const { box } = await withCodex({}, { config: 'sandbox_mode = "danger-full-access"', scripts });
+  await leftBusy('codex', box, `@@doomed ${WORK}`);
+  box.write(join(box.worktree('one'), '../go'), '');
+  expect((await box.tryAd('wait', 'one')).exitCode).toBe(1);
+  await eventually(() => box.row('one')).toMatchObject({ state: 'error', alive: true });
 });

@@ -6,7 +6,7 @@ import { adapterOf } from '../adapter-of.ts';
 import { post } from '../inbox/inbox.ts';
 import { wakeWatcher } from '../inbox/wake.ts';
 import { loadServers, paneOf, type Servers, socketsOf } from '../panes.ts';
-import { isAlive, type Session } from '../record.ts';
+import { isAlive, type Session, wasLeftFor } from '../record.ts';
 
 const GRACE_MS = 3000;
 
@@ -43,9 +43,10 @@ async function tellDraft(session: Session, servers: Servers, note: Warn): Promis
   if (draft) note(`This was in the agent's input box, and not sent:\n  ${draft}`);
 }
 
-/** An input box that is out of sight may hold one too. */
+/** An input box that is out of sight may hold one too, and Codex keeps back what is queued there. */
 export async function mayHaveDraft(sessions: Session[]): Promise<boolean> {
   const live = sessions.filter(isAlive);
+  if (live.some((front) => sessions.some((each) => wasLeftFor(each, front)))) return true;
   const servers = await loadServers(socketsOf(live));
   const drafts = await Promise.all(live.map((session) => draftOf(session, servers)));
   return drafts.some((draft) => draft !== '');
