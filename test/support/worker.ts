@@ -16,7 +16,7 @@ is_seen() {
 }
 work() {
   echo 'agent: working'; sleep 1.2
-  for _ in $(seq 100); do is_seen && break; sleep 0.1; done
+  [ -z "$1" ] || for _ in $(seq 100); do is_seen && break; sleep 0.1; done
   while [ -e "$HOME/hold-$AD_TASK" ]; do sleep 0.1; done
   printf '%s\\n' "$1" | tee -a "$HOME/heard" | tail -n 1 | sh >>"$HOME/worked" 2>&1
   echo 'agent: ready'
