@@ -34,16 +34,18 @@ export const compare = useCase(
       a.name.localeCompare(b.name, 'en', { numeric: true }),
     );
     const tasks = rows.flatMap(({ task, wait }) => (wait ? [] : (task ?? [])));
-    let statuses = await loadMergeStatuses(tasks, board.sessions, warn);
-    const isDue = (task: Task) => statuses.get(task.id)?.tests === null && !busySession(task, board.sessions);
+    const statuses = await loadMergeStatuses(tasks, board.sessions, warn);
+    const verdicts = new Map([...statuses].map(([id, { tests }]) => [id, tests]));
+    // What a host has said of its tests may be some seconds old.
+    const isDue = (task: Task) =>
+      (task.host || verdicts.get(task.id) === null) && !busySession(task, board.sessions);
     const untested = asTheyAre ? [] : tasks.filter(isDue).map(({ id }) => id);
     if (untested.length > 0) {
       await testSeveral(context, untested, ({ task, outcome }) => {
-        // A verdict is in the table.
-        if (outcome instanceof Failure && outcome.fault !== 'task')
-          warn(`${task.name} was not tested. ${outcome.message}`);
+        if (!(outcome instanceof Failure)) verdicts.set(task.id, 'passed');
+        else if (outcome.code === 'test' && outcome.fault === 'task') verdicts.set(task.id, 'failed');
+        else warn(`${task.name} was not tested. ${outcome.message}`);
       });
-      statuses = await loadMergeStatuses(tasks, board.sessions, warn);
     }
     const costs = new Map(
       totalsBy('task', loadExpenses(board, warn)).map(({ key, cost_usd }) => [key, cost_usd]),
@@ -56,7 +58,7 @@ export const compare = useCase(
       const session = task && primarySession(task, board.sessions);
       compared.push({
         ...{ name, agent: task?.agent ?? '', state: wait ? 'queued' : state },
-        tests: statuses.get(key)?.tests ?? (tests === 'running' ? tests : null),
+        tests: verdicts.get(key) ?? (tests === 'running' ? tests : null),
         ...(await sizeOf(context, wait ? undefined : key)),
         cost_usd: costs.get(key) ?? null,
         seconds: secondsAtWork(

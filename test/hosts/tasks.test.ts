@@ -287,6 +287,16 @@ test('a child that comes back after its parent has moved does not land on the co
   expect(await refusal(box, 'child')).toContain('ad move parent local');
 });
 
+test('rivals on a host are compared by the tests of their files as they are', async () => {
+  const { box } = await withHost();
+  await box.ad('new', 'job', '-d', '--host', 'far', '--tries', '2', '-p', committing('answer'));
+  await box.ad('wait', 'job-1', 'job-2');
+  const verdicts = async () => JSON.parse(await box.ad('compare', 'job', '--json')).map(({ tests }) => tests);
+  expect(await verdicts()).toEqual(['passed', 'passed']);
+  await box.ad('send', 'job-2', '--wait', 'touch broken');
+  expect(await verdicts()).toEqual(['passed', 'failed']);
+});
+
 test('a remote task is not rewound while it is being merged', async () => {
   const { box, start } = await withHost(
     '[test]\ncommand = "touch ~/testing; until test -e ~/go; do sleep 0.1; done"',
