@@ -40,7 +40,9 @@ export type Started = { task: Task; window?: LaunchedSession };
 export async function startTask(context: Context, wish: Wish, ground: Ground): Promise<Started> {
   const { progress } = context;
   const { project, base, existing } = ground;
-  const draft = { ...wish.task, base: base.branch, stacked_at: base.isStacked ? base.commit : undefined };
+  const source = sourceOf(wish);
+  const stacked_at = base.isStacked ? base.commit : undefined;
+  const draft = { ...wish.task, base: base.branch, stacked_at, fork_of: source?.name };
   if (draft.host)
     return {
       task: await (await import('./hosts/start.ts')).startOnHost(
@@ -57,7 +59,6 @@ export async function startTask(context: Context, wish: Wish, ground: Ground): P
       { ...(await requestOf(context, wish, ground)), commit: base.commit, existing, copy },
       progress,
     );
-  const source = sourceOf(wish);
   if (!source) return create();
   return withWorkbench(source, async (bench) =>
     create(

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { eventually } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, standInOf } from '../support/stand-in.ts';
 import { openTerminal } from '../support/terminal.ts';
+import { withWorker } from '../support/worker.ts';
 
 const mergeStatuses = async (box) =>
   Object.fromEntries((await box.rows('--git')).map((row) => [row.name, row]));
@@ -201,4 +203,19 @@ test('a rebase that has stopped at a conflict is marked as one', async () => {
     not_ready_because: 'a rebase is in progress',
   });
   expect(await box.ad('ls', '--git')).toContain('rebasing');
+});
+
+test('a fork is not ready before a turn of its own, nor is a task with unsent comments', async () => {
+  const { box } = await withWorker('[test]\ncommand = "true"');
+  await committed(box, 'source');
+  await box.ad('new', 'spare', '--fork', 'source', '-a', 'worker', '-d');
+  await box.ad('comment', 'source', 'source:1', 'Why?');
+  await box.ad('wait', 'spare');
+  await box.ad('test', '--all');
+  expect(await mergeStatuses(box)).toMatchObject({
+    source: { not_ready_because: 'it has comments that are not sent' },
+    spare: { not_ready_because: 'it is a fork of source, and has had no turn of its own' },
+  });
+  await box.ad('send', 'spare', 'true');
+  await eventually(() => mergeStatuses(box)).toMatchObject({ spare: { ready: true } });
 });

@@ -11,16 +11,15 @@ import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import { stopIfCancelled } from '../../host/caller.ts';
-import { adapterOf } from '../../sessions/adapter-of.ts';
-import { CUT_SHORT, isAlive, isCutShort, type Session } from '../../sessions/record.ts';
+import type { Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
-import { busySession } from '../busy.ts';
 import { requireNoneOfReturnedParent, requireNothingDropped } from '../landing/rewritten.ts';
 import type { Task } from '../record.ts';
 import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
 import { conflictsAmong } from './siblings.ts';
+import { whyUnfinished } from './unfinished.ts';
 import {
   fewAtOnce,
   mergeWithBase,
@@ -202,13 +201,8 @@ async function obstacleTo(
   survey: Survey,
 ): Promise<string | undefined> {
   const { task, tip, base } = work;
-  const own = sessions.filter(({ task_id }) => task_id === task.id);
-  const agents = own.filter((each) => !adapterOf(each)?.plain);
-  if (task.beaten_by) return `its rival ${task.beaten_by} has landed`;
-  if (busySession(task, sessions)) return 'its agent is not idle';
-  if (own.some((each) => isAlive(each) && each.state === 'error')) return 'its last turn failed';
-  if ((work.ahead > 0 || work.dirty) && isCutShort(agents, task.auto?.asked_at)) return CUT_SHORT;
-  if (task.parked && !own.some(isAlive)) return 'it is parked';
+  const unfinished = whyUnfinished(task, sessions, work.ahead > 0 || work.dirty);
+  if (unfinished) return unfinished;
   if (work.operation) return `a ${work.operation} is in progress`;
   if (work.dirty) return 'it has uncommitted work';
   if (!tip) return `its worktree is not on ${task.branch}`;

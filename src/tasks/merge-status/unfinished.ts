@@ -1,0 +1,22 @@
+import { adapterOf } from '../../sessions/adapter-of.ts';
+import { CUT_SHORT, isAlive, isCutShort, type Session } from '../../sessions/record.ts';
+import { busySession } from '../busy.ts';
+import type { Task } from '../record.ts';
+import { loadComments } from '../review/comments.ts';
+
+/** Why a task's work may not be meant to land as it is, whatever git and the tests say. */
+export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean): string | undefined {
+  const own = sessions.filter(({ task_id }) => task_id === task.id);
+  const agents = own.filter((each) => !adapterOf(each)?.plain);
+  if (task.beaten_by) return `its rival ${task.beaten_by} has landed`;
+  if (busySession(task, own)) return 'its agent is not idle';
+  if (own.some((each) => isAlive(each) && each.state === 'error')) return 'its last turn failed';
+  if (!hasWork) return undefined;
+  if (isCutShort(agents, task.auto?.asked_at)) return CUT_SHORT;
+  if (task.parked && !own.some(isAlive)) return 'it is parked';
+  if (task.fork_of && !agents.some(({ asked_at }) => asked_at))
+    return `it is a fork of ${task.fork_of}, and has had no turn of its own`;
+  if (loadComments(task, () => {}).some(({ sent_at }) => !sent_at))
+    return 'it has comments that are not sent';
+  return undefined;
+}
