@@ -1,9 +1,11 @@
 import { FALLBACK } from '../agents/registry.ts';
 import { Failure } from '../errors.ts';
 import { brief } from '../sessions/rules/change.ts';
+import { sessionsNow } from '../tasks/busy.ts';
 import { destinationOf } from '../tasks/landing/stacks.ts';
 import { startingPoint } from '../tasks/landing/upstream.ts';
 import { logEvent } from '../tasks/log.ts';
+import { whyHalfDone } from '../tasks/merge-status/unfinished.ts';
 import type { Task } from '../tasks/record.ts';
 import type { Context } from './context.ts';
 import { tellAgentOf } from './tell.ts';
@@ -43,14 +45,29 @@ export async function handBack(context: Context, task: Task, { reason, text }: C
   logEvent(task, { type: 'handed_back', reason });
 }
 
+/** The turn that mends a conflict would pass for the end of the work. */
+export async function requireNotHalfDone(task: Task): Promise<void> {
+  const reason = whyHalfDone(task, await sessionsNow());
+  if (!reason) return;
+  throw new Failure(`Only you can say what its agent is to do next, since ${reason}.`, {
+    hint: `Tell it with: ad send ${task.name}`,
+  });
+}
+
 /** For `--handback`. Says what has come of it, and returns whether the agent was told. */
-export async function tryHandingBack(context: Context, task: Task, failure: Failure): Promise<boolean> {
+export async function tryHandingBack(
+  context: Context,
+  task: Task,
+  failure: Failure,
+  { isToLand = true } = {},
+): Promise<boolean> {
   const { note, warn } = context.progress;
   if (failure.fault !== 'task') {
     note(`Nothing was handed back to ${task.name}: this is no conflict or failed check.`);
     return false;
   }
   try {
+    if (!isToLand) await requireNotHalfDone(task);
     await handBack(context, task, await complaintOf(task, failure));
     note(`Handed back to the agent of ${task.name}.`);
     return true;

@@ -133,7 +133,7 @@ async function syncTask(context: Context, found: Task, handback = false): Promis
     if (!(error instanceof Failure)) throw error;
     if (IN_USE[error.code]) return { ...names, outcome: 'skipped', reason: IN_USE[error.code] };
     const hint = [error.hint, !handback && handBackHint(task, error, 'sync')].filter(Boolean).join('\n');
-    const handed_back = handback && (await tryHandingBack(context, task, error));
+    const handed_back = handback && (await tryHandingBack(context, task, error, { isToLand: false }));
     return { ...names, outcome: 'failed', handed_back, error: { ...error, message: error.message, hint } };
   }
 }

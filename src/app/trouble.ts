@@ -11,7 +11,7 @@ import { failureExcerpt } from '../text/excerpt.ts';
 import { abridge } from '../text/plain.ts';
 import { startAuto } from './auto/request.ts';
 import { type Context, refSchema, useCase } from './context.ts';
-import { complaintOf, handBack } from './hand-back.ts';
+import { complaintOf, handBack, requireNotHalfDone } from './hand-back.ts';
 import { findRowAnywhere, findTaskAnywhere } from './refs.ts';
 import { resume } from './resume.ts';
 
@@ -53,6 +53,7 @@ export const handBackTrouble = useCase(
       throw new Failure(`${task.name} has no agent to mend anything.`);
     const trouble = await troubleOf(context, task);
     if (!trouble) throw new Failure(`Nothing is known to be wrong with ${task.name}.`);
+    await requireNotHalfDone(task);
     const complaint = await complaintOf(task, trouble);
     if (!isAlive(session)) await resume(context, { ref: task.id });
     await handBack(context, task, complaint);

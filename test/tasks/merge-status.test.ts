@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { handBackTrouble } from '../../src/app/trouble.ts';
+import { contextIn } from '../support/context.ts';
 import { eventually } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, standInOf } from '../support/stand-in.ts';
@@ -218,4 +220,15 @@ test('a fork is not ready before a turn of its own, nor is a task with unsent co
   });
   await box.ad('send', 'spare', 'true');
   await eventually(() => mergeStatuses(box)).toMatchObject({ spare: { ready: true } });
+});
+
+test('a conflict is not handed back to an agent whose work was cut short', async () => {
+  const box = await tested();
+  const agent = await agentTask(box, 'half');
+  await agent.fire('UserPromptSubmit', { prompt: 'work' });
+  await box.commit(box.worktree('half'), { shared: 'half' }, 'feat: half');
+  await agent.fire('StopFailure', { error: 'overloaded' });
+  await box.commit(box.repo, { shared: 'theirs' }, 'feat: theirs');
+  expect((await box.tryAd('sync', '--handback')).stderr).toMatch(/Could not hand half back.*cut short/);
+  await expect(handBackTrouble(contextIn(box), { ref: 'half' })).rejects.toThrow('cut short');
 });

@@ -97,8 +97,9 @@ export function isUnhindered(task: Task, tasks: Task[], sessions: Session[]): bo
 export function autoStatus(task: Task, tasks: Task[], sessions: Session[]): AutoStatus | undefined {
   if (!task.auto) return undefined;
   const { step, attempts, reason, stopped_at } = task.auto;
-  const hasWorked = ({ task_id, turn_began_at, turn_ended_at }: Session) =>
+  const hasWorked = ({ task_id, turn_began_at, turn_ended_at, cut_short_at }: Session) =>
     task_id === task.id &&
+    !cut_short_at &&
     stopped_at &&
     (turn_began_at ?? '') > stopped_at &&
     (turn_ended_at ?? '') > stopped_at;

@@ -7,16 +7,23 @@ import { loadComments } from '../review/comments.ts';
 /** Why a task's work may not be meant to land as it is, whatever git and the tests say. */
 export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean): string | undefined {
   const own = sessions.filter(({ task_id }) => task_id === task.id);
-  const agents = own.filter((each) => !adapterOf(each)?.plain);
   if (task.beaten_by) return `its rival ${task.beaten_by} has landed`;
   if (busySession(task, own)) return 'its agent is not idle';
   if (own.some((each) => isAlive(each) && each.state === 'error')) return 'its last turn failed';
   if (!hasWork) return undefined;
-  if (isCutShort(agents, task.auto?.asked_at)) return CUT_SHORT;
+  const halfDone = whyHalfDone(task, own);
+  if (halfDone) return halfDone;
   if (task.parked && !own.some(isAlive)) return 'it is parked';
-  if (task.fork_of && !agents.some(({ asked_at }) => asked_at))
-    return `it is a fork of ${task.fork_of}, and has had no turn of its own`;
   if (loadComments(task, () => {}).some(({ sent_at }) => !sent_at))
     return 'it has comments that are not sent';
+  return undefined;
+}
+
+/** What the next prompt would put an end to, whatever that asks for. */
+export function whyHalfDone(task: Task, sessions: Session[]): string | undefined {
+  const agents = sessions.filter((each) => each.task_id === task.id && !adapterOf(each)?.plain);
+  if (isCutShort(agents, task.auto?.asked_at)) return CUT_SHORT;
+  if (task.fork_of && !agents.some(({ asked_at }) => asked_at))
+    return `it is a fork of ${task.fork_of}, and has had no turn of its own`;
   return undefined;
 }
