@@ -52,7 +52,9 @@ export function transition(session: Session, observation: Observation): Session 
   const now = new Date(at).toISOString();
   if (isInTurn(next) && !isInTurn(session)) next.turn_began_at = now;
   if (endsTurn(session, next)) Object.assign(next, { turns: next.turns + 1, turn_ended_at: now });
-  const hasFailed = next.state === 'error' && session.state !== 'error' && session.outcome !== 'finished';
+  const hadNothingToDo = !isAlive(next) && (!isBusy(session) || session.phase === 'starting');
+  const hasFailed =
+    next.state === 'error' && session.state !== 'error' && session.outcome !== 'finished' && !hadNothingToDo;
   const endsBadly = next.turns > session.turns && (next.state === 'error' || next.outcome === 'interrupted');
   if (hasFailed || endsBadly || endsAtWork(session, next, at)) next.cut_short_at = now;
   const anotherDialog =
