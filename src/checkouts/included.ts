@@ -60,20 +60,20 @@ export async function ignoredFilesIn(project: Project, directory: string): Promi
   return sorted;
 }
 
-/** A folder that is ignored whole ends in a slash, and stands for all that is in it. */
+/** A folder that is ignored whole ends in a slash, and stands for all that is in it. Our link to our skills is left out. */
 export async function ignoredPaths(directory: string): Promise<string[]> {
   const paths = entries(
     await git(directory, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   );
   // git names a folder that merely holds nothing but ignored files, and then those files too.
-  return paths.filter((path, index) => !path.endsWith('/') || !paths[index + 1]?.startsWith(path));
+  return paths
+    .filter((path, index) => !path.endsWith('/') || !paths[index + 1]?.startsWith(path))
+    .filter((path) => !path.endsWith(`skills/${PLUGIN_NAME}`));
 }
 
 /** The ignored files that may be somebody's work: no clone has them, and no copy or set-up would bring them. */
 export async function strayFilesIn(project: Project, directory: string): Promise<string[]> {
-  const isOurSkillsLink = (path: string) => path.endsWith(`skills/${PLUGIN_NAME}`);
-  const { others } = await ignoredFilesIn(project, directory);
-  return others.filter((path) => !isRebuildable(directory, path) && !isOurSkillsLink(path));
+  return (await ignoredFilesIn(project, directory)).others.filter((path) => !isRebuildable(directory, path));
 }
 
 /** Changes whenever one of the files that `copyIncluded` would copy does. */
