@@ -102,6 +102,10 @@ async function run(
       ? await editsBetween(bench, task, checkpoints.slice(at - 1, at), target)
       : [];
   const left = await carryOut(bench, task, timeline, plan);
+  const rewound_to_cut_at = endOf(timeline, route.target.after)?.cut_short
+    ? new Date().toISOString()
+    : undefined;
+  await updateTask(task, () => ({ rewound_to_cut_at }));
   const changed = changes.map((change) => change.to.path).filter((path) => !left.includes(path));
   const overwritten = [
     ...new Set([...plan.overlapping, ...passed.filter((path) => changed.includes(path))]),

@@ -187,9 +187,10 @@ export function isInTurn(session: Session): boolean {
 export const CUT_SHORT = 'its work was cut short';
 
 /** Of a task's agents. A restart leaves one at its prompt, perhaps as a new session, and its work as it was. */
-export function isCutShort(agents: Session[], acceptedAt = ''): boolean {
+export function isCutShort(agents: Session[], acceptedAt = '', rewoundAt = ''): boolean {
   const requests = [acceptedAt, ...agents.map(({ asked_at }) => asked_at ?? '')];
-  return agents.some(({ cut_short_at }) => requests.every((time) => time < (cut_short_at ?? '')));
+  const cuts = [rewoundAt, ...agents.map(({ cut_short_at }) => cut_short_at ?? '')];
+  return cuts.some((cut) => requests.every((time) => time < cut));
 }
 
 /** A command that runs in the background for longer than this is taken for a server. */

@@ -80,6 +80,8 @@ export const taskSchema = z.looseObject({
   auto: z.optional(autoSchema),
   /** It came through the queue, so nobody may be watching it. */
   queued_at: z.optional(z.string()),
+  /** When it was rewound to a turn that had been cut short. */
+  rewound_to_cut_at: z.optional(z.string()),
   /** The name that the task had whose work it began with. */
   fork_of: z.optional(z.string()),
   /** The job that it is one of several tries at. */

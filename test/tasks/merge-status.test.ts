@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { handBackTrouble } from '../../src/app/trouble.ts';
 import { contextIn } from '../support/context.ts';
-import { eventually } from '../support/landing.ts';
+import { eventually, taskWith } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, standInOf } from '../support/stand-in.ts';
 import { openTerminal } from '../support/terminal.ts';
@@ -231,4 +231,43 @@ test('a conflict is not handed back to an agent whose work was cut short', async
   await box.commit(box.repo, { shared: 'theirs' }, 'feat: theirs');
   expect((await box.tryAd('sync', '--handback')).stderr).toMatch(/Could not hand half back.*cut short/);
   await expect(handBackTrouble(contextIn(box), { ref: 'half' })).rejects.toThrow('cut short');
+});
+
+test('work is cut short again when it is rewound to there, and an idle agent that crashes cuts nothing short', async () => {
+  const box = await tested();
+  const agent = await agentTask(box, 'job');
+  const turn = async (file, end) => {
+    await agent.fire('UserPromptSubmit', { prompt: 'work' });
+    await box.commit(box.worktree('job'), { [file]: '' }, `feat: ${file}`);
+    await agent.fire(end, { error: 'overloaded' });
+    await box.tryAd('wait', 'job');
+    await box.ad('test', 'job');
+  };
+  const reason = async () => (await mergeStatuses(box)).job.not_ready_because;
+  await turn('half', 'StopFailure');
+  await turn('rest', 'Stop');
+  await box.ad('rewind', 'job');
+  expect(await reason()).toBe('its work was cut short');
+  await box.ad('rewind', 'job', '--undo');
+  expect(await reason()).toBeNull();
+
+  rmSync(join(box.root, 'started-job'));
+  await box.ad('restart', 'job');
+  const again = await standInOf(box, 'job');
+  await again.fire('SessionStart', { session_id: agent.id });
+  await box.tmux('send-keys', '-t', again.pane, '3', 'Enter');
+  await eventually(() => box.row('job')).toMatchObject({ state: 'error', alive: false });
+  expect(await reason()).toBeNull();
+});
+
+test('a child of work that was thrown away is not ready, and lands by name', async () => {
+  const box = await tested();
+  await committed(box, 'parent');
+  await taskWith(box, 'child', { child: '' }, { base: 'parent' });
+  await box.ad('rm', 'parent', '--force');
+  await box.ad('test', 'child');
+  expect((await box.tryAd('merge', '--ready')).stderr).toContain(
+    'child is not ready: it was built on a task',
+  );
+  expect(await box.ad('merge', 'child')).toContain('landed');
 });

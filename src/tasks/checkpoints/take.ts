@@ -26,7 +26,7 @@ import {
 /** A turn that shows within this time of a prompt from `ad` is that prompt's. */
 const SENT_MS = 15_000;
 
-type Moment = Pick<Checkpoint, 'kind' | 'turn' | 'at' | 'sent_to'>;
+type Moment = Pick<Checkpoint, 'kind' | 'turn' | 'at' | 'sent_to' | 'cut_short'>;
 
 /**
  * Before its agent starts. Nobody else has heard of the task yet, so it takes no lock.
@@ -76,7 +76,9 @@ export async function takeDue(task: Task, timeline: Timeline, sessions: Session[
     const known = timeline.sessions[session_id] ?? { turns: 0, began: null };
     const turn = turnsIn(timeline) + turns - known.turns;
     const moments: Moment[] = [];
-    if (turns > known.turns) moments.push({ kind: 'end', turn, at: Date.parse(ended ?? session.since) });
+    const cut_short = session.cut_short_at !== null || undefined;
+    if (turns > known.turns)
+      moments.push({ kind: 'end', turn, at: Date.parse(ended ?? session.since), cut_short });
     if (began && began !== known.began) {
       const isOver = moments.length > 0 && !isInTurn(session);
       moments[isOver ? 'unshift' : 'push']({

@@ -35,6 +35,8 @@ const checkpointSchema = z.object({
   unseen: z.optional(z.boolean()),
   /** When it was taken, where `at` has since been moved on to when its prompt was taken in. */
   taken_at: z.optional(z.number()),
+  /** The turn that it is the end of did not finish. */
+  cut_short: z.optional(z.boolean()),
   /** The rewind has been taken back. */
   undone: z.optional(z.boolean()),
   /** It was an undo that put this aside. */

@@ -11,7 +11,7 @@ import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
 import { stopIfCancelled } from '../../host/caller.ts';
-import type { Session } from '../../sessions/record.ts';
+import { CUT_SHORT, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { requireNoneOfReturnedParent, requireNothingDropped } from '../landing/rewritten.ts';
 import type { Task } from '../record.ts';
@@ -147,7 +147,7 @@ function withHostsView({ host, fetched, on_host = {} }: Task, here: MergeStatus)
   const obstacle =
     (offline_since && `${host} is offline`) ||
     (!isCurrent && `its commits have yet to come from ${host}`) ||
-    (isBeyondBranch || here.not_ready_because === UNTESTED
+    (isBeyondBranch || here.not_ready_because === UNTESTED || on_host.not_ready_because === CUT_SHORT
       ? on_host.not_ready_because
       : here.not_ready_because);
   return {

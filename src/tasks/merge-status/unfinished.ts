@@ -1,7 +1,8 @@
 import { adapterOf } from '../../sessions/adapter-of.ts';
 import { CUT_SHORT, isAlive, isCutShort, type Session } from '../../sessions/record.ts';
+import { readLog } from '../../store/log.ts';
 import { busySession } from '../busy.ts';
-import type { Task } from '../record.ts';
+import { loadTasks, type Task } from '../record.ts';
 import { loadComments } from '../review/comments.ts';
 
 /** Why a task's work may not be meant to land as it is, whatever git and the tests say. */
@@ -13,6 +14,8 @@ export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean)
   if (!hasWork) return undefined;
   const halfDone = whyHalfDone(task, own);
   if (halfDone) return halfDone;
+  if (isOnDroppedWork(task)) return 'it was built on a task that was removed without landing';
+  if (task.auto?.step === 'stopped') return 'its automatic landing is stuck';
   if (task.parked && !own.some(isAlive)) return 'it is parked';
   if (loadComments(task, () => {}).some(({ sent_at }) => !sent_at))
     return 'it has comments that are not sent';
@@ -22,8 +25,16 @@ export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean)
 /** What the next prompt would put an end to, whatever that asks for. */
 export function whyHalfDone(task: Task, sessions: Session[]): string | undefined {
   const agents = sessions.filter((each) => each.task_id === task.id && !adapterOf(each)?.plain);
-  if (isCutShort(agents, task.auto?.asked_at)) return CUT_SHORT;
+  if (isCutShort(agents, task.auto?.asked_at, task.rewound_to_cut_at)) return CUT_SHORT;
   if (task.fork_of && !agents.some(({ asked_at }) => asked_at))
     return `it is a fork of ${task.fork_of}, and has had no turn of its own`;
   return undefined;
+}
+
+/** A former parent that is back is for the commits to tell of. */
+function isOnDroppedWork({ former_parents = [], landed }: Task): boolean {
+  if (former_parents.length === 0 || landed) return false;
+  const landings = readLog().flatMap(({ type, task_id }) => (type === 'landed' ? [task_id] : []));
+  const known = new Set([...landings, ...loadTasks(() => {}).map(({ id }) => id)]);
+  return former_parents.some((id) => !known.has(id));
 }
