@@ -29,8 +29,6 @@ test('a remote task starts from the unpushed base, is read, reviewed, rewound an
   await eventually(() => box.row('login')).toMatchObject({ tests: 'failed' });
   expect((await box.tryAd('merge', 'login')).stderr).toMatch(/uncommitted work:\s+\?\? broken/);
   await box.ad('rewind', 'login');
-  await box.ad('comment', 'login', 'form:1', 'true');
-  expect(JSON.parse(await box.ad('review', 'login', '--json')).comments).toHaveLength(1);
 
   await box.commit(box.repo, { other: 'x' }, 'feat: other');
   expect(JSON.parse(await box.ad('sync', 'login', '--json'))).toMatchObject({
@@ -43,6 +41,8 @@ test('a remote task starts from the unpushed base, is read, reviewed, rewound an
     ahead: 1,
     behind: 0,
   });
+  await box.ad('comment', 'login', 'form:1', 'true');
+  expect(JSON.parse(await box.ad('review', 'login', '--json')).comments).toHaveLength(1);
   const gated = await host.run('git', ['commit', '--allow-empty', '-m', 'no convention'], {
     cwd: host.worktree('login'),
   });
