@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { strayFilesIn } from '../checkouts/included.ts';
 import type { Project } from '../config/load.ts';
 import { askGit, entries, git } from '../git/run.ts';
@@ -24,6 +24,8 @@ export interface TestRequest {
 }
 
 export interface TestResult extends TestRun {
+  /** The worktree changed or went meanwhile, so this says nothing of any tree. */
+  isVoid?: boolean;
   /** Nothing if it passed. */
   problem?: { message: string; details: string[]; hint: string };
 }
@@ -74,19 +76,20 @@ export async function runTests(
     ...{ tree, command, ...where, passed: !fault && rewritten.length === 0 },
     ...{ time: new Date().toISOString(), log: log.path, task_tree: tree },
   };
-  // In a worktree it may be the agent that has written, and then the run says nothing of any tree.
-  if (rewritten.length === 0 || run.place === 'clean') recordRun(project.repository, run, task?.id);
+  // In a worktree it may be the agent that has written.
+  const isVoid = run.place !== 'clean' && (rewritten.length > 0 || !existsSync(directory));
+  if (!isVoid) recordRun(project.repository, run, task?.id);
   if (run.passed) return run;
   if (!fault) {
     const message =
       'The tests passed, but files changed while they ran, so the pass says nothing of this tree.';
     const hint = 'Commit what the tests write, or keep them from writing it, and try again.';
-    return { ...run, problem: { message, details: abridge(rewritten), hint } };
+    return { ...run, isVoid, problem: { message, details: abridge(rewritten), hint } };
   }
   const isInSight = isEchoed && output.split('\n', SCREEN_LINES).length < SCREEN_LINES;
   const details = [...(isInSight ? [] : failureExcerpt(output)), ...describeChanges(env), ...whereIs(log)];
   const message = `The tests failed${run.place === 'clean' ? ' in a clean checkout' : ''}: "${command}" ${fault}.`;
-  return { ...run, problem: { message, details, hint: 'Mend them, then try again.' } };
+  return { ...run, isVoid, problem: { message, details, hint: 'Mend them, then try again.' } };
 }
 
 interface Log {

@@ -38,7 +38,7 @@ export async function lintMessages(
 export async function testTask(project: Project, task: Task, request: TestRequest): Promise<TestResult> {
   const own = { ...request, task, env: taskVariables(task) };
   const result = await whileTesting(task, () => testInWorktree(project, task.directory, own));
-  logRun(task, result);
+  if (!result.isVoid) logRun(task, result);
   return result;
 }
 

@@ -93,6 +93,12 @@ test('merge refuses tests that rewrite tracked files', async () => {
   await expectRefusal(box, /files changed while they ran[\s\S]*login.js/);
 });
 
+test('a run during which the worktree changed is not logged as a failure', async () => {
+  const { box } = await project('echo more >>login.js');
+  expect((await box.tryAd('test', 'login')).stderr).toContain('files changed while they ran');
+  expect(await box.ad('log', 'login')).not.toContain('tested');
+});
+
 test('merge refuses a busy agent', async () => {
   const box = await workplace();
   const agent = await agentTask(box, 'login');
