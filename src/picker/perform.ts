@@ -20,7 +20,7 @@ import { CUT_SHORT, isBusy } from '../sessions/record.ts';
 import { parentOf, rootOf } from '../tasks/landing/stacks.ts';
 import { loadTasks, type Task } from '../tasks/record.ts';
 import { requireNoRivals } from '../tasks/removal/rivals.ts';
-import { loadComments } from '../tasks/review/comments.ts';
+import { hasUnsentComments } from '../tasks/review/comments.ts';
 import { age } from '../text/age.ts';
 import { abridge, count } from '../text/plain.ts';
 import { type Action, agentRef } from './actions.ts';
@@ -112,9 +112,7 @@ const merging: Flow = async ({ prompts, jobs }, { rows, leftOut }) => {
   const children = rows.filter(({ task }) => task && parentOf(task, all));
   const unreviewed = rows.filter(({ mergeStatus }) => mergeStatus?.unreviewed);
   const cutShort = rows.filter(({ mergeStatus }) => mergeStatus?.not_ready_because === CUT_SHORT);
-  const commented = rows.filter(
-    ({ task }) => task && loadComments(task, () => {}).some(({ sent_at }) => !sent_at),
-  );
+  const commented = rows.filter(({ task }) => task && hasUnsentComments(task));
   const rivals = rows.flatMap((row) => row.rivals ?? []);
   const doubts = [
     ...abridge(leftOut, 3),

@@ -39,19 +39,12 @@ test('a task is read, renamed, merged, brought back and created without leaving 
   await box.ad('tmux');
   const lines = Array.from({ length: 60 }, (_, index) => `line ${index}\n`).join('');
   await box.commit(await shellTask(box, 'login'), { 'login.js': lines }, 'feat: add login');
-  await box.ad('comment', 'login', 'login.js:1', 'Why?');
   const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 80, lines: 24 });
   await when(terminal, /login +unreviewed .*↑1/, 'Tab', 'Tab');
   await when(terminal, /\[Diff\].*\n login.js\n @@.*\n \+line 0/, ...'J'.repeat(12));
   await when(terminal, /\+line 59/, ',', 'Home', 'new-', 'Enter');
   await when(terminal, /new-login +unreviewed/, 'm');
-  await when(
-    terminal,
-    /Not all reviewed: new-login\.\n With comments not sent: new-login\.\n Merge new-login into main\?/,
-    'Enter',
-    'm',
-    'y',
-  );
+  await when(terminal, /Not all reviewed: new-login\.\n Merge new-login into main\?/, 'Enter', 'm', 'y');
   await when(terminal, /Let ad run these commands from app\?\n.*true/, 'y');
   await when(terminal, /No tasks yet[\s\S]*new-login landed on main/, 'u');
   await when(terminal, /Bring back which task\?\n > 1\. new-login/, 'Enter');
@@ -293,4 +286,13 @@ test('a reply that was not sent is there when the picker is opened again', async
   await when(terminal, /^(?![\s\S]*untouched)/, 'C-b', 'a');
   await when(terminal, /login +untouched/, 'r');
   await expect.poll(terminal.screen).toMatch(/To login:[\s\S]*echo kept/);
+});
+
+test('the question before a merge names comments that are not sent', async () => {
+  const box = await workplace();
+  await box.commit(await shellTask(box, 'login'), { 'login.js': 'one\n' }, 'feat: add login');
+  await box.ad('comment', 'login', 'login.js:1', 'Why?');
+  const terminal = await openTerminal(box, ['ad', 'pick'], { columns: 80, lines: 24 });
+  await when(terminal, /login +unreviewed/, 'm');
+  await expect.poll(terminal.screen).toContain('With comments not sent: login.');
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { handBackTrouble } from '../../src/app/trouble.ts';
 import { contextIn } from '../support/context.ts';
-import { eventually, taskWith } from '../support/landing.ts';
+import { eventually, subjects, taskWith } from '../support/landing.ts';
 import { shellTask, workplace } from '../support/setup.ts';
 import { agentTask, standInOf } from '../support/stand-in.ts';
 import { openTerminal } from '../support/terminal.ts';
@@ -270,4 +270,14 @@ test('a child of work that was thrown away is not ready, and lands by name', asy
     'child is not ready: it was built on a task',
   );
   expect(await box.ad('merge', 'child')).toContain('landed');
+});
+
+test('a task with unsent comments is kept when it lands by itself', async () => {
+  const box = await tested();
+  await committed(box, 'job');
+  await box.ad('comment', 'job', 'job:1', 'Why?');
+  await box.ad('merge', 'job', '--auto');
+  await eventually(() => subjects(box)).toContain('feat: add job');
+  await eventually(() => readdirSync(join(box.state, 'journal'))).toEqual([]);
+  expect(JSON.parse(await box.ad('review', 'job', '--json')).comments).toHaveLength(1);
 });

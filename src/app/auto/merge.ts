@@ -37,6 +37,7 @@ import {
 import { withTask } from '../../tasks/lock.ts';
 import { catchUpWithGitHub } from '../../tasks/pull-requests/merged.ts';
 import { loadTasks } from '../../tasks/record.ts';
+import { hasUnsentComments } from '../../tasks/review/comments.ts';
 import { hasLandedWork } from '../../tasks/worktree-state.ts';
 import { flash } from '../../tmux/focus.ts';
 import { type Context, useCase } from '../context.ts';
@@ -227,7 +228,10 @@ async function landUnchanged(
       const sessions = await sessionsOf(link.task);
       // Nobody is there to be shown what they were typing, or to say whether a command may be ended.
       const keep =
-        link.keep || sessions.some(({ background_at }) => background_at) || (await mayHaveDraft(sessions));
+        link.keep ||
+        hasUnsentComments(link.task) ||
+        sessions.some(({ background_at }) => background_at) ||
+        (await mayHaveDraft(sessions));
       await clearAway({ ...link, keep }, context.progress);
     }
     return true;

@@ -3,7 +3,7 @@ import { CUT_SHORT, isAlive, isCutShort, type Session } from '../../sessions/rec
 import { readLog } from '../../store/log.ts';
 import { busySession } from '../busy.ts';
 import { loadTasks, type Task } from '../record.ts';
-import { loadComments } from '../review/comments.ts';
+import { hasUnsentComments } from '../review/comments.ts';
 
 /** Why a task's work may not be meant to land as it is, whatever git and the tests say. */
 export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean): string | undefined {
@@ -17,8 +17,7 @@ export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean)
   if (isOnDroppedWork(task)) return 'it was built on a task that was removed without landing';
   if (task.auto?.step === 'stopped') return 'its automatic landing is stuck';
   if (task.parked && !own.some(isAlive)) return 'it is parked';
-  if (loadComments(task, () => {}).some(({ sent_at }) => !sent_at))
-    return 'it has comments that are not sent';
+  if (hasUnsentComments(task)) return 'it has comments that are not sent';
   return undefined;
 }
 

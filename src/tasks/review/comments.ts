@@ -63,6 +63,10 @@ export function loadComments(task: Task, warn: Warn): Comment[] {
   );
 }
 
+export function hasUnsentComments(task: Task): boolean {
+  return loadComments(task, () => {}).some(({ sent_at }) => !sent_at);
+}
+
 /** A conversation that ends forgets the messages that were waiting. Its transcript tells which it had taken up. */
 function wasDropped({ queued_in, sent_at, text }: Comment, events: LogEvent[]): boolean {
   if (!queued_in || !sent_at) return false;
