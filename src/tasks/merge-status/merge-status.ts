@@ -19,7 +19,7 @@ import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
 import { conflictsAmong } from './siblings.ts';
-import { whyUnfinished } from './unfinished.ts';
+import { isOnDroppedWork, whyUnfinished } from './unfinished.ts';
 import {
   fewAtOnce,
   mergeWithBase,
@@ -210,6 +210,7 @@ async function obstacleTo(
   if (work.ahead === 0) return 'it has no commits to land';
   const strange = await strangeCommitsIn(work, tip.commit, survey);
   if (strange) return strange;
+  if (isOnDroppedWork(task)) return 'it was built on a task that was removed without landing';
   const result = work.behind > 0 ? await mergeWithBase(work, survey) : { tree: tip.tree, conflicts: [] };
   if (result.conflicts.length > 0) return `it conflicts with ${task.base}`;
   if (result.tree === base.tree) return `${task.base} has all its changes`;

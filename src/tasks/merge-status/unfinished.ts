@@ -14,7 +14,6 @@ export function whyUnfinished(task: Task, sessions: Session[], hasWork: boolean)
   if (!hasWork) return undefined;
   const halfDone = whyHalfDone(task, own);
   if (halfDone) return halfDone;
-  if (isOnDroppedWork(task)) return 'it was built on a task that was removed without landing';
   if (task.auto?.step === 'stopped') return 'its automatic landing is stuck';
   if (task.parked && !own.some(isAlive)) return 'it is parked';
   if (hasUnsentComments(task)) return 'it has comments that are not sent';
@@ -31,7 +30,7 @@ export function whyHalfDone(task: Task, sessions: Session[]): string | undefined
 }
 
 /** A former parent that is back is for the commits to tell of. */
-function isOnDroppedWork({ former_parents = [], landed }: Task): boolean {
+export function isOnDroppedWork({ former_parents = [], landed }: Task): boolean {
   if (former_parents.length === 0 || landed) return false;
   const landings = readLog().flatMap(({ type, task_id }) => (type === 'landed' ? [task_id] : []));
   const known = new Set([...landings, ...loadTasks(() => {}).map(({ id }) => id)]);
