@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { signal } from '../../src/host/processes.ts';
 import { eventually, subjects } from '../support/landing.ts';
@@ -85,11 +86,25 @@ describe.each(Object.keys(AGENTS))('a conversation that %s leaves at work', (age
   });
 });
 
-test('a conversation that OpenCode leaves at a dialog still shows it', async () => {
+test('a conversation that OpenCode leaves at a dialog shows it, until it is rejected there', async () => {
   const box = await AGENTS.opencode.open('ask');
   await leftBusy('opencode', box, '@@run touch asked', 'permission');
   expect(await box.row('one')).toMatchObject({ state: 'permission', reason: 'bash: touch asked' });
   expect((await box.tryAd('approve', 'one')).stderr).toContain('ad open one');
+
+  await box.ad('merge', 'one', '--auto');
+  const { pane } = await box.row('one');
+  await box.tmux('send-keys', '-t', pane, 'C-x', 'l');
+  await eventually(() => box.screen(pane)).toContain('Sessions');
+  await box.tmux('send-keys', '-t', pane, 'Down', 'Enter');
+  await eventually(() => box.screen(pane)).toContain('Allow once');
+  // Long enough for the watcher to have seen that screen.
+  await sleep(2500);
+  await box.tmux('send-keys', '-t', pane, 'Escape');
+  await eventually(() => box.row('one')).toMatchObject({
+    state: 'idle_prompt',
+    landing: { reason: 'its work was cut short' },
+  });
 });
 
 test('the row tells of a failure in a conversation that was left', async () => {

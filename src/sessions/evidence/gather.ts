@@ -9,7 +9,7 @@ import { type Look, screensOf, unlessQuiet } from '../../tmux/screens.ts';
 import { adapterOf } from '../adapter-of.ts';
 import type { Delivery } from '../inbox/inbox.ts';
 import { loadServers, mayBeCutOff, paneOf, type Servers, serverOf, socketsOf } from '../panes.ts';
-import { isAlive, SERVER_GONE, type Session, type Source } from '../record.ts';
+import { isAlive, SERVER_GONE, type Session, type Source, workBehind } from '../record.ts';
 
 type Finding = [Source, SessionEvent, Facts?];
 
@@ -23,12 +23,14 @@ export async function gatherEvidence(sessions: Session[], servers: Servers, at: 
   };
   const undecided: Session[] = [];
   const shells: Session[] = [];
+  const behind = sessions.filter(({ out_of_sight }) => out_of_sight);
 
   for (const session of sessions) {
     const pane = paneOf(session, servers);
     const end = await endOf(session, servers);
     if (end) deliver(session, ['process', end]);
-    else if (session.out_of_sight) {
+    // With two conversations in one pane, nothing tells which of them it shows.
+    else if (session.out_of_sight || workBehind(session, behind)) {
       const finding = fromFileOrPane(session, undefined);
       if (finding) deliver(session, finding);
     } else if (isAlive(session)) {
