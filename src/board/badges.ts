@@ -9,6 +9,7 @@ const FILES_SHOWN = 5;
 /** What the row's `word` leaves to be said, with what matters most first. */
 export function badgesOf(row: Row, word: string, colours: Colours): string {
   const { mergeStatus, parent, task, activity, rivals = [] } = row;
+  if (word === 'landed' && !activity) return '';
   // That a landing waits for an agent which has not finished goes without saying.
   const isAuto =
     row.landing?.step === 'waiting' && word !== 'landing' && !row.landing.needsUser && row.state !== 'pr';

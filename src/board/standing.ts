@@ -1,4 +1,5 @@
 import { isDialog } from '../sessions/states.ts';
+import { LANDED } from '../tasks/record.ts';
 import { type Row, testsOf } from './rows.ts';
 import { LOOKS, type Style, wordFor } from './styles.ts';
 
@@ -20,6 +21,7 @@ const AT_REST = {
   conflict: { icon: '≠', colour: 'red' },
   failing: { icon: '✗', colour: 'red' },
   untouched: { icon: '·', colour: 'dim' },
+  landed: { icon: '=', colour: 'dim' },
   ready: { icon: '✓', colour: 'green' },
   unreviewed: { icon: '●', colour: 'cyan' },
   reviewed: { icon: '○', colour: 'green' },
@@ -48,6 +50,7 @@ function wordAtRest(row: Row): keyof typeof AT_REST | undefined {
   if (landing?.needsUser) return 'stuck';
   if (state === 'pr') return undefined;
   if (landing) return 'landing';
+  if (mergeStatus?.not_ready_because === LANDED) return 'landed';
   const tests = testsOf(row);
   if (tests === 'running') return 'testing';
   if (conflictWithBase(row) || mergeStatus?.rebasing) return 'conflict';

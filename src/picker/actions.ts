@@ -4,6 +4,7 @@ import { adapterOf } from '../sessions/adapter-of.ts';
 import type { Request } from '../sessions/control/request.ts';
 import { dialogId, isAlive, isBusy, type Session } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
+import { LANDED } from '../tasks/record.ts';
 import type { Scene } from './layout.ts';
 import { markedRows, type PickerState, selectedRow } from './state.ts';
 
@@ -38,11 +39,11 @@ const cannot =
     request &&
     !request.answers.includes(answer) &&
     `has a dialog that this key cannot answer. ${request.options.length > 0 && request.kind !== 'question' ? 'Choose an option by its number.' : IN_PANE}`;
-const untouched: Objection = ({ mergeStatus, session }) =>
-  mergeStatus?.ahead === 0 &&
-  !mergeStatus.dirty &&
-  !(session && isBusy(session)) &&
-  'has changed nothing yet.';
+const untouched: Objection = ({ mergeStatus, session }) => {
+  if (session && isBusy(session)) return false;
+  if (mergeStatus?.not_ready_because === LANDED) return 'has landed.';
+  return mergeStatus?.ahead === 0 && !mergeStatus.dirty && 'has changed nothing yet.';
+};
 const onAnyTasks = (...more: Objection[]) => ({
   objections: [noTask, occupied, ...more],
   takesSeveral: true,
@@ -199,6 +200,7 @@ const NEXT: Record<string, string> = {
   running: 'r i v m',
   error: 'r v w R',
   untouched: 'r R d',
+  landed: 'd r v S',
   unreviewed: 'v t m r w',
   reviewed: 't m p r',
   ready: 'm v p r',

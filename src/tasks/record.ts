@@ -158,3 +158,6 @@ export function hasLostRepository({ repository: { commonDir }, directory }: Task
   const gitDir = gitFolderOf(directory);
   return !existsSync(gitDir ? join(commonDir, 'worktrees', basename(gitDir)) : commonDir);
 }
+
+/** Why a task that was kept, and has not changed since, is not ready. */
+export const LANDED = 'it has landed';

@@ -272,12 +272,16 @@ test('a child of work that was thrown away is not ready, and lands by name', asy
   expect(await box.ad('merge', 'child')).toContain('landed');
 });
 
-test('a task with unsent comments is kept when it lands by itself', async () => {
+test('a task with unsent comments is kept when it lands by itself, and says that it has landed', async () => {
   const box = await tested();
   await committed(box, 'job');
   await box.ad('comment', 'job', 'job:1', 'Why?');
+  await box.commit(box.repo, { other: '' }, 'feat: other');
   await box.ad('merge', 'job', '--auto');
   await eventually(() => subjects(box)).toContain('feat: add job');
   await eventually(() => readdirSync(join(box.state, 'journal'))).toEqual([]);
   expect(JSON.parse(await box.ad('review', 'job', '--json')).comments).toHaveLength(1);
+  expect(await box.ad('ls', '--git')).toMatch(/= +job +landed/);
+  await box.commit(box.worktree('job'), { more: '' }, 'feat: more');
+  expect(await box.ad('ls', '--git')).toMatch(/job +unreviewed/);
 });

@@ -7,6 +7,7 @@ import { withAcceptedChangeIn } from '../../config/changed.ts';
 import { testCommand } from '../../config/commands.ts';
 import { loadProject, type Project } from '../../config/load.ts';
 import { hasCode, messageOf } from '../../errors.ts';
+import { isAncestor } from '../../git/branches.ts';
 import type { Repository } from '../../git/repository.ts';
 import { withScratch } from '../../git/snapshot.ts';
 import { operationInProgress } from '../../git/worktrees.ts';
@@ -14,7 +15,7 @@ import { stopIfCancelled } from '../../host/caller.ts';
 import { CUT_SHORT, type Session } from '../../sessions/record.ts';
 import type { Warn } from '../../store/read.ts';
 import { requireNoneOfReturnedParent, requireNothingDropped } from '../landing/rewritten.ts';
-import type { Task } from '../record.ts';
+import { LANDED, type Task } from '../record.ts';
 import { hasUnreviewed, marksOf } from '../review/marks.ts';
 import { openCache } from './cache.ts';
 import { overlap } from './changed-paths.ts';
@@ -192,6 +193,15 @@ async function strangeCommitsIn(
   return undefined;
 }
 
+/** Its commits may have landed as copies, and so still be ahead. */
+async function isKeptAsLanded(
+  { task: { landed }, tip, base, ahead, dirty }: Work,
+  { cwd }: Survey,
+): Promise<boolean> {
+  if (!landed || dirty || !tip) return false;
+  return (ahead === 0 || tip.commit === landed.tip) && isAncestor(cwd, landed.commit, base.commit);
+}
+
 /** Why a task is not ready to land; nothing if it is. */
 async function obstacleTo(
   work: Work,
@@ -201,6 +211,7 @@ async function obstacleTo(
   survey: Survey,
 ): Promise<string | undefined> {
   const { task, tip, base } = work;
+  if (await isKeptAsLanded(work, survey)) return LANDED;
   const unfinished = whyUnfinished(task, sessions, work.ahead > 0 || work.dirty);
   if (unfinished) return unfinished;
   if (work.operation) return `a ${work.operation} is in progress`;
