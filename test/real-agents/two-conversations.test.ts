@@ -115,3 +115,23 @@ test('the row tells of a failure in a conversation that was left', async () => {
   expect((await box.tryAd('wait', 'one')).exitCode).toBe(1);
   await eventually(() => box.row('one')).toMatchObject({ state: 'error', alive: true });
 });
+
+test("a question shows beside Codex's Command Center", async () => {
+  const { box } = await withCodex();
+  await box.ad('new', 'one', '-d', '-a', 'codex', '--no-skill', '-p', 'hello');
+  await box.ad('wait', 'one');
+  const { pane } = await box.row('one');
+  const type = async (keys, shown) => {
+    await box.tmux('send-keys', '-t', pane, keys);
+    await eventually(() => box.screen(pane)).toContain(shown);
+  };
+  await type('Left', 'esc back');
+  await type('Enter', 'focus Command Center');
+  await type('/plan', '/plan');
+  await type('Enter', 'Plan mode');
+  await type('@@ask', '@@ask');
+  await type('Enter', 'Question 1/1');
+  await eventually(() => box.row('one')).toMatchObject({ state: 'question', reason: 'Which colour?' });
+  await box.tmux('send-keys', '-t', pane, '1');
+  await eventually(() => box.row('one')).toMatchObject({ state: 'idle_prompt', reason: 'finished' });
+});

@@ -8,7 +8,7 @@ import { readHook } from './hooks.ts';
 import { launch } from './launch.ts';
 import { plugin } from './plugin.ts';
 import { isAtRest, isMidTurn, readEnding, weighScreen } from './rollout.ts';
-import { readActivity, readDraft, readScreen, readThreadTitle } from './screen.ts';
+import { besideSidebar, readActivity, readDraft, readScreen, readThreadTitle } from './screen.ts';
 import { invokeSkill } from './skills.ts';
 import { reader } from './transcript.ts';
 
@@ -46,7 +46,11 @@ export const codex: Adapter = {
     // The title also spins while Codex starts, which is before any hook.
     pane: (pane, session) =>
       session && (session.pid === null || isAtRest(session)) ? undefined : readActivity(pane),
-    screen: (screen, _pane, session) => weighScreen(readScreen(screen), session),
+    screen(screen, _pane, session) {
+      // What a hook has told of is not closed by the look of another conversation.
+      const beside = session?.dialogs.length ? undefined : besideSidebar(screen);
+      return weighScreen(readScreen(beside ?? screen), session);
+    },
     draft: readDraft,
     title: readThreadTitle,
   },

@@ -38,6 +38,13 @@ export function readScreen(screen: string): Evidence | undefined {
   return { state: busy ? 'running' : 'idle_prompt' };
 }
 
+/** The conversation beside the Command Center, if that is open. It may be any of the process's. */
+export function besideSidebar(screen: string): string | undefined {
+  const lines = screen.split('\n');
+  if (!lines.slice(0, 3).some((line) => /^ +Command Center\b.*│/.test(line))) return undefined;
+  return lines.map((line) => line.replace(/^[^│]*│ ?/, '')).join('\n');
+}
+
 /** Its first input box takes text and knows no commands. It has none of the usual hints beside its own. */
 export function isStartingUp(screen: string): boolean {
   return /^ *\? for shortcuts *(INSERT|NORMAL)?$/.test(bottomLines(screen, 1)[0] ?? '');

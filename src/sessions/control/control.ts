@@ -65,7 +65,7 @@ function withControl<T>(given: Session, action: Action<T>): Promise<T> {
     if (session.out_of_sight)
       throw new Failure('Its agent is busy in another conversation than the one that was last prompted.', {
         code: 'busy',
-        hint: 'Let that finish, or go back to it in its pane: ad open <name>',
+        hint: 'Let that finish, or go back to it and see to it in its pane: ad open <name>',
       });
     const control = adapterOf(session)?.control;
     if (!control) throw new Failure(`ad does not know how to control ${session.agent ?? 'that program'}.`);
