@@ -64,8 +64,8 @@ async function commitHeldOnce(
 async function isReverted(cwd: string, base: string, landed: string, scratch?: Scratch): Promise<boolean> {
   const sizeOf = (...range: string[]) =>
     git(cwd, ['diff', '--numstat', '--no-renames', ...range, '--'], { env: scratch?.env });
-  const { tree } = await dryMerge(cwd, base, landed, scratch);
-  return (await sizeOf(base, tree)) === (await sizeOf(`${base}...${landed}`));
+  const { tree, conflicts } = await dryMerge(cwd, base, landed, scratch);
+  return conflicts.length === 0 && (await sizeOf(base, tree)) === (await sizeOf(`${base}...${landed}`));
 }
 
 /** Whether `tip` still has a landing that the base has since taken back whole, so that a merge would bring it again. */
