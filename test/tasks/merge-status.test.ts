@@ -28,6 +28,15 @@ async function committed(box, name, files = { [name]: `${name}\n` }) {
   return directory;
 }
 
+/** The agent of a task called half, whose turn has failed after a commit. */
+async function halfDone(box, files) {
+  const agent = await agentTask(box, 'half');
+  await agent.fire('UserPromptSubmit', { prompt: 'work' });
+  await box.commit(box.worktree('half'), files, 'feat: half');
+  await agent.fire('StopFailure', { error: 'overloaded' });
+  return agent;
+}
+
 test('conflicts include uncommitted work, follow edits, and leave the repository as it was', async () => {
   const box = await workplace({ shared: 'old\n' });
   const a = await committed(box, 'a', { 'README.md': 'a\n' });
@@ -85,10 +94,7 @@ test('--ready lands what has passed, the least conflicting first', async () => {
 
 test('--ready leaves what is parked or was cut short, until that has had another prompt', async () => {
   const box = await tested();
-  const agent = await agentTask(box, 'half');
-  await agent.fire('UserPromptSubmit', { prompt: 'work' });
-  await box.commit(box.worktree('half'), { half: '' }, 'feat: half');
-  await agent.fire('StopFailure', { error: 'overloaded' });
+  const agent = await halfDone(box, { half: '' });
   await committed(box, 'aside');
   await box.ad('test', '--all');
   await box.ad('stop', 'half');
@@ -224,10 +230,7 @@ test('a fork is not ready before a turn of its own, nor is a task with unsent co
 
 test('a conflict is not handed back to an agent whose work was cut short', async () => {
   const box = await tested();
-  const agent = await agentTask(box, 'half');
-  await agent.fire('UserPromptSubmit', { prompt: 'work' });
-  await box.commit(box.worktree('half'), { shared: 'half' }, 'feat: half');
-  await agent.fire('StopFailure', { error: 'overloaded' });
+  await halfDone(box, { shared: 'half' });
   await box.commit(box.repo, { shared: 'theirs' }, 'feat: theirs');
   expect((await box.tryAd('sync', '--handback')).stderr).toMatch(/Could not hand half back.*cut short/);
   await expect(handBackTrouble(contextIn(box), { ref: 'half' })).rejects.toThrow('cut short');
