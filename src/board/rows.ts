@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { FALLBACK } from '../agents/registry.ts';
 import type { TestsOutcome } from '../checks/records.ts';
-import { describePullRequest, type PullRequest } from '../github/pull-request.ts';
+import type { PullRequest } from '../github/pull-request.ts';
 import { adapterOf } from '../sessions/adapter-of.ts';
-import { isAlive, isBusy, SERVER_GONE, type Session, workBehind } from '../sessions/record.ts';
+import { isAlive, SERVER_GONE, type Session, workBehind } from '../sessions/record.ts';
 import { isSetupFailure } from '../sessions/setup-failure.ts';
 import {
   GROUPS,
@@ -20,7 +20,6 @@ import type { MergeStatus } from '../tasks/merge-status/merge-status.ts';
 import { pinningOf } from '../tasks/pull-requests/known.ts';
 import { type Queue, type Wait, waitsOf } from '../tasks/queue/waits.ts';
 import { rivalsOf, type Task } from '../tasks/record.ts';
-import { clockTime } from '../text/age.ts';
 import { oneLine } from '../text/plain.ts';
 
 /** A task with the session that speaks for it, or a session that has no task. */
@@ -252,28 +251,6 @@ export function sectionsOf(rows: Row[]): Section[] {
   });
 }
 
-/** What a row is about just now: why it waits, else its title, and how its pull request stands. */
-export function gistOf(row: Row): string {
-  if (row.wait) return [oneLine(row.wait.reason), row.wait.queued.title].filter(Boolean).join(' · ');
-  const pullRequest = pullRequestOf(row);
-  const parts = [pullRequest && describePullRequest(pullRequest), gistOfSession(row)].filter(Boolean);
-  if (row.group === 'BLOCKED' || row.group === 'WAITING') parts.reverse();
-  // What a busy agent is doing says more than that the landing waits for it, or had stopped.
-  const isBehindAgent =
-    row.session &&
-    (isBusy(row.session) || row.session.resumes_at) &&
-    ['waiting', 'stopped'].includes(row.landing?.step ?? '');
-  const { offline_since, is_missing } = row.task?.on_host ?? {};
-  if (offline_since) return [`offline since ${clockTime(offline_since, Date.now())}`, ...parts].join(' · ');
-  if (is_missing) return `${row.task?.host} does not have it`;
-  return [
-    !isBehindAgent && !needsRestoring(row) && oneLine(row.landing?.reason?.split(/(?<!:)\n/)[0] ?? ''),
-    ...parts,
-  ]
-    .filter(Boolean)
-    .join(' · ');
-}
-
 /** The pull request that the row is pinned by. */
 export function pullRequestOf({ task, pullRequestUrl }: Row): PullRequest | undefined {
   return task?.pull_request?.url === pullRequestUrl ? task?.pull_request : undefined;
@@ -282,18 +259,6 @@ export function pullRequestOf({ task, pullRequestUrl }: Row): PullRequest | unde
 /** A task that went down with tmux. */
 export function needsRestoring({ task, session }: Row): boolean {
   return task !== undefined && !task.parked && session?.ended === 'crash' && session.reason === SERVER_GONE;
-}
-
-function gistOfSession(row: Row): string {
-  const { session, group } = row;
-  if (!session) return '';
-  if (needsRestoring(row)) {
-    const adapter = adapterOf(session);
-    return `run ${!adapter || adapter.resumes || adapter.plain ? 'ad restore' : 'ad restart'}: ${SERVER_GONE}`;
-  }
-  const urgent = group === 'BLOCKED' || group === 'WAITING';
-  const title = session.title_source === 'command' ? (session.reason ?? session.title) : session.title;
-  return oneLine((urgent ? (session.reason ?? title) : (title ?? session.reason)) ?? '');
 }
 
 /** Where git has been asked, a verdict on files that have changed since is none. */

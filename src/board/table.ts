@@ -4,7 +4,8 @@ import type { Colours } from '../text/colours.ts';
 import { clip, fit, widthOf } from '../text/columns.ts';
 import { oneLine } from '../text/plain.ts';
 import { badgesOf } from './badges.ts';
-import { gistOf, type Row, type Section } from './rows.ts';
+import { gistOf } from './gist.ts';
+import type { Row, Section } from './rows.ts';
 import { standingOf } from './standing.ts';
 import { LOOKS } from './styles.ts';
 

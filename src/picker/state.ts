@@ -1,5 +1,6 @@
 import { extendedMatch, Fzf } from 'fzf';
-import { gistOf, type Row } from '../board/rows.ts';
+import { gistOf } from '../board/gist.ts';
+import type { Row } from '../board/rows.ts';
 import { standingOf } from '../board/standing.ts';
 import { dialogId } from '../sessions/record.ts';
 
